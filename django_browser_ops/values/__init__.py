@@ -1,0 +1,1 @@
+"""Immutable values that every other part passes around. No I/O and no Django."""

@@ -1,0 +1,26 @@
+"""Text that every database can hold."""
+
+import re
+
+from django_browser_ops.errors import InvalidInput
+
+# PostgreSQL refuses NUL, and UTF-8 has no spelling for half a surrogate pair.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Return a page's text without NUL, and with U+FFFD for each lone surrogate."""
+    return _UNSTORABLE.sub("\ufffd", text.replace("\x00", ""))
+
+
+def check_text(field: str, value: object, *, max_length: int, allow_blank: bool = False) -> str:
+    """Return a caller's text unchanged, or raise ``InvalidInput`` naming the field."""
+    if not isinstance(value, str):
+        raise InvalidInput(f"{field} must be a string, not {type(value).__name__}.")
+    if len(value) > max_length:
+        raise InvalidInput(f"{field} has {len(value):,} characters; the limit is {max_length:,}.")
+    if not allow_blank and not value.strip():
+        raise InvalidInput(f"{field} must not be blank.")
+    if _UNSTORABLE.search(value):
+        raise InvalidInput(f"{field} contains a NUL character or a lone surrogate.")
+    return value
