@@ -1,0 +1,28 @@
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: help demo test lint browser
+
+help:
+	@echo "make demo   read the example shop through a worker and a real browser"
+	@echo "make test   run the tests"
+	@echo "make lint   check style, types and migrations"
+
+demo: browser
+	@$(BIN)/python example_project/manage.py demo
+
+test: browser
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+browser: $(INSTALLED)
+	@bash .ci/setup browser
+
+$(INSTALLED): pyproject.toml
+	@bash .ci/setup venv
+	@touch $@
