@@ -1,0 +1,1 @@
+"""From a snapshot of a rendered page to markdown, data and evidence."""
