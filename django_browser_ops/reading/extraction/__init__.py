@@ -1,0 +1,1 @@
+"""Fill a schema from a page, with evidence for each value."""

@@ -1,0 +1,82 @@
+"""A parsed schema seen as a few plain shapes, each of one type and with no branches."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import islice, product
+from typing import Any
+
+from django_browser_ops.values.schema import merge_schemas
+
+# Unions inside allOf multiply.
+MAX_SHAPES = 64
+
+_TYPES = {
+    dict: "object",
+    list: "array",
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    type(None): "null",
+}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One form that a value may take. Its parts are worked out once, not for each item."""
+
+    type: str
+    keywords: dict[str, Any]
+
+    @cached_property
+    def properties(self) -> dict[str, list["Shape"]]:
+        named = self.keywords.get("properties", {})
+        return {name: shapes_of(schema) for name, schema in named.items()}
+
+    @cached_property
+    def required(self) -> frozenset[str]:
+        return frozenset(self.keywords.get("required", ()))
+
+    def item(self, index: int) -> list["Shape"]:
+        return self._items[min(index, len(self._items) - 1)]
+
+    @cached_property
+    def _items(self) -> list[list["Shape"]]:
+        leading, rest = self.keywords.get("prefixItems", []), self.keywords.get("items", {})
+        if isinstance(rest, list):
+            leading, rest = rest, self.keywords.get("additionalItems", {})
+        inherited = {key: value for key, value in self.keywords.items() if key == "x-attribute"}
+        return [shapes_of({"allOf": [inherited, schema]}) for schema in [*leading, rest]]
+
+
+def shapes_of(schema: Any) -> list[Shape]:
+    """Return the forms that a schema allows, in its own order."""
+    return [
+        Shape(name, keywords) for keywords in _flatten(schema) for name in _type_names(keywords)
+    ]
+
+
+def type_of(value: object) -> str:
+    return _TYPES.get(type(value), "string")
+
+
+def _flatten(schema: Any) -> list[dict[str, Any]]:
+    if not isinstance(schema, dict):
+        return [{}] if schema else []
+    choices = [_flatten(part) for part in schema.get("allOf", ())]
+    for key in ("anyOf", "oneOf"):
+        if key in schema:
+            choices.append([flat for part in schema[key] for flat in _flatten(part)])
+    own = {key: value for key, value in schema.items() if key not in ("allOf", "anyOf", "oneOf")}
+    return [reduce(merge_schemas, parts) for parts in islice(product(*choices, [own]), MAX_SHAPES)]
+
+
+def _type_names(keywords: dict[str, Any]) -> list[str]:
+    if declared := keywords.get("type"):
+        return [declared] if isinstance(declared, str) else declared
+    if "properties" in keywords or "required" in keywords:
+        return ["object"]
+    if "items" in keywords or "prefixItems" in keywords:
+        return ["array"]
+    options = [keywords["const"]] if "const" in keywords else keywords.get("enum", [""])
+    return list(dict.fromkeys(map(type_of, options)))
