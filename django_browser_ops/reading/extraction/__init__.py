@@ -1,1 +1,5 @@
 """Fill a schema from a page, with evidence for each value."""
+
+from django_browser_ops.reading.extraction.walk import Extraction, extract
+
+__all__ = ["Extraction", "extract"]

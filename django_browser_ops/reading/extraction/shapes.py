@@ -41,6 +41,16 @@ class Shape:
         return self._items[min(index, len(self._items) - 1)]
 
     @cached_property
+    def without_item_selector(self) -> "Shape":
+        """This array, for when its items' selector has already been used to find them."""
+        branches = [
+            {key: value for key, value in shape.keywords.items() if key != "x-selector"}
+            | {"type": shape.type}
+            for shape in self.item(0)
+        ]
+        return Shape(self.type, self.keywords | {"items": {"anyOf": branches}, "prefixItems": []})
+
+    @cached_property
     def _items(self) -> list[list["Shape"]]:
         leading, rest = self.keywords.get("prefixItems", []), self.keywords.get("items", {})
         if isinstance(rest, list):

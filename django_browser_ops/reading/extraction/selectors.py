@@ -1,0 +1,80 @@
+"""The source that follows a schema's ``x-selector`` and ``x-attribute``."""
+
+from collections.abc import Sequence
+
+from django_browser_ops.reading.extraction.shapes import Shape
+from django_browser_ops.reading.extraction.source import Field, Reading
+from django_browser_ops.reading.snapshot import Element, Snapshot
+
+_URL_ATTRIBUTES = {"href", "src", "action", "formaction", "poster", "cite", "data-href", "data-src"}
+_URL_FORMATS = {"uri", "uri-reference", "iri", "iri-reference", "url"}
+# These are true by being there, whatever their value.
+_FLAGS = {"checked", "disabled", "hidden", "multiple", "open", "readonly", "required", "selected"}
+
+
+class SelectorSource:
+    name = "selector"
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+
+    def locate(self, field: Field) -> Sequence[Element] | None:
+        if "x-selector" not in field.shape.keywords:
+            return None
+        visible, hidden = self._matches(field)
+        return visible or hidden
+
+    def read(self, field: Field) -> Reading | None:
+        if "x-selector" in field.shape.keywords:
+            visible, hidden = self._matches(field)
+            elements = visible + hidden
+        elif field.is_item or "x-attribute" in field.shape.keywords:
+            elements = [field.scope]
+        else:
+            return None
+        for element in elements:
+            if text := self._text(element, field.shape).strip():
+                # HTML fixes how a number input spells its value, in any language.
+                is_number = element.tag == "input" and element.get("type") in ("number", "range")
+                return Reading(text=text, element=element, language="en" if is_number else None)
+        return None
+
+    def _matches(self, field: Field) -> tuple[list[Element], list[Element]]:
+        within = None if field.scope is self.snapshot.root else field.scope
+        visible: list[Element] = []
+        hidden: list[Element] = []
+        for element in self.snapshot.select(field.shape.keywords["x-selector"], within):
+            (visible if self.snapshot.is_visible(element) else hidden).append(element)
+        return visible, hidden
+
+    def _text(self, element: Element, shape: Shape) -> str:
+        attribute = shape.keywords.get("x-attribute") or _implied_attribute(element, shape)
+        if attribute is None:
+            chosen = element.findall(".//option[@selected]") if element.tag == "select" else []
+            return ", ".join(self.snapshot.text(one) for one in chosen or [element])
+        # HTML's attribute names are lower case, but SVG's are not.
+        value: str | None = element.get(attribute, element.get(attribute.lower()))
+        if shape.type == "boolean" and attribute.lower() in _FLAGS:
+            return "false" if value is None else "true"
+        is_url = attribute.lower() in _URL_ATTRIBUTES or _wants_url(shape)
+        if value and value.strip() and is_url:
+            return self.snapshot.absolute(value, element) or ""
+        return value or ""
+
+
+def _implied_attribute(element: Element, shape: Shape) -> str | None:
+    """Name the attribute that holds an element's value, where its text does not."""
+    if element.tag == "meta":
+        return "content"
+    if element.tag == "input":
+        is_switch = element.get("type", "").lower() in ("checkbox", "radio")
+        return "checked" if is_switch and shape.type == "boolean" else "value"
+    if shape.keywords.get("format") in ("date", "date-time") and element.get("datetime"):
+        return "datetime"
+    if _wants_url(shape):
+        return next((name for name in ("href", "src") if element.get(name)), None)
+    return None
+
+
+def _wants_url(shape: Shape) -> bool:
+    return shape.keywords.get("format") in _URL_FORMATS

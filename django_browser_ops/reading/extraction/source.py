@@ -1,0 +1,40 @@
+"""What the schema walk asks of anything that can find values in a page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from django_browser_ops.reading.extraction.shapes import Shape
+from django_browser_ops.reading.snapshot import Element
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Field:
+    """What is wanted, and the part of the page to look in."""
+
+    name: str
+    shape: Shape
+    scope: Element
+    # True for a list's item: its scope was found for it, and not only for its parent.
+    is_item: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """A value as the page spells it. ``language`` is set where it is not the page's."""
+
+    text: str
+    element: Element
+    language: str | None = None
+
+
+class Source(Protocol):
+    """Sources are asked in order, and the first answer other than ``None`` stands."""
+
+    name: str
+
+    def locate(self, field: Field) -> Sequence[Element] | None:
+        """Return the element of an object, or one element for each item of an array."""
+
+    def read(self, field: Field) -> Reading | None:
+        """Return the text of a string, number or boolean."""

@@ -1,0 +1,199 @@
+"""The walk down a schema, which asks the sources for each value."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django_browser_ops.errors import SchemaMismatch
+from django_browser_ops.reading.extraction.scalars import read_scalar, reading_locale
+from django_browser_ops.reading.extraction.selectors import SelectorSource
+from django_browser_ops.reading.extraction.shapes import Shape, shapes_of
+from django_browser_ops.reading.extraction.source import Field, Reading, Source
+from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.values.canonical import canonical_json
+from django_browser_ops.values.schema import json_pointer
+from django_browser_ops.values.text import storable
+
+MAX_QUOTE = 200
+# Lists stop growing past either limit. Matches can nest, so a small page can yield a lot.
+MAX_LOOKUPS = 100_000
+MAX_CHARACTERS = 20_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    data: Any
+    evidence: dict[str, dict[str, str]]
+    truncated: bool = False
+
+
+def extract(
+    snapshot: Snapshot, schema: Mapping[str, Any], *, locale: str | None = None
+) -> Extraction:
+    """Fill a parsed schema from a page. Missing values are left for ``check_data`` to name."""
+    walk = _Walk([SelectorSource(snapshot)], reading_locale(snapshot.language, locale))
+    found = walk.fill(shapes_of(dict(schema)), _Place("", "", snapshot.root), required=True)
+    found = found or _Found(None, [])
+    evidence = {
+        pointer: {
+            "source": source,
+            "selector": snapshot.selector(reading.element),
+            "quote": _quote(reading.text),
+        }
+        for pointer, source, reading in found.readings
+    }
+    return Extraction(found.value, evidence, walk.truncated or snapshot.truncated)
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    """Where a value goes in the data, and where to look for it in the page."""
+
+    pointer: str
+    name: str
+    scope: Element
+    is_item: bool = False
+
+    def property(self, name: str, scope: Element) -> "_Place":
+        return _Place(self.pointer + json_pointer([name]), name, scope)
+
+    def item(self, index: int, scope: Element) -> "_Place":
+        return _Place(f"{self.pointer}/{index}", self.name, scope, is_item=True)
+
+    def field(self, shape: Shape) -> Field:
+        return Field(name=self.name, shape=shape, scope=self.scope, is_item=self.is_item)
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    """A value carries its own readings, so dropping it leaves no evidence behind."""
+
+    value: Any
+    readings: list[tuple[str, str, Reading]]
+
+
+class _Walk:
+    def __init__(self, sources: Sequence[Source], locale: str) -> None:
+        self.sources = sources
+        self.locale = locale
+        self.lookups = 0
+        self.characters = 0
+        self.truncated = False
+
+    def fill(self, shapes: list[Shape], place: _Place, *, required: bool) -> _Found | None:
+        """Return the first shape that the page can fill."""
+        self.lookups += 1
+        nullable = any(shape.type == "null" for shape in shapes)
+        needed = required and not nullable
+        partial, mismatch = None, None
+        for shape in _candidates(shapes):
+            try:
+                found = self._fill_shape(shape, place)
+            except SchemaMismatch as error:
+                # One bad item must not make a whole optional list vanish unnoticed.
+                if needed or shape.type == "array":
+                    mismatch = mismatch or error
+                continue
+            if found and _is_complete(found, shape):
+                return found
+            partial = partial or found
+        if mismatch:
+            raise mismatch
+        if needed or (required and partial and partial.value == []):
+            return partial
+        return _Found(None, []) if required else None
+
+    def _fill_shape(self, shape: Shape, place: _Place) -> _Found | None:
+        if shape.type == "object":
+            return self._object(shape, place)
+        if shape.type == "array":
+            return self._array(shape, place)
+        return self._scalar(shape, place)
+
+    def _object(self, shape: Shape, place: _Place) -> _Found | None:
+        scopes = self._locate(place.field(shape))
+        if scopes is not None and not scopes:
+            return None
+        scope = scopes[0] if scopes else place.scope
+        result = _Found({}, [])
+        for name, shapes in shape.properties.items():
+            child = place.property(name, scope)
+            if found := self.fill(shapes, child, required=name in shape.required):
+                result.value[name] = found.value
+                result.readings.extend(found.readings)
+        return result
+
+    def _array(self, shape: Shape, place: _Place) -> _Found | None:
+        scopes = self._locate(place.field(shape))
+        if scopes is not None:
+            return self._items(shape, place, scopes)
+        # With no selector of its own, an array has an item for each match of its items'.
+        for item in _candidates(shape.item(0))[:1]:
+            if (scopes := self._locate(place.field(item))) is not None:
+                return self._items(shape.without_item_selector, place, scopes)
+        return None
+
+    def _items(self, shape: Shape, place: _Place, scopes: Sequence[Element]) -> _Found:
+        result = _Found([], [])
+        seen: set[bytes] = set()
+        for scope in scopes:
+            index = len(result.value)
+            if index == shape.keywords.get("maxItems") or self._is_spent():
+                self.truncated = True
+                break
+            found = self.fill(shape.item(index), place.item(index, scope), required=True)
+            if found and not (shape.keywords.get("uniqueItems") and _repeats(found.value, seen)):
+                result.value.append(found.value)
+                result.readings.extend(found.readings)
+        return result
+
+    def _scalar(self, shape: Shape, place: _Place) -> _Found | None:
+        for source in self.sources:
+            if reading := source.read(place.field(shape)):
+                self.characters += len(reading.text)
+                value = read_scalar(storable(reading.text), shape, reading.language or self.locale)
+                if value is None:
+                    raise _unreadable(place.pointer, reading.text, shape)
+                return _Found(value, [(place.pointer, source.name, reading)])
+        return None
+
+    def _locate(self, field: Field) -> Sequence[Element] | None:
+        answers = (source.locate(field) for source in self.sources)
+        return next((answer for answer in answers if answer is not None), None)
+
+    def _is_spent(self) -> bool:
+        return self.lookups >= MAX_LOOKUPS or self.characters >= MAX_CHARACTERS
+
+
+def _candidates(shapes: list[Shape]) -> list[Shape]:
+    shapes = [shape for shape in shapes if shape.type != "null"]
+    # This is how Pydantic spells Decimal, whose string must hold a number too.
+    if [shape.keywords.get("type") for shape in shapes] == ["number", "string"]:
+        return shapes[:1]
+    return shapes
+
+
+def _is_complete(found: _Found, shape: Shape) -> bool:
+    if shape.type == "object":
+        return bool(found.readings) and shape.required <= found.value.keys()
+    return shape.type != "array" or bool(found.value)
+
+
+def _repeats(value: Any, seen: set[bytes]) -> bool:
+    count = len(seen)
+    seen.add(canonical_json(value))
+    return len(seen) == count
+
+
+def _quote(text: str) -> str:
+    return storable(text if len(text) <= MAX_QUOTE else text[: MAX_QUOTE - 1] + "…")
+
+
+def _unreadable(pointer: str, text: str, shape: Shape) -> SchemaMismatch:
+    wanted = shape.keywords.get("format", shape.type)
+    if "enum" in shape.keywords or "const" in shape.keywords:
+        wanted = "allowed value"
+    return SchemaMismatch(
+        f"{pointer[:200] or 'The root'} is required, but the page's text {_quote(text)!r} "
+        f"is not one clear {wanted[:40]}."
+    )
