@@ -1,6 +1,6 @@
 """A page as it was rendered at one moment, which can be read without the browser."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -95,9 +95,9 @@ class Snapshot:
 
     def content(self, element: Element) -> list[Element | str]:
         """Return the visible texts and elements directly inside an element, in rendered order."""
-        audible = element.get(tree.MUTE) is None
+        legible = element.get(tree.MUTE) is None
         text = element.text
-        found: list[Element | str] = [text if audible else " "] if text else []
+        found: list[Element | str] = [text if legible else " "] if text else []
         if not len(element):
             return found
         for child in element[-1:] if element.get(tree.HOST) else element:
@@ -107,19 +107,26 @@ class Snapshot:
             elif shown.get(tree.HIDDEN) == "unseen" and shown.get(tree.FLOW):
                 found.append(" ")
             if text := child.tail:
-                found.append(text if audible else " ")
+                found.append(text if legible else " ")
         return found
 
-    def walk(self, element: Element) -> Iterator[Element | str]:
+    def walk(self, element: Element, skip: Container[Element] = ()) -> Iterator[Element | str]:
         """Yield all that is visible inside an element, with a space at each edge of a block."""
         pending = self.content(element)[::-1]
         while pending:
-            yield (node := pending.pop())
-            if not isinstance(node, str):
+            node = pending.pop()
+            if isinstance(node, str):
+                yield node
+            elif node not in skip:
+                yield node
                 if node.get(tree.FLOW) in ("block", "cell"):
                     yield " "
                     pending.append(" ")
                 pending += self.content(node)[::-1]
+
+    def elements(self, element: Element, skip: Container[Element] = ()) -> Iterator[Element]:
+        """Yield the visible elements inside an element, in rendered order."""
+        return (node for node in self.walk(element, skip) if not isinstance(node, str))
 
     def text(self, element: Element) -> str:
         """Return what a person reads in an element, or all its text if it is hidden."""

@@ -1,0 +1,38 @@
+"""The links that a person can see and follow."""
+
+from collections.abc import Container
+
+from django_browser_ops.reading.names import accessible_name
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.tree import Element
+
+MAX_URL_CHARS = 8192
+
+_WEB = ("http://", "https://")
+
+
+def visible_links(
+    snapshot: Snapshot, skip: Container[Element] = frozenset(), within: Element | None = None
+) -> list[dict[str, str]]:
+    """Return each URL once, in rendered order, with the first text that a link to it has."""
+    texts: dict[str, str] = {}
+    for element in snapshot.elements(snapshot.root if within is None else within, skip):
+        if element.tag == "a" and (url := link_target(snapshot, element)) and not texts.get(url):
+            texts[url] = snapshot.text(element) or accessible_name(snapshot, element)
+    return [{"text": text, "url": url} for url, text in texts.items()]
+
+
+def link_target(snapshot: Snapshot, link: Element) -> str | None:
+    return _url(snapshot, link, "href", (*_WEB, "mailto:", "tel:"))
+
+
+def web_url(snapshot: Snapshot, element: Element, attribute: str) -> str | None:
+    return _url(snapshot, element, attribute, _WEB) if element.get(attribute) else None
+
+
+def _url(
+    snapshot: Snapshot, element: Element, attribute: str, schemes: tuple[str, ...]
+) -> str | None:
+    value = element.get(attribute)
+    url = None if value is None else snapshot.absolute(value, element)
+    return url if url and url.startswith(schemes) and len(url) <= MAX_URL_CHARS else None

@@ -1,0 +1,44 @@
+"""Blocks of code, with their indentation."""
+
+import re
+from collections.abc import Container
+
+from django_browser_ops.reading import tree
+from django_browser_ops.reading.markdown.escaping import fence_for
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.tree import Element
+
+_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,30})")
+
+
+def is_code_block(element: Element) -> bool:
+    styled = element.get(tree.SPACING) == "code" and element.get(tree.FLOW) == "block"
+    return styled or element.tag == "pre"
+
+
+def code_lines(snapshot: Snapshot, element: Element, skip: Container[Element]) -> list[str]:
+    code = _preformatted(snapshot, element, skip)
+    if not code:
+        return []
+    classes = " ".join(part.get("class", "") for part in (element, *element[:1]))
+    language = found[1] if (found := _LANGUAGE.search(classes)) else ""
+    fence = fence_for(code, shortest=3)
+    return [fence + language, *code.splitlines(), fence]
+
+
+def _preformatted(snapshot: Snapshot, element: Element, skip: Container[Element]) -> str:
+    """Return an element's text with its spaces, and a new line wherever layout starts one."""
+    parts = ["\n"]
+    pending: list[Element | str | None] = [element]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            parts.append(node)
+        elif node is None:  # The edge of a block.
+            parts += [] if parts[-1].endswith("\n") else ["\n"]
+        elif node.tag == "br":
+            parts.append("\n")
+        elif node not in skip:
+            edge = [None] if node.get(tree.FLOW) == "block" else []
+            pending += [*edge, *reversed(snapshot.content(node)), *edge]
+    return "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()

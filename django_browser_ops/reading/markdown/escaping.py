@@ -1,0 +1,50 @@
+"""Keep a page's text from being read as markup, and otherwise leave it as it is."""
+
+import re
+from urllib.parse import quote
+
+_INLINE = re.compile(
+    r"""
+    (?=[\\`*_~<&(:])        # A quick test before the slow ones.
+    (?: \\(?![^\W_])        # A backslash, unless a letter or digit follows.
+      | `
+      | (?<!\ )\* | \*(?!\ )
+      | (?<!\w)_(?!\ ) | (?<!\ )_(?!\w)
+      | ~(?=~) | (?<=~)~
+      | <(?=[A-Za-z/!?]|$)
+      | &(?=\#?\w{1,32};)
+      | (?<=\])[(:]         # No link and no link definition can form without these.
+    )
+    """,
+    re.VERBOSE,
+)
+# Not every markdown dialect honours a backslash before these two.
+_ENTITIES = {"<": "&lt;", "&": "&amp;"}
+_BLOCK_START = re.compile(
+    r"(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=|:][-=|: ]*$)|\d{1,9}(?=[.)](?: |$))"
+)
+_UNSAFE_IN_URL = re.compile(r"[\s<>`\\|\"]")
+_SIMPLE_PARENTHESES = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
+
+
+def escape_text(text: str, *, in_link: bool = False) -> str:
+    text = _INLINE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
+    return text.replace("[", r"\[").replace("]", r"\]") if in_link else text
+
+
+def escape_line(line: str) -> str:
+    """Keep a line from starting a heading, a quote, a list or a rule."""
+    found = _BLOCK_START.match(line)
+    return f"{found[0]}\\{line[found.end() :]}" if found else line
+
+
+def escape_url(url: str) -> str:
+    url = _UNSAFE_IN_URL.sub(lambda found: quote(found[0]), url)
+    if _SIMPLE_PARENTHESES.fullmatch(url):
+        return url
+    return url.replace("(", "%28").replace(")", "%29")
+
+
+def fence_for(code: str, *, shortest: int) -> str:
+    """Return more backticks than the code has in a row."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", code))])

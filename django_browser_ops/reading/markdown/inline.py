@@ -1,0 +1,66 @@
+"""The text of one paragraph, with its links and emphasis."""
+
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+from django_browser_ops.reading.markdown.escaping import escape_text, escape_url, fence_for
+from django_browser_ops.reading.tree import collapse
+
+
+class Style(NamedTuple):
+    link: str = ""
+    emphasis: tuple[str, ...] = ()
+    code: bool = False
+    image: str = ""
+
+
+Run = tuple[Style, str]
+
+
+def render_line(runs: list[Run]) -> str:
+    """Neighbouring runs are joined before escaping, since markup can be split across elements."""
+    parts: list[str] = []
+    for link, group in groupby(runs, lambda run: run[0].link):
+        text = _emphasised(list(group), depth=0)
+        _append(parts, _wrap("[", text, f"]({escape_url(link)})") if link else text)
+    return collapse("".join(parts))
+
+
+def _emphasised(runs: list[Run], *, depth: int) -> str:
+    if len(runs) == 1 and not runs[0][0].emphasis:
+        return _literal(*runs[0])
+    parts = []
+    for marks, group in groupby(runs, lambda run: run[0].emphasis[depth : depth + 1]):
+        if marks:
+            parts.append(_wrap(marks[0], _emphasised(list(group), depth=depth + 1), marks[0]))
+        else:
+            for style, same in groupby(group, itemgetter(0)):
+                parts.append(_literal(style, "".join(text for _, text in same)))
+    return "".join(parts)
+
+
+def _literal(style: Style, text: str) -> str:
+    if style.image:
+        return f"![{escape_text(text, in_link=True)}]({escape_url(style.image)})"
+    # At the start of a line, a bracket in a link's code could turn the link into a definition.
+    if not style.code or (style.link and "]" in text):
+        return escape_text(text, in_link=bool(style.link))
+    fence = fence_for(text, shortest=1)
+    padding = " " if "`" in text else ""
+    return _wrap(fence + padding, text, padding + fence)
+
+
+def _wrap(opening: str, text: str, closing: str) -> str:
+    """Put marks around a text, and leave its outer spaces outside them."""
+    if not (core := text.strip()):
+        return text
+    before, after = " " * text[0].isspace(), " " * text[-1].isspace()
+    return f"{before}{opening}{core}{closing}{after}"
+
+
+def _append(parts: list[str], text: str) -> None:
+    # "!" before a link would make it an image.
+    if parts and text.startswith("[") and parts[-1].endswith("!"):
+        parts[-1] = parts[-1][:-1] + "&#33;"
+    parts.append(text)
