@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.core import checks
+
+from django_browser_ops.checks import check_settings
+
+
+class BrowserOpsConfig(AppConfig):
+    name = "django_browser_ops"
+    verbose_name = "Browser operations"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        checks.register(check_settings)

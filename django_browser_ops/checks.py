@@ -1,0 +1,89 @@
+"""System checks for the ``BROWSER_OPS`` setting."""
+
+import difflib
+import inspect
+import math
+import shutil
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.core.checks import CheckMessage, Error, Warning
+from django.utils.module_loading import import_string
+
+from django_browser_ops.conf import DEFAULTS
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.policy import SourcePolicy
+
+
+def check_settings(**kwargs: Any) -> list[CheckMessage]:
+    given = getattr(settings, "BROWSER_OPS", {})
+    if not isinstance(given, Mapping):
+        return [Error("BROWSER_OPS must be a dict.", id="django_browser_ops.E001")]
+    messages: list[CheckMessage] = []
+    for name, value in given.items():
+        if name not in DEFAULTS:
+            messages.append(_unknown(name))
+        elif value is not None or DEFAULTS[name] is not None:
+            code, check = _CHECKS[name]
+            try:
+                check(value)
+            except (ImportError, TypeError, ValueError) as error:
+                level = Warning if code.startswith("W") else Error
+                text = f'BROWSER_OPS["{name}"] is wrong: {error}'
+                messages.append(level(text, id=f"django_browser_ops.{code}"))
+    return messages
+
+
+def _unknown(name: object) -> Error:
+    close = difflib.get_close_matches(str(name).upper(), DEFAULTS, n=1)
+    return Error(
+        f"BROWSER_OPS has no setting {name!r}.",
+        hint=f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(DEFAULTS)}.",
+        id="django_browser_ops.E002",
+    )
+
+
+def _context_factory(path: object) -> None:
+    if not isinstance(path, str):
+        raise TypeError("it must be a dotted path to a function.")
+    factory = import_string(path)
+    if inspect.iscoroutinefunction(factory):
+        raise TypeError("it must be a plain function, not an async one.")
+    inspect.signature(factory).bind(actor_id="", run_id="")
+
+
+def _queue(name: object) -> None:
+    if name not in getattr(settings, "RQ_QUEUES", {}):
+        raise ValueError(f"RQ_QUEUES has no queue named {name!r}.")
+
+
+def _at_least_one(value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 1 <= value < math.inf:
+        raise ValueError(f"it must be a number, 1 or more, not {value!r}.")
+
+
+def _executable(path: Any) -> None:
+    if not shutil.which(path):
+        raise ValueError(f"{path} is not an executable file on this machine.")
+
+
+def _arguments_of(value_class: type, arguments: Any) -> None:
+    if not isinstance(arguments, Mapping):
+        raise TypeError(f"it must be a dict of {value_class.__name__} arguments.")
+    value_class(**arguments)
+
+
+_CHECKS: dict[str, tuple[str, Callable[[Any], None]]] = {
+    "CONTEXT_FACTORY": ("E003", _context_factory),
+    "QUEUE": ("E004", _queue),
+    "LEASE_SECONDS": ("E005", _at_least_one),
+    "BUDGET": ("E006", partial(_arguments_of, Budget)),
+    "POLICY": ("E007", partial(_arguments_of, SourcePolicy)),
+    "MAX_BACKLOG": ("E008", _at_least_one),
+    "RECYCLE_AFTER_OPERATIONS": ("E009", _at_least_one),
+    "RECYCLE_ABOVE_MEGABYTES": ("E009", _at_least_one),
+    # Only a warning: web servers share their settings with workers, and need no browser.
+    "BROWSER_EXECUTABLE": ("W001", _executable),
+}

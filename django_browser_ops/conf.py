@@ -1,0 +1,65 @@
+"""The ``BROWSER_OPS`` setting, read on each use so that ``override_settings`` works."""
+
+from typing import Any
+
+from django.conf import settings
+
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.policy import SourcePolicy
+
+DEFAULTS: dict[str, Any] = {
+    "CONTEXT_FACTORY": None,
+    "QUEUE": None,
+    "LEASE_SECONDS": 30,
+    "BROWSER_EXECUTABLE": None,
+    "BUDGET": {},
+    "POLICY": {},
+    "MAX_BACKLOG": 100_000,
+    "RECYCLE_AFTER_OPERATIONS": 1_000,
+    "RECYCLE_ABOVE_MEGABYTES": 2_048,
+}
+
+
+class Conf:
+    @property
+    def context_factory(self) -> str | None:
+        return self._get("CONTEXT_FACTORY") or None
+
+    @property
+    def queue(self) -> str | None:
+        return self._get("QUEUE") or None
+
+    @property
+    def lease_seconds(self) -> float:
+        return float(self._get("LEASE_SECONDS"))
+
+    @property
+    def browser_executable(self) -> str | None:
+        path = self._get("BROWSER_EXECUTABLE")
+        return str(path) if path else None
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(**self._get("BUDGET"))
+
+    @property
+    def policy(self) -> SourcePolicy:
+        return SourcePolicy(**self._get("POLICY"))
+
+    @property
+    def max_backlog(self) -> int:
+        return int(self._get("MAX_BACKLOG"))
+
+    @property
+    def recycle_after_operations(self) -> int:
+        return int(self._get("RECYCLE_AFTER_OPERATIONS"))
+
+    @property
+    def recycle_above_megabytes(self) -> int:
+        return int(self._get("RECYCLE_ABOVE_MEGABYTES"))
+
+    def _get(self, name: str) -> Any:
+        return getattr(settings, "BROWSER_OPS", {}).get(name, DEFAULTS[name])
+
+
+conf = Conf()

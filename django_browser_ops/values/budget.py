@@ -1,0 +1,63 @@
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django_browser_ops.errors import InvalidInput
+
+_UNSET: Any = object()
+
+
+class _Range(NamedTuple):
+    default: int
+    highest: int
+
+
+LIMITS = {
+    "max_seconds": _Range(60, 3_600),
+    "max_steps": _Range(12, 1_000),
+    "max_bytes": _Range(262_144, 50_000_000),
+    "max_download_bytes": _Range(50_000_000, 10_000_000_000),
+    "max_concurrent": _Range(4, 10_000),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Budget:
+    """What one operation may spend. Fields left unset come from the ``BUDGET`` setting."""
+
+    max_seconds: float = _UNSET
+    max_steps: int = _UNSET
+    max_bytes: int = _UNSET
+    max_download_bytes: int = _UNSET
+    max_concurrent: int = _UNSET
+    _given: tuple[str, ...] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        given = tuple(name for name in LIMITS if getattr(self, name) is not _UNSET)
+        object.__setattr__(self, "_given", given)
+        for name, limit in LIMITS.items():
+            value = _checked(name, getattr(self, name)) if name in given else limit.default
+            object.__setattr__(self, name, value)
+
+    def given(self) -> dict[str, Any]:
+        """The fields that were set on purpose."""
+        return {name: getattr(self, name) for name in self._given}
+
+    def filled_from(self, defaults: "Budget") -> "Budget":
+        """Return a budget with every field set: this one's where given, else the default's."""
+        return Budget(**{name: getattr(defaults, name) for name in LIMITS} | self.given())
+
+    def tightened_by(self, other: "Budget") -> "Budget":
+        lower = {name: min(value, getattr(self, name)) for name, value in other.given().items()}
+        return Budget(**self.given() | lower)
+
+
+def _checked(name: str, value: object) -> float:
+    kinds = (int, float) if name == "max_seconds" else (int,)
+    highest = LIMITS[name].highest
+    if isinstance(value, bool) or not isinstance(value, kinds) or not 0 < value <= highest:
+        noun = "a number" if float in kinds else "a whole number"
+        raise InvalidInput(
+            f"budget: {name} must be {noun} above 0 and at most {highest:,}, not {value!r:.40}."
+        )
+    # 30 and 30.0 are the same budget, so they must have the same digest.
+    return int(value) if value == int(value) else value

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.policy import SourcePolicy
+
+if TYPE_CHECKING:
+    from django_browser_ops.backends import Backend
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Context:
+    """What the host decides about an operation. Built in the worker, and never serialised."""
+
+    actor_id: str
+    run_id: str
+    backend: Backend | None = None
+    source_policy: SourcePolicy = field(default_factory=SourcePolicy)
+    budget: Budget | None = None
+    storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
+    locale: str | None = None
+    timezone: str | None = None
+    user_agent: str | None = None
+
+    def __post_init__(self) -> None:
+        self._expect("source_policy", SourcePolicy, "a SourcePolicy")
+        self._expect("budget", Budget | None, "a Budget")
+        self._expect("storage_state", Mapping | None, "a dict with cookies and origins")
+        for name in ("locale", "timezone", "user_agent"):
+            self._expect(name, str | None, "a string")
+
+    def _expect(self, name: str, kind: Any, noun: str) -> None:
+        if not isinstance(value := getattr(self, name), kind):
+            raise InvalidInput(f"context: {name} must be {noun}, not {type(value).__name__}.")

@@ -1,0 +1,108 @@
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import Any, TypeVar
+
+from django_browser_ops.errors import InvalidInput, NotAuthorized
+from django_browser_ops.values.addresses import Address, is_public, known_addresses, unwrapped
+from django_browser_ops.values.urls import Endpoint, endpoint_of, normal_host, parse_url
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SourcePolicy:
+    """Where a session may connect. Names, ports and addresses must each pass on their own."""
+
+    allowed_hosts: Sequence[str] = ("*",)
+    resource_hosts: Sequence[str] = ("*",)
+    ports: Sequence[int] | None = (80, 443)
+    allowed_networks: Sequence[str] = ()
+    _networks: tuple[IPv4Network | IPv6Network, ...] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self._normalise("allowed_hosts", _host_pattern, 'a host, "*.example.com" or "*"')
+        self._normalise("resource_hosts", _host_pattern, 'a host, "*.example.com" or "*"')
+        self._normalise("allowed_networks", _network, 'a network such as "10.1.0.0/16"')
+        if self.ports is not None:
+            self._normalise("ports", _port, "a port number")
+        object.__setattr__(self, "_networks", tuple(map(ip_network, self.allowed_networks)))
+
+    def check_page(self, url: str) -> Endpoint:
+        """Raise ``NotAuthorized`` if the main frame may not go here. Names are not resolved."""
+        try:
+            endpoint = endpoint_of(parse_url(url, field="its address"))
+        except InvalidInput as error:
+            raise NotAuthorized(f"The page was refused: {error}") from None
+        self._check(endpoint, "allowed_hosts")
+        return endpoint
+
+    def check_resource(self, endpoint: Endpoint) -> None:
+        self._check(endpoint, "resource_hosts")
+
+    def check_resolved(self, endpoint: Endpoint, addresses: Iterable[Address]) -> list[Address]:
+        """Return the addresses that may be connected to, and raise if there is none."""
+        if allowed := [address for address in addresses if self.allows_address(address)]:
+            return allowed
+        # The address stays out of the message: it would tell a stranger about internal DNS.
+        remedy = "its name resolves to an address that is not public (add it to allowed_networks)"
+        raise _refusal(endpoint, [remedy])
+
+    def allows_address(self, address: Address) -> bool:
+        return is_public(address) or any(unwrapped(address) in net for net in self._networks)
+
+    def _check(self, endpoint: Endpoint, hosts: str) -> None:
+        # All reasons at once: a first try at localhost:8000 has two.
+        reasons = []
+        if not any(_matches(pattern, endpoint.host) for pattern in getattr(self, hosts)):
+            reasons.append(f'its host is not listed (add "{endpoint.host}" to {hosts})')
+        addresses = known_addresses(endpoint.host)
+        if addresses and not any(map(self.allows_address, addresses)):
+            network = ip_network(unwrapped(addresses[0]))
+            reasons.append(f'its address is not public (add "{network}" to allowed_networks)')
+        if self.ports is not None and endpoint.port not in self.ports:
+            reasons.append(f"its port is not listed (add {endpoint.port} to ports)")
+        if reasons:
+            raise _refusal(endpoint, reasons)
+
+    def _normalise(self, name: str, normal: Callable[[Any], T], expected: str) -> None:
+        values = getattr(self, name)
+        if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+            raise InvalidInput(f"policy: {name} must be a list or tuple, not {values!r:.80}.")
+        entries = []
+        for value in values:
+            try:
+                entries.append(normal(value))
+            except (ValueError, AttributeError):
+                raise InvalidInput(f"policy: {name} has {value!r:.80}, not {expected}.") from None
+        object.__setattr__(self, name, tuple(entries))
+
+
+def _refusal(endpoint: Endpoint, reasons: list[str]) -> NotAuthorized:
+    return NotAuthorized(
+        f"{endpoint} was refused: {', and '.join(reasons)}. "
+        'The policy is BROWSER_OPS["POLICY"], or the source_policy of your context.'
+    )
+
+
+def _matches(pattern: str, host: str) -> bool:
+    return host.endswith(pattern[1:]) if pattern.startswith("*") else host == pattern
+
+
+def _host_pattern(value: str) -> str:
+    if value == "*":
+        return value
+    host = value.strip().removeprefix("*.")
+    if "*" in host or host.startswith("."):
+        raise ValueError(value)
+    return ("*." if "*" in value else "") + normal_host(host)
+
+
+def _network(value: object) -> str:
+    return str(ip_network(str(value).strip()))
+
+
+def _port(value: object) -> int:
+    if type(value) is not int or not 0 < value < 65_536:
+        raise ValueError(value)
+    return value

@@ -1,0 +1,82 @@
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, Literal, Self
+from uuid import UUID
+
+from django_browser_ops.errors import BrowserOpsError, SessionUnknown
+from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.text import storable
+
+Status = Literal["ok", "truncated", "error", "unknown"]
+
+MAX_MESSAGE_LENGTH = 2_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ErrorDetail:
+    code: str
+    message: str
+    retryable: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    """How an operation ended. It is stored once and never changes."""
+
+    status: Status
+    operation_id: UUID
+    final_url: str | None = None
+    http_status: int | None = None
+    captured_at: datetime | None = None
+    data: Any = None
+    evidence: dict[str, dict[str, str]] = field(default_factory=dict)
+    error: ErrorDetail | None = None
+
+    @classmethod
+    def from_error(cls, operation_id: UUID, error: BrowserOpsError, **known: Any) -> Self:
+        message = storable(error.message or type(error).__name__)[:MAX_MESSAGE_LENGTH]
+        return cls(
+            status="unknown" if isinstance(error, SessionUnknown) else "error",
+            operation_id=operation_id,
+            error=ErrorDetail(code=error.code, message=message, retryable=error.retryable),
+            **known,
+        )
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        captured_at, error = stored["captured_at"], stored["error"]
+        return cls(
+            status=stored["status"],
+            operation_id=UUID(stored["operation_id"]),
+            final_url=stored["final_url"],
+            http_status=stored["http_status"],
+            captured_at=captured_at and datetime.fromisoformat(captured_at),
+            data=stored["data"],
+            evidence=stored["evidence"],
+            error=error and ErrorDetail(**error),
+        )
+
+    @property
+    def truncated(self) -> bool:
+        return self.status == "truncated"
+
+    @property
+    def digest(self) -> str | None:
+        """SHA-256 of the data's canonical JSON, or ``None`` without data."""
+        return None if self.data is None else digest_of(self.data)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        return {
+            "status": self.status,
+            "operation_id": str(self.operation_id),
+            "final_url": self.final_url,
+            "http_status": self.http_status,
+            "captured_at": self.captured_at and self.captured_at.isoformat(),
+            "data": self.data,
+            "evidence": self.evidence,
+            "truncated": self.truncated,
+            "digest": self.digest,
+            "error": self.error and asdict(self.error),
+        }

@@ -1,0 +1,53 @@
+"""URLs, parsed as the browser parses them, so that a check and a visit mean the same place."""
+
+from typing import NamedTuple
+
+from ada_url import URL
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.text import check_text
+
+MAX_URL_LENGTH = 8_192
+_DEFAULT_PORTS = {"http:": 80, "https:": 443}
+
+
+class Endpoint(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def parse_url(value: object, *, field: str = "url") -> URL:
+    """Parse a web address. No message repeats the URL, which may hold a password."""
+    text = check_text(field, value, max_length=MAX_URL_LENGTH).strip().lstrip("\ufeff")
+    try:
+        url = URL(text)
+    except ValueError:
+        raise InvalidInput(
+            f"{field} is not a valid absolute URL. Write it as in https://example.com/page."
+        ) from None
+    if url.protocol not in _DEFAULT_PORTS:
+        raise InvalidInput(f"{field} must start with http:// or https://.")
+    if url.username or url.password:
+        raise InvalidInput(f"{field} must not contain credentials (a user name or password).")
+    if len(url.href) > MAX_URL_LENGTH:
+        raise InvalidInput(f"{field} is over {MAX_URL_LENGTH:,} characters once percent-encoded.")
+    return url
+
+
+def endpoint_of(url: URL) -> Endpoint:
+    return Endpoint(_bare(url.hostname), int(url.port or _DEFAULT_PORTS[url.protocol]))
+
+
+def normal_host(host: str) -> str:
+    """Return a host's one spelling: ``0x7f.1`` is ``127.0.0.1``, ``BÜCHER.de.`` is punycode."""
+    bracketed = f"[{host}]" if ":" in host and not host.startswith("[") else host
+    if any(character in host for character in "/\\?#@") or "]:" in host:
+        raise ValueError(f"{host!r} is not a host")
+    return _bare(URL(f"http://{bracketed}/").hostname)
+
+
+def _bare(hostname: str) -> str:
+    return hostname.strip("[]").removesuffix(".")
