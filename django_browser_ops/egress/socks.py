@@ -1,0 +1,40 @@
+"""The server's side of a SOCKS5 CONNECT (RFC 1928), and nothing more of the protocol."""
+
+from asyncio import StreamReader, StreamWriter
+from enum import IntEnum
+from ipaddress import ip_address
+
+from django_browser_ops.values.urls import Endpoint, normal_host
+
+_VERSION, _NO_AUTHENTICATION, _CONNECT = 5, 0, 1
+_IPV4, _NAME, _IPV6 = 1, 3, 4
+
+
+class Reply(IntEnum):
+    CONNECTED = 0
+    REFUSED = 2
+    UNREACHABLE = 4
+
+
+async def read_request(reader: StreamReader, writer: StreamWriter) -> Endpoint:
+    """Return where the client wants to go. Anything but a CONNECT is a ``ValueError``."""
+    version, methods = await reader.readexactly(2)
+    if version != _VERSION:
+        raise ValueError("not SOCKS5")
+    await reader.readexactly(methods)
+    writer.write(bytes([_VERSION, _NO_AUTHENTICATION]))
+
+    _, command, _, kind = await reader.readexactly(4)
+    if command != _CONNECT or kind not in (_IPV4, _NAME, _IPV6):
+        raise ValueError("not a CONNECT")
+    if kind == _NAME:
+        (length,) = await reader.readexactly(1)
+        host = (await reader.readexactly(length)).decode()
+    else:
+        host = str(ip_address(await reader.readexactly(4 if kind == _IPV4 else 16)))
+    port = int.from_bytes(await reader.readexactly(2))
+    return Endpoint(normal_host(host), port)
+
+
+def answer(writer: StreamWriter, reply: Reply) -> None:
+    writer.write(bytes([_VERSION, reply, 0, _IPV4, 0, 0, 0, 0, 0, 0]))
