@@ -1,0 +1,36 @@
+"""Backends give the engine a browser. They alone import Playwright or Stagehand."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from django_browser_ops.backends.base import (
+    Backend,
+    Capabilities,
+    LeasedOperation,
+    Session,
+    UnsettledOperation,
+)
+from django_browser_ops.backends.fake import FakeBackend, FakePage
+
+if TYPE_CHECKING:
+    from django_browser_ops.backends.playwright.backend import PlaywrightBackend
+
+__all__ = [
+    "Backend",
+    "Capabilities",
+    "FakeBackend",
+    "FakePage",
+    "LeasedOperation",
+    "PlaywrightBackend",
+    "Session",
+    "UnsettledOperation",
+]
+
+# A web process only enqueues, and need not load a browser library.
+_LAZY = {"PlaywrightBackend": "playwright.backend"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

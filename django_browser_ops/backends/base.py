@@ -1,0 +1,111 @@
+"""The contract between the engine and a browser."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal
+from uuid import UUID
+
+from django_browser_ops.egress.switch import DeadMansSwitch
+from django_browser_ops.reading.candidates import candidate_actions
+from django_browser_ops.reading.extraction import Extraction, extract
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.context import Context
+from django_browser_ops.values.request import Request
+
+Closure = Literal["closed", "active", "cleanup_pending", "unknown"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Capabilities:
+    """What a backend can honestly do. The engine refuses one that does not enforce egress."""
+
+    enforces_egress: bool = False
+    observe: bool = True
+    extract: bool = True
+    act: bool = False
+    capture: bool = False
+    reconcile: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Session:
+    """A browser session. ``id`` is stored, so it must not be a URL or a credential."""
+
+    id: str
+    url: str = ""
+    http_status: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LeasedOperation:
+    """An operation as its backend sees it. Every call must end once ``switch.check()`` raises."""
+
+    id: UUID
+    request: Request
+    context: Context
+    budget: Budget
+    switch: DeadMansSwitch
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class UnsettledOperation:
+    """An operation whose session nobody has confirmed closed."""
+
+    id: UUID
+    session_id: str
+    lease_is_over: bool
+    """The lease ran out, by the database's clock and with a margin: its switch has gone off."""
+
+
+class Backend(ABC):
+    """Raises only ``BrowserOpsError``, retries nothing effectful, and is shared by threads."""
+
+    capabilities = Capabilities()
+    secrets: Collection[str] = ()
+    """Literal values to scrub from everything that is stored."""
+
+    @property
+    def name(self) -> str:
+        """The class's import path, by which any worker can find a backend to reconcile with."""
+        return f"{type(self).__module__}.{type(self).__qualname__}"
+
+    @abstractmethod
+    def start(self, *, context: Context, operation: LeasedOperation) -> Session:
+        """Open a session. ``SessionUnknown`` says one may exist; other errors, that none does."""
+
+    @abstractmethod
+    def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
+        """Open the page, wait until it is ready, and return its final URL and status."""
+
+    @abstractmethod
+    def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
+        """Return the page as it is rendered. It may be asked for more than once."""
+
+    def observe(
+        self, *, session: Session, instruction: str | None, operation: LeasedOperation
+    ) -> list[dict[str, Any]]:
+        return candidate_actions(self.read(session=session, operation=operation), instruction)
+
+    def extract(
+        self,
+        *,
+        session: Session,
+        schema: dict[str, Any],
+        instruction: str | None,
+        operation: LeasedOperation,
+    ) -> Extraction:
+        snapshot = self.read(session=session, operation=operation)
+        return extract(snapshot, schema, locale=operation.context.locale)
+
+    def refused(self, *, session: Session) -> list[str]:
+        """The ``host:port`` endpoints that the policy has kept this session from."""
+        return []
+
+    @abstractmethod
+    def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
+        """Close the session, also after the switch went off. ``True`` only when confirmed."""
+
+    def reconcile(self, *, operation: UnsettledOperation) -> Closure:
+        return "unknown"

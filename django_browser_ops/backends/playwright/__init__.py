@@ -1,0 +1,1 @@
+"""Chromium through Playwright: one warm browser, and a fresh context for each operation."""

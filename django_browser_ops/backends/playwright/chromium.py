@@ -1,0 +1,115 @@
+"""One running Chromium, with the Playwright driver that controls it."""
+
+import asyncio
+import contextlib
+import logging
+import os
+from typing import Self
+
+import psutil
+from playwright.async_api import Browser, Error, Playwright, ProxySettings, async_playwright
+
+from django_browser_ops.backends.playwright.executable import find_executable
+from django_browser_ops.egress.gate import Gate
+from django_browser_ops.errors import ProviderError
+
+logger = logging.getLogger(__name__)
+
+CLOSE_SECONDS = 5
+
+CONTAINMENT_FLAGS = (
+    # WebRTC sends UDP around a proxy. The headless shell knows one flag, full Chromium the other.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    # Only the gate resolves names.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+
+
+def proxy_through(gate_url: str) -> ProxySettings:
+    # Chromium sends loopback and link-local addresses around a proxy unless told not to.
+    return {"server": gate_url, "bypass": "<-loopback>"}
+
+
+class Chromium:
+    browser: Browser
+    sandboxed: bool
+
+    def __init__(self, driver: Playwright) -> None:
+        self._driver = driver
+        # Never opened: the proxy for traffic that belongs to no session.
+        self._dead_end = Gate()
+        self._process: psutil.Process | None = None
+
+    @classmethod
+    async def launch(cls, executable: str | None) -> Self:
+        self = cls(await async_playwright().start())
+        try:
+            await self._launch(executable)
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def _launch(self, executable: str | None) -> None:
+        proxy = proxy_through(await self._dead_end.listen())
+        chromium = self._driver.chromium
+        self.executable = find_executable(executable, playwrights_own=chromium.executable_path)
+        # Chromium refuses its sandbox to root, and a container may refuse it to anyone.
+        for sandboxed in (False,) if os.geteuid() == 0 else (True, False):
+            self.sandboxed = sandboxed
+            try:
+                self.browser = await chromium.launch(
+                    executable_path=self.executable,
+                    args=CONTAINMENT_FLAGS,
+                    proxy=proxy,
+                    chromium_sandbox=sandboxed,
+                    # The worker drains on these signals, and needs its browser meanwhile.
+                    handle_sigint=False,
+                    handle_sigterm=False,
+                )
+                break
+            except Error as error:
+                if not sandboxed:
+                    raise ProviderError(f"{self.executable} did not start: {error}") from None
+                logger.warning("Chromium's sandbox cannot start here, so it runs without.")
+        cdp = await self.browser.new_browser_cdp_session()
+        processes = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
+        with contextlib.suppress(psutil.Error):  # A confined browser has its own process ids.
+            self._process = psutil.Process(
+                next(p["id"] for p in processes if p["type"] == "browser")
+            )
+
+    def is_running(self) -> bool:
+        if not self._process:
+            return self.browser.is_connected()
+        with contextlib.suppress(psutil.Error):
+            return self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    def megabytes(self) -> float:
+        """The memory of the browser's processes, without the pages that they share."""
+        total = 0
+        for process in self._processes():
+            with contextlib.suppress(psutil.Error):
+                memory = process.memory_info()
+                total += memory.rss - getattr(memory, "shared", 0)
+        return total / 2**20
+
+    async def close(self) -> None:
+        self._dead_end.close()
+        # A dead driver raises a bare Exception.
+        with contextlib.suppress(Exception):
+            await asyncio.wait_for(self.browser.close(), CLOSE_SECONDS)
+        for process in self._processes():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        with contextlib.suppress(Exception):
+            await asyncio.wait_for(self._driver.stop(), CLOSE_SECONDS)
+
+    def _processes(self) -> list[psutil.Process]:
+        with contextlib.suppress(psutil.Error):
+            if self._process and self._process.is_running():
+                return [self._process, *self._process.children(recursive=True)]
+        return []

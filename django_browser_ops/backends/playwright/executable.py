@@ -1,0 +1,58 @@
+"""Finding a Chromium. Run as a module, this prints the path of one or exits with 1."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from django_browser_ops.errors import ProviderError
+
+HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
+FULL_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+HOW_TO_INSTALL = (
+    "Install one with `apt-get install chromium-headless-shell` (Debian) "
+    "or `python -m playwright install --with-deps chromium`"
+)
+
+
+def find_executable(configured: str | None, *, playwrights_own: str) -> str:
+    """The headless shell is preferred: a context costs it a quarter of what it costs Chromium."""
+    if configured:
+        if found := shutil.which(configured):
+            return found
+        raise ProviderError(
+            f'BROWSER_OPS["BROWSER_EXECUTABLE"] is {configured}, where there is no browser. '
+            f"{HOW_TO_INSTALL}, and correct or remove the setting."
+        )
+    candidates = (*HEADLESS_SHELLS, *_shells_beside(playwrights_own), playwrights_own)
+    for candidate in (*candidates, *FULL_BROWSERS):
+        if found := shutil.which(candidate):
+            return found
+    raise ProviderError(
+        f'No browser was found. {HOW_TO_INSTALL}, or set BROWSER_OPS["BROWSER_EXECUTABLE"].'
+    )
+
+
+def _shells_beside(full_build: str) -> list[str]:
+    """Playwright tells where its full build is, but not the headless shell of that revision."""
+    for folder in Path(full_build).parents:
+        if folder.name.startswith("chromium-"):
+            shell = folder.with_name(folder.name.replace("chromium-", "chromium_headless_shell-"))
+            return [str(path) for name in HEADLESS_SHELLS for path in shell.glob(f"*/{name}")]
+    return []
+
+
+if __name__ == "__main__":
+    with sync_playwright() as playwright:
+        own_build = playwright.chromium.executable_path
+    try:
+        print(find_executable(None, playwrights_own=own_build))
+    except ProviderError as error:
+        sys.exit(error.message)

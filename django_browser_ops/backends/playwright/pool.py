@@ -1,0 +1,160 @@
+"""Keeps a browser warm, with tabs prepared ahead, and replaces it when it is worn or dead."""
+
+import asyncio
+import contextlib
+import logging
+from collections import deque
+
+from django_browser_ops.backends.loop import spawn
+from django_browser_ops.backends.playwright.chromium import Chromium
+from django_browser_ops.backends.playwright.tab import Profile, Tab
+from django_browser_ops.conf import conf
+from django_browser_ops.errors import BrowserOpsError
+
+logger = logging.getLogger(__name__)
+
+MEMORY_CHECK_EVERY = 10
+PREPARE_SECONDS = 20
+
+
+class WarmBrowser:
+    """A Chromium and its tabs. Once retired it takes no more, and closes after the last one."""
+
+    def __init__(self, chromium: Chromium, executable: str | None) -> None:
+        self.chromium = chromium
+        self.executable = executable
+        self.served = 0
+        self.in_use = 0
+        self.retired = False
+        self.closing: asyncio.Task[None] | None = None
+        self._spares: deque[tuple[Profile, asyncio.Task[Tab]]] = deque()
+
+    def prepare(self, profile: Profile, count: int) -> None:
+        """Keep ``count`` tabs ready. A tab with a login is never made before its operation."""
+        while len(self._spares) < count and not self.retired and not profile.storage_state:
+            self._spares.append((profile, spawn(Tab.prepare(self.chromium, profile))))
+
+    async def take(self, profile: Profile) -> Tab:
+        preparing = self._spare_for(profile) or spawn(Tab.prepare(self.chromium, profile))
+        try:
+            async with asyncio.timeout(PREPARE_SECONDS):
+                tab = await asyncio.shield(preparing)
+                await tab.wake()
+        except BaseException:
+            spawn(_discard(preparing))
+            raise
+        return tab
+
+    def close_if_done(self) -> None:
+        if self.retired and not self.in_use and not self.closing:
+            self.closing = spawn(self._close())
+
+    def _spare_for(self, profile: Profile) -> asyncio.Task[Tab] | None:
+        for spare in self._spares:
+            if spare[0] == profile:
+                self._spares.remove(spare)
+                return spare[1]
+        if self._spares and not profile.storage_state:
+            spawn(_discard(self._spares.popleft()[1]))
+        return None
+
+    async def _close(self) -> None:
+        await asyncio.gather(*(_discard(preparing) for _, preparing in self._spares))
+        await self.chromium.close()
+
+
+class Pool:
+    """Lives on the browser loop, so nothing here needs a thread lock."""
+
+    def __init__(self) -> None:
+        self.spares = 0
+        self._browsers: list[WarmBrowser] = []
+        self._lent: dict[Tab, WarmBrowser] = {}
+        self._launching: asyncio.Task[WarmBrowser] | None = None
+
+    async def warm(self, spares: int) -> Chromium:
+        self.spares = spares
+        browser = await self._current()
+        browser.prepare(Profile(), spares)
+        return browser.chromium
+
+    async def acquire(self, profile: Profile) -> Tab:
+        try:
+            return await self._acquire(profile)
+        except BrowserOpsError:
+            raise
+        except Exception:
+            # No page has been opened yet, so a second try repeats nothing.
+            logger.warning("The browser is gone, and is launched again.")
+            return await self._acquire(profile)
+
+    async def release(self, tab: Tab) -> bool:
+        """Close a tab, and say whether that is confirmed."""
+        browser = self._lent.pop(tab)
+        closed = await tab.close()
+        browser.in_use -= 1
+        if not closed:
+            browser.retired = True
+        elif browser.served % MEMORY_CHECK_EVERY == 0:
+            spawn(self._retire_if_large(browser))
+        browser.close_if_done()
+        if not closed and browser.closing:
+            await asyncio.shield(browser.closing)
+            return True
+        return closed
+
+    async def close(self) -> None:
+        if self._launching:
+            await asyncio.wait([self._launching])
+        browsers, self._browsers = self._browsers, []
+        for tab in list(self._lent):
+            tab.gate.close()
+        for browser in browsers:
+            browser.retired, browser.in_use = True, 0
+            browser.close_if_done()
+        await asyncio.gather(*(browser.closing for browser in browsers if browser.closing))
+
+    async def _acquire(self, profile: Profile) -> Tab:
+        browser = await self._current()
+        browser.in_use += 1
+        browser.served += 1
+        browser.retired |= browser.served >= conf.recycle_after_operations
+        try:
+            tab = await browser.take(profile)
+        except BaseException as error:
+            browser.in_use -= 1
+            browser.retired |= not isinstance(error, BrowserOpsError | asyncio.CancelledError)
+            browser.close_if_done()
+            raise
+        self._lent[tab] = browser
+        # A process that runs a single operation should not pay for a spare.
+        browser.prepare(profile, self.spares or min(browser.served - 1, 1))
+        return tab
+
+    async def _current(self) -> WarmBrowser:
+        while True:
+            for browser in self._browsers:
+                browser.retired |= browser.executable != conf.browser_executable
+                browser.close_if_done()
+                if not browser.retired:
+                    return browser
+            if not self._launching or self._launching.done():
+                self._launching = spawn(self._launch())
+            await asyncio.shield(self._launching)
+
+    async def _launch(self) -> WarmBrowser:
+        executable = conf.browser_executable
+        browser = WarmBrowser(await Chromium.launch(executable), executable)
+        self._browsers = [old for old in self._browsers if not (old.closing and old.closing.done())]
+        self._browsers.append(browser)
+        return browser
+
+    async def _retire_if_large(self, browser: WarmBrowser) -> None:
+        if await asyncio.to_thread(browser.chromium.megabytes) > conf.recycle_above_megabytes:
+            browser.retired = True
+            browser.close_if_done()
+
+
+async def _discard(preparing: asyncio.Task[Tab]) -> None:
+    with contextlib.suppress(Exception):
+        await (await asyncio.wait_for(preparing, PREPARE_SECONDS)).close()

@@ -1,0 +1,99 @@
+"""A fresh browser context with one page, behind a gate of its own."""
+
+import asyncio
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self, cast
+
+from playwright.async_api import BrowserContext, CDPSession, Error, Page
+
+from django_browser_ops.backends import scripts
+from django_browser_ops.backends.loop import spawn
+from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
+from django_browser_ops.egress.gate import Gate
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.context import Context
+
+CLOSE_SECONDS = 5
+MAX_POPUPS = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    """The parts of a ``Context`` that are fixed when a browser context is made."""
+
+    locale: str | None = None
+    timezone: str | None = None
+    user_agent: str | None = None
+    storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, context: Context) -> Self:
+        return cls(
+            locale=context.locale,
+            timezone=context.timezone,
+            user_agent=context.user_agent,
+            storage_state=context.storage_state,
+        )
+
+
+class Tab:
+    context: BrowserContext
+    page: Page
+    cdp: CDPSession
+    frame_id: str
+
+    def __init__(self, chromium: Chromium) -> None:
+        self.gate = Gate()
+        self._chromium = chromium
+
+    @classmethod
+    async def prepare(cls, chromium: Chromium, profile: Profile) -> Self:
+        self = cls(chromium)
+        try:
+            await self._prepare(profile)
+        except BaseException as error:
+            await self.close()
+            if isinstance(error, Error) and _blames_profile(error):
+                raise InvalidInput(f"context: {error.message.splitlines()[0]}") from None
+            raise
+        return self
+
+    async def _prepare(self, profile: Profile) -> None:
+        self.context = await self._chromium.browser.new_context(
+            proxy=proxy_through(await self.gate.listen()),
+            accept_downloads=False,
+            locale=profile.locale,
+            timezone_id=profile.timezone,
+            user_agent=profile.user_agent,
+            storage_state=cast("Any", profile.storage_state),
+        )
+        # The operation's deadline is the only one.
+        self.context.set_default_timeout(0)
+        await self.context.add_init_script(scripts.call("activity"))
+        self.page = await self.context.new_page()
+        self.context.on("page", self._limit_popups)
+        self.cdp = await self.context.new_cdp_session(self.page)
+
+    async def wake(self) -> None:
+        """Find the main frame, which also shows that a tab prepared earlier is still alive."""
+        tree = await self.cdp.send("Page.getFrameTree")
+        self.frame_id = tree["frameTree"]["frame"]["id"]
+
+    async def close(self) -> bool:
+        self.gate.close()
+        # A dead driver raises a bare Exception.
+        with contextlib.suppress(Exception):
+            await asyncio.wait_for(self.context.close(), CLOSE_SECONDS)
+            return True
+        return not self._chromium.is_running()
+
+    def _limit_popups(self, popup: Page) -> None:
+        if len(self.context.pages) > 1 + MAX_POPUPS:
+            spawn(popup.close())
+
+
+def _blames_profile(error: Error) -> bool:
+    message = error.message.lower()
+    return any(word in message for word in ("invalid", "cookie", "storagestate", "storage state"))

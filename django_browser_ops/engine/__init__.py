@@ -1,0 +1,1 @@
+"""One leased request in, one result out, through a backend."""

@@ -1,0 +1,11 @@
+from typing import Protocol
+
+from django_browser_ops.values.result import Result
+
+
+class Journal(Protocol):
+    """Where the engine commits its progress. Each call may raise ``FencedOut``."""
+
+    def session_started(self, *, backend: str, session_id: str) -> None: ...
+
+    def store(self, result: Result, *, refused: list[str]) -> None: ...

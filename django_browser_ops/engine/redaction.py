@@ -1,0 +1,73 @@
+"""Keeping secrets, and text that a database cannot hold, out of what is stored."""
+
+import base64
+import html
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from django_browser_ops.values.context import Context
+from django_browser_ops.values.text import storable
+
+REDACTED = "[redacted]"
+SHORTEST_COOKIE = 8
+"""Shorter values, such as "en" or "true", are preferences. Scrubbing them would ruin the text."""
+
+
+class Redactor:
+    def __init__(self, secrets: Iterable[str]) -> None:
+        forms = {form for secret in secrets if secret.strip() for form in _forms(secret.strip())}
+        # Longest first, so that a secret that starts with another is removed whole.
+        patterns = [_pattern(form) for form in sorted(forms, key=len, reverse=True)]
+        self._secrets = re.compile("|".join(patterns)) if patterns else None
+
+    def text(self, text: str) -> str:
+        text = storable(text)
+        return self._secrets.sub(REDACTED, text) if self._secrets else text
+
+    def data(self, value: Any) -> Any:
+        """Scrub every string in JSON-like data, and refuse what JSON cannot spell."""
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, Mapping):
+            return {self.text(key): self.data(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.data(item) for item in value]
+        if value is None or isinstance(value, int) or math.isfinite(value):
+            return value
+        raise ValueError(f"{value} is not a JSON value")
+
+
+def secrets_of(context: Context) -> Iterator[str]:
+    state = context.storage_state or {}
+    stored = [
+        item for origin in state.get("origins", ()) for item in origin.get("localStorage", ())
+    ]
+    for item in (*state.get("cookies", ()), *stored):
+        if len(value := str(item.get("value", ""))) >= SHORTEST_COOKIE:
+            yield value
+
+
+def _forms(secret: str) -> set[str]:
+    encoded = base64.b64encode(storable(secret).encode()).decode().rstrip("=")
+    return {secret, unquote(secret), *([encoded] if len(secret) >= SHORTEST_COOKIE else [])}
+
+
+def _pattern(secret: str) -> str:
+    """Matches the secret also where a URL, HTML, JSON or markdown has escaped parts of it."""
+    return "".join(
+        r"(?:\s|\+|%20)+" if part.isspace() else _character_pattern(part)
+        for part in re.findall(r"\s+|\S", storable(secret))
+    )
+
+
+def _character_pattern(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    percent = "".join(f"%{byte:02x}" for byte in character.encode())
+    spellings = {character, "\\" + character, html.escape(character), json.dumps(character)[1:-1]}
+    literal = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    return f"(?:(?i:{percent})|{literal})"

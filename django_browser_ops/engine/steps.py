@@ -1,0 +1,76 @@
+"""What is done with a session, for each kind of operation."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django_browser_ops.backends import Backend, LeasedOperation, Session
+from django_browser_ops.engine.bounds import fit_extraction, fit_inspection
+from django_browser_ops.engine.redaction import Redactor
+from django_browser_ops.errors import BudgetExhausted, HttpError
+from django_browser_ops.reading.inspection import inspect_page
+from django_browser_ops.values.schema import check_data
+
+_WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    data: Any
+    evidence: dict[str, Any] = field(default_factory=dict)
+    truncated: bool = False
+
+
+class Steps:
+    def __init__(
+        self, backend: Backend, session: Session, operation: LeasedOperation, redactor: Redactor
+    ) -> None:
+        self.backend = backend
+        self.session = session
+        self.operation = operation
+        self.redactor = redactor
+        self._taken = 0
+
+    def navigate(self) -> None:
+        operation = self.operation
+        self._take("opening the page")
+        session = self.backend.navigate(
+            session=self.session, url=operation.request.url, operation=operation
+        )
+        operation.context.source_policy.check_page(session.url)
+        self.session = session
+        if (status := session.http_status or 0) >= 400:
+            message = f"The site answered with HTTP status {status}."
+            raise HttpError(message, retryable=status in _WORTH_RETRYING)
+
+    def inspect(self) -> Reading:
+        self._take("reading the page")
+        operation, request = self.operation, self.operation.request
+        snapshot = self.backend.read(session=self.session, operation=operation)
+        data: dict[str, Any] = inspect_page(snapshot) | {"actions": []}
+        if self.backend.capabilities.observe:
+            data["actions"] = self.backend.observe(
+                session=self.session, instruction=request.instruction, operation=operation
+            )
+        # Scrubbed before it is cut, or the cut could leave half a secret that no longer matches.
+        data, cut = fit_inspection(self.redactor.data(data), operation.budget.max_bytes)
+        return Reading(data=data, truncated=cut or snapshot.truncated)
+
+    def extract(self, schema: dict[str, Any]) -> Reading:
+        self._take("extracting")
+        operation = self.operation
+        found = self.backend.extract(
+            session=self.session,
+            schema=schema,
+            instruction=operation.request.instruction,
+            operation=operation,
+        )
+        check_data(found.data, schema)
+        data, evidence = self.redactor.data([found.data, found.evidence])
+        data, evidence, cut = fit_extraction(data, evidence, schema, operation.budget.max_bytes)
+        return Reading(data=data, evidence=evidence, truncated=cut or found.truncated)
+
+    def _take(self, step: str) -> None:
+        self.operation.switch.check()
+        self._taken += 1
+        if self._taken > (limit := self.operation.budget.max_steps):
+            raise BudgetExhausted(f"No step is left for {step}: the budget has max_steps={limit}.")
