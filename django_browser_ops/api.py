@@ -1,0 +1,139 @@
+"""The public functions. Import them from ``django_browser_ops``."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Required, TypedDict, Unpack
+from uuid import UUID
+
+from asgiref.sync import sync_to_async
+from django.db import connections, transaction
+
+from django_browser_ops.dispatch import dispatch
+from django_browser_ops.errors import InvalidInput, NotAuthorized
+from django_browser_ops.inline import perform_inline
+from django_browser_ops.lifecycle import fencing
+from django_browser_ops.lifecycle.announcements import announce
+from django_browser_ops.lifecycle.reserve import reserve
+from django_browser_ops.lifecycle.transactions import (
+    connection,
+    database,
+    lock,
+    refuse_open_transaction,
+    rows,
+    short_transaction,
+)
+from django_browser_ops.models import Operation
+from django_browser_ops.reaper import reconcile_now
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.result import Result
+
+
+class Arguments(TypedDict, total=False):
+    """The keyword arguments of ``enqueue``, which ``run`` and the async twins share."""
+
+    actor_id: Required[str]
+    run_id: Required[str]
+    kind: Required[str]
+    url: Required[str]
+    budget: Budget | None
+    idempotency_key: str | None
+    instruction: str | None
+    schema: Any
+    max_bytes: int | None
+    wait_for: str | None
+    content: str
+    capture: Iterable[str]
+
+
+def enqueue(**arguments: Unpack[Arguments]) -> Operation:
+    """Reserve an operation, or attach to the one with this actor's key.
+
+    Workers learn of it when the caller's transaction commits.
+    """
+    return _dispatched(_reserve(**arguments))
+
+
+def run(**arguments: Unpack[Arguments]) -> Result:
+    """Reserve an operation and perform it in this process, with no worker."""
+    refuse_open_transaction("run()")
+    return perform_inline(_reserve(**arguments))
+
+
+def cancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
+    """Stop an operation. One that already has its result is left as it is."""
+    with short_transaction():
+        operation = _of_actor(operation_id, actor_id)
+        cancelled = fencing.cancel(operation.pk)
+    if cancelled:
+        transaction.on_commit(partial(announce, operation.pk), using=database())
+        operation.refresh_from_db(using=database())
+        _dispatched(operation)
+    return operation
+
+
+def rerun(operation_id: UUID | str, *, actor_id: str) -> Operation:
+    """Enqueue a new operation with the same request, linked to this one by ``rerun_of``."""
+    with short_transaction():
+        first = _of_actor(operation_id, actor_id)
+        return _dispatched(
+            reserve(first.request, actor_id=actor_id, run_id=first.run_id, rerun_of=first)
+        )
+
+
+def reconcile(operation_id: UUID | str) -> Operation:
+    """Ask the backend now whether a lost or unconfirmed session is closed."""
+    row = rows(Operation).filter(pk=(pk := _parse_id(operation_id)))
+    reconcile_now(pk)
+    if (operation := row.first()) is None:
+        raise InvalidInput(f"operation_id: there is no operation {pk}.")
+    return operation
+
+
+async def aenqueue(**arguments: Unpack[Arguments]) -> Operation:
+    return await sync_to_async(enqueue)(**arguments)
+
+
+async def arun(**arguments: Unpack[Arguments]) -> Result:
+    def run_in_own_thread() -> Result:
+        try:
+            return run(**arguments)
+        finally:
+            connections.close_all()
+
+    # A transaction belongs to Django's shared thread: there, `run` refuses it or joins a test's.
+    if await sync_to_async(lambda: connection().in_atomic_block)():
+        return await sync_to_async(run)(**arguments)
+    return await sync_to_async(run_in_own_thread, thread_sensitive=False)()
+
+
+async def acancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
+    return await sync_to_async(cancel)(operation_id, actor_id=actor_id)
+
+
+def _reserve(
+    *, actor_id: str, run_id: str, idempotency_key: str | None = None, **request: Any
+) -> Operation:
+    return reserve(
+        Request.parse(**request), actor_id=actor_id, run_id=run_id, idempotency_key=idempotency_key
+    )
+
+
+def _dispatched(operation: Operation) -> Operation:
+    transaction.on_commit(partial(dispatch, operation.actor_id), using=database())
+    return operation
+
+
+def _of_actor(operation_id: UUID | str, actor_id: str) -> Operation:
+    """One answer for a missing operation and for another actor's, so that ids cannot be probed."""
+    operation = lock(rows(Operation).filter(pk=(pk := _parse_id(operation_id))))
+    if operation is None or operation.actor_id != actor_id:
+        raise NotAuthorized(f"This actor has no operation {pk}.")
+    return operation
+
+
+def _parse_id(operation_id: UUID | str) -> UUID:
+    try:
+        return UUID(str(operation_id).strip())
+    except ValueError:
+        raise InvalidInput(f"operation_id must be a UUID, not {operation_id!r:.60}.") from None

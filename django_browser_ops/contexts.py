@@ -1,0 +1,46 @@
+"""Asking the host for an operation's context."""
+
+import logging
+import traceback
+from functools import cache
+
+from django.utils.module_loading import import_string
+
+from django_browser_ops import backends
+from django_browser_ops.conf import conf
+from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderError
+from django_browser_ops.values.context import Context
+
+logger = logging.getLogger(__name__)
+
+
+def default_context(*, actor_id: str, run_id: str) -> Context:
+    return Context(actor_id=actor_id, run_id=run_id, source_policy=conf.policy)
+
+
+@cache
+def default_backend() -> "backends.PlaywrightBackend":
+    return backends.PlaywrightBackend()
+
+
+def build_context(*, actor_id: str, run_id: str) -> Context:
+    path = conf.context_factory
+    try:
+        factory = import_string(path) if path else default_context
+        context = factory(actor_id=actor_id, run_id=run_id)
+    except BrowserOpsError:
+        raise
+    except Exception as error:
+        # The factory handles credentials that we do not know yet, so we could not scrub its
+        # message. The type and the place are safe to tell.
+        failure = f"CONTEXT_FACTORY ({path}) raised {type(error).__name__}"
+        logger.error("%s:\n%s", failure, "".join(traceback.format_tb(error.__traceback__)))
+        raise ProviderError(f"{failure}. The worker's log shows where.") from None
+    if not isinstance(context, Context):
+        kind = type(context).__name__
+        raise ProviderError(f"CONTEXT_FACTORY ({path}) returned {kind}, not a Context.")
+    if (context.actor_id, context.run_id) != (actor_id, run_id):
+        raise NotAuthorized(f"CONTEXT_FACTORY ({path}) returned another actor's or run's context.")
+    if not isinstance(context.backend, backends.Backend | None):
+        raise ProviderError(f"CONTEXT_FACTORY ({path}) must give an instance of Backend.")
+    return context

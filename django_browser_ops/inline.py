@@ -1,0 +1,32 @@
+"""Performing an operation in the caller's own process, for ``run``."""
+
+import time
+
+from django_browser_ops.conf import conf
+from django_browser_ops.jobs import perform
+from django_browser_ops.lifecycle import fencing
+from django_browser_ops.lifecycle.announcements import announce
+from django_browser_ops.lifecycle.transactions import database
+from django_browser_ops.models import Operation
+from django_browser_ops.polling import pauses
+from django_browser_ops.reaper import reap
+from django_browser_ops.values.result import Result
+
+
+def perform_inline(operation: Operation) -> Result:
+    # Long enough for a like operation to finish, or for a dead worker's slot to be recovered.
+    timeout = operation.request.full_budget(conf.budget).max_seconds + 2 * conf.lease_seconds
+    for pause in pauses(timeout):
+        time.sleep(pause)
+        message = (operation.pk, operation.actor_id, operation.run_id, operation.request_digest)
+        if perform(*message) == "attached":
+            reap(actor_id=operation.actor_id)
+        operation.refresh_from_db(using=database())
+        if result := operation.result:
+            return result
+    if operation.started_at is None and operation.idempotency_key is None:
+        # Without a key nobody can come back for it, and there may be no worker to end it.
+        fencing.cancel(operation.pk, cause="Cancelled, as run() found no free slot")
+        announce(operation.pk)
+    reason = "another worker has it" if operation.started_at else "its actor has no free slot"
+    raise TimeoutError(f"Operation {operation.pk} has no result after {timeout:g} s: {reason}.")

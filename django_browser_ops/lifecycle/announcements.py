@@ -1,0 +1,32 @@
+"""Sending ``operation_finished`` at least once. The debt is stored with the result."""
+
+from uuid import UUID
+
+from django.db.models.functions import Now
+
+from django_browser_ops.conf import conf
+from django_browser_ops.lifecycle.states import LEASED
+from django_browser_ops.lifecycle.transactions import from_now, rows
+from django_browser_ops.models import Operation
+from django_browser_ops.signals import operation_finished
+
+
+def announce(operation_id: UUID) -> None:
+    row = rows(Operation).filter(pk=operation_id, signal_due_at__isnull=False)
+    if operation := row.first():
+        # Django logs a receiver's failure, and goes on to the next.
+        operation_finished.send_robust(Operation, operation=operation)
+        row.update(signal_due_at=None)
+
+
+def announce_overdue(*, actor_id: str | None, limit: int) -> int:
+    """Send what others owed and did not send. Each is claimed for a lease's time first."""
+    overdue = rows(Operation).filter(signal_due_at__lte=Now()).exclude(state__in=LEASED)
+    if actor_id is not None:
+        overdue = overdue.filter(actor_id=actor_id)
+    sent = 0
+    for operation_id in list(overdue.values_list("pk", flat=True)[:limit]):
+        if overdue.filter(pk=operation_id).update(signal_due_at=from_now(conf.lease_seconds)):
+            announce(operation_id)
+            sent += 1
+    return sent

@@ -1,0 +1,63 @@
+"""Taking an operation away from its worker: by cancelling it, or because the worker is lost."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from django_browser_ops.errors import Cancelled, SessionUnknown
+from django_browser_ops.lifecycle.states import LEASED, State
+from django_browser_ops.lifecycle.transactions import lock, rows, short_transaction
+from django_browser_ops.lifecycle.transitions import move, result_fields
+from django_browser_ops.models import Operation
+from django_browser_ops.values.result import Result
+
+
+def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
+    """Cancel an operation that has no result yet, and say whether it had none."""
+    with short_transaction():
+        operation = lock(rows(Operation).filter(pk=operation_id))
+        if operation is None or operation.outcome:
+            return False
+        result = Result.from_error(operation.pk, Cancelled("The operation was cancelled."))
+        changes = result_fields(result) | {"cancel_requested": True}
+        if operation.state == State.RESERVED:
+            return move(operation, State.CANCELLED, cause, **changes)
+        # A living worker reports the closure itself, so no backend is asked before then.
+        changes["reconcile_due_at"] = operation.lease_expires_at
+        return _fence(operation, State.CLEANUP_PENDING, cause, changes)
+
+
+def expired() -> Q:
+    return Q(state__in=LEASED, lease_expires_at__lte=Now())
+
+
+def expire(operation_id: UUID) -> bool:
+    """Fence an operation whose lease has run out."""
+    return _give_up(Q(pk=operation_id) & expired(), "The worker's lease ran out")
+
+
+def abandon(operation: Operation, cause: str) -> bool:
+    """Fence an operation on behalf of the worker that holds it, and cannot go on."""
+    return _give_up(Q(pk=operation.pk, fence=operation.fence, state__in=LEASED), cause)
+
+
+def _give_up(condition: Q, cause: str) -> bool:
+    with short_transaction():
+        operation = lock(rows(Operation).filter(condition), skip_locked=True)
+        if operation is None:
+            return False
+        changes: dict[str, Any] = {"reconcile_due_at": Now()}
+        if operation.outcome:
+            # The worker owes the signal too, and will not be sending it.
+            changes["signal_due_at"] = Now()
+            return _fence(operation, State.CLEANUP_PENDING, cause, changes)
+        error = SessionUnknown(f"{cause} before a result was stored, so the outcome is unknown.")
+        changes |= result_fields(Result.from_error(operation.pk, error))
+        return _fence(operation, State.UNKNOWN, cause, changes | {"signal_due_at": Now()})
+
+
+def _fence(operation: Operation, to: State, cause: str, changes: dict[str, Any]) -> bool:
+    # The lease's expiry stays as it was: it is the time by which the worker's gate is shut.
+    return move(operation, to, cause, fence=operation.fence + 1, **changes)

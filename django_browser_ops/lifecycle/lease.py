@@ -1,0 +1,160 @@
+"""Taking an operation, and the writes of the worker that holds it."""
+
+import os
+import socket
+import time
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from django_browser_ops.conf import conf
+from django_browser_ops.egress.switch import DeadMansSwitch, clock
+from django_browser_ops.errors import FencedOut
+from django_browser_ops.lifecycle.backlog import slots_held
+from django_browser_ops.lifecycle.states import LEASED, SETTLED, State
+from django_browser_ops.lifecycle.transactions import (
+    DATABASE_TROUBLE,
+    connection,
+    drop_connection,
+    from_now,
+    lock,
+    rows,
+    short_transaction,
+)
+from django_browser_ops.lifecycle.transitions import move, result_fields
+from django_browser_ops.models import Actor, Operation
+from django_browser_ops.signals import operation_finished
+from django_browser_ops.values.budget import LIMITS
+from django_browser_ops.values.result import Result
+
+Declined = Literal["missing", "cancelled", "terminal", "attached", "deferred"]
+
+_RETRY_SECONDS = 0.1
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def declined(operation: Operation) -> Declined | None:
+    """Why an operation cannot be leased, whatever its actor's slots."""
+    if operation.cancel_requested:
+        return "cancelled"
+    if operation.state in SETTLED:
+        return "terminal"
+    return None if operation.state == State.RESERVED else "attached"
+
+
+def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> "Lease | Declined":
+    # Inside a test case's transaction no other connection sees the row: none can renew the
+    # lease, and none can take it away.
+    unseen = connection().in_atomic_block
+    seconds = LIMITS["max_seconds"].highest if unseen else conf.lease_seconds
+    with short_transaction():
+        if not _lock_actor(actor_id, skip_locked=skip_locked):
+            return "deferred"
+        operation = lock(rows(Operation).filter(pk=operation_id), skip_locked=skip_locked)
+        if operation is None:
+            return "deferred" if skip_locked else "missing"
+        if reason := declined(operation):
+            return reason
+        if slots_held(actor_id) >= operation.max_concurrent:
+            return "deferred"
+        lease = Lease(operation, DeadMansSwitch(lease_until=clock() + seconds))
+        changes = {
+            "fence": operation.fence + 1,
+            "worker": worker_name(),
+            "started_at": timezone.now(),
+        }
+        cause = f"Leased by {worker_name()}"
+        move(operation, State.STARTING, cause, lease_expires_at=from_now(seconds), **changes)
+    lease.remember(state=State.STARTING, **changes)
+    return lease
+
+
+def _lock_actor(actor_id: str, *, skip_locked: bool) -> bool:
+    actor = rows(Actor).filter(pk=actor_id)
+    if lock(actor, skip_locked=skip_locked):
+        return True
+    if not actor.exists():
+        rows(Actor).bulk_create([Actor(pk=actor_id)], ignore_conflicts=True)
+    return lock(actor, skip_locked=skip_locked) is not None
+
+
+class Lease:
+    """Every write raises ``FencedOut`` unless the fence is unchanged and the lease unexpired."""
+
+    def __init__(self, operation: Operation, switch: DeadMansSwitch) -> None:
+        self.operation = operation
+        self.switch = switch
+
+    def name_backend(self, name: str) -> None:
+        self._write(None, "", backend=name)
+
+    def session_started(self, *, backend: str, session_id: str) -> None:
+        self._write(State.ACTIVE, "Session started", backend=backend, session_id=session_id)
+
+    def store(self, result: Result, *, refused: list[str]) -> None:
+        cause = f"Result stored: {result.error.code if result.error else result.status}"
+        self._write(State.CLOSING, cause, refused_hosts=refused, **result_fields(result))
+
+    def release(self, *, closed: bool) -> None:
+        if not closed:
+            state = State.UNKNOWN if self.operation.outcome == "unknown" else State.CLEANUP_PENDING
+            self._write(state, "The session's closure is not confirmed", reconcile_due_at=Now())
+        elif operation_finished.has_listeners(Operation):
+            self._write(State.CLOSED, "Session closed")
+        else:
+            self._write(State.CLOSED, "Session closed", signal_due_at=None)
+
+    def renew(self) -> bool:
+        lease_until = clock() + conf.lease_seconds
+        held = self._row.filter(self._unexpired(), state__in=LEASED)
+        if not held.update(lease_expires_at=from_now(conf.lease_seconds)):
+            return False
+        self.switch.renew(lease_until)
+        return True
+
+    def is_held(self) -> bool:
+        return self._row.exists()
+
+    def remember(self, **changes: Any) -> None:
+        for name, value in changes.items():
+            setattr(self.operation, name, value)
+
+    @property
+    def _row(self) -> QuerySet[Operation]:
+        return rows(Operation).filter(pk=self.operation.pk, fence=self.operation.fence)
+
+    @staticmethod
+    def _unexpired() -> Q:
+        return Q(lease_expires_at__gt=Now())
+
+    def _write(self, to: State | None, cause: str, **changes: Any) -> None:
+        """A database that is away is tried again for as long as the lease lasts."""
+        while not self.switch.lease_lapsed:
+            try:
+                if not self._try_write(to, cause, changes):
+                    break
+            except DATABASE_TROUBLE:
+                if connection().in_atomic_block:
+                    raise
+                drop_connection()
+                time.sleep(_RETRY_SECONDS)
+            else:
+                self.remember(state=to or self.operation.state, **changes)
+                return
+        lost = FencedOut("The operation was cancelled, or its lease ran out.")
+        self.switch.trip(lost)
+        raise lost
+
+    def _try_write(self, to: State | None, cause: str, changes: dict[str, Any]) -> bool:
+        if to is None:
+            return bool(self._row.filter(self._unexpired()).update(**changes))
+        with short_transaction():
+            moved = move(self.operation, to, cause, self._unexpired(), **changes)
+        # An earlier try may have been committed just as its connection broke.
+        return moved or self._row.filter(state=to).exists()

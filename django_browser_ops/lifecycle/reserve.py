@@ -1,0 +1,67 @@
+import json
+
+from django.db import IntegrityError, transaction
+
+from django_browser_ops.conf import conf
+from django_browser_ops.errors import BudgetExhausted, NotAuthorized
+from django_browser_ops.lifecycle.states import State
+from django_browser_ops.lifecycle.transactions import database, rows
+from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.text import check_text
+
+
+def reserve(
+    request: Request,
+    *,
+    actor_id: str,
+    run_id: str,
+    idempotency_key: str | None = None,
+    rerun_of: Operation | None = None,
+) -> Operation:
+    """Store a new operation, or return the one that already has this actor's key."""
+    if idempotency_key is not None:
+        check_text("idempotency_key", idempotency_key, max_length=MAX_ID_LENGTH)
+    operation = Operation(
+        actor_id=check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
+        run_id=check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
+        idempotency_key=idempotency_key,
+        rerun_of=rerun_of,
+        kind=request.kind,
+        url=request.url,
+        request_json=json.dumps(request.to_dict(), ensure_ascii=False),
+        request_digest=request.digest,
+        max_concurrent=request.full_budget(conf.budget).max_concurrent,
+    )
+    try:
+        # The insert comes first: the constraint decides races, and SQLite waits for its lock
+        # only in a transaction that has not read yet.
+        with transaction.atomic(using=database()):
+            operation.save(using=database(), force_insert=True)
+            _check_backlog(actor_id)
+            cause = f"Asked for again, after {rerun_of.pk}" if rerun_of else "Asked for"
+            rows(Event).create(operation=operation, state=State.RESERVED, fence=0, cause=cause)
+    except IntegrityError:
+        if idempotency_key is None:
+            raise
+        return _attach(operation)
+    return operation
+
+
+def _check_backlog(actor_id: str) -> None:
+    limit = conf.max_backlog
+    if rows(Operation).filter(state=State.RESERVED, actor_id=actor_id)[limit:].exists():
+        raise BudgetExhausted(
+            f"Actor {actor_id!r} already has a backlog of {limit:,} waiting operations, which is "
+            'BROWSER_OPS["MAX_BACKLOG"]. Try again when some have run.',
+            retryable=True,
+        )
+
+
+def _attach(wanted: Operation) -> Operation:
+    existing = rows(Operation).get(actor_id=wanted.actor_id, idempotency_key=wanted.idempotency_key)
+    if existing.run_id != wanted.run_id:
+        raise NotAuthorized("This idempotency_key already belongs to another run.")
+    if existing.request_digest != wanted.request_digest:
+        raise NotAuthorized("This idempotency_key already belongs to a different request.")
+    return existing

@@ -1,0 +1,52 @@
+"""The one write that changes a state."""
+
+import json
+import logging
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from django_browser_ops.conf import conf
+from django_browser_ops.lifecycle.states import TRANSITIONS, State
+from django_browser_ops.lifecycle.transactions import from_now, rows
+from django_browser_ops.models import Event, Operation
+from django_browser_ops.values.result import Result
+
+logger = logging.getLogger(__name__)
+
+
+def move(operation: Operation, to: State, cause: str, *conditions: Q, **changes: Any) -> bool:
+    """Inside a transaction, move an operation whose fence and state are still as they were read.
+
+    ``operation`` itself is left as it is, since the transaction may yet fail.
+    """
+    if to not in TRANSITIONS[operation.state]:
+        raise RuntimeError(f"An operation cannot go from {operation.state} to {to}.")
+    row = rows(Operation).filter(*conditions, pk=operation.pk)
+    if not row.filter(fence=operation.fence, state=operation.state).update(state=to, **changes):
+        return False
+    fence = changes.get("fence", operation.fence)
+    rows(Event).create(operation_id=operation.pk, state=to, fence=fence, cause=cause)
+    extra = log_fields(operation) | {"fence": fence}
+    logger.debug("Operation %s is %s: %r", operation.pk, to, cause, extra=extra)
+    return True
+
+
+def result_fields(result: Result) -> dict[str, Any]:
+    """The changes that store a result, and with it the debt of ``operation_finished``."""
+    return {
+        "result_json": json.dumps(result.to_dict(), ensure_ascii=False),
+        "outcome": result.status,
+        "error_code": result.error.code if result.error else "",
+        "finished_at": timezone.now(),
+        "signal_due_at": from_now(conf.lease_seconds),
+    }
+
+
+def log_fields(operation: Operation) -> dict[str, Any]:
+    return {
+        "operation_id": str(operation.pk),
+        "actor_id": operation.actor_id,
+        "fence": operation.fence,
+    }

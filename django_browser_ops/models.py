@@ -1,0 +1,140 @@
+import asyncio
+import json
+import time
+import uuid
+
+from asgiref.sync import sync_to_async
+from django.db import models
+from django.utils import timezone
+
+from django_browser_ops.lifecycle.states import State
+from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction, rows
+from django_browser_ops.polling import pauses
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.result import Result
+
+MAX_ID_LENGTH = 255
+
+
+class Actor(models.Model):
+    """The row that is locked while an actor's slots are counted.
+
+    Operations have no foreign key to it, because inserting one would then wait for that lock.
+    """
+
+    actor_id = models.CharField(primary_key=True, max_length=MAX_ID_LENGTH)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.actor_id
+
+
+class Operation(models.Model):
+    """One request, its progress and its result. Only ``lifecycle`` writes to it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
+    run_id = models.CharField("run", max_length=MAX_ID_LENGTH)
+    # NULL rather than blank, so that operations without a key pass the unique constraint.
+    idempotency_key = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001
+    rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
+
+    kind = models.CharField(max_length=16)
+    url = models.TextField("URL")
+    # JSON is kept as text, because jsonb would reorder a schema's properties and respell numbers.
+    request_json = models.TextField()
+    request_digest = models.CharField(max_length=64)
+    max_concurrent = models.PositiveIntegerField()
+
+    state = models.CharField(max_length=16, choices=State, default=State.RESERVED)
+    fence = models.PositiveIntegerField(default=0)
+    worker = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
+    lease_expires_at = models.DateTimeField(null=True)
+    backend = models.TextField(blank=True)
+    session_id = models.TextField(blank=True)
+    cancel_requested = models.BooleanField(default=False)
+    reconcile_due_at = models.DateTimeField(null=True)
+    reconcile_attempts = models.PositiveIntegerField(default=0)
+
+    result_json = models.TextField(blank=True)
+    outcome = models.CharField(max_length=16, blank=True)
+    error_code = models.CharField(max_length=64, blank=True)
+    refused_hosts = models.JSONField(default=list)
+    signal_due_at = models.DateTimeField(null=True)
+
+    created_at = models.DateTimeField("created", default=timezone.now)
+    started_at = models.DateTimeField("started", null=True)
+    finished_at = models.DateTimeField("finished", null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["actor_id", "idempotency_key"], name="browser_ops_one_per_key"
+            ),
+        ]
+        indexes = [
+            # Led by the state, so that no query of a worker passes over finished rows.
+            models.Index(
+                fields=["state", "actor_id", "created_at", "max_concurrent"],
+                name="browser_ops_backlog",
+            ),
+            models.Index(fields=["signal_due_at"], name="browser_ops_signal_due"),
+            models.Index(fields=["finished_at"], name="browser_ops_finished"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.id}"
+
+    @property
+    def request(self) -> Request:
+        return Request.from_dict(json.loads(self.request_json))
+
+    @property
+    def result(self) -> Result | None:
+        return Result.from_dict(json.loads(self.result_json)) if self.result_json else None
+
+    def wait(self, timeout: float | None = 120) -> Result:
+        """Return the result, or raise ``TimeoutError`` if there is none in ``timeout`` seconds."""
+        refuse_open_transaction("wait()")
+        for pause in pauses(timeout):
+            time.sleep(pause)
+            if result := self._poll():
+                return result
+        raise self._timeout(timeout)
+
+    async def await_result(self, timeout: float | None = 120) -> Result:
+        await sync_to_async(refuse_open_transaction)("await_result()")
+        for pause in pauses(timeout):
+            await asyncio.sleep(pause)
+            if result := await sync_to_async(self._poll)():
+                return result
+        raise await sync_to_async(self._timeout)(timeout)
+
+    def _poll(self) -> Result | None:
+        if rows(Operation).values_list("outcome", flat=True).get(pk=self.pk):
+            self.refresh_from_db(using=database())
+        return self.result
+
+    def _timeout(self, timeout: float | None) -> TimeoutError:
+        self.refresh_from_db(using=database())
+        hint = " Is `manage.py runbrowserworker` running?" if self.state == State.RESERVED else ""
+        return TimeoutError(f"Operation {self.id} is still {self.state} after {timeout} s.{hint}")
+
+
+class Event(models.Model):
+    """One transition of an operation."""
+
+    operation = models.ForeignKey(Operation, models.CASCADE, related_name="events")
+    created_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=16, choices=State)
+    fence = models.PositiveIntegerField()
+    cause = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.state}: {self.cause}"

@@ -1,0 +1,19 @@
+import math
+import time
+from collections.abc import Iterator
+
+SHORTEST_PAUSE = 0.005
+LONGEST_PAUSE = 0.25
+
+
+def pauses(timeout: float | None = None) -> Iterator[float]:
+    """How long to sleep before each look at the database, until ``timeout`` has passed.
+
+    A pause is a tenth of the time waited so far, so polling is quick while an answer is likely
+    and cheap once it is not.
+    """
+    started = time.monotonic()
+    limit = math.inf if timeout is None else timeout
+    yield 0
+    while (waited := time.monotonic() - started) < limit:
+        yield min(max(waited / 10, SHORTEST_PAUSE), LONGEST_PAUSE, limit - waited)

@@ -1,0 +1,60 @@
+"""Taking work straight from the database."""
+
+import logging
+import threading
+
+from django.db import connections
+
+from django_browser_ops.jobs import perform_leased
+from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
+from django_browser_ops.lifecycle.lease import Lease, acquire
+from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, drop_connection
+from django_browser_ops.polling import pauses
+
+logger = logging.getLogger(__name__)
+
+RECONNECT_SECONDS = 1
+
+
+class DatabaseSource:
+    """Serves actors in turn. Of the idle threads only one polls; the others wait behind it."""
+
+    def __init__(self, stopping: threading.Event) -> None:
+        self._stopping = stopping
+        self._polling = threading.Lock()
+        self._slot_freed = threading.Event()
+        self._last_actor = ""
+
+    def serve(self) -> None:
+        try:
+            while lease := self._wait_for_lease():
+                perform_leased(lease)
+                self._slot_freed.set()
+        finally:
+            connections.close_all()
+
+    def _wait_for_lease(self) -> Lease | None:
+        with self._polling:
+            schedule = pauses()
+            while not self._stopping.is_set():
+                if self._slot_freed.wait(next(schedule)):
+                    self._slot_freed.clear()
+                    schedule = pauses()
+                    next(schedule)
+                if not self._stopping.is_set() and (lease := self._take()):
+                    return lease
+        return None
+
+    def _take(self) -> Lease | None:
+        try:
+            for actor_id in waiting_actors(after=self._last_actor):
+                waiting = next_of(actor_id)
+                lease = waiting and acquire(waiting.id, actor_id, skip_locked=True)
+                if isinstance(lease, Lease):
+                    self._last_actor = actor_id
+                    return lease
+        except DATABASE_TROUBLE as error:
+            logger.warning("The database is away (%s); trying again.", type(error).__name__)
+            drop_connection()
+            self._stopping.wait(RECONNECT_SECONDS)
+        return None

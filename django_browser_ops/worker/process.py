@@ -1,0 +1,130 @@
+"""One warm browser, a thread for each operation at once, and the reaper beside them."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.db import connections
+
+from django_browser_ops import jobs
+from django_browser_ops.conf import conf
+from django_browser_ops.contexts import default_backend
+from django_browser_ops.errors import BrowserOpsError, SessionUnknown
+from django_browser_ops.lifecycle import fencing
+from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
+from django_browser_ops.lifecycle.lease import worker_name
+from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, drop_connection
+from django_browser_ops.reaper import dispatch_lost, reap
+from django_browser_ops.worker.database import DatabaseSource
+
+logger = logging.getLogger(__name__)
+
+ABORT_SECONDS = 3
+LONGEST_REAP_INTERVAL = 5
+_ABORTED = "The worker was aborted by a second signal"
+
+
+class Worker:
+    def __init__(self, *, concurrency: int, burst: bool = False) -> None:
+        self._concurrency = concurrency
+        self._burst = burst
+        self._stop_requests = 0
+        self._stopping = threading.Event()
+        self._stopped = threading.Event()
+
+    def stop(self) -> None:
+        """The first call drains, the second aborts. It takes no lock, so a signal may call it."""
+        self._stop_requests += 1
+
+    def run(self) -> None:
+        self._warm_up()
+        if self._burst:
+            self._recover()
+        serve = self._source()
+        threads = [_start(self._keep_serving, serve) for _ in range(self._concurrency)]
+        reaper = _start(self._keep_reaping)
+        logger.info("Worker %s is ready, for %d at once.", worker_name(), self._concurrency)
+        try:
+            while not self._stop_requests and not (self._burst and self._is_drained()):
+                time.sleep(0.05 if self._burst else 0.2)
+        finally:
+            self._drain(threads)
+            self._stopped.set()
+            reaper.join(ABORT_SECONDS)
+            default_backend().close()
+
+    def _warm_up(self) -> None:
+        try:
+            default_backend().warm(spares=self._concurrency)
+        except BrowserOpsError as error:
+            # Without a factory every operation would fail. With one, the host may bring a backend.
+            if not conf.context_factory:
+                raise
+            logger.warning("%s", error)
+
+    def _source(self) -> Callable[[], None]:
+        if not conf.queue:
+            return DatabaseSource(self._stopping).serve
+        from django_browser_ops.worker.queue import QueueSource  # django-rq needs settings.
+
+        return QueueSource(conf.queue, self._stopping).serve
+
+    def _keep_serving(self, serve: Callable[[], None]) -> None:
+        while not self._stopping.is_set():
+            try:
+                serve()
+            except Exception:
+                logger.exception("A worker thread failed, and starts again.")
+                self._stopping.wait(1)
+
+    def _keep_reaping(self) -> None:
+        pause = 0.0
+        while not self._stopped.wait(pause):
+            started = time.monotonic()
+            self._recover()
+            # With very many actors waiting, a pass is slow. It may take a tenth of the time.
+            spent = time.monotonic() - started
+            interval = min(conf.lease_seconds / 8, LONGEST_REAP_INTERVAL)
+            pause = min(max(interval, spent * 10), conf.lease_seconds / 4)
+        connections.close_all()
+
+    def _recover(self) -> None:
+        try:
+            reap()
+            dispatch_lost()
+        except DATABASE_TROUBLE:
+            drop_connection()
+        except Exception:
+            logger.exception("Reaping failed.")
+
+    def _is_drained(self) -> bool:
+        """Nothing runs here, and what still waits is waiting for slots that others hold."""
+        waiting = (next_of(actor, once_free=worker_name()) for actor in waiting_actors())
+        return not jobs.running and not any(waiting) and not jobs.running
+
+    def _drain(self, threads: list[threading.Thread]) -> None:
+        self._stopping.set()
+        if self._stop_requests:
+            logger.info("Finishing %d operations. Signal again to abort.", len(jobs.running))
+        for thread in threads:
+            while thread.is_alive() and self._stop_requests < 2:
+                thread.join(0.05)
+        if self._stop_requests >= 2:
+            self._abort(threads)
+
+    def _abort(self, threads: list[threading.Thread]) -> None:
+        for lease in list(jobs.running):
+            logger.warning("Operation %s is aborted.", lease.operation.pk)
+            lease.switch.trip(SessionUnknown(f"{_ABORTED}, so the outcome is unknown."))
+        deadline = time.monotonic() + ABORT_SECONDS
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        for lease in list(jobs.running):  # Their backends pay the switch no heed.
+            fencing.abandon(lease.operation, _ABORTED)
+
+
+def _start(target: Callable[..., None], *args: object) -> threading.Thread:
+    thread = threading.Thread(target=target, args=args, daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,100 @@
+import contextlib
+import uuid
+
+import pytest
+
+from django_browser_ops import run
+from django_browser_ops.backends import FakeBackend, LeasedOperation, PlaywrightBackend
+from django_browser_ops.egress.switch import DeadMansSwitch, clock
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.context import Context
+from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.request import Request
+from tests.support import contexts
+from tests.support.processes import Command
+from tests.support.site import Site
+
+LOOPBACK = {"allowed_networks": ["127.0.0.0/8"], "ports": None}
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def configure(settings):
+    """Add to ``BROWSER_OPS`` for this test."""
+
+    def configure(**values):
+        settings.BROWSER_OPS = getattr(settings, "BROWSER_OPS", {}) | values
+
+    return configure
+
+
+@pytest.fixture
+def loopback(configure):
+    configure(POLICY=LOOPBACK)
+
+
+@pytest.fixture
+def use_context(configure, monkeypatch):
+    """Set the ``Context`` arguments of operations in this process. Loopback is allowed."""
+
+    def use_context(**arguments):
+        configure(CONTEXT_FACTORY="tests.support.contexts.build")
+        defaults = {"source_policy": SourcePolicy(**LOOPBACK)}
+        monkeypatch.setattr(contexts, "arguments", defaults | arguments)
+
+    return use_context
+
+
+@pytest.fixture
+def fake(use_context):
+    use_context(backend=(backend := FakeBackend()))
+    return backend
+
+
+@pytest.fixture
+def browse(transactional_db, loopback):
+    """Run an operation in this process and return its result."""
+
+    def browse(url, **arguments):
+        kind = "extract" if "schema" in arguments else "inspect"
+        return run(
+            **{"actor_id": "user:1", "run_id": "run:1", "kind": kind, "url": url} | arguments
+        )
+
+    return browse
+
+
+@pytest.fixture
+def manage(transactional_db):
+    """Start a management command in its own process, which ends with the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(Command(*arguments))
+
+
+@pytest.fixture
+def snapshot_of():
+    """Read a loopback URL in the real browser, with no database."""
+
+    def snapshot_of(url, **options):
+        backend = PlaywrightBackend()
+        context = Context(actor_id="a", run_id="r", source_policy=SourcePolicy(**LOOPBACK))
+        operation = LeasedOperation(
+            id=uuid.uuid4(),
+            request=Request.parse(kind="inspect", url=url, **options),
+            context=context,
+            budget=Budget(),
+            switch=DeadMansSwitch(lease_until=clock() + 60),
+        )
+        session = backend.start(context=context, operation=operation)
+        try:
+            session = backend.navigate(session=session, url=url, operation=operation)
+            return backend.read(session=session, operation=operation)
+        finally:
+            backend.end_session(session=session, operation=operation)
+
+    return snapshot_of
