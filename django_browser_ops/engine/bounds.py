@@ -12,7 +12,7 @@ import regex
 from django_browser_ops.errors import BudgetExhausted
 from django_browser_ops.reading.extraction.shapes import Shape, shapes_of, type_of
 from django_browser_ops.values.canonical import canonical_json
-from django_browser_ops.values.schema import follow_pointer
+from django_browser_ops.values.pointers import follow_pointer
 
 # Up to this many characters, a string is worth more whole than an optional property is.
 SHORT_STRING = 80

@@ -8,7 +8,7 @@ from django_browser_ops.engine.bounds import fit_extraction, fit_inspection
 from django_browser_ops.engine.redaction import Redactor
 from django_browser_ops.errors import BudgetExhausted, HttpError
 from django_browser_ops.reading.inspection import inspect_page
-from django_browser_ops.values.schema import check_data
+from django_browser_ops.values.validation import check_data
 
 _WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
 

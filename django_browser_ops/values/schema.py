@@ -1,26 +1,22 @@
-"""The JSON Schema of an extraction: checked when it is given, and held against the data."""
+"""The JSON Schema of an extraction: checked and made plain when it is given."""
 
 import json
 import math
-import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from fractions import Fraction
 from functools import lru_cache
-from itertools import islice
 from textwrap import shorten
 from typing import Any
 from urllib.parse import unquote
 
 import regex
 from cssselect import HTMLTranslator, SelectorError
-from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
+from jsonschema import Draft202012Validator, validators
 from jsonschema.exceptions import best_match
 from lxml import etree
-from referencing import Registry
 
-from django_browser_ops.errors import InvalidInput, SchemaMismatch
-from django_browser_ops.values.canonical import canonical_json
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.pointers import follow_pointer, json_pointer
 from django_browser_ops.values.text import check_text, storable
 
 MAX_CHARACTERS = 200_000
@@ -29,8 +25,6 @@ MAX_NESTING = 32
 MAX_SUBSCHEMAS = 2_000
 MAX_EXPRESSION_LENGTH = 1_000
 MAX_PATTERN_REPEATS = 10_000
-PATTERN_SECONDS = 2.0
-MAX_PROBLEMS = 10
 
 Path = tuple[str | int, ...]
 
@@ -60,35 +54,6 @@ def parse_schema(schema: object) -> dict[str, Any]:
         raise _invalid((), f"must be a JSON Schema mapping or a Pydantic model class, not {kind}.")
     parsed: dict[str, Any] = json.loads(_parse(_to_json(schema)))
     return parsed
-
-
-def check_data(data: object, schema: Mapping[str, Any]) -> None:
-    """Raise ``SchemaMismatch`` naming what is missing or wrong. ``schema`` is a parsed one."""
-    keywords = {"pattern": _Patterns().check, "multipleOf": _multiple_of, "uniqueItems": _unique}
-    checker = validators.extend(_draft(schema), keywords)(  # type: ignore[no-untyped-call]
-        schema, registry=Registry(), format_checker=FormatChecker(["date", "email", "uuid"])
-    )
-    found = list(islice(_problems(checker.iter_errors(data)), MAX_PROBLEMS + 1))
-    if found:
-        listed = "; ".join(dict.fromkeys(found[:MAX_PROBLEMS]))
-        more = "; and more" if len(found) > MAX_PROBLEMS else ""
-        raise SchemaMismatch(storable(f"The data does not match the schema: {listed}{more}."))
-
-
-def json_pointer(path: Iterable[str | int]) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
-
-
-def follow_pointer(document: Any, pointer: str) -> Any:
-    """Return the value at a JSON Pointer, or raise ``LookupError``."""
-    for step in pointer.split("/")[1:]:
-        if isinstance(document, dict):
-            document = document[step.replace("~1", "/").replace("~0", "~")]
-        elif isinstance(document, list) and step.isdecimal() and len(step) < 10:
-            document = document[int(step)]
-        else:
-            raise LookupError(pointer)
-    return document
 
 
 def _invalid(path: Path, problem: str) -> InvalidInput:
@@ -128,7 +93,7 @@ def _to_json(schema: Mapping[str, Any]) -> str:
 def _parse(text: str) -> str:
     """Text in and text out, so that no caller can change what the cache holds."""
     given = json.loads(text)
-    draft = _draft(given)
+    draft = draft_of(given)
     schema = _Inliner(given).inline(given, (), ())
     if "$schema" in given and isinstance(schema, dict):
         schema = {"$schema": given["$schema"], **schema}
@@ -141,7 +106,7 @@ def _parse(text: str) -> str:
     return text
 
 
-def _draft(schema: Mapping[str, Any]) -> Any:
+def draft_of(schema: Mapping[str, Any]) -> Any:
     name = schema.get("$schema", "")
     if isinstance(name, str) and "draft-03" not in name:
         with suppress(ValueError):
@@ -253,56 +218,3 @@ def _check_pattern(pattern: str) -> None:
     if max([1, *counts]) * math.prod(groups) > MAX_PATTERN_REPEATS:
         raise ValueError(f"its repeats multiply past the limit of {MAX_PATTERN_REPEATS:,}.")
     regex.compile(pattern)
-
-
-class _Patterns:
-    """One allowance of time for all matches, so that many slow ones cannot add up."""
-
-    def __init__(self) -> None:
-        self.seconds = PATTERN_SECONDS
-
-    def check(self, _: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
-        if not isinstance(value, str):
-            return
-        started = time.thread_time()
-        try:
-            found = regex.search(pattern, value, timeout=max(self.seconds, 0), concurrent=True)
-            problem = "" if found else f"{value!r} does not match {pattern!r}"
-        except TimeoutError:
-            problem = f"the pattern {pattern!r} took too long"
-        self.seconds -= time.thread_time() - started
-        if problem:
-            yield ValidationError(problem)
-
-
-def _multiple_of(checker: Any, step: float, value: Any, _: Any) -> Iterator[ValidationError]:
-    # In binary floating point, 19.99 is no multiple of 0.01.
-    if checker.is_type(value, "number") and (
-        not -math.inf < value < math.inf or Fraction(str(value)) % Fraction(str(step))
-    ):
-        yield ValidationError(f"{value} is not a multiple of {step}")
-
-
-def _unique(_: Any, wanted: bool, value: Any, __: Any) -> Iterator[ValidationError]:
-    # The stock check compares every pair of objects.
-    if wanted and isinstance(value, list) and len(set(map(canonical_json, value))) < len(value):
-        yield ValidationError("its items are not unique")
-
-
-def _problems(errors: Iterable[ValidationError]) -> Iterator[str]:
-    for error in errors:
-        path = tuple(error.absolute_path)
-        # Of "this or null", only the complaints about "this" tell the reader anything.
-        inner = [one for one in error.context or () if one.path or one.validator != "type"]
-        if inner:
-            yield from _problems(inner)
-        elif error.validator == "required":
-            required: Any = error.validator_value
-            present: Any = error.instance
-            # There is one error for each missing name, and only its message says which.
-            name = next(n for n in required if n not in present and repr(n) in error.message)
-            yield f"{json_pointer((*path, name))[:120]} is missing"
-        else:
-            text = error.message
-            text = text if len(text) <= 160 else f"{text[:70]} … {text[-80:]}"
-            yield f"{json_pointer(path)[:120] or 'the root'} is wrong ({text})"

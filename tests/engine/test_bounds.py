@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from django_browser_ops.engine.bounds import fit_extraction, fit_inspection
 from django_browser_ops.errors import BudgetExhausted
 from django_browser_ops.values.canonical import canonical_json
-from django_browser_ops.values.schema import check_data, json_pointer
+from django_browser_ops.values.pointers import json_pointer
+from django_browser_ops.values.validation import check_data
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 texts = st.text('ab \n"\\[]()é語👍\u0301\x01', max_size=150)

@@ -11,7 +11,7 @@ from django_browser_ops.reading.extraction.shapes import Shape, shapes_of
 from django_browser_ops.reading.extraction.source import Field, Reading, Source
 from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.values.canonical import canonical_json
-from django_browser_ops.values.schema import json_pointer
+from django_browser_ops.values.pointers import json_pointer
 from django_browser_ops.values.text import storable
 
 MAX_QUOTE = 200

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, HttpUrl
 from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.reading.extraction import extract, walk
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.values.schema import check_data, parse_schema
+from django_browser_ops.values.schema import parse_schema
+from django_browser_ops.values.validation import check_data
 
 URL = "https://shop.test/lamps/"
 SHOP = """
