@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
@@ -104,9 +105,13 @@ def _instruction(value: object) -> str | None:
 
 def _selector(name: str, value: object) -> str:
     selector = check_text(name, value, max_length=MAX_SELECTOR_LENGTH).strip()
+    # What may stand inside `:not(…)` and its kin keeps growing, so the browser judges that part.
+    outline, found = selector, 1
+    while found:
+        outline, found = re.subn(r":[\w-]+\([^()]+\)", ":root", outline)
     try:
-        cssselect.parse(selector)
-    except (cssselect.SelectorError, RecursionError) as error:
+        cssselect.parse(outline)
+    except cssselect.SelectorError as error:
         raise InvalidInput(f"{name} is not a CSS selector: {error}") from None
     return selector
 

@@ -1,0 +1,54 @@
+import pytest
+from django.core.checks import run_checks
+
+
+def needs_more(actor_id, run_id, tenant):
+    raise NotImplementedError
+
+
+async def is_async(*, actor_id, run_id):
+    raise NotImplementedError
+
+
+def test_no_settings_are_needed():
+    assert run_checks() == []
+
+
+def test_the_documented_defaults_pass(settings):
+    settings.BROWSER_OPS = {
+        "CONTEXT_FACTORY": "tests.support.contexts.build",
+        "QUEUE": None,
+        "LEASE_SECONDS": 30,
+        "BROWSER_EXECUTABLE": None,
+        "BUDGET": {},
+        "POLICY": {},
+    }
+    assert run_checks() == []
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "says"),
+    [
+        ([], "E001", "dict"),
+        ({"lease_second": 3}, "E002", "Did you mean LEASE_SECONDS?"),
+        ({"CONTEXT_FACTORY": "no.such.thing"}, "E003", "No module named"),
+        ({"CONTEXT_FACTORY": f"{__name__}.needs_more"}, "E003", "tenant"),
+        ({"CONTEXT_FACTORY": f"{__name__}.is_async"}, "E003", "async"),
+        ({"QUEUE": "missing"}, "E004", "RQ_QUEUES"),
+        ({"LEASE_SECONDS": 0}, "E005", "1 or more"),
+        ({"LEASE_SECONDS": "30"}, "E005", "number"),
+        ({"LEASE_SECONDS": None}, "E005", "number"),
+        ({"BUDGET": {"max_second": 3}}, "E006", "max_second"),
+        ({"BUDGET": {"max_steps": -1}}, "E006", "max_steps"),
+        ({"POLICY": {"allowed_hosts": "example.com"}}, "E007", "list or tuple"),
+        ({"POLICY": {"allowed_networks": ["localhost"]}}, "E007", "allowed_networks"),
+        ({"MAX_BACKLOG": True}, "E008", "number"),
+        ({"RECYCLE_AFTER_OPERATIONS": 0}, "E009", "1 or more"),
+        ({"BROWSER_EXECUTABLE": "/no/such/browser"}, "W001", "not an executable"),
+    ],
+)
+def test_a_wrong_setting_is_a_check_that_names_the_cause(settings, value, code, says):
+    settings.BROWSER_OPS = value
+    (message,) = run_checks()
+    assert message.id == f"django_browser_ops.{code}"
+    assert says in str(message)
