@@ -40,8 +40,9 @@ class Assembly:
     def _root_of(self, document: Element) -> Element:
         root = document[0] if len(document) else text_page(document.text or "")
         root.set(tree.URL, document.get("base", ""))
-        # Detaching a root would leave it inside the wrapper for absolute XPath expressions.
-        page = etree.Element(root.tag, dict(root.items()))
+        # A root that is only detached still has the wrapper as its document.
+        page = etree.Element(root.tag)
+        page.attrib.update(root.items())
         page.text = root.text
         page.extend(root)
         return page

@@ -11,8 +11,8 @@ MAX_OVERLAY_NODES = 3000
 MAX_UNPINNED_CHARS = 1200
 
 _SUBJECT = re.compile(
-    r"cookie|consent|gdpr|tracking technolog|personal data|(?:your|votre|ihre) (?:privacy|vie privée"
-    r"|privatsphäre)|einwillig|traceurs|ciasteczk|eväste|kakor|çerez|süti|куки|クッキー|쿠키",
+    r"cookie|consent|gdpr|tracking technolog|personal data|your privacy|votre vie privée"
+    r"|privatsphäre|einwillig|traceurs|ciasteczk|eväste|kakor|çerez|süti|куки|クッキー|쿠키",
     re.IGNORECASE,
 )
 _ANSWER = re.compile(
@@ -34,7 +34,7 @@ _NAMED = re.compile(
 def consent_overlays(snapshot: Snapshot) -> set[Element]:
     """An overlay stands over the page, speaks of cookies, and asks for an answer."""
     overlays: set[Element] = set()
-    candidates = [element for element in snapshot.root.iter() if _stands_over_page(element)]
+    candidates = list(filter(_stands_over_page, snapshot.root.iter()))
     # Innermost first: a pinned shell may hold both the banner and the page.
     for element in reversed(candidates):
         if _asks_consent(snapshot, element, overlays):

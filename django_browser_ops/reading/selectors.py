@@ -69,7 +69,7 @@ class SelectorWriter:
         return BOUNDARY.join(filter(None, reversed(parts)))
 
     def _within_root(self, element: Element) -> tuple[str, Element | None]:
-        """Return the selector in the element's own document or shadow root, and that one's owner."""
+        """Return the selector within the element's document or shadow root, and its owner."""
         steps: list[str] = []
         anchored = False
         while True:

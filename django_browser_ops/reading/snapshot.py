@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import ada_url
@@ -48,6 +49,7 @@ class Snapshot:
         self.truncated = truncated
         self.plain_text = plain_text
         self._slotted = slotted or {}
+        self._join = cache(_join)
         self._selectors = selectors.SelectorWriter(root)
         self._has_frames = any(len(owner) for owner in root.iter("iframe", "frame"))
 
@@ -100,7 +102,7 @@ class Snapshot:
         found: list[Element | str] = [text if legible else " "] if text else []
         if not len(element):
             return found
-        for child in element[-1:] if element.get(tree.HOST) else element:
+        for child in [element[-1]] if element.get(tree.HOST) else element:
             shown = self._slotted.get(child, child)
             if shown.get(tree.HIDDEN) is None:
                 found.append(shown)
@@ -126,10 +128,20 @@ class Snapshot:
 
     def elements(self, element: Element, skip: Container[Element] = ()) -> Iterator[Element]:
         """Yield the visible elements inside an element, in rendered order."""
-        return (node for node in self.walk(element, skip) if not isinstance(node, str))
+        pending = [element]
+        while pending:
+            parent = pending.pop()
+            if parent is not element:
+                yield parent
+            for child in [parent[-1]] if parent.get(tree.HOST) else reversed(parent):
+                shown = self._slotted.get(child, child)
+                if shown.get(tree.HIDDEN) is None and shown not in skip:
+                    pending.append(shown)
 
     def text(self, element: Element) -> str:
         """Return what a person reads in an element, or all its text if it is hidden."""
+        if not len(element) and element.get(tree.MUTE) is None:
+            return tree.collapse(element.text or "")
         nodes = self.walk(element) if tree.is_visible(element) else element.itertext()
         return tree.collapse("".join([node for node in nodes if isinstance(node, str)]))
 
@@ -138,7 +150,7 @@ class Snapshot:
         document = self.root
         if element is not None and self._has_frames:
             document = next(_frames_around(element), (document,))[0]
-        return _join(document.get(tree.URL, self.url), url)
+        return self._join(document.get(tree.URL, self.url), url)
 
     def layout(self, element: Element) -> Layout | None:
         """Return where a visible element was drawn, if a browser drew it."""

@@ -20,9 +20,9 @@
   const [firstChild, nextSibling, nodeType, parentNode, contains, baseURI] = [
     "firstChild", "nextSibling", "nodeType", "parentNode", "contains", "baseURI",
   ].map((name) => member(Node, name));
-  const [localName, shadowRoot, attributeNames, attribute, boxOf, animations, children] = [
+  const [localName, shadowRoot, attributeNames, attribute, boxOf, animations, animate, children] = [
     "localName", "shadowRoot", "getAttributeNames", "getAttribute", "getBoundingClientRect",
-    "getAnimations", "children",
+    "getAnimations", "animate", "children",
   ].map((name) => member(Element, name));
   const ofDocument = (name, ...args) => member(Document, name)(document, ...args);
   const { scrollX, scrollY, innerHeight } = window;
@@ -32,7 +32,8 @@
     "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;",
     "\t": "&#9;", "\n": "&#10;", "\r": "&#13;", "\f": " ", "\v": " ",
   };
-  const escape = (text) => text.replace(SPECIAL, (character) => ENTITIES[character] ?? "");
+  const entity = (character) => ENTITIES[character] ?? "";
+  const escape = (text) => text.replace(SPECIAL, entity);
 
   // Colour: is text painted so that nobody can see it?
 
@@ -147,7 +148,6 @@
   };
   const collapses = ({ element, name, style, rect }) =>
     (rect.width <= 1 || rect.height <= 1) && name !== "html" && name !== "body" &&
-    style.contentVisibility !== "auto" &&
     ((rect.height <= 1 && style.overflowY !== "visible" && element.scrollHeight > 1) ||
       (rect.width <= 1 && style.overflowX !== "visible" && element.scrollWidth > 1));
 
@@ -168,11 +168,33 @@
     return inLine ? "chip" : "block";
   };
 
+  // Chromium lays the page out again for each box measured under content-visibility: auto.
+  // Animations lift the property everywhere at once, and leave the DOM as it is.
+  const lifts = [];
+  const liftSkipping = () => {
+    for (let level = [ofDocument("documentElement")]; level.length; ) {
+      const skipping = new Set();
+      while (level.length) {
+        const element = level.pop();
+        const style = getComputedStyle(element);
+        if (style.contentVisibility === "auto") skipping.add(element);
+        else if (style.display !== "none") for (const child of below(element)) level.push(child);
+      }
+      for (const element of skipping) {
+        lifts.push(animate(element, { contentVisibility: "visible" }, { fill: "forwards" }));
+      }
+      level = [...skipping].flatMap(below);
+    }
+  };
+  const below = (element) => [...children(element), ...(shadowRoot(element)?.children ?? [])];
+
   const measure = (box) => {
     const { element, name, parent } = box;
     const style = (box.style = getComputedStyle(element));
     const { display, position } = style;
     if (display === "none") return void (box.hidden = "none");
+    const contentVisibility = display === "inline" ? "visible" : style.contentVisibility;
+    if (contentVisibility === "auto" && !lifts.length) liftSkipping();
     const rect = (box.rect = boxOf(element));
     box.positioned = position === "absolute" || position === "fixed";
     box.pinned = position === "fixed" || position === "sticky";
@@ -183,7 +205,7 @@
     box.blank = Boolean(box.clip) || style.visibility !== "visible" ||
       ((name === "iframe" || name === "img") && rect.width <= 2 && rect.height <= 2 && (name !== "img" || rect.width > 0));
     box.struck = parent.struck || style.textDecorationLine.includes("line-through");
-    box.shut = FALLBACK_HOLDERS.has(name) || (display !== "inline" && style.contentVisibility === "hidden");
+    box.shut = FALLBACK_HOLDERS.has(name) || contentVisibility === "hidden";
     box.folded = name === "details" && !element.open && getComputedStyle(element, "::details-content").contentVisibility !== "visible";
     box.shown = !box.blank && (MEDIA.has(name) || CONTROLS.has(name));
   };
@@ -234,7 +256,8 @@
   const attributesOf = ({ element, name }) => {
     let written = "";
     const live = name === "input";
-    for (const key of new Set(attributeNames(element))) {
+    const keys = attributeNames(element);
+    for (const key of keys.length > 1 ? new Set(keys) : keys) {
       if (!/^(?!xml)[a-z][\w.-]{0,99}$/.test(key) || (live && key === "value")) continue;
       if ((live && key === "checked") || (name === "option" && key === "selected")) continue;
       const value = attribute(element, key) ?? "";
@@ -279,9 +302,22 @@
     return [...childNodes(shadow), ...children(element)];
   };
 
+  // Every field is declared, so that all boxes share one shape and the walk stays optimised.
+  class Box {
+    next = 0; marks = ""; struck = false;
+    content; tag; start; style; rect; flow; row; positioned; pinned; clip; fontSize; spacing;
+    hidden; blank; mute; shut; folded; shown; paper; stencil; decorated;
+
+    constructor(element, name, parent) {
+      this.element = element;
+      this.name = name;
+      this.parent = parent;
+      this.depth = parent.depth + 1;
+    }
+  }
   const open = (element, parent) => {
     const name = localName(element).toLowerCase();
-    const box = { element, name, parent, depth: parent.depth + 1, next: 0, marks: "", struck: false };
+    const box = new Box(element, name, parent);
     if (homes.has(element)) {
       if (placed.has(element)) return parent;
       placed.add(element);
@@ -348,6 +384,7 @@
   const root = ofDocument("documentElement");
   if (plain) out.push(fit(ofDocument("querySelector", "body > pre")?.textContent ?? ""));
   else if (root) walk(root);
+  for (const lift of lifts) lift.cancel();
 
   const about = { url: location.href, base: baseURI(document), title: ofDocument("title"), plain, truncated };
   const header = Object.entries(about).map(([key, value]) => `${key}="${escape(String(value).slice(0, MAX_ATTRIBUTE))}"`);

@@ -20,7 +20,7 @@ def code_lines(snapshot: Snapshot, element: Element, skip: Container[Element]) -
     code = _preformatted(snapshot, element, skip)
     if not code:
         return []
-    classes = " ".join(part.get("class", "") for part in (element, *element[:1]))
+    classes = " ".join(part.get("class", "") for part in (element, *element.findall("code")))
     language = found[1] if (found := _LANGUAGE.search(classes)) else ""
     fence = fence_for(code, shortest=3)
     return [fence + language, *code.splitlines(), fence]

@@ -1,0 +1,88 @@
+from html import escape
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from django_browser_ops.reading.markdown import render_markdown
+from django_browser_ops.reading.snapshot import Snapshot
+
+URL = "https://shop.test/a/"
+
+
+def markdown(html):
+    return render_markdown(Snapshot.from_html(html, url=URL))
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<h2>A<br>B</h2><p>C<br>D", "## A B\n\nC\nD"),
+        ("<p>a<b> b <i>c</i></b> <code>d`e</code>", "a **b *c*** `` d`e ``"),
+        ('<a href="b c">x [1]</a>', r"[x \[1\]](https://shop.test/a/b%20c)"),
+        ('<a href="javascript:go()">x</a>', "x"),
+        ('<a href="/"><img src="i" alt="I"></a>', f"[![I]({URL}i)](https://shop.test/)"),
+        ('<ol start="9"><li>a<li>b<ul><li>c</ul><li value="20">d', "9. a\n10. b\n    - c\n20. d"),
+        ("<ol reversed><li>a<li hidden>x<li>b</ol>", "2. a\n1. b"),
+        ("<blockquote><p>a<p>b</blockquote>", "> a\n>\n> b"),
+        ('<pre><code class="language-py">a\n\n  ```</code></pre>', "````py\na\n\n  ```\n````"),
+        ("<ul><li><pre>a\n b</pre></ul>", "- ```\n  a\n   b\n  ```"),
+        ("<select><option>S<option selected>M</select>", "M"),
+        (
+            "<table><caption>T</caption><tr><th colspan=2>A<th>B"
+            "<tr><td rowspan=2>a|b<td>1<td><p>2<p>3<tr><td>-<td>5</table>",
+            "T\n\n| A |  | B |\n| --- | --- | --- |\n| a\\|b | 1 | 2 3 |\n| a\\|b | - | 5 |",
+        ),
+        ("<table><tr><td><h1>Title</h1><td><p>Text</table>", "# Title\n\nText"),
+        (
+            '<div role="table"><div role="row"><p role="cell">A</p><p role="cell">B',
+            "| A | B |\n| --- | --- |",
+        ),
+    ],
+)
+def test_structure_is_kept(html, expected):
+    assert markdown(html) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["snake_case a__b", "$7.50 (-5%)", "A & B", "5 * 3 < 16", "[1] #2", r"C:\dir", "1.5 kg"]
+)
+def test_ordinary_text_is_found_verbatim(text):
+    assert markdown(f"<p>{escape(text)}") == text
+
+
+PIECES = [*"\\`*_~<>[]()!#&;:|-=+ a1.", "<b>", "](javascript:x)", "&lt;", "```", "[a]: b"]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+PARSER.validateLink = lambda url: True
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(TEXTS, max_size=3))
+def test_text_comes_back_as_the_same_text(texts):
+    tokens = PARSER.parse(markdown("<p>" + "".join(f"<span>{escape(t)}</span>" for t in texts)))
+    children = [child for token in tokens for child in token.children or ()]
+    assert {child.type for child in children} <= {"text"}
+    assert "".join(child.content for child in children) == " ".join("".join(texts).split())
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.tuples(st.sampled_from(["a", "b", "code", "li", "pre", "span"]), TEXTS)))
+def test_no_html_or_link_comes_out_of_text(parts):
+    html = "".join(f'<{tag} href="{URL}">{escape(text)}</{tag}>' for tag, text in parts)
+    for block in PARSER.parse(markdown(html)):
+        for token in [block, *(block.children or ())]:
+            assert token.type not in ("html_block", "html_inline", "image")
+            assert token.attrs.get("href", URL) == URL
+
+
+def test_a_subtree_is_rendered_without_what_is_skipped():
+    snapshot = Snapshot.from_html("<p>Out<main><p>In</p><aside>Ad</aside></main>", url=URL)
+    main, aside = snapshot.select("main, aside")
+    assert render_markdown(snapshot, main, skip={aside}) == "In"
+
+
+def test_deep_nesting_and_huge_spans_stay_small():
+    assert markdown("<blockquote>" * 1500 + "a") == "> " * 16 + "a"
+    assert len(markdown("<table><tr><td colspan=999999 rowspan=999999>a<td>b</table>")) < 1000
