@@ -17,10 +17,10 @@ from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.lifecycle.transactions import (
     connection,
     database,
-    lock,
     refuse_open_transaction,
     rows,
     short_transaction,
+    write_first,
 )
 from django_browser_ops.models import Operation
 from django_browser_ops.reaper import reconcile_now
@@ -67,8 +67,8 @@ def cancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
         cancelled = fencing.cancel(operation.pk)
     if cancelled:
         transaction.on_commit(partial(announce, operation.pk), using=database())
-        operation.refresh_from_db(using=database())
         _dispatched(operation)
+    operation.refresh_from_db(using=database())
     return operation
 
 
@@ -126,7 +126,10 @@ def _dispatched(operation: Operation) -> Operation:
 
 def _of_actor(operation_id: UUID | str, actor_id: str) -> Operation:
     """One answer for a missing operation and for another actor's, so that ids cannot be probed."""
-    operation = lock(rows(Operation).filter(pk=(pk := _parse_id(operation_id))))
+    row = rows(Operation).filter(pk=(pk := _parse_id(operation_id)))
+    # No row lock: it would last as long as the caller's transaction, and stall the heartbeats.
+    write_first(row)
+    operation = row.first()
     if operation is None or operation.actor_id != actor_id:
         raise NotAuthorized(f"This actor has no operation {pk}.")
     return operation

@@ -25,6 +25,7 @@ def default_backend() -> "backends.PlaywrightBackend":
 
 def build_context(*, actor_id: str, run_id: str) -> Context:
     path = conf.context_factory
+    source = f"CONTEXT_FACTORY ({path})" if path else 'BROWSER_OPS["POLICY"]'
     try:
         factory = import_string(path) if path else default_context
         context = factory(actor_id=actor_id, run_id=run_id)
@@ -33,14 +34,14 @@ def build_context(*, actor_id: str, run_id: str) -> Context:
     except Exception as error:
         # The factory handles credentials that we do not know yet, so we could not scrub its
         # message. The type and the place are safe to tell.
-        failure = f"CONTEXT_FACTORY ({path}) raised {type(error).__name__}"
+        failure = f"{source} raised {type(error).__name__}"
         logger.error("%s:\n%s", failure, "".join(traceback.format_tb(error.__traceback__)))
         raise ProviderError(f"{failure}. The worker's log shows where.") from None
     if not isinstance(context, Context):
         kind = type(context).__name__
-        raise ProviderError(f"CONTEXT_FACTORY ({path}) returned {kind}, not a Context.")
+        raise ProviderError(f"{source} returned {kind}, not a Context.")
     if (context.actor_id, context.run_id) != (actor_id, run_id):
-        raise NotAuthorized(f"CONTEXT_FACTORY ({path}) returned another actor's or run's context.")
+        raise NotAuthorized(f"{source} returned another actor's or run's context.")
     if not isinstance(context.backend, backends.Backend | None):
-        raise ProviderError(f"CONTEXT_FACTORY ({path}) must give an instance of Backend.")
+        raise ProviderError(f"{source} must give an instance of Backend.")
     return context

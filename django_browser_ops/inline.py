@@ -3,7 +3,7 @@
 import time
 
 from django_browser_ops.conf import conf
-from django_browser_ops.jobs import perform
+from django_browser_ops.jobs import attempt
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce
 from django_browser_ops.lifecycle.transactions import database
@@ -19,7 +19,7 @@ def perform_inline(operation: Operation) -> Result:
     for pause in pauses(timeout):
         time.sleep(pause)
         message = (operation.pk, operation.actor_id, operation.run_id, operation.request_digest)
-        if perform(*message) == "attached":
+        if attempt(*message) == "attached":
             reap(actor_id=operation.actor_id)
         operation.refresh_from_db(using=database())
         if result := operation.result:

@@ -1,11 +1,9 @@
 """The job: from a delivered message to a settled operation."""
 
-import contextlib
 import logging
 from uuid import UUID
 
 from ada_url import URL
-from django.db import connections
 from django.utils import timezone
 
 from django_browser_ops.backends import LeasedOperation
@@ -21,7 +19,7 @@ from django_browser_ops.lifecycle.heartbeat import heartbeat
 from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, declined
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
-    database,
+    close_stale_connections,
     drop_connection,
     refuse_open_transaction,
     rows,
@@ -40,6 +38,12 @@ running: set[Lease] = set()
 
 def perform(operation_id: UUID | str, actor_id: str, run_id: str, request_digest: str) -> str:
     """Run an operation unless somebody has, and say what happened. Safe to call again."""
+    close_stale_connections()
+    return attempt(operation_id, actor_id, run_id, request_digest)
+
+
+def attempt(operation_id: UUID | str, actor_id: str, run_id: str, request_digest: str) -> str:
+    """The job in the middle of other work, whose connections and cursors must stay open."""
     try:
         lease = _lease(operation_id, actor_id, run_id, request_digest)
     except DATABASE_TROUBLE:
@@ -63,8 +67,7 @@ def perform_leased(lease: Lease) -> str:
         dispatch(operation.actor_id)
         _log(operation, ending)
         if ending == operation.state and operation.signal_due_at is not None:
-            with contextlib.suppress(*DATABASE_TROUBLE):  # The debt stays, for the reaper.
-                announce(operation.pk)
+            announce(operation.pk)
         return ending
     finally:
         running.discard(lease)
@@ -108,7 +111,6 @@ def _prepare(lease: Lease) -> Execution | None:
     request = operation.request
     budget = request.full_budget(conf.budget)
     lease.switch.limit_to(budget.max_seconds)
-    _close_stale_connections()
     try:
         context = build_context(actor_id=operation.actor_id, run_id=operation.run_id)
     except BrowserOpsError as error:
@@ -137,13 +139,6 @@ def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:
         drop_connection()  # The reaper does the same once the lease has expired.
         return "fenced_out"
     return "cancelled" if cancelled else "fenced_out"
-
-
-def _close_stale_connections() -> None:
-    """As Django does between requests. Our own connection has just proved to be alive."""
-    for connection in connections.all(initialized_only=True):
-        if connection.alias != database() and not connection.in_atomic_block:
-            connection.close_if_unusable_or_obsolete()
 
 
 def _log(operation: Operation, ending: str) -> None:

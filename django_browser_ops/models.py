@@ -113,7 +113,10 @@ class Operation(models.Model):
         raise await sync_to_async(self._timeout)(timeout)
 
     def _poll(self) -> Result | None:
-        if rows(Operation).values_list("outcome", flat=True).get(pk=self.pk):
+        outcome = rows(Operation).filter(pk=self.pk).values_list("outcome", flat=True).first()
+        if outcome is None:
+            raise self.DoesNotExist(f"Operation {self.id} was rolled back or deleted.")
+        if outcome:
             self.refresh_from_db(using=database())
         return self.result
 

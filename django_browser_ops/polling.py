@@ -2,6 +2,8 @@ import math
 import time
 from collections.abc import Iterator
 
+from django_browser_ops.errors import InvalidInput
+
 SHORTEST_PAUSE = 0.005
 LONGEST_PAUSE = 0.25
 
@@ -14,6 +16,8 @@ def pauses(timeout: float | None = None) -> Iterator[float]:
     """
     started = time.monotonic()
     limit = math.inf if timeout is None else timeout
+    if not isinstance(limit, int | float) or math.isnan(limit):
+        raise InvalidInput(f"timeout must be a number of seconds or None, not {timeout!r:.40}.")
     yield 0
     while (waited := time.monotonic() - started) < limit:
         yield min(max(waited / 10, SHORTEST_PAUSE), LONGEST_PAUSE, limit - waited)

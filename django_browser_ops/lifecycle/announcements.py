@@ -1,22 +1,32 @@
 """Sending ``operation_finished`` at least once. The debt is stored with the result."""
 
+import logging
 from uuid import UUID
 
 from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
 from django_browser_ops.lifecycle.states import LEASED
-from django_browser_ops.lifecycle.transactions import from_now, rows
+from django_browser_ops.lifecycle.transactions import (
+    DATABASE_TROUBLE,
+    drop_connection,
+    from_now,
+    rows,
+)
 from django_browser_ops.models import Operation
 from django_browser_ops.signals import operation_finished
+
+logger = logging.getLogger(__name__)
 
 
 def announce(operation_id: UUID) -> None:
     row = rows(Operation).filter(pk=operation_id, signal_due_at__isnull=False)
-    if operation := row.first():
-        # Django logs a receiver's failure, and goes on to the next.
-        operation_finished.send_robust(Operation, operation=operation)
-        row.update(signal_due_at=None)
+    try:
+        if operation := row.first():
+            _send(operation)
+            row.update(signal_due_at=None)
+    except DATABASE_TROUBLE:
+        drop_connection()  # The debt stays, for the reaper.
 
 
 def announce_overdue(*, actor_id: str | None, limit: int) -> int:
@@ -30,3 +40,12 @@ def announce_overdue(*, actor_id: str | None, limit: int) -> int:
             announce(operation_id)
             sent += 1
     return sent
+
+
+def _send(operation: Operation) -> None:
+    try:
+        # Django logs a receiver's failure, and goes on to the next.
+        operation_finished.send_robust(Operation, operation=operation)
+    except AttributeError:
+        # Its logging fails in turn when that receiver has no __qualname__, as with a partial.
+        logger.exception("Operation %s: a receiver of operation_finished failed.", operation.pk)

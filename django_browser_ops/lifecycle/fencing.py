@@ -17,8 +17,8 @@ from django_browser_ops.values.result import Result
 def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
     """Cancel an operation that has no result yet, and say whether it had none."""
     with short_transaction():
-        operation = lock(rows(Operation).filter(pk=operation_id))
-        if operation is None or operation.outcome:
+        operation = lock(rows(Operation).filter(pk=operation_id, outcome=""))
+        if operation is None:
             return False
         result = Result.from_error(operation.pk, Cancelled("The operation was cancelled."))
         changes = result_fields(result) | {"cancel_requested": True}

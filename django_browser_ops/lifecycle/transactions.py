@@ -57,17 +57,27 @@ def short_transaction() -> Iterator[None]:
 
 def lock(row: QuerySet[M], *, skip_locked: bool = False) -> M | None:
     """Lock and return the one row of a query, or ``None`` if it is missing or was skipped."""
-    if not connection().features.has_select_for_update:
-        # SQLite has one lock, which a write takes. A transaction that has read first gets
-        # "database is locked" without waiting for it.
-        row.update(actor_id=F("actor_id"))
+    write_first(row)
     return next(iter(row.select_for_update(skip_locked=skip_locked)), None)
+
+
+def write_first(row: QuerySet[M]) -> None:
+    """Take SQLite's one lock. A transaction that has read first is refused it without a wait."""
+    if not connection().features.has_select_for_update:
+        row.update(actor_id=F("actor_id"))
 
 
 def drop_connection() -> None:
     """After trouble with the database, let the next query connect afresh."""
     if not connection().in_atomic_block:
         connection().close()
+
+
+def close_stale_connections() -> None:
+    """Between jobs, as Django does between requests. Our own is replaced only when it fails."""
+    for other in connections.all(initialized_only=True):
+        if other.alias != database() and not other.in_atomic_block:
+            other.close_if_unusable_or_obsolete()
 
 
 def refuse_open_transaction(call: str) -> None:

@@ -8,7 +8,11 @@ from django.db import connections
 from django_browser_ops.jobs import perform_leased
 from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
 from django_browser_ops.lifecycle.lease import Lease, acquire
-from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, drop_connection
+from django_browser_ops.lifecycle.transactions import (
+    DATABASE_TROUBLE,
+    close_stale_connections,
+    drop_connection,
+)
 from django_browser_ops.polling import pauses
 
 logger = logging.getLogger(__name__)
@@ -28,6 +32,7 @@ class DatabaseSource:
     def serve(self) -> None:
         try:
             while lease := self._wait_for_lease():
+                close_stale_connections()
                 perform_leased(lease)
                 self._slot_freed.set()
         finally:

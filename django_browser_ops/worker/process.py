@@ -101,7 +101,12 @@ class Worker:
     def _is_drained(self) -> bool:
         """Nothing runs here, and what still waits is waiting for slots that others hold."""
         waiting = (next_of(actor, once_free=worker_name()) for actor in waiting_actors())
-        return not jobs.running and not any(waiting) and not jobs.running
+        try:
+            # Asked twice, because a thread may take the last operation while we look.
+            return not jobs.running and not any(waiting) and not jobs.running
+        except DATABASE_TROUBLE:
+            drop_connection()
+            return False
 
     def _drain(self, threads: list[threading.Thread]) -> None:
         self._stopping.set()
