@@ -1,6 +1,7 @@
 """The demo's results as lines of text."""
 
 from collections.abc import Iterator
+from textwrap import indent
 from typing import Any
 
 from django_browser_ops import Result
@@ -10,8 +11,7 @@ def describe_page(result: Result) -> Iterator[str]:
     page: Any = result.data
     yield f"Title: {page['title']}"
     yield "\nMarkdown:"
-    for line in page["markdown"].splitlines():
-        yield f"  {line}"
+    yield indent(page["markdown"], "  ")
     yield "\nLinks:"
     for link in page["links"]:
         yield f"  {link['text']:<12} {link['url']}"

@@ -37,8 +37,14 @@ def _listen() -> ThreadedWSGIServer:
 
 @contextmanager
 def run_worker() -> Iterator[subprocess.Popen[bytes]]:
-    """Run ``manage.py runbrowserworker`` as a process of its own."""
-    command = [sys.executable, str(settings.BASE_DIR / "manage.py"), "runbrowserworker"]
+    """Run ``manage.py runbrowserworker`` as a process of its own, printing only warnings."""
+    command = [
+        sys.executable,
+        str(settings.BASE_DIR / "manage.py"),
+        "runbrowserworker",
+        f"--settings={settings.SETTINGS_MODULE}",
+        "--verbosity=0",
+    ]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as worker:
         try:
             yield worker

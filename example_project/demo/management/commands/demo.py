@@ -1,5 +1,6 @@
 import signal
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from subprocess import Popen
@@ -68,10 +69,9 @@ class Command(BaseCommand):
             wait_for=".product",
             schema=PRODUCTS_SCHEMA,
         )
-        # Both end before either is printed, so that the worker's log stays out of the report.
-        page, products = wait_for_success(inspect, worker), wait_for_success(extract, worker)
-        self.show(inspect, describe_page(page))
-        self.show(extract, describe_products(products))
+        self.stdout.write(f"Enqueued two operations for the worker (process {worker.pid}).")
+        self.show(inspect, describe_page(wait_for_success(inspect, worker)))
+        self.show(extract, describe_products(wait_for_success(extract, worker)))
 
     def show(self, operation: Operation, lines: Iterable[str]) -> None:
         self.stdout.write(self.style.MIGRATE_HEADING(f"\n{operation.kind} {operation.url}"))
@@ -81,8 +81,11 @@ class Command(BaseCommand):
     def keep_serving(self, origin: str, worker: Popen[bytes]) -> None:
         with suppress(KeyboardInterrupt):
             url = origin + reverse("shop:product-list")
-            self.stdout.write(self.style.SUCCESS(f"\nThe shop is at {url}. Ctrl-C stops it."))
-            raise CommandError(f"The worker stopped with exit status {worker.wait()}.")
+            self.stdout.write(self.style.SUCCESS(f"\nThe shop stays at {url} until Ctrl-C."))
+            # A signal that arrives just before a blocking wait() would go unhandled.
+            while worker.poll() is None:
+                time.sleep(0.2)
+            raise CommandError(f"The worker stopped with exit status {worker.poll()}.")
 
 
 def wait_for_success(operation: Operation, worker: Popen[bytes]) -> Result:

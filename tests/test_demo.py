@@ -1,0 +1,105 @@
+"""``make demo``, past its set-up: it reads the shop and cleans up after itself."""
+
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+import pytest
+
+EXAMPLE_PROJECT = Path(__file__).parent.parent / "example_project"
+
+
+class Demo:
+    def __init__(self, folder):
+        self.folder = folder
+        self.database = str(folder / "db.sqlite3")
+
+    def start(self, *args, **options):
+        return subprocess.Popen(
+            [sys.executable, EXAMPLE_PROJECT / "manage.py", "demo", *args],
+            env=os.environ | {"EXAMPLE_SQLITE_PATH": self.database, "PYTHONPATH": str(self.folder)},
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,
+            **options,
+        )
+
+    def run(self, *args):
+        process = self.start(*args, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        output, _ = process.communicate(timeout=150)
+        return process.returncode, output
+
+    @contextmanager
+    def serving_on_a_terminal(self):
+        screen, terminal = pty.openpty()
+        process = self.start(stdout=terminal)
+        os.close(terminal)
+        with os.fdopen(screen, encoding="utf-8") as lines:
+            announcement = next(line for line in lines if "Ctrl-C" in line)
+            yield process, re.search(r"http://\S+/", announcement)[0]
+
+    def processes(self):
+        # Orphans lose their parent and Chromium leaves its group, but both keep the environment.
+        return [
+            process
+            for process in psutil.process_iter(["environ"])
+            if (process.info["environ"] or {}).get("EXAMPLE_SQLITE_PATH") == self.database
+        ]
+
+    def survivors(self):
+        psutil.wait_procs(self.processes(), timeout=10)
+        return self.processes()
+
+
+@pytest.fixture
+def demo(tmp_path):
+    demo = Demo(tmp_path)
+    yield demo
+    for process in demo.processes():
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def test_without_a_terminal_it_prints_the_shop_and_leaves_nothing_running(demo):
+    status, output = demo.run()
+
+    assert status == 0, output
+    assert "Title: Morning Assam | Tin & Leaf" in output
+    assert "Malty and strong enough for milk." in output
+    assert re.search(r'Mountain Oolong +18\.25 +Alishan, Taiwan +"\$18\.25"', output)
+    assert "Traceback" not in output
+    assert demo.survivors() == []
+
+
+def test_a_failed_operation_fails_the_demo(demo):
+    (demo.folder / "closed.py").write_text("from config.settings import *\nBROWSER_OPS = {}\n")
+
+    status, output = demo.run("--settings=closed")
+
+    assert status == 1
+    assert "The inspect failed with NOT_AUTHORIZED" in output
+    assert demo.survivors() == []
+
+
+def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
+    with demo.serving_on_a_terminal() as (process, url):
+        status, output = demo.run()
+        assert status == 0, output
+        assert url not in output
+
+        with build_opener(ProxyHandler({})).open(url, timeout=30) as response:
+            html = response.read().decode()
+        assert "Loose-leaf tea" in html
+        assert "Morning Assam" not in html, "only a browser should see the products"
+        assert any("runbrowserworker" in child.cmdline() for child in demo.processes())
+
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(60) == 0
+
+    assert demo.survivors() == []
