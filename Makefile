@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 
 help:
 	@echo "make demo   read the example shop through a worker and a real browser"
-	@echo "make test   run the tests"
+	@echo "make test   run the tests, on SQLite and then on PostgreSQL"
 	@echo "make lint   check style, types and migrations"
 
 demo: browser
@@ -13,6 +13,7 @@ demo: browser
 
 test: browser
 	$(BIN)/pytest
+	TEST_DATABASE=postgresql $(BIN)/pytest
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -14,6 +14,8 @@ from tests.support import contexts
 from tests.support.processes import Command
 from tests.support.site import Site
 
+pytest_plugins = ["tests.support.services"]
+
 LOOPBACK = {"allowed_networks": ["127.0.0.0/8"], "ports": None}
 
 

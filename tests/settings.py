@@ -7,15 +7,18 @@ SECRET_KEY = "tests"
 USE_TZ = True
 INSTALLED_APPS = ["django_browser_ops"]
 
-# A file, with Django's default options: threads and processes must share it as a site's do.
-_DATABASE = Path(tempfile.gettempdir()) / f"browser-ops-tests-{os.getpid()}.sqlite3"
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": ":memory:",
-        "TEST": {"NAME": str(_DATABASE)},
-    }
-}
+
+def _database(name):
+    if os.environ.get("TEST_DATABASE") == "postgresql":
+        # support/services.py starts the server and fills in its address.
+        return {"ENGINE": "django.db.backends.postgresql", "NAME": "", "TEST": {"NAME": name}}
+    # A file, with Django's default options: threads and processes share it as a site's do.
+    file = Path(tempfile.gettempdir()) / f"browser-ops-{name}-{os.getpid()}.sqlite3"
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:", "TEST": {"NAME": str(file)}}
+
+
+DATABASES = {"default": _database("main"), "other": _database("other")}
+DATABASES["other"]["TEST"]["DEPENDENCIES"] = []
 
 # A process that a test starts gets that test's settings: see support/processes.py.
 globals().update(json.loads(os.environ.get("TEST_SETTINGS", "{}")))

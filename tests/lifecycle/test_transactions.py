@@ -96,7 +96,7 @@ def test_no_transaction_is_open_across_a_browser_call(fake):
     assert set(fake.calls) == set(methods)
 
 
-@pytest.mark.skipif(not connection.features.has_select_for_update, reason="Needs row locks.")
+@pytest.mark.postgresql
 @pytest.mark.parametrize("call", [cancel, api.rerun])
 def test_a_call_that_leaves_an_operation_as_it_is_does_not_stall_its_worker(fake, call):
     operation, unlocked = reserved(), []

@@ -1,0 +1,23 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from django_browser_ops.lifecycle.states import SETTLED
+from django_browser_ops.lifecycle.transactions import rows
+from django_browser_ops.models import Operation
+
+BATCH = 500
+
+
+def prune(older_than: timedelta) -> int:
+    """Delete settled operations that finished this long ago, a short transaction at a time.
+
+    One whose ``operation_finished`` is still owed stays until that has been sent.
+    """
+    old = rows(Operation).filter(finished_at__lt=timezone.now() - older_than)
+    old = old.filter(state__in=SETTLED, signal_due_at=None).order_by("finished_at")
+    deleted = 0
+    while batch := list(old.values_list("pk", flat=True)[:BATCH]):
+        rows(Operation).filter(pk__in=batch).only("pk").delete()
+        deleted += len(batch)
+    return deleted

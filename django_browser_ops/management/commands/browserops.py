@@ -1,0 +1,45 @@
+import re
+from argparse import ArgumentTypeError
+from datetime import timedelta
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from django_browser_ops.lifecycle.retention import prune
+from django_browser_ops.management.console import require_tables
+from django_browser_ops.reaper import dispatch_lost, reap
+
+_UNITS = ("days", "hours", "minutes", "seconds", "weeks")
+_LONGEST_AGE = timedelta(days=36_500)
+
+
+def age(text: str) -> timedelta:
+    """``30``, ``30d`` and ``30 days`` are the same."""
+    match = re.fullmatch(r"(\d{1,8}(?:\.\d+)?) *([a-z]*)", text.strip().lower())
+    unit = match and next((unit for unit in _UNITS if unit.startswith(match[2])), None)
+    if not match or not unit or (value := timedelta(**{unit: float(match[1])})) > _LONGEST_AGE:
+        raise ArgumentTypeError("write an age of up to 100 years, such as 30d, 12h, 90m or 45s")
+    return value
+
+
+class Command(BaseCommand):
+    help = "Look after browser operations."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        tasks = parser.add_subparsers(dest="task", required=True)
+        tasks.add_parser("reap", help="Recover once from lost workers and queue messages.")
+        pruning = tasks.add_parser("prune", help="Delete finished operations and their files.")
+        pruning.add_argument(
+            "--older-than", type=age, required=True, metavar="AGE", help="Such as 30d or 12h."
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        require_tables()
+        if options["task"] == "prune":
+            self.stdout.write(f"Deleted {prune(options['older_than'])} operations.")
+            return
+        reaped = reap()
+        self.stdout.write(
+            f"Fenced {reaped.expired} expired leases, confirmed {reaped.closed} sessions closed, "
+            f"sent {reaped.announced} signals and queued {dispatch_lost()} operations."
+        )
