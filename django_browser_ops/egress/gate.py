@@ -28,11 +28,10 @@ _CHUNK_BYTES = 65_536
 class Gate:
     """Relays nothing until it is opened for an operation, and nothing once it is closed."""
 
-    def __init__(self, resolver: dns.Resolver | None = None) -> None:
+    def __init__(self) -> None:
         self.bytes_relayed = 0
         self.failures: dict[Endpoint, BrowserOpsError] = {}
-        self._resolver = resolver or dns.resolve
-        self._open = False
+        self._opened = False
         self._pages: set[Endpoint] = set()
         self._lookups: dict[str, asyncio.Task[list[Address]]] = {}
         self._lookup_slots = asyncio.Semaphore(MAX_LOOKUPS_AT_ONCE)
@@ -44,11 +43,12 @@ class Gate:
         return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
 
     def open(self, *, policy: SourcePolicy, switch: DeadMansSwitch, max_bytes: int) -> None:
-        self._policy, self._switch, self._max_bytes = policy, switch, max_bytes
-        self._open = self._server.is_serving()
+        """Only the first call counts, so a new switch cannot revive a gate that has shut."""
+        if not self._opened:
+            self._policy, self._switch, self._max_bytes = policy, switch, max_bytes
+            self._opened = True
 
     def close(self) -> None:
-        self._open = False
         self._server.close()
         for task in (*self._connections, *self._lookups.values()):
             task.cancel()
@@ -66,7 +66,7 @@ class Gate:
 
     @property
     def _alive(self) -> bool:
-        return self._open and self._switch.reason is None
+        return self._opened and self._server.is_serving() and self._switch.reason is None
 
     def _accept(self, reader: StreamReader, writer: StreamWriter) -> None:
         if not self._alive or len(self._connections) >= MAX_CONNECTIONS:
@@ -130,7 +130,7 @@ class Gate:
     async def _look_up(self, host: str) -> list[Address]:
         async with self._lookup_slots:
             with contextlib.suppress(OSError, UnicodeError):
-                return await self._resolver(host) if self._alive else []
+                return await dns.resolve(host) if self._alive else []
         return []
 
     async def _pump(self, source: StreamReader, sink: StreamWriter) -> None:

@@ -73,7 +73,7 @@ class SourcePolicy:
         for value in values:
             try:
                 entries.append(normal(value))
-            except (ValueError, AttributeError):
+            except ValueError:
                 raise InvalidInput(f"policy: {name} has {value!r:.80}, not {expected}.") from None
         object.__setattr__(self, name, tuple(entries))
 
@@ -89,7 +89,9 @@ def _matches(pattern: str, host: str) -> bool:
     return host.endswith(pattern[1:]) if pattern.startswith("*") else host == pattern
 
 
-def _host_pattern(value: str) -> str:
+def _host_pattern(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(value)
     if value == "*":
         return value
     host = value.strip().removeprefix("*.")

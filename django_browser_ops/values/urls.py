@@ -44,7 +44,7 @@ def endpoint_of(url: URL) -> Endpoint:
 def normal_host(host: str) -> str:
     """Return a host's one spelling: ``0x7f.1`` is ``127.0.0.1``, ``BÜCHER.de.`` is punycode."""
     bracketed = f"[{host}]" if ":" in host and not host.startswith("[") else host
-    if any(character in host for character in "/\\?#@") or "]:" in host:
+    if any(character in host for character in "/\\?#@") or "]:" in host or host == ".":
         raise ValueError(f"{host!r} is not a host")
     return _bare(URL(f"http://{bracketed}/").hostname)
 

@@ -17,7 +17,7 @@ from django_browser_ops.backends.base import (
 )
 from django_browser_ops.backends.playwright.chromium import Chromium
 from django_browser_ops.backends.playwright.pool import Pool
-from django_browser_ops.backends.playwright.tab import Profile
+from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.backends.playwright.visit import Visit
 from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, HttpError, ProviderError
 from django_browser_ops.reading.snapshot import Snapshot

@@ -112,6 +112,10 @@ class Navigation:
             return self._tab.gate.failures[self._endpoint]
         if "UNSAFE_REDIRECT" in failure or "UNKNOWN_URL_SCHEME" in failure:
             return NotAuthorized("The page redirects to a URL that is not http or https.")
+        if "UNEXPECTED_PROXY_AUTH" in failure:
+            # Chromium shows a site's 407 to nobody, since only a proxy may send one.
+            self.status = 407
+            return HttpError()
         if "CERT" in failure or "SSL" in failure:
             return NavigationFailed(
                 f"TLS with {self._endpoint} failed: {failure}.", retryable=False

@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, Self, cast
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
@@ -11,31 +9,11 @@ from playwright.async_api import BrowserContext, CDPSession, Error, Page
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.loop import spawn
 from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
+from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.egress.gate import Gate
-from django_browser_ops.errors import InvalidInput
-from django_browser_ops.values.context import Context
 
 CLOSE_SECONDS = 5
 MAX_POPUPS = 3
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Profile:
-    """The parts of a ``Context`` that are fixed when a browser context is made."""
-
-    locale: str | None = None
-    timezone: str | None = None
-    user_agent: str | None = None
-    storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
-
-    @classmethod
-    def of(cls, context: Context) -> Self:
-        return cls(
-            locale=context.locale,
-            timezone=context.timezone,
-            user_agent=context.user_agent,
-            storage_state=context.storage_state,
-        )
 
 
 class Tab:
@@ -55,8 +33,8 @@ class Tab:
             await self._prepare(profile)
         except BaseException as error:
             await self.close()
-            if isinstance(error, Error) and _blames_profile(error):
-                raise InvalidInput(f"context: {error.message.splitlines()[0]}") from None
+            if isinstance(error, Error) and (mistake := profile.blamed_by(error.message)):
+                raise mistake from None
             raise
         return self
 
@@ -92,8 +70,3 @@ class Tab:
     def _limit_popups(self, popup: Page) -> None:
         if len(self.context.pages) > 1 + MAX_POPUPS:
             spawn(popup.close())
-
-
-def _blames_profile(error: Error) -> bool:
-    message = error.message.lower()
-    return any(word in message for word in ("invalid", "cookie", "storagestate", "storage state"))

@@ -1,0 +1,48 @@
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.context import Context
+
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
+# What Playwright and Chromium call each field in their errors.
+_MENTIONS = {
+    "storage_state": ("cookie", "storagestate", "storage state"),
+    "timezone": ("invalid timezone",),
+    "locale": ("invalid locale",),
+    "user_agent": ("found in useragent",),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    """The parts of a ``Context`` that are fixed when a browser context is made."""
+
+    locale: str | None = None
+    timezone: str | None = None
+    user_agent: str | None = None
+    storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, context: Context) -> Self:
+        # Chromium takes a POSIX locale without complaint, and sends it to sites as it stands.
+        if context.locale and not _LANGUAGE_TAG.fullmatch(context.locale):
+            raise InvalidInput(
+                f'context: locale is {context.locale!r:.80}, not a language tag such as "de-DE".'
+            )
+        return cls(
+            locale=context.locale,
+            timezone=context.timezone,
+            user_agent=context.user_agent,
+            storage_state=context.storage_state,
+        )
+
+    def blamed_by(self, failure: str) -> InvalidInput | None:
+        """The host's mistake, if the browser's failure is about a field that the host set."""
+        cause = failure.partition("\n")[0]
+        for name, mentions in _MENTIONS.items():
+            if getattr(self, name) and any(mention in cause.lower() for mention in mentions):
+                return InvalidInput(f"context: the browser refused {name}. {cause}")
+        return None
