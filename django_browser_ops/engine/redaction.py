@@ -5,7 +5,7 @@ import html
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
@@ -41,14 +41,8 @@ class Redactor:
         raise ValueError(f"{value} is not a JSON value")
 
 
-def secrets_of(context: Context) -> Iterator[str]:
-    state = context.storage_state or {}
-    stored = [
-        item for origin in state.get("origins", ()) for item in origin.get("localStorage", ())
-    ]
-    for item in (*state.get("cookies", ()), *stored):
-        if len(value := str(item.get("value", ""))) >= SHORTEST_COOKIE:
-            yield value
+def secrets_of(context: Context) -> list[str]:
+    return [value for value in context.stored_values() if len(value) >= SHORTEST_COOKIE]
 
 
 def _forms(secret: str) -> set[str]:

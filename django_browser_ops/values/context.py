@@ -32,7 +32,23 @@ class Context:
         self._expect("storage_state", Mapping | None, "a dict with cookies and origins")
         for name in ("locale", "timezone", "user_agent"):
             self._expect(name, str | None, "a string")
+        self.stored_values()
+
+    def stored_values(self) -> list[str]:
+        """The values of the cookies and local storage in ``storage_state``."""
+        state = self.storage_state or {}
+        items = _entries(state, "cookies")
+        for origin in _entries(state, "origins"):
+            items += _entries(origin, "localStorage")
+        return [str(item.get("value", "")) for item in items]
 
     def _expect(self, name: str, kind: Any, noun: str) -> None:
         if not isinstance(value := getattr(self, name), kind):
             raise InvalidInput(f"context: {name} must be {noun}, not {type(value).__name__}.")
+
+
+def _entries(parent: Mapping[str, Any], key: str) -> list[Mapping[str, Any]]:
+    entries = parent.get(key, ())
+    if not isinstance(entries, list | tuple) or not all(isinstance(e, Mapping) for e in entries):
+        raise InvalidInput(f"context: {key} in storage_state must be a list of dicts.")
+    return list(entries)
