@@ -40,7 +40,7 @@ class Chromium:
         self._driver = driver
         # Never opened: the proxy for traffic that belongs to no session.
         self._dead_end = Gate()
-        self._process: psutil.Process | None = None
+        self.process: psutil.Process | None = None
 
     @classmethod
     async def launch(cls, executable: str | None) -> Self:
@@ -73,19 +73,20 @@ class Chromium:
             except Error as error:
                 if not sandboxed:
                     raise ProviderError(f"{self.executable} did not start: {error}") from None
-                logger.warning("Chromium's sandbox cannot start here, so it runs without.")
+        if not self.sandboxed:
+            logger.info("Chromium's sandbox cannot start here, so it runs without.")
         cdp = await self.browser.new_browser_cdp_session()
         processes = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
         with contextlib.suppress(psutil.Error):  # A confined browser has its own process ids.
-            self._process = psutil.Process(
+            self.process = psutil.Process(
                 next(p["id"] for p in processes if p["type"] == "browser")
             )
 
     def is_running(self) -> bool:
-        if not self._process:
+        if not self.process:
             return self.browser.is_connected()
         with contextlib.suppress(psutil.Error):
-            return self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE
+            return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
         return False
 
     def megabytes(self) -> float:
@@ -110,6 +111,6 @@ class Chromium:
 
     def _processes(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
-            if self._process and self._process.is_running():
-                return [self._process, *self._process.children(recursive=True)]
+            if self.process and self.process.is_running():
+                return [self.process, *self.process.children(recursive=True)]
         return []

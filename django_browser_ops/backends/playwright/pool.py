@@ -25,6 +25,7 @@ class WarmBrowser:
         self.chromium = chromium
         self.executable = executable
         self.served = 0
+        self.measured_at = 0
         self.in_use = 0
         self.retired = False
         self.closing: asyncio.Task[None] | None = None
@@ -96,7 +97,8 @@ class Pool:
         browser.in_use -= 1
         if not closed:
             browser.retired = True
-        elif browser.served % MEMORY_CHECK_EVERY == 0:
+        elif browser.served >= browser.measured_at + MEMORY_CHECK_EVERY:
+            browser.measured_at = browser.served
             spawn(self._retire_if_large(browser))
         browser.close_if_done()
         if not closed and browser.closing:
