@@ -36,7 +36,8 @@ class Reaped:
 
 def reap(*, actor_id: str | None = None) -> Reaped:
     """Fence expired leases first: only then is a backend's word on their sessions final."""
-    operations = rows(Operation).defer("request_json", "result_json")
+    # The order keeps SQLite on the index after ANALYZE has told it that most rows share a state.
+    operations = rows(Operation).defer("request_json", "result_json").order_by("state", "actor_id")
     if actor_id is not None:
         operations = operations.filter(actor_id=actor_id)
     expired = sum(map(_expire, operations.filter(fencing.expired())[:BATCH]))
