@@ -103,3 +103,21 @@ def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
         assert process.wait(60) == 0
 
     assert demo.survivors() == []
+
+
+@pytest.mark.postgresql
+def test_environment_variables_switch_it_to_postgresql_and_redis(
+    db, demo, postgresql, redis_server, monkeypatch
+):
+    monkeypatch.setenv("EXAMPLE_POSTGRESQL_DATABASE", "postgres")
+    monkeypatch.setenv("PGHOST", postgresql.settings["HOST"])
+    monkeypatch.setenv("PGPORT", str(postgresql.port))
+    monkeypatch.setenv("PGUSER", "postgres")
+    monkeypatch.setenv("EXAMPLE_REDIS_URL", f"redis://127.0.0.1:{redis_server.port}/0")
+
+    status, output = demo.run()
+
+    assert status == 0, output
+    assert not Path(demo.database).exists()
+    with redis_server.client() as client:
+        assert client.zcard("rq:finished:browser") >= 2

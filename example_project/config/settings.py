@@ -33,6 +33,9 @@ DATABASES = {
         "NAME": os.environ.get("EXAMPLE_SQLITE_PATH", BASE_DIR / "db.sqlite3"),
     }
 }
+if name := os.environ.get("EXAMPLE_POSTGRESQL_DATABASE"):
+    # libpq reads the rest from PGHOST, PGPORT, PGUSER and PGPASSWORD.
+    DATABASES["default"] = {"ENGINE": "django.db.backends.postgresql", "NAME": name}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # A line for each of the shop's requests would bury what the demo prints.
@@ -44,3 +47,8 @@ LOGGING = {
 
 # The shop is on loopback, which the default policy refuses.
 BROWSER_OPS = {"POLICY": {"allowed_networks": ["127.0.0.0/8"], "ports": None}}
+
+if url := os.environ.get("EXAMPLE_REDIS_URL"):
+    INSTALLED_APPS += ["django_rq"]
+    RQ_QUEUES = {"browser": {"URL": url}}
+    BROWSER_OPS["QUEUE"] = "browser"
