@@ -1,11 +1,12 @@
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: help demo test lint browser
+.PHONY: help demo test chaos lint browser
 
 help:
 	@echo "make demo   read the example shop through a worker and a real browser"
 	@echo "make test   run the tests, on SQLite and then on PostgreSQL"
+	@echo "make chaos  run 2,000 operations while workers and servers fail (ARGS=--help)"
 	@echo "make lint   check style, types and migrations"
 
 demo: browser
@@ -14,6 +15,9 @@ demo: browser
 test: browser
 	$(BIN)/pytest
 	TEST_DATABASE=postgresql $(BIN)/pytest
+
+chaos: browser
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,0 +1,1 @@
+"""A seeded run of real workers under faults: ``python -m tests.chaos``."""

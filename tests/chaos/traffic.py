@@ -1,0 +1,66 @@
+"""The host application: it enqueues one operation for each page of the site."""
+
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connection
+
+from django_browser_ops import Budget, enqueue
+from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE
+
+# One leaked slot stops the first actor for good.
+SLOTS = {"user:1": 1, "user:2": 2, "user:3": 4, "user:4": 4, "user:5": 8}
+
+
+def path_of(number):
+    return f"/pages/{number}"
+
+
+def text_of(number):
+    return f"This is page {number} and no other."
+
+
+class Traffic:
+    """Enqueues from a thread, so through the faults too, until it has reached ``allowed``."""
+
+    def __init__(self, site, *, operations, seed):
+        self.allowed = 0
+        self._site = site
+        self._operations = operations
+        self._rng = random.Random(seed)
+        self._stopping = threading.Event()
+        self._thread = ThreadPoolExecutor(1)
+
+    def __enter__(self):
+        self._sending = self._thread.submit(self._send_all)
+        return self
+
+    def __exit__(self, *exc_info):
+        self._stopping.set()
+        self._thread.shutdown()
+        self._sending.result()
+
+    def _send_all(self):
+        try:
+            for number in range(self._operations):
+                self._send(number, self._request(number), pause=self._rng.uniform(0, 0.1))
+        finally:
+            connection.close()
+
+    def _request(self, number):
+        delay = self._rng.choices([0, 0.3, 1.5], weights=[5, 4, 1])[0]
+        url = self._site.serve(path_of(number), f"<p>{text_of(number)}</p>", delay=delay)
+        actor_id = self._rng.choices(list(SLOTS), weights=SLOTS.values())[0]
+        return {"url": url, "actor_id": actor_id, "budget": Budget(max_concurrent=SLOTS[actor_id])}
+
+    def _send(self, number, request, pause):
+        """A commit that was cut off may have counted. The key makes it safe to ask again."""
+        while not self._stopping.wait(pause):
+            pause = 0.05
+            if number < self.allowed:
+                try:
+                    enqueue(run_id="chaos", kind="inspect", idempotency_key=str(number), **request)
+                    return
+                except DATABASE_TROUBLE:
+                    connection.close()
