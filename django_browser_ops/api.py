@@ -44,6 +44,7 @@ class Arguments(TypedDict, total=False):
     wait_for: str | None
     content: str
     capture: Iterable[str]
+    scroll: int
 
 
 def enqueue(**arguments: Unpack[Arguments]) -> Operation:

@@ -17,6 +17,7 @@ CONTENTS = ("page", "main")
 CAPTURES = ("screenshot", "pdf", "image")
 MAX_INSTRUCTION_LENGTH = 10_000
 MAX_SELECTOR_LENGTH = 2_000
+MAX_SCROLL = 500
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,6 +33,7 @@ class Request:
     wait_for: str | None = None
     content: str = "page"
     capture: tuple[str, ...] = ()
+    scroll: int = 0
 
     @classmethod
     def parse(
@@ -46,6 +48,7 @@ class Request:
         wait_for: object = None,
         content: object = "page",
         capture: object = (),
+        scroll: object = 0,
     ) -> Self:
         """Check a caller's arguments, and raise ``InvalidInput`` naming the one that is wrong."""
         kind = _one_of("kind", kind, KINDS)
@@ -63,6 +66,7 @@ class Request:
             wait_for=None if wait_for is None else _selector("wait_for", wait_for),
             content=_one_of("content", content, CONTENTS),
             capture=_captures(capture),
+            scroll=_screens(scroll),
         )
 
     @classmethod
@@ -120,3 +124,9 @@ def _captures(value: object) -> tuple[str, ...]:
     if isinstance(value, str) or not isinstance(value, Iterable):
         raise InvalidInput('capture must be a list or tuple, such as ["screenshot"].')
     return tuple(sorted({_one_of("capture", each, CAPTURES) for each in value}))
+
+
+def _screens(value: object) -> int:
+    if type(value) is not int or not 0 <= value <= MAX_SCROLL:
+        raise InvalidInput(f"scroll must be a number of screens from 0 to {MAX_SCROLL}.")
+    return value

@@ -28,6 +28,8 @@ def request(**arguments):
         ("wait_for", {"wait_for": "div["}),
         ("wait_for", {"wait_for": " "}),
         ("content", {"content": "article"}),
+        ("scroll", {"scroll": True}),
+        ("scroll", {"scroll": 501}),
         ("capture", {"capture": "screenshot"}),
         ("capture", {"capture": ["video"]}),
     ],
@@ -53,6 +55,7 @@ def test_everything_that_shapes_the_work_changes_the_digest():
         {"wait_for": "h1"},
         {"content": "main"},
         {"capture": ["pdf"]},
+        {"scroll": 3},
     ]
     assert len({request(**variant).digest for variant in variants}) == len(variants)
 

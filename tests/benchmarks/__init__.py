@@ -1,0 +1,1 @@
+"""Commands that measure the product. None of them is part of the test suite."""
