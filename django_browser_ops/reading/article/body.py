@@ -1,0 +1,82 @@
+"""Choose the element that holds the article's text."""
+
+from django_browser_ops.reading.article import labels
+from django_browser_ops.reading.article.outline import Part
+
+MIN_ARTICLE_PROSE = 200
+
+_DECAY = 0.6
+_LINK_COST = 0.3
+_SURROUNDED = 0.25
+_NAMED_BODY = 1.4
+_BEFORE = 0.5
+_FAR = 3000
+_GROW = 0.25
+
+
+def find_body(parts: list[Part], headline: Part | None) -> Part | None:
+    """Return the part whose own paragraphs weigh most, widened to the rest of its text."""
+    apart = {part for part in parts if part.text and labels.is_surrounding(part)}
+    weights = _weights(parts, apart)
+    odds = _odds(parts, apart, headline)
+    candidates = [part for part in parts if part.prose >= MIN_ARTICLE_PROSE]
+    if not candidates:
+        return None
+    best = max(
+        reversed(candidates),
+        key=lambda p: weights[p.index] * odds[p.index] * (_NAMED_BODY if labels.is_body(p) else 1),
+    )
+    return _widen(best, apart) if weights[best.index] > 0 else None
+
+
+def _weights(parts: list[Part], apart: set[Part]) -> list[float]:
+    """Prose counts fully for the element around it, and less at each fork above that."""
+    weights = [0.0] * len(parts)
+    for part in reversed(parts):
+        weights[part.index] += part.line_prose - _LINK_COST * part.line_links
+        if part.parent and part not in apart:
+            is_group = sum(bool(child.prose) for child in part.children) > 1
+            fades = is_group and part.tag not in ("blockquote", "ol", "ul", "tbody", "tr")
+            weights[part.parent.index] += weights[part.index] * (_DECAY if fades else 1)
+    return weights
+
+
+def _odds(parts: list[Part], apart: set[Part], headline: Part | None) -> list[float]:
+    """An article lies outside the site's furniture, and starts soon after its headline."""
+    inherited = [1.0] * len(parts)
+    odds = []
+    passed = 0
+    for part in parts:
+        around = inherited[part.parent.index] if part.parent else 1
+        holds_headline = headline and part.index <= headline.index < part.end
+        chance = around * (_SURROUNDED if part in apart and not holds_headline else 1)
+        inherited[part.index] = chance
+        if headline and part.end <= headline.index:
+            chance *= _BEFORE
+        elif headline and part.index > headline.index:
+            chance /= 1 + passed / _FAR
+            passed += part.line_prose
+        odds.append(chance)
+    return odds
+
+
+def _widen(body: Part, apart: set[Part]) -> Part:
+    """Take in the siblings of a text that pictures or headings split into like pieces."""
+    for part in list(body.lineage()):
+        if not part.parent or part in apart or part.tag == "article" or labels.is_main(part):
+            break
+        others = [p for p in part.parent.children if p is not part and p not in apart]
+        more = sum(p.prose for p in others if _continues(p, part) and p.links < 0.3 * p.text)
+        if more >= 0.1 * body.prose:
+            body = part.parent
+        elif sum(p.prose for p in others) > body.prose:
+            break
+    return body
+
+
+def _continues(other: Part, part: Part) -> bool:
+    if other.tag in ("p", "pre"):
+        return True
+    names = part.element.get("class")
+    is_like = other.tag == part.tag and other.element.get("class") == names
+    return is_like and bool(names or part.tag == "section")

@@ -1,0 +1,77 @@
+"""What a page's own tags, roles and class names say about an element."""
+
+import re
+from functools import lru_cache
+
+from django_browser_ops.reading import tree
+from django_browser_ops.reading.article.outline import Part
+
+MAX_NAME_CHARS = 300
+
+_LANDMARK_TAGS = {"aside", "dialog", "footer", "nav", "search"}
+_LANDMARK_ROLES = {
+    *("alertdialog", "banner", "complementary", "contentinfo", "dialog"),
+    *("menu", "menubar", "navigation", "search"),
+}
+_CONTROLS = {"button", "input", "label", "select", "textarea"}
+_DETAIL_PROPERTIES = {"author", "dateModified", "datePublished", "keywords", "publisher"}
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Such a class tells the state or the topic of an element, and not what it is.
+_MODIFIER = re.compile(r"(?:^|[-_])(?:has|no|with|without)[-_]|^(?:category|tag|is)-")
+_SURROUNDINGS = re.compile(
+    r"\b(?:comments?|commentlist|disqus|replies|respond|sidebar|rail|footer|related\w*|recommend\w*"
+    r"|popular|trending|newsletter\w*|subscri\w+|signup|promo\w*|sponsor\w*|advert\w*|ads?"
+    r"|breadcrumbs?|nav|navbar|navigation|menu|modal|popup|cookies?|teasers?|recirc\w*)\b"
+)
+_DETAILS = re.compile(
+    r"\b(?:shar(?:e|es|ing)|share\w+|social|byline|authors?|bio|meta|date|timestamp|time|tags"
+    r"|caption|credits?|copyright|disclaimer|disclosure|gallery|slideshow|carousel|pagination|pager"
+    r"|toolbar|print|rating|likes?|follow|cta|banner|more|next|prev|previous|btn|button|login"
+    r"|categories|nocontent|sr only|visually ?hidden|screen reader)\b"
+)
+_BODY = re.compile(r"\b(?:article|entry|post|story|news|blog) ?(?:body|content|text)\b")
+
+
+def is_landmark(part: Part) -> bool:
+    """Whether the markup itself sets the element apart from the main content."""
+    return part.tag in _LANDMARK_TAGS or tree.role_of(part.element) in _LANDMARK_ROLES
+
+
+def is_surrounding(part: Part) -> bool:
+    """Whether it belongs to the site, as comments, menus and advertisements do."""
+    return is_landmark(part) or bool(_SURROUNDINGS.search(_words(part)))
+
+
+def is_detail(part: Part) -> bool:
+    """Whether it accompanies the text, as bylines, captions and buttons do."""
+    return (
+        part.tag in _CONTROLS
+        or part.tag in ("figcaption", "form", "header")
+        or part.element.get("itemprop") in _DETAIL_PROPERTIES
+        or bool(_DETAILS.search(_words(part)))
+    )
+
+
+def is_body(part: Part) -> bool:
+    return "articleBody" in part.element.get("itemprop", "") or bool(_BODY.search(_words(part)))
+
+
+def is_main(part: Part) -> bool:
+    return part.tag == "main" or tree.role_of(part.element) == "main"
+
+
+def _words(part: Part) -> str:
+    if part.tag in ("article", "body", "html", "main"):
+        return ""
+    names = part.element.get("class", "")
+    # The id of a heading or a section is made from its title, which may be about anything.
+    if part.tag in ("div", "form", "ol", "ul"):
+        names = f"{part.element.get('id', '')} {names}"
+    return _split(names[:MAX_NAME_CHARS])
+
+
+@lru_cache(maxsize=4096)
+def _split(names: str) -> str:
+    kept = [name for name in names.split() if not _MODIFIER.search(name)]
+    return ", ".join(" ".join(_WORD.findall(name)).lower() for name in kept)
