@@ -22,6 +22,9 @@ class Faults:
         self._wait = wait
 
     def inject(self, fault):
+        """Wait a little for work in flight, since a fault that hits nothing proves nothing."""
+        deadline = time.monotonic() + BUSY_WAIT_SECONDS
+        self._wait(lambda: any(map(_in_flight, self._awake())) or time.monotonic() > deadline)
         return getattr(self, fault.kind.lower().replace(" ", "_"))(fault.severity)
 
     def kill_worker(self, severity):
@@ -65,13 +68,11 @@ class Faults:
         server.start()
         return f"down for {seconds:.1f} s"
 
+    def _awake(self):
+        return [worker for worker in self._fleet.running if not worker.thaws_at]
+
     def _victim(self):
-        """The busiest worker that is not frozen, once there is a busy one."""
-        awake = self._wait(lambda: [each for each in self._fleet.running if not each.thaws_at])
-        deadline = time.monotonic() + BUSY_WAIT_SECONDS
-        while not any(map(_in_flight, awake)) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        worker = max(awake, key=_in_flight)
+        worker = max(self._wait(self._awake), key=_in_flight)
         return worker, f"worker {worker.pid} with {_in_flight(worker)} in flight"
 
 
