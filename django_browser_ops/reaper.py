@@ -9,13 +9,11 @@ from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from django_browser_ops.backends import Backend, UnsettledOperation
-from django_browser_ops.conf import conf
 from django_browser_ops.contexts import build_context, default_backend
-from django_browser_ops.dispatch import dispatch
+from django_browser_ops.dispatch import dispatch, dispatch_lost
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce_overdue
-from django_browser_ops.lifecycle.backlog import waiting_actors
 from django_browser_ops.lifecycle.closure import begin_reconciling, confirm_closed
 from django_browser_ops.lifecycle.states import UNCONFIRMED
 from django_browser_ops.lifecycle.transactions import rows
@@ -23,6 +21,8 @@ from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 
 logger = logging.getLogger(__name__)
+
+__all__ = ["BATCH", "Reaped", "dispatch_lost", "reap", "reconcile_now"]
 
 BATCH = 1_000
 
@@ -54,11 +54,6 @@ def reconcile_now(operation_id: UUID) -> None:
     if operation := row.filter(state__in=UNCONFIRMED).first():
         _reconcile(operation)
         announce_overdue(actor_id=operation.actor_id, limit=BATCH)
-
-
-def dispatch_lost() -> int:
-    """Queue again each actor's next operation whose message is not in the queue."""
-    return sum(map(dispatch, waiting_actors())) if conf.queue else 0
 
 
 def _expire(operation: Operation) -> bool:

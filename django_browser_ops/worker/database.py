@@ -11,6 +11,7 @@ from django_browser_ops.lifecycle.lease import Lease, acquire
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
+    connection,
     drop_connection,
 )
 from django_browser_ops.polling import pauses
@@ -51,6 +52,7 @@ class DatabaseSource:
         return None
 
     def _take(self) -> Lease | None:
+        was_connected = connection().connection is not None
         try:
             for actor_id in waiting_actors(after=self._last_actor):
                 waiting = next_of(actor_id)
@@ -61,5 +63,7 @@ class DatabaseSource:
         except DATABASE_TROUBLE as error:
             logger.warning("The database is away (%s); trying again.", type(error).__name__)
             drop_connection()
-            self._stopping.wait(RECONNECT_SECONDS)
+            # After a restart every thread holds a dead connection, and the others wait behind it.
+            if not was_connected:
+                self._stopping.wait(RECONNECT_SECONDS)
         return None

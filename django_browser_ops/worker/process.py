@@ -10,12 +10,17 @@ from django.db import connections
 from django_browser_ops import jobs
 from django_browser_ops.conf import conf
 from django_browser_ops.contexts import default_backend
+from django_browser_ops.dispatch import dispatch_lost
 from django_browser_ops.errors import BrowserOpsError, SessionUnknown
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
 from django_browser_ops.lifecycle.lease import worker_name
-from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, drop_connection
-from django_browser_ops.reaper import dispatch_lost, reap
+from django_browser_ops.lifecycle.transactions import (
+    DATABASE_TROUBLE,
+    close_stale_connections,
+    drop_connection,
+)
+from django_browser_ops.reaper import reap
 from django_browser_ops.worker.database import DatabaseSource
 
 logger = logging.getLogger(__name__)
@@ -91,6 +96,7 @@ class Worker:
 
     def _recover(self) -> None:
         try:
+            close_stale_connections()  # Factories and receivers run here too.
             reap()
             dispatch_lost()
         except DATABASE_TROUBLE:

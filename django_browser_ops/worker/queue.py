@@ -3,30 +3,45 @@
 import contextlib
 import logging
 import threading
-from typing import Any
 
-import django_rq
-from django.conf import settings
 from django.db import connections
+from django_rq.workers import get_exception_handlers
 from redis import RedisError
 from rq import Queue, SimpleWorker
 from rq.exceptions import DequeueTimeout
 from rq.job import Job
+from rq.suspension import is_suspended
 from rq.timeouts import TimerDeathPenalty
 from rq.worker import WorkerStatus
+
+from django_browser_ops.dispatch import REDIS_TIMEOUT_SECONDS, open_queue
 
 logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1
 DEQUEUE_SECONDS = 1
-HEARTBEAT_EVERY = 5
 
 
 class ThreadWorker(SimpleWorker):
     """Does not fork, so the browser stays warm, and leaves signals to the main thread."""
 
     death_penalty_class = TimerDeathPenalty
-    stopping: threading.Event
+
+    def __init__(self, queue: Queue, stopping: threading.Event) -> None:
+        super().__init__(
+            [queue],
+            connection=queue.connection,
+            exception_handlers=get_exception_handlers() or None,  # type: ignore[no-untyped-call]
+            job_class=queue.job_class,
+            queue_class=type(queue),
+            serializer=queue.serializer,
+        )
+        self._stopping = stopping
+
+    @property
+    def connection_timeout(self) -> int:
+        """RQ's own is minutes long, and a Redis that hangs would hold up a drain for as long."""
+        return DEQUEUE_SECONDS + REDIS_TIMEOUT_SECONDS
 
     def _install_signal_handlers(self) -> None:
         pass
@@ -37,34 +52,41 @@ class ThreadWorker(SimpleWorker):
     def procline(self, message: str) -> None:
         """The process's title is not one thread's to set."""
 
+    def check_for_suspension(self, burst: bool) -> None:
+        """RQ's wait would not notice that we stop, so dequeuing does the waiting."""
+
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
     ) -> tuple[Job, Queue] | None:
         """Returning ``None`` ends ``work()``: when we stop, and when Redis is away or was wiped."""
         with contextlib.suppress(RedisError):
-            while not self.stopping.is_set() and self.connection.hexists(self.key, "birth"):
+            while not self._stopping.is_set() and self.connection.hexists(self.key, "birth"):
+                if is_suspended(self.connection, self):  # This sends the heartbeat too.
+                    self.set_state(WorkerStatus.SUSPENDED)
+                    self._stopping.wait(DEQUEUE_SECONDS)
+                    continue
                 self.set_state(WorkerStatus.IDLE)
-                self.heartbeat()
                 if self.should_run_maintenance_tasks:
                     self.run_maintenance_tasks()  # type: ignore[no-untyped-call]
-                if taken := self._dequeue():
-                    return taken
+                with contextlib.suppress(DequeueTimeout):
+                    return self._dequeue()
         return None
 
     def _dequeue(self) -> tuple[Job, Queue] | None:
-        for _ in range(HEARTBEAT_EVERY):
-            if self.stopping.is_set():
-                break
-            with contextlib.suppress(DequeueTimeout):
-                return self.queue_class.dequeue_any(
-                    self.queues,
-                    DEQUEUE_SECONDS,
-                    connection=self.connection,
-                    job_class=self.job_class,
-                    serializer=self.serializer,
-                    death_penalty_class=self.death_penalty_class,
-                )
-        return None
+        taken = self.queue_class.dequeue_any(
+            self.queues,
+            DEQUEUE_SECONDS,
+            connection=self.connection,
+            job_class=self.job_class,
+            serializer=self.serializer,
+            death_penalty_class=self.death_penalty_class,
+        )
+        if taken and self._stopping.is_set():  # It came while we were blocked: hand it back.
+            job, queue = taken
+            queue.intermediate_queue.remove(job.id)
+            queue.push_job_id(job.id, at_front=True)
+            return None
+        return taken
 
 
 class QueueSource:
@@ -73,21 +95,13 @@ class QueueSource:
         self._stopping = stopping
 
     def serve(self) -> None:
+        queue = open_queue(self._name)
         try:
             while not self._stopping.is_set():
                 try:
-                    self._new_worker().work(logging_level="WARNING")
+                    ThreadWorker(queue, self._stopping).work(logging_level="WARNING")
                 except RedisError as error:
-                    logger.warning("Redis is away (%s); trying again.", type(error).__name__)
-                    self._stopping.wait(RECONNECT_SECONDS)
+                    logger.warning("Redis is away (%s).", type(error).__name__)
+                self._stopping.wait(RECONNECT_SECONDS)
         finally:
             connections.close_all()
-
-    def _new_worker(self) -> Any:
-        # django-rq does not hand the queue's serializer on to the worker.
-        serializer = settings.RQ_QUEUES[self._name].get("SERIALIZER")  # type: ignore[misc]
-        worker: Any = django_rq.get_worker(
-            self._name, worker_class=f"{__name__}.ThreadWorker", serializer=serializer
-        )
-        worker.stopping = self._stopping
-        return worker

@@ -13,11 +13,13 @@ from django.db import connections
 from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
-_SHARED = ("BROWSER_OPS", "RQ_QUEUES", "DATABASE_ROUTERS")
+_SHARED = ("BASE_DIR", "BROWSER_OPS", "RQ_QUEUES", "DATABASE_ROUTERS")
 
 
 def environment():
     shared = {name: getattr(settings, name) for name in _SHARED if hasattr(settings, name)}
+    if "RQ_QUEUES" in shared:  # For its rqworker command.
+        shared["INSTALLED_APPS"] = [*settings.INSTALLED_APPS, "django_rq"]
     shared["DATABASES"] = {alias: connections[alias].settings_dict for alias in connections}
     return os.environ | {
         "DJANGO_SETTINGS_MODULE": "tests.settings",
