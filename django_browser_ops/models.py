@@ -2,14 +2,19 @@ import asyncio
 import json
 import time
 import uuid
+from functools import partial
+from typing import Any
 
 from asgiref.sync import sync_to_async
-from django.db import models
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils import timezone
 
 from django_browser_ops.lifecycle.states import State
 from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction, rows
 from django_browser_ops.polling import pauses
+from django_browser_ops.storage import artifact_storage, delete_files
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
 
@@ -141,3 +146,33 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.state}: {self.cause}"
+
+
+class Artifact(models.Model):
+    """A captured file: a screenshot, a PDF or a page's preview image."""
+
+    operation = models.ForeignKey(Operation, models.CASCADE, related_name="artifacts")
+    kind = models.CharField(max_length=16)
+    file = models.FileField(storage=artifact_storage)
+    content_type = models.CharField(max_length=64)
+    size = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["operation", "kind"], name="browser_ops_one_per_kind"),
+        ]
+        default_permissions = ()
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def path(self) -> str:
+        return f"{self.operation_id}/{self.kind}.{self.content_type.partition('/')[2]}"
+
+
+@receiver(post_delete, sender=Operation)
+def _delete_files(instance: Operation, using: str, **kwargs: Any) -> None:
+    if instance.request.capture:
+        transaction.on_commit(partial(delete_files, instance.pk), using=using)

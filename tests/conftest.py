@@ -19,6 +19,12 @@ pytest_plugins = ["tests.support.services"]
 LOOPBACK = {"allowed_networks": ["127.0.0.0/8"], "ports": None}
 
 
+@pytest.fixture(autouse=True)
+def base_dir(settings, tmp_path):
+    """Artifacts go under it."""
+    settings.BASE_DIR = tmp_path
+
+
 @pytest.fixture
 def site():
     with Site() as site:

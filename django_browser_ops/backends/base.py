@@ -7,6 +7,7 @@ from typing import Any, Literal
 from uuid import UUID
 
 from django_browser_ops.egress.switch import DeadMansSwitch
+from django_browser_ops.errors import ProviderError
 from django_browser_ops.reading.candidates import candidate_actions
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.snapshot import Snapshot
@@ -97,7 +98,12 @@ class Backend(ABC):
         operation: LeasedOperation,
     ) -> Extraction:
         snapshot = self.read(session=session, operation=operation)
-        return extract(snapshot, schema, locale=operation.context.locale)
+        context = operation.context
+        return extract(snapshot, schema, locale=context.locale, sources=context.sources)
+
+    def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
+        """A ``"screenshot"``, a ``"pdf"`` or the preview ``"image"``; ``None`` if there is none."""
+        raise ProviderError(f"{type(self).__name__} cannot capture.")
 
     def refused(self, *, session: Session) -> list[str]:
         """The ``host:port`` endpoints that the policy has kept this session from."""

@@ -1,7 +1,7 @@
 """A backend with no browser, for tests. Its pages go through the real reading code."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from django_browser_ops.backends.base import (
@@ -25,6 +25,8 @@ class FakePage:
     html: str = ""
     status: int = 200
     final_url: str | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """What ``capture`` gives, by kind."""
 
 
 class FakeBackend(Backend):
@@ -34,7 +36,7 @@ class FakeBackend(Backend):
     call first. ``calls`` lists the names of the methods called, in order.
     """
 
-    capabilities = Capabilities(enforces_egress=True, reconcile=True)
+    capabilities = Capabilities(enforces_egress=True, capture=True, reconcile=True)
 
     def __init__(
         self,
@@ -65,6 +67,10 @@ class FakeBackend(Backend):
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         self._called("read")
         return Snapshot.from_html(self._page(operation.request.url).html, url=session.url)
+
+    def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
+        self._called("capture")
+        return self._page(operation.request.url).files.get(kind)
 
     def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
         self._closures[operation.id] = "cleanup_pending"

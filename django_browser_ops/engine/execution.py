@@ -59,6 +59,8 @@ class Execution:
             )
         if operation.request.kind == "extract" and not capabilities.extract:
             raise ProviderError(f"{name} cannot extract.")
+        if operation.request.capture and not capabilities.capture:
+            raise ProviderError(f"{name} cannot capture.")
         operation.context.source_policy.check_page(operation.request.url)
         operation.switch.check()
 
@@ -77,6 +79,9 @@ class Execution:
         try:
             steps.navigate()
             reading = steps.inspect() if schema is None else steps.extract(schema)
+            for kind in self._operation.request.capture:
+                if file := steps.capture(kind):
+                    self._journal.keep(file)
             self._operation.switch.check()
         except Exception as error:
             return self._failure(error, **self._whereabouts(steps))
@@ -107,11 +112,11 @@ class Execution:
             raise error
         if not isinstance(error, BrowserOpsError):
             self._log(error)
-            error = ProviderError(f"The backend failed with {type(error).__name__}: {error}")
+            error = ProviderError(f"The operation failed with {type(error).__name__}: {error}")
         error.message = self._redactor.text(error.message)
         return Result.from_error(self._operation.id, error, **known)
 
     def _log(self, error: Exception) -> None:
         # Not exc_info, which would go to the log unscrubbed.
         trace = self._redactor.text("".join(traceback.format_exception(error)))
-        logger.error("Operation %s: the backend failed.\n%s", self._operation.id, trace)
+        logger.error("Operation %s: it failed unexpectedly.\n%s", self._operation.id, trace)

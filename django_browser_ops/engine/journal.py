@@ -1,5 +1,6 @@
 from typing import Protocol
 
+from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
 
 
@@ -7,5 +8,7 @@ class Journal(Protocol):
     """Where the engine commits its progress. Each call may raise ``FencedOut``."""
 
     def session_started(self, *, backend: str, session_id: str) -> None: ...
+
+    def keep(self, file: CapturedFile) -> None: ...
 
     def store(self, result: Result, *, refused: list[str]) -> None: ...

@@ -8,6 +8,7 @@ from django_browser_ops.engine.bounds import fit_extraction, fit_inspection
 from django_browser_ops.engine.redaction import Redactor
 from django_browser_ops.errors import BudgetExhausted, HttpError
 from django_browser_ops.reading.inspection import inspect_page
+from django_browser_ops.values.files import MAX_FILE_BYTES, CapturedFile, media_type_of
 from django_browser_ops.values.validation import check_data
 
 _WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
@@ -46,7 +47,7 @@ class Steps:
         self._take("reading the page")
         operation, request = self.operation, self.operation.request
         snapshot = self.backend.read(session=self.session, operation=operation)
-        data: dict[str, Any] = inspect_page(snapshot) | {"actions": []}
+        data: dict[str, Any] = inspect_page(snapshot, request.content) | {"actions": []}
         if self.backend.capabilities.observe:
             data["actions"] = self.backend.observe(
                 session=self.session, instruction=request.instruction, operation=operation
@@ -68,6 +69,16 @@ class Steps:
         data, evidence = self.redactor.data([found.data, found.evidence])
         data, evidence, cut = fit_extraction(data, evidence, schema, operation.budget.max_bytes)
         return Reading(data=data, evidence=evidence, truncated=cut or found.truncated)
+
+    def capture(self, kind: str) -> CapturedFile | None:
+        self._take(f"capturing the {kind}")
+        content = self.backend.capture(session=self.session, kind=kind, operation=self.operation)
+        if content is None:
+            return None
+        if len(content) > MAX_FILE_BYTES:
+            raise BudgetExhausted(f"The {kind} is larger than {MAX_FILE_BYTES:,} bytes.")
+        content_type = media_type_of(content) or "application/octet-stream"
+        return CapturedFile(kind=kind, content_type=content_type, content=content)
 
     def _take(self, step: str) -> None:
         self.operation.switch.check()

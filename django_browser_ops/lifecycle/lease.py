@@ -6,6 +6,7 @@ import time
 from typing import Any, Literal
 from uuid import UUID
 
+from django.core.files.base import ContentFile
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -25,9 +26,10 @@ from django_browser_ops.lifecycle.transactions import (
     short_transaction,
 )
 from django_browser_ops.lifecycle.transitions import move, result_fields
-from django_browser_ops.models import Actor, Operation
+from django_browser_ops.models import Actor, Artifact, Operation
 from django_browser_ops.signals import operation_finished
 from django_browser_ops.values.budget import LIMITS
+from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
 
 Declined = Literal["missing", "cancelled", "terminal", "attached", "deferred"]
@@ -90,12 +92,24 @@ class Lease:
     def __init__(self, operation: Operation, switch: DeadMansSwitch) -> None:
         self.operation = operation
         self.switch = switch
+        self._artifacts: list[Artifact] = []
 
     def name_backend(self, name: str) -> None:
         self._write(None, "", backend=name)
 
     def session_started(self, *, backend: str, session_id: str) -> None:
         self._write(State.ACTIVE, "Session started", backend=backend, session_id=session_id)
+
+    def keep(self, file: CapturedFile) -> None:
+        """Save a file now. Its row is written with the result, so that both appear or neither."""
+        artifact = Artifact(
+            operation_id=self.operation.pk,
+            kind=file.kind,
+            content_type=file.content_type,
+            size=len(file.content),
+        )
+        artifact.file.save(artifact.path, ContentFile(file.content), save=False)
+        self._artifacts.append(artifact)
 
     def store(self, result: Result, *, refused: list[str]) -> None:
         cause = f"Result stored: {result.error.code if result.error else result.status}"
@@ -156,5 +170,7 @@ class Lease:
             return bool(self._row.filter(self._unexpired()).update(**changes))
         with short_transaction():
             moved = move(self.operation, to, cause, self._unexpired(), **changes)
+            if moved and to == State.CLOSING:
+                rows(Artifact).bulk_create(self._artifacts)
         # An earlier try may have been committed just as its connection broke.
         return moved or self._row.filter(state=to).exists()

@@ -18,6 +18,6 @@ def prune(older_than: timedelta) -> int:
     old = old.filter(state__in=SETTLED, signal_due_at=None).order_by("finished_at")
     deleted = 0
     while batch := list(old.values_list("pk", flat=True)[:BATCH]):
-        rows(Operation).filter(pk__in=batch).only("pk").delete()
+        rows(Operation).filter(pk__in=batch).only("request_json").delete()
         deleted += len(batch)
     return deleted

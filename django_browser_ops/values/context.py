@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,8 @@ from django_browser_ops.values.policy import SourcePolicy
 
 if TYPE_CHECKING:
     from django_browser_ops.backends import Backend
+    from django_browser_ops.reading.extraction import Source
+    from django_browser_ops.reading.snapshot import Snapshot
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,9 +27,11 @@ class Context:
     locale: str | None = None
     timezone: str | None = None
     user_agent: str | None = None
+    sources: Sequence[Callable[[Snapshot], Source]] = ()
 
     def __post_init__(self) -> None:
         self._expect("source_policy", SourcePolicy, "a SourcePolicy")
+        self._expect("sources", list | tuple, "a list of source classes")
         self._expect("budget", Budget | None, "a Budget")
         self._expect("storage_state", Mapping | None, "a dict with cookies and origins")
         for name in ("locale", "timezone", "user_agent"):

@@ -5,9 +5,10 @@ import contextlib
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from playwright.async_api import Request
+from playwright.async_api import Error, Request
 
 from django_browser_ops.backends.loop import spawn
+from django_browser_ops.backends.playwright.responses import HeldResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import (
     BrowserOpsError,
@@ -23,18 +24,30 @@ T = TypeVar("T")
 
 MAX_HOPS = 50
 _ABORTED = "net::ERR_ABORTED"
-_REDIRECTS = (301, 302, 303, 307, 308)
+_SNIFF_SECONDS = 2
+
+
+class PdfServed(Exception):
+    """The main frame's answer is a PDF, which the browser is not asked to show."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+
+
+class _StaysOnPage(Exception):
+    """A page started a download. As for a person, the page is still there."""
 
 
 class Navigation:
-    def __init__(self, tab: Tab) -> None:
+    def __init__(self, tab: Tab, *, max_file_bytes: int) -> None:
         self.url = ""
         self.status: int | None = None
         self.hops = 0
         self._tab = tab
         self._endpoint: Endpoint | None = None
-        self._media_type = ""
-        self._failure: asyncio.Future[BrowserOpsError] = asyncio.Future()
+        self._max_file_bytes = max_file_bytes
+        self._shown_url = ""
+        self._failure: asyncio.Future[Exception] = asyncio.Future()
 
     async def watch(self) -> None:
         tab = self._tab
@@ -51,8 +64,7 @@ class Navigation:
         self.url = url
         reply = await self._tab.cdp.send("Page.navigate", {"url": url})
         if reply.get("errorText") == _ABORTED:
-            kind = self._media_type if self.status == 200 else f"status {self.status}"
-            raise UnsupportedContent(f"The URL gives a download or nothing ({kind}), not a page.")
+            raise UnsupportedContent(f"The URL gives no page to read (status {self.status}).")
         if failure := reply.get("errorText"):
             raise self._explain(failure)
 
@@ -69,19 +81,22 @@ class Navigation:
         return task.result()
 
     async def _paused(self, event: dict[str, Any]) -> None:
-        request = {"requestId": event["requestId"]}
+        cdp, request = self._tab.cdp, {"requestId": event["requestId"]}
         try:
-            if event["frameId"] != self._tab.frame_id or "responseErrorReason" in event:
-                pass
-            elif "responseStatusCode" in event:
-                self._answered(event)
-            else:
+            if event["frameId"] == self._tab.frame_id and "responseErrorReason" not in event:
+                if "responseStatusCode" in event:
+                    await self._answered(HeldResponse.of(cdp, event))
+                    return
                 self._leaving_for(event["request"]["url"] + event["request"].get("urlFragment", ""))
-        except BrowserOpsError as error:
+            await cdp.send("Fetch.continueRequest", request)
+            return
+        except _StaysOnPage:
+            self.url = self._shown_url
+        except (BrowserOpsError, PdfServed) as error:
             self._fail(error)
-            await self._tab.cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
-        else:
-            await self._tab.cdp.send("Fetch.continueRequest", request)
+        except Error:
+            return  # The browser has dropped the request, and says why by itself.
+        await cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
 
     def _leaving_for(self, url: str) -> None:
         self.hops += 1
@@ -90,15 +105,38 @@ class Navigation:
         self._endpoint = self._tab.gate.admit_page(url)
         self.url = url
 
-    def _answered(self, event: dict[str, Any]) -> None:
-        status = event["responseStatusCode"]
-        headers = {each["name"].lower(): each["value"] for each in event["responseHeaders"]}
-        if status in _REDIRECTS and "location" in headers:
+    async def _answered(self, response: HeldResponse) -> None:
+        if response.is_redirect:
+            await response.let_through()
             return
-        self.status = status
-        self._media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
-        if status >= 400:
+        is_pdf = response.media_type == "application/pdf" and not response.is_attachment
+        is_shown = response.is_html or response.is_text
+        if self._shown_url and (response.status in (204, 205) or not (is_shown or is_pdf)):
+            raise _StaysOnPage
+        self.status = response.status
+        if response.status >= 400:
             raise HttpError
+        self._shown_url = self.url
+        if response.is_html:
+            await response.let_through()
+            return
+        try:
+            if not response.is_text:
+                raise PdfServed(await self._pdf_in(response))
+            await response.show_as_text(self._max_file_bytes)
+        except Error:
+            raise NavigationFailed("The download broke off.") from None
+
+    async def _pdf_in(self, response: HeldResponse) -> bytes:
+        """Servers label PDFs in many ways, so a download's first bytes decide."""
+        body = await response.body()
+        if response.media_type == "application/pdf":
+            return await body.whole(self._max_file_bytes)
+        with contextlib.suppress(TimeoutError, Error):
+            if await asyncio.wait_for(body.first(5), _SNIFF_SECONDS) == b"%PDF-":
+                return await body.whole(self._max_file_bytes)
+        kind = response.media_type[:100] or "no stated type"
+        raise UnsupportedContent(f"The URL gives a download ({kind}), not a page, text or PDF.")
 
     def _request_failed(self, request: Request) -> None:
         with contextlib.suppress(Exception):  # A worker's request has no frame, and says so.
@@ -126,6 +164,6 @@ class Navigation:
     def _lost(self, message: str) -> None:
         self._fail(ProviderError(message, retryable=True))
 
-    def _fail(self, error: BrowserOpsError) -> None:
+    def _fail(self, error: Exception) -> None:
         if not self._failure.done():
             self._failure.set_result(error)

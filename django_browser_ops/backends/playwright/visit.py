@@ -26,7 +26,7 @@ class Capture:
 class Visit:
     def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
         self.tab = tab
-        self.navigation = Navigation(tab)
+        self.navigation = Navigation(tab, max_file_bytes=operation.budget.max_download_bytes)
         self._operation = operation
         self._loads = Loads(tab.page)
 

@@ -1,0 +1,80 @@
+"""Screenshots, prints and preview images."""
+
+import asyncio
+import base64
+import contextlib
+from typing import Any
+
+from playwright.async_api import Error
+
+from django_browser_ops.backends.loop import spawn
+from django_browser_ops.backends.playwright.responses import HeldResponse
+from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.playwright.world import DocumentGone, World
+from django_browser_ops.errors import BudgetExhausted
+from django_browser_ops.values.files import MAX_FILE_BYTES, media_type_of
+
+MAX_SCREENSHOT_HEIGHT = 8_000
+MAX_PDF_PAGES = 100
+PICTURES_SECONDS = 2
+IMAGE_SECONDS = 10
+
+
+async def screenshot(tab: Tab) -> bytes:
+    await _let_pictures_load(tab)
+    metrics = await tab.cdp.send("Page.getLayoutMetrics")
+    width = metrics["cssLayoutViewport"]["clientWidth"]
+    height = min(metrics["cssContentSize"]["height"], MAX_SCREENSHOT_HEIGHT)
+    options = {
+        "clip": {"x": 0, "y": 0, "width": width, "height": height, "scale": 1},
+        "captureBeyondViewport": True,
+    }
+    # Playwright's own screenshot waits without limit for a font that never arrives.
+    picture = _decoded(await tab.cdp.send("Page.captureScreenshot", options))
+    if len(picture) > MAX_FILE_BYTES:
+        return _decoded(await tab.cdp.send("Page.captureScreenshot", options | {"format": "jpeg"}))
+    return picture
+
+
+async def print_pdf(tab: Tab) -> bytes:
+    await _let_pictures_load(tab)
+    options = {"printBackground": True, "pageRanges": f"1-{MAX_PDF_PAGES}"}
+    return _decoded(await tab.cdp.send("Page.printToPDF", options))
+
+
+async def fetch_image(tab: Tab, url: str, *, seconds: float) -> bytes | None:
+    """Fetch a picture through the tab's gate. It is only downloaded, and never rendered."""
+    # In a page of its own, where the first page's CSP and CORS have no say.
+    page = await tab.context.new_page()
+    cdp = await tab.context.new_cdp_session(page)
+    answered: asyncio.Future[HeldResponse | None] = asyncio.Future()
+
+    def paused(event: dict[str, Any]) -> None:
+        response = HeldResponse.of(cdp, event) if "responseStatusCode" in event else None
+        if response and response.is_redirect:
+            spawn(response.let_through())
+        elif not answered.done():
+            answered.set_result(response)
+
+    cdp.on("Fetch.requestPaused", paused)
+    await cdp.send("Fetch.enable", {"patterns": [{"requestStage": "Response"}]})
+    await page.set_extra_http_headers({"Accept": "image/*"})
+    with contextlib.suppress(TimeoutError, BudgetExhausted, Error):
+        async with asyncio.timeout(min(seconds, IMAGE_SECONDS)):
+            navigating = spawn(cdp.send("Page.navigate", {"url": url}))
+            navigating.add_done_callback(lambda _: answered.done() or answered.set_result(None))
+            if (response := await answered) and response.status == 200:
+                body = await response.body()
+                if media_type_of(await body.first(16)).startswith("image/"):
+                    return await body.whole(MAX_FILE_BYTES)
+    return None
+
+
+async def _let_pictures_load(tab: Tab) -> None:
+    with contextlib.suppress(DocumentGone):
+        world = await World.enter(tab.cdp, tab.frame_id)
+        await world.run("pictures", patience=PICTURES_SECONDS * 1000)
+
+
+def _decoded(reply: dict[str, Any]) -> bytes:
+    return base64.b64decode(reply["data"])

@@ -1,0 +1,7 @@
+// Reading a page does not wait for its images and fonts. Taking its picture does, for a while.
+async ({ patience }) => {
+  const images = [...Document.prototype.querySelectorAll.call(document, "img")];
+  for (const image of images) if (image.loading === "lazy") image.loading = "eager";
+  const loaded = Promise.allSettled([document.fonts.ready, ...images.map((image) => image.decode())]);
+  await Promise.race([loaded, new Promise((resolve) => setTimeout(resolve, patience))]);
+}

@@ -1,0 +1,52 @@
+"""Where artifacts are kept: ``STORAGES["browser_ops"]``, or else a private folder."""
+
+import contextlib
+from pathlib import Path
+from typing import Any, NoReturn, cast
+from uuid import UUID
+
+from django.conf import settings
+from django.core.files.storage import FileSystemStorage, Storage, storages
+from django.core.signals import setting_changed
+from django.dispatch import receiver
+from django.utils.functional import LazyObject, empty
+
+ALIAS = "browser_ops"
+
+
+class PrivateStorage(FileSystemStorage):
+    """Apart from ``MEDIA_ROOT``, which web servers hand to anyone."""
+
+    def __init__(self) -> None:
+        folder = Path(getattr(settings, "BASE_DIR", ".")) / "browser_ops_artifacts"
+        super().__init__(folder, file_permissions_mode=0o640, directory_permissions_mode=0o750)
+
+    def url(self, name: str | None) -> NoReturn:
+        raise ValueError("Artifacts have no public URL. Serve artifact.file from a view.")
+
+
+class _ConfiguredStorage(LazyObject):
+    def _setup(self) -> None:
+        self._wrapped = storages[ALIAS] if ALIAS in settings.STORAGES else PrivateStorage()
+
+
+_storage = _ConfiguredStorage()
+
+
+def artifact_storage() -> Storage:
+    return cast("Storage", _storage)
+
+
+def delete_files(operation_id: UUID) -> None:
+    """Delete the operation's folder, and so also a file whose worker died before recording it."""
+    storage, folder = artifact_storage(), str(operation_id)
+    with contextlib.suppress(FileNotFoundError):
+        for name in storage.listdir(folder)[1]:
+            storage.delete(f"{folder}/{name}")
+        storage.delete(folder)
+
+
+@receiver(setting_changed)
+def _forget_storage(*, setting: str, **kwargs: Any) -> None:
+    if setting in ("STORAGES", "BASE_DIR"):
+        _storage._wrapped = empty

@@ -1,0 +1,30 @@
+"""The files that an operation captures."""
+
+from dataclasses import dataclass, field
+
+MAX_FILE_BYTES = 20_000_000
+
+# By their first bytes, not by what a site says. SVG is left out, because it can hold scripts.
+_SIGNATURES = {
+    "image/png": (0, b"\x89PNG\r\n\x1a\n"),
+    "image/jpeg": (0, b"\xff\xd8\xff"),
+    "image/gif": (0, b"GIF8"),
+    "image/webp": (8, b"WEBPVP8"),
+    "image/avif": (4, b"ftypavif"),
+    "application/pdf": (0, b"%PDF-"),
+}
+
+
+def media_type_of(content: bytes) -> str:
+    """The type of a picture or PDF, or an empty string for anything else."""
+    for media_type, (offset, signature) in _SIGNATURES.items():
+        if content.startswith(signature, offset):
+            return media_type
+    return ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CapturedFile:
+    kind: str
+    content_type: str
+    content: bytes = field(repr=False)
