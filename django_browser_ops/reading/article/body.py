@@ -5,13 +5,16 @@ from django_browser_ops.reading.article.outline import Part
 
 MIN_ARTICLE_PROSE = 200
 
-_DECAY = 0.6
+_DECAY = 0.6  # What is left of a group's weight for the element around it.
 _LINK_COST = 0.3
-_SURROUNDED = 0.25
+_SURROUNDED = 0.25  # The odds of an article inside a sidebar, a footer or comments.
 _NAMED_BODY = 1.4
-_BEFORE = 0.5
-_FAR = 3000
-_GROW = 0.25
+_BEFORE_HEADLINE = 0.5
+_FAR = 3000  # So much other prose after the headline halves the odds.
+_WORTH_WIDENING = 0.1
+_MAX_LINK_SHARE = 0.3
+# These are never a whole article, and some lose their meaning without their parent.
+_FRAGMENTS = {"blockquote", "dd", "dl", "li", "ol", "p", "pre", "table", "tbody", "tr", "ul"}
 
 
 def find_body(parts: list[Part], headline: Part | None) -> Part | None:
@@ -48,11 +51,11 @@ def _odds(parts: list[Part], apart: set[Part], headline: Part | None) -> list[fl
     passed = 0
     for part in parts:
         around = inherited[part.parent.index] if part.parent else 1
-        holds_headline = headline and part.index <= headline.index < part.end
+        holds_headline = headline and part.holds(headline)
         chance = around * (_SURROUNDED if part in apart and not holds_headline else 1)
         inherited[part.index] = chance
         if headline and part.end <= headline.index:
-            chance *= _BEFORE
+            chance *= _BEFORE_HEADLINE
         elif headline and part.index > headline.index:
             chance /= 1 + passed / _FAR
             passed += part.line_prose
@@ -66,8 +69,8 @@ def _widen(body: Part, apart: set[Part]) -> Part:
         if not part.parent or part in apart or part.tag == "article" or labels.is_main(part):
             break
         others = [p for p in part.parent.children if p is not part and p not in apart]
-        more = sum(p.prose for p in others if _continues(p, part) and p.links < 0.3 * p.text)
-        if more >= 0.1 * body.prose:
+        more = sum(p.text - p.links for p in others if _continues(p, part))
+        if more >= _WORTH_WIDENING * body.prose or (part is body and part.tag in _FRAGMENTS):
             body = part.parent
         elif sum(p.prose for p in others) > body.prose:
             break
@@ -75,8 +78,14 @@ def _widen(body: Part, apart: set[Part]) -> Part:
 
 
 def _continues(other: Part, part: Part) -> bool:
-    if other.tag in ("p", "pre"):
+    if other.links >= _MAX_LINK_SHARE * other.text:
+        return False
+    if other.tag in ("dl", "p", "pre", "table"):
         return True
     names = part.element.get("class")
     is_like = other.tag == part.tag and other.element.get("class") == names
-    return is_like and bool(names or part.tag == "section")
+    return is_like and bool(other.prose) and (bool(names) or _is_section(other))
+
+
+def _is_section(part: Part) -> bool:
+    return part.tag == "section" or any(child.is_heading for child in part.children[:1])

@@ -3,11 +3,12 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
-from django_browser_ops.reading.article import labels
-from django_browser_ops.reading.article.body import find_body
+from django_browser_ops.reading.article.body import MIN_ARTICLE_PROSE, find_body
 from django_browser_ops.reading.article.clutter import find_clutter
 from django_browser_ops.reading.article.headline import find_headline, repeats_title
+from django_browser_ops.reading.article.kinds import is_listing, is_offer
 from django_browser_ops.reading.article.outline import Part, outline
+from django_browser_ops.reading.article.region import main_region
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.tree import Element
 
@@ -22,21 +23,21 @@ class MainContent:
 
 def main_content(snapshot: Snapshot, skip: Set[Element] = frozenset()) -> MainContent:
     parts = outline(snapshot, skip)
-    root, clutter = _article(snapshot, parts) or _region(parts)
-    return MainContent(root=root.element, skip=skip | {part.element for part in clutter})
-
-
-def _article(snapshot: Snapshot, parts: list[Part]) -> tuple[Part, set[Part]] | None:
     headline = find_headline(snapshot, parts)
-    if (body := find_body(parts, headline)) is None:
+    root, clutter = _article(snapshot, parts, headline) or main_region(parts, headline)
+    return MainContent(root=root.element, skip={*skip, *(part.element for part in clutter)})
+
+
+def _article(
+    snapshot: Snapshot, parts: list[Part], headline: Part | None
+) -> tuple[Part, set[Part]] | None:
+    body = find_body(parts, headline)
+    if not body or is_listing(parts, body, headline) or is_offer(snapshot, parts, body, headline):
         return None
-    clutter = find_clutter(snapshot, body)
+    clutter = find_clutter(parts, body)
+    # Little is left only when the labels have misled us.
+    if body.prose - sum(part.prose for part in clutter) < MIN_ARTICLE_PROSE / 2:
+        return None
     if headline and repeats_title(snapshot, headline):
         clutter.add(headline)
     return body, clutter
-
-
-def _region(parts: list[Part]) -> tuple[Part, set[Part]]:
-    root = next((part for part in parts if part.text and labels.is_main(part)), parts[0])
-    inside = parts[root.index + 1 : root.end]
-    return root, {part for part in inside if labels.is_landmark(part) and 2 * part.text < root.text}

@@ -29,11 +29,11 @@ def find_headline(snapshot: Snapshot, parts: list[Part]) -> Part | None:
 
 def repeats_title(snapshot: Snapshot, heading: Part) -> bool:
     words = _words(snapshot.text(heading.element))
-    return 2 * len(words & _words(snapshot.title)) > len(words)
+    return 2 * len(words & _words(snapshot.title[:MAX_HEADLINE_CHARS])) > len(words)
 
 
 def _is_short(heading: Part) -> bool:
-    return 0 < heading.text <= MAX_HEADLINE_CHARS and heading.end - heading.index <= 50
+    return 0 < heading.text <= MAX_HEADLINE_CHARS and heading.is_small
 
 
 def _words(text: str) -> set[str]:

@@ -30,6 +30,7 @@ _DETAILS = re.compile(
     r"|toolbar|print|rating|likes?|follow|cta|banner|more|next|prev|previous|btn|button|login"
     r"|categories|nocontent|sr only|visually ?hidden|screen reader)\b"
 )
+_HEADER = re.compile(r"(?:^|, |site )(?:header|masthead)(?:,|$)")
 _BODY = re.compile(r"\b(?:article|entry|post|story|news|blog) ?(?:body|content|text)\b")
 
 
@@ -46,11 +47,20 @@ def is_surrounding(part: Part) -> bool:
 def is_detail(part: Part) -> bool:
     """Whether it accompanies the text, as bylines, captions and buttons do."""
     return (
-        part.tag in _CONTROLS
-        or part.tag in ("figcaption", "form", "header")
+        is_control(part)
+        or part.tag in ("figcaption", "form")
+        or (part.tag == "header" and not _opens_section(part))
         or part.element.get("itemprop") in _DETAIL_PROPERTIES
         or bool(_DETAILS.search(_words(part)))
     )
+
+
+def is_control(part: Part) -> bool:
+    return part.tag in _CONTROLS
+
+
+def is_header(part: Part) -> bool:
+    return part.tag == "header" or bool(_HEADER.search(_words(part)))
 
 
 def is_body(part: Part) -> bool:
@@ -61,12 +71,17 @@ def is_main(part: Part) -> bool:
     return part.tag == "main" or tree.role_of(part.element) == "main"
 
 
+def _opens_section(part: Part) -> bool:
+    return [child.tag for child in part.children if child.text] in (["h2"], ["h3"], ["h4"])
+
+
 def _words(part: Part) -> str:
     if part.tag in ("article", "body", "html", "main"):
         return ""
     names = part.element.get("class", "")
     # The id of a heading or a section is made from its title, which may be about anything.
-    if part.tag in ("div", "form", "ol", "ul"):
+    is_titled = bool(part.children) and part.children[0].is_heading
+    if part.tag in ("div", "form", "ol", "ul") and not (is_titled and names == "section"):
         names = f"{part.element.get('id', '')} {names}"
     return _split(names[:MAX_NAME_CHARS])
 

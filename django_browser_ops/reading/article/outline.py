@@ -10,6 +10,9 @@ from django_browser_ops.reading.tree import Element
 MIN_PROSE = 50
 MAX_PROSE_LINK_SHARE = 0.5
 
+_FEW_ELEMENTS = 50
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+
 
 @dataclass(slots=True, eq=False)
 class Part:
@@ -36,6 +39,18 @@ class Part:
         plain = self.line - self.line_links
         is_prose = plain >= MIN_PROSE and self.line_links <= MAX_PROSE_LINK_SHARE * self.line
         return plain if is_prose else 0
+
+    @property
+    def is_heading(self) -> bool:
+        return self.tag in _HEADINGS
+
+    @property
+    def is_small(self) -> bool:
+        """Whether its text may be read for each such part without quadratic work."""
+        return self.end - self.index <= _FEW_ELEMENTS
+
+    def holds(self, other: "Part") -> bool:
+        return self.index <= other.index < self.end
 
     def lineage(self) -> Iterator["Part"]:
         """Yield the part and then its ancestors."""
@@ -80,7 +95,11 @@ def _add_up(parts: list[Part]) -> None:
 
 
 def _leads_away(part: Part) -> bool:
-    return part.tag == "a" and part.element.get("href") is not None
+    """An anchor within a heading, and an address that is spelled out, read as text."""
+    href = part.element.get("href") if part.tag == "a" else None
+    if href is None or (part.element.text or "").startswith(("http://", "https://", "www.")):
+        return False
+    return not (href.startswith("#") and part.parent is not None and part.parent.is_heading)
 
 
 def _size(text: str) -> int:

@@ -1,12 +1,11 @@
-"""What a link preview needs, from a page's meta and link tags."""
+"""What the ``html``, ``meta`` and ``link`` tags state."""
 
-from django_browser_ops.reading import tree
+from collections.abc import Iterator
+
 from django_browser_ops.reading.snapshot import Snapshot
 
-MAX_VALUE_CHARS = 2048
-
 # For each field, the names under which pages state it, best first.
-_SOURCES = {
+_NAMES = {
     "description": "description og:description twitter:description dc.description",
     "image": "og:image og:image:secure_url og:image:url twitter:image twitter:image:src image_src",
     "site_name": "og:site_name application-name",
@@ -14,19 +13,15 @@ _SOURCES = {
     "language": "lang content-language og:locale dc.language",
     "author": "author article:author citation_author dc.creator",
     "date": "article:published_time datepublished date pubdate citation_publication_date dc.date"
-    " dcterms.date dc.date.issued article:modified_time",
+    " dcterms.date dc.date.issued",
+    "modified": "article:modified_time",
 }
-_URLS = {"canonical_url", "image"}
 
 
-def page_metadata(snapshot: Snapshot) -> dict[str, str]:
+def statements(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     stated = _stated(snapshot)
-    metadata = {}
-    for field, names in _SOURCES.items():
-        values = (_clean(snapshot, field, stated[n]) for n in names.split() if n in stated)
-        if value := next(filter(None, values), None):
-            metadata[field] = value
-    return metadata
+    for field, names in _NAMES.items():
+        yield from ((field, stated[name]) for name in names.split() if name in stated)
 
 
 def _stated(snapshot: Snapshot) -> dict[str, str]:
@@ -36,19 +31,12 @@ def _stated(snapshot: Snapshot) -> dict[str, str]:
         if tag.tag == "link":
             names = [rel for rel in tag.get("rel", "").lower().split() if rel != "author"]
         else:
-            keys = ("name", "property", "itemprop", "http-equiv")
+            # In the body, an itemprop belongs to its item, which may be a review or a comment.
+            in_head = next(tag.iterancestors("head"), None) is not None
+            keys = ["name", "property", "http-equiv"] + ["itemprop"] * in_head
             names = [tag.get(key, "").strip().lower() for key in keys]
-        value = tree.collapse(tag.get("href" if tag.tag == "link" else "content", ""))
+        value = tag.get("href" if tag.tag == "link" else "content", "").strip()
         if value and next(tag.iterancestors("iframe", "frame"), None) is None:
             for name in names:
                 stated.setdefault(name, value)
     return stated
-
-
-def _clean(snapshot: Snapshot, field: str, value: str) -> str | None:
-    if field in _URLS:
-        url = snapshot.absolute(value) or ""
-        return url if url.startswith(("http:", "https:")) and len(url) <= MAX_VALUE_CHARS else None
-    if field == "language":
-        value = value.replace("_", "-")
-    return value[:MAX_VALUE_CHARS]
