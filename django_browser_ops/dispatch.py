@@ -34,6 +34,7 @@ _JOB_TIMEOUT = LIMITS["max_seconds"].highest + 300
 class _Outlet:
     queue: "Queue"
     resting_until: float = 0
+    quiet_until: float = 0
 
 
 def dispatch(actor_id: str) -> bool:
@@ -81,9 +82,11 @@ def _sending(send: Callable[["Queue"], int]) -> int:
     try:
         return send(outlet.queue)
     except redis.RedisError as error:
-        logger.warning("Redis is away (%s); the work waits for it.", type(error).__name__)
+        if (now := time.monotonic()) >= outlet.quiet_until:
+            logger.warning("Redis is away (%s); the work waits for it.", type(error).__name__)
+            outlet.quiet_until = now + REST_SECONDS
         if isinstance(error, redis.TimeoutError):
-            outlet.resting_until = time.monotonic() + REST_SECONDS
+            outlet.resting_until = now + REST_SECONDS
     except DATABASE_TROUBLE:
         drop_connection()
     return 0

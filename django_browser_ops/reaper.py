@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 
 from django_browser_ops.backends import Backend, UnsettledOperation
 from django_browser_ops.contexts import build_context, default_backend
-from django_browser_ops.dispatch import dispatch, dispatch_lost
+from django_browser_ops.dispatch import dispatch
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce_overdue
@@ -21,8 +21,6 @@ from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 
 logger = logging.getLogger(__name__)
-
-__all__ = ["BATCH", "Reaped", "dispatch_lost", "reap", "reconcile_now"]
 
 BATCH = 1_000
 

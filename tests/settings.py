@@ -11,7 +11,8 @@ INSTALLED_APPS = ["django_browser_ops"]
 def _database(name):
     if os.environ.get("TEST_DATABASE") == "postgresql":
         # support/services.py starts the server and fills in its address.
-        return {"ENGINE": "django.db.backends.postgresql", "NAME": "", "TEST": {"NAME": name}}
+        nowhere = {"NAME": "", "HOST": "/no-server-yet"}
+        return {"ENGINE": "django.db.backends.postgresql", "TEST": {"NAME": name}} | nowhere
     # A file, with Django's default options: threads and processes share it as a site's do.
     file = Path(tempfile.gettempdir()) / f"browser-ops-{name}-{os.getpid()}.sqlite3"
     return {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:", "TEST": {"NAME": str(file)}}

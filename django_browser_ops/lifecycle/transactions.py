@@ -6,7 +6,14 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from django.apps import apps
-from django.db import InterfaceError, OperationalError, connections, router, transaction
+from django.db import (
+    InterfaceError,
+    InternalError,
+    OperationalError,
+    connections,
+    router,
+    transaction,
+)
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import DateTimeField, ExpressionWrapper, F, Model, QuerySet
 from django.db.models.functions import Now
@@ -16,7 +23,8 @@ from django_browser_ops.errors import InvalidInput
 
 M = TypeVar("M", bound=Model)
 
-DATABASE_TROUBLE = (OperationalError, InterfaceError)
+# InternalError is how PostgreSQL's end to an idle transaction arrives.
+DATABASE_TROUBLE = (OperationalError, InterfaceError, InternalError)
 LOCK_TIMEOUT_MILLISECONDS = 2_000
 
 

@@ -1,11 +1,17 @@
 import contextlib
+import time
 
 import pytest
 from django.db import connection, transaction
 
 from django_browser_ops import api, cancel
 from django_browser_ops.errors import NotAuthorized
-from django_browser_ops.lifecycle.transactions import lock
+from django_browser_ops.lifecycle.transactions import (
+    DATABASE_TROUBLE,
+    drop_connection,
+    lock,
+    short_transaction,
+)
 from django_browser_ops.models import Event, Operation
 from tests.lifecycle.operations import ACTOR, deliver, elsewhere, reserved, stored
 
@@ -127,3 +133,17 @@ def test_reads_go_to_the_primary(fake, settings):
     assert operation.wait().status == "ok"
     assert cancel(api.rerun(operation.pk, actor_id=ACTOR).pk, actor_id=ACTOR).state == "cancelled"
     assert api.reconcile(operation.pk).state == "closed"
+
+
+@pytest.mark.postgresql
+def test_a_transaction_that_idles_is_ended_and_counts_as_trouble(transactional_db, configure):
+    def freeze():
+        with short_transaction():
+            time.sleep(1.5)
+            Operation.objects.exists()
+
+    configure(LEASE_SECONDS=1)
+    with pytest.raises(DATABASE_TROUBLE):
+        freeze()
+    drop_connection()
+    assert not Operation.objects.exists()

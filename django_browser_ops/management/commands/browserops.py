@@ -5,9 +5,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from django_browser_ops.dispatch import dispatch_lost
 from django_browser_ops.lifecycle.retention import prune
 from django_browser_ops.management.console import require_tables
-from django_browser_ops.reaper import dispatch_lost, reap
+from django_browser_ops.reaper import reap
 
 _UNITS = ("days", "hours", "minutes", "seconds", "weeks")
 _LONGEST_AGE = timedelta(days=36_500)
