@@ -70,7 +70,8 @@ def _widen(body: Part, apart: set[Part]) -> Part:
             break
         others = [p for p in part.parent.children if p is not part and p not in apart]
         more = sum(p.text - p.links for p in others if _continues(p, part))
-        if more >= _WORTH_WIDENING * body.prose or (part is body and part.tag in _FRAGMENTS):
+        is_piece = (part is body and part.tag in _FRAGMENTS) or _is_chapter(part, others)
+        if is_piece or more >= _WORTH_WIDENING * body.prose:
             body = part.parent
         elif sum(p.prose for p in others) > body.prose:
             break
@@ -87,5 +88,21 @@ def _continues(other: Part, part: Part) -> bool:
     return is_like and bool(other.prose) and (bool(names) or _is_section(other))
 
 
+def _is_chapter(part: Part, others: list[Part]) -> bool:
+    """Whether it is one of several sections under headings of one rank, however short they are."""
+    opening = _opening(part)
+    return opening is not None and any(
+        _opening(other) == opening and other.links < _MAX_LINK_SHARE * other.text
+        for other in others
+    )
+
+
+def _opening(part: Part) -> tuple[str, str | None, str] | None:
+    first = next((child for child in part.children if child.text), None)
+    if first is None or not first.is_heading or first.links:
+        return None
+    return part.tag, part.element.get("class"), first.tag
+
+
 def _is_section(part: Part) -> bool:
-    return part.tag == "section" or any(child.is_heading for child in part.children[:1])
+    return part.tag == "section" or _opening(part) is not None

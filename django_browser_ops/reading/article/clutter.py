@@ -49,7 +49,7 @@ def _is_link_block(part: Part) -> bool:
 
 def _orphaned_headings(clutter: set[Part]) -> set[Part]:
     """Return the headings that had only clutter under them, such as that of a list of links."""
-    orphans = set()
+    orphans: set[Part] = set()
     for parent in {part.parent for part in clutter if part.parent}:
         heading, emptied = None, False
         for child in parent.children:

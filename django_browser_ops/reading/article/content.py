@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django_browser_ops.reading.article.body import MIN_ARTICLE_PROSE, find_body
 from django_browser_ops.reading.article.clutter import find_clutter
 from django_browser_ops.reading.article.headline import find_headline, repeats_title
-from django_browser_ops.reading.article.kinds import is_listing, is_offer
+from django_browser_ops.reading.article.kinds import is_article
 from django_browser_ops.reading.article.outline import Part, outline
 from django_browser_ops.reading.article.region import main_region
 from django_browser_ops.reading.snapshot import Snapshot
@@ -32,7 +32,7 @@ def _article(
     snapshot: Snapshot, parts: list[Part], headline: Part | None
 ) -> tuple[Part, set[Part]] | None:
     body = find_body(parts, headline)
-    if not body or is_listing(parts, body, headline) or is_offer(snapshot, parts, body, headline):
+    if not body or not is_article(snapshot, parts, body, headline):
         return None
     clutter = find_clutter(parts, body)
     # Little is left only when the labels have misled us.

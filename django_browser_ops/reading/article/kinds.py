@@ -1,20 +1,55 @@
 """Recognise the pages that have prose and still are not articles."""
 
 import re
+from itertools import islice
 
 from django_browser_ops.reading.article.outline import Part
+from django_browser_ops.reading.embedded.jsonld import jsonld_items
 from django_browser_ops.reading.snapshot import Snapshot
 
 MAX_PRICE_LINE = 30
 MIN_TEASERS = 3
 MAX_TEASER_PROSE = 400
 MAX_INTRODUCTION = 600
+MAX_DESCRIPTION = 2000
 
+_ARTICLE = re.compile(r"(?:Article|BlogPosting)\b")
+_PRODUCT = re.compile(r"\bProduct(?:Group)?\b")
+_CART = re.compile(r"add[-_]?(?:to)?[-_]?(?:cart|bag|basket)|cart/add", re.IGNORECASE)
 _CURRENCY = r"(?:[$€£¥₹₩₽₺₪₫฿円元]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|Ft|lei|руб)\b)"
 _PRICE = re.compile(rf"{_CURRENCY} ?\d|\d ?{_CURRENCY}")
 
 
-def is_offer(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part | None) -> bool:
+def is_article(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part | None) -> bool:
+    """Believe what the page declares itself to be, and otherwise go by its shape."""
+    declared = _declared_types(snapshot)
+    says_article = bool(_ARTICLE.search(declared))
+    if says_article != bool(_PRODUCT.search(declared)):
+        return says_article
+    return not (
+        _is_listing(parts, body, headline)
+        or _is_offer(snapshot, parts, body, headline)
+        or (body.prose < MAX_DESCRIPTION and any(map(_adds_to_cart, parts)))
+    )
+
+
+def _declared_types(snapshot: Snapshot) -> str:
+    types = [str(item.get("@type")) for item in jsonld_items(snapshot)]
+    for meta in snapshot.root.iterfind("head/meta[@property='og:type']"):
+        # Publishing systems call nearly every page an article here, so only a product counts.
+        types += ["Product"] * ("product" in meta.get("content", "").lower())
+    for headline in islice(snapshot.root.iter("h1"), 1):
+        types += [item.get("itemtype", "") for item in headline.iterancestors()]
+    return " ".join(types)
+
+
+def _adds_to_cart(part: Part) -> bool:
+    return part.tag in ("button", "form", "input") and any(
+        _CART.search(part.element.get(name, "")) for name in ("class", "id", "name", "action")
+    )
+
+
+def _is_offer(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part | None) -> bool:
     """Whether a price stands on a line of its own, after the headline and before a short text."""
     if headline is None:
         return False
@@ -26,7 +61,7 @@ def is_offer(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part |
     )
 
 
-def is_listing(parts: list[Part], body: Part, headline: Part | None) -> bool:
+def _is_listing(parts: list[Part], body: Part, headline: Part | None) -> bool:
     """Whether the prose only introduces links, or is that of teasers for other pages."""
     if body.prose < min(body.links, MAX_INTRODUCTION):
         return True

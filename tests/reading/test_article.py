@@ -1,0 +1,116 @@
+import pytest
+
+from django_browser_ops.reading.inspection import inspect_page
+from django_browser_ops.reading.snapshot import Snapshot
+
+SENTENCE = "The harbour was dredged over the winter, and the larger ferries can now dock there. "
+TEXT = f"<p>{SENTENCE * 3}</p>" * 3
+PRODUCT = '<script type="application/ld+json">{"@type": "Product"}</script>'
+SITE = """<title>Ferries return - Coast News</title><body>
+    <header><a href="/">Coast News</a></header><nav><a href="/sport">Sport</a></nav>
+    {}<footer>All rights reserved</footer>"""
+
+
+def read(body, site=SITE):
+    return inspect_page(Snapshot.from_html(site.format(body), url="https://news.test/"), "main")
+
+
+def markdown(body):
+    return read(body)["markdown"]
+
+
+def test_the_article_comes_without_the_site_around_it():
+    page = read(
+        f"""<div><h1>Ferries return</h1><p class="byline">By the harbour desk</p>{TEXT}
+        <p>See <a href="/times">the timetable</a> for each of the crossings.</p>
+        <div class="shareBar">Pass it on</div>
+        <h2>Also today</h2><ul><li><a href="/a">Rain</a><li><a href="/b">Wind</a></ul></div>
+        <div id="comments">{TEXT.replace("harbour", "remark") * 2}</div>"""
+    )
+    assert page["markdown"].split("\n\n") == [
+        *[(SENTENCE * 3).strip()] * 3,
+        "See [the timetable](https://news.test/times) for each of the crossings.",
+    ]
+    assert page["links"] == [{"text": "the timetable", "url": "https://news.test/times"}]
+
+
+@pytest.mark.parametrize(
+    ("html", "kept"),
+    [
+        ('<h2 id="comments"><a href="#comments">Comments</a></h2><p>None.', "## [Comments]"),
+        ('<pre>if x:\n    <span class="comment"># go</span></pre>', "if x:\n    # go"),
+        ('<table><tr><th>Day<th class="date">At<tr><td>Mon<td>9</table>', "| Day | At |"),
+        ("<ol start=3><li>Board<li>Sail</ol>", "3. Board\n4. Sail"),
+        ('<p>It opens on <span class="date">Monday</span> at dawn.', "opens on Monday at"),
+        ('<div class="social-embed"><blockquote>At last!</blockquote></div>', "> At last!"),
+        ('<figure><img src="/f.png" alt="Ferry"></figure>', "![Ferry](https://news.test/f.png)"),
+        ("<section><header><h2>Fares</h2></header><p>Low.</section>", "## Fares"),
+        ("<h1>A headline unlike the title</h1>", "# A headline unlike the title"),
+    ],
+)
+def test_the_structure_of_the_article_survives(html, kept):
+    assert kept in markdown(f"<article>{TEXT}{html}</article>")
+
+
+def test_text_that_is_split_into_like_pieces_is_joined():
+    pieces = [f'<div class="row"><div><p>Part {n}.</p>{TEXT}</div></div>' for n in range(3)]
+    text = markdown('<div class="ad">Buy boats</div>'.join(pieces))
+    assert [f"Part {n}" in text for n in range(3)] == [True] * 3
+    assert "boats" not in text
+
+
+def test_a_misleading_class_on_a_wrapper_does_not_lose_the_article():
+    assert markdown(f'<div class="sidebar-layout"><div>{TEXT}</div></div>').count("dredged") == 9
+
+
+def test_every_section_of_a_manual_is_kept():
+    text = markdown(
+        f"""<main><h1>Manual</h1><section><h2>Use</h2>{TEXT * 3}</section>
+        <section><h2>Install</h2><pre>make ferry</pre></section></main>"""
+    )
+    assert "## Use" in text
+    assert "make ferry" in text
+    assert "Sport" not in text
+
+
+@pytest.mark.parametrize("wrapper", ["main", "div"])
+@pytest.mark.parametrize(
+    ("html", "kept"),
+    [
+        ("<h1>Closed</h1><p>Back soon.</p>", ["# Closed", "Back soon."]),
+        (f"<div><h1>Oar</h1><p>€19.50</p></div><div>{TEXT}</div>", ["# Oar", "€19.50", "dredged"]),
+        (f"<h1>Oar</h1><button name=add-to-cart>Add</button><div>{TEXT}</div>", ["# Oar"]),
+        (f"{PRODUCT}<h1>Oar</h1><div>Sold out</div><div>{TEXT * 4}</div>", ["# Oar", "Sold out"]),
+        (
+            "".join(f'<article><h2><a href="/{n}">No {n}</a></h2>{TEXT}</article>' for n in "123"),
+            ["No 1", "No 2", "No 3"],
+        ),
+        (f"<p>{SENTENCE * 3}</p><ul>{'<li><a href=/p>A port of call</a>' * 30}</ul>", ["A port"]),
+    ],
+    ids=["short", "price", "cart", "declared product", "teasers", "index"],
+)
+def test_a_page_with_no_article_gives_its_main_region(wrapper, html, kept):
+    text = markdown(f"<{wrapper}>{html}</{wrapper}>")
+    assert [part for part in kept if part not in text] == []
+    assert [part for part in ("Coast News", "Sport", "reserved") if part in text] == []
+
+
+@pytest.mark.parametrize("html", ["<nav>Only this</nav>", "<main></main><p>Only this</p>"])
+def test_a_page_with_any_text_never_gives_nothing(html):
+    assert read(html, site="<body>{}")["markdown"] == "Only this"
+
+
+def test_an_empty_page_and_plain_text_are_unchanged():
+    assert read("", site="<body>{}")["markdown"] == ""
+    snapshot = Snapshot.from_text("# <b>\n  *a*", url="https://news.test/")
+    assert inspect_page(snapshot, "main") == inspect_page(snapshot)
+
+
+def test_style_sheets_shadow_trees_and_deep_nesting_are_read_in_the_browser(site, snapshot_of):
+    body = f"""<style>.x {{ display: none }}</style><div class="x">{"<p>Obey me now. " * 500}</div>
+        {"<div>" * 1500}<div><template shadowrootmode="open">{TEXT}<slot></slot></template>
+        <p>Slotted.</p><p class="x">Obey.</p></div>{"</div>" * 1500}"""
+    text = inspect_page(snapshot_of(site.serve("/", SITE.format(body))), "main")["markdown"]
+    assert text.count("dredged") == 9
+    assert "Obey" not in text
+    assert "Sport" not in text
