@@ -36,8 +36,14 @@ class SelectorSource:
             if text := self._text(element, field.shape).strip():
                 # HTML fixes how a number input spells its value, in any language.
                 is_number = element.tag == "input" and element.get("type") in ("number", "range")
-                return Reading(text=text, element=element, language="en" if is_number else None)
+                language = "en" if is_number else None
+                quote = self._written_url(element, text)
+                return Reading(text=text, element=element, language=language, quote=quote)
         return None
+
+    def _written_url(self, element: Element, text: str) -> str | None:
+        written = (element.get(name, "").strip() for name in sorted(_URL_ATTRIBUTES))
+        return next((u for u in written if u and self.snapshot.absolute(u, element) == text), None)
 
     def _matches(self, field: Field) -> tuple[list[Element], list[Element]]:
         within = None if field.scope is self.snapshot.root else field.scope

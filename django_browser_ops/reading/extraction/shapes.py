@@ -48,7 +48,9 @@ class Shape:
             | {"type": shape.type}
             for shape in self.item(0)
         ]
-        return Shape(self.type, self.keywords | {"items": {"anyOf": branches}, "prefixItems": []})
+        moved = {"x-selector": self.item(0)[0].keywords.get("x-selector")}
+        items = {"items": {"anyOf": branches}, "prefixItems": []}
+        return Shape(self.type, self.keywords | moved | items)
 
     @cached_property
     def _items(self) -> list[list["Shape"]]:

@@ -17,6 +17,14 @@ class Field:
     scope: Element
     # True for a list's item: its scope was found for it, and not only for its parent.
     is_item: bool = False
+    # The object that it is a property of, or the array that it is an item of.
+    parent: "Field | None" = None
+
+    @property
+    def is_selected(self) -> bool:
+        """Whether it lies inside what an ``x-selector`` matched."""
+        parent = self.parent
+        return parent is not None and ("x-selector" in parent.shape.keywords or parent.is_selected)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,10 +34,12 @@ class Reading:
     text: str
     element: Element
     language: str | None = None
+    # The element's own words, where ``text`` had to be put together or decoded.
+    quote: str | None = None
 
 
 class Source(Protocol):
-    """Sources are asked in order, and the first answer other than ``None`` stands."""
+    """Sources are asked in order, and the first answer that can be read stands."""
 
     name: str
 

@@ -10,6 +10,8 @@ from django_browser_ops.reading.extraction.source import Field
 # Longer text is a sentence, not a label.
 MAX_LABEL = 80
 MAX_DESCRIPTION = 300
+# From this score up, a label names the same thing as a field.
+SAME_THING = 0.7
 
 Words = tuple[str, ...]
 
@@ -49,7 +51,7 @@ def concept_named(label: str) -> str | None:
 
 
 def label_score(field: Field, label: str) -> float:
-    """Rate from 0 to 1 how well a label names a field. From 0.7 up it is the same thing."""
+    """Rate from 0 to 1 how well a label names a field."""
     return _score(*_texts(field), label) if len(label) <= MAX_LABEL else 0.0
 
 

@@ -1,10 +1,12 @@
 """The walk down a schema, which asks the sources for each value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django_browser_ops.errors import SchemaMismatch
+from django_browser_ops.reading.extraction.meanings import interpret
+from django_browser_ops.reading.extraction.order import built_in_sources
 from django_browser_ops.reading.extraction.scalars import read_scalar, reading_locale
 from django_browser_ops.reading.extraction.selectors import SelectorSource
 from django_browser_ops.reading.extraction.shapes import Shape, shapes_of
@@ -28,17 +30,22 @@ class Extraction:
 
 
 def extract(
-    snapshot: Snapshot, schema: Mapping[str, Any], *, locale: str | None = None
+    snapshot: Snapshot,
+    schema: Mapping[str, Any],
+    *,
+    locale: str | None = None,
+    sources: Iterable[Callable[[Snapshot], Source]] = (),
 ) -> Extraction:
     """Fill a parsed schema from a page. Missing values are left for ``check_data`` to name."""
-    walk = _Walk([SelectorSource(snapshot)], reading_locale(snapshot.language, locale))
+    others = [*(source(snapshot) for source in sources), *built_in_sources(snapshot)]
+    walk = _Walk(SelectorSource(snapshot), others, reading_locale(snapshot.language, locale))
     found = walk.fill(shapes_of(dict(schema)), _Place("", "", snapshot.root), required=True)
     found = found or _Found(None, [])
     evidence = {
         pointer: {
             "source": source,
             "selector": snapshot.selector(reading.element),
-            "quote": _quote(reading.text),
+            "quote": _quote(reading.quote or reading.text),
         }
         for pointer, source, reading in found.readings
     }
@@ -52,16 +59,21 @@ class _Place:
     pointer: str
     name: str
     scope: Element
-    is_item: bool = False
+    parent: Field | None = None
+    # For a list's item, the source that found it.
+    finder: Source | None = None
 
-    def property(self, name: str, scope: Element) -> "_Place":
-        return _Place(self.pointer + json_pointer([name]), name, scope)
+    def property(self, shape: Shape, name: str, scope: Element) -> "_Place":
+        return _Place(self.pointer + json_pointer([name]), name, scope, self.field(shape))
 
-    def item(self, index: int, scope: Element) -> "_Place":
-        return _Place(f"{self.pointer}/{index}", self.name, scope, is_item=True)
+    def item(self, shape: Shape, index: int, scope: Element, finder: Source) -> "_Place":
+        return _Place(f"{self.pointer}/{index}", self.name, scope, self.field(shape), finder)
 
     def field(self, shape: Shape) -> Field:
-        return Field(name=self.name, shape=shape, scope=self.scope, is_item=self.is_item)
+        is_item = self.finder is not None
+        return Field(
+            name=self.name, shape=shape, scope=self.scope, is_item=is_item, parent=self.parent
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,9 +84,16 @@ class _Found:
     readings: list[tuple[str, str, Reading]]
 
 
+@dataclass(frozen=True, slots=True)
+class _Located:
+    finder: Source
+    scopes: Sequence[Element]
+
+
 class _Walk:
-    def __init__(self, sources: Sequence[Source], locale: str) -> None:
-        self.sources = sources
+    def __init__(self, selectors: Source, others: Sequence[Source], locale: str) -> None:
+        self.selectors = selectors
+        self.sources = [selectors, *others]
         self.locale = locale
         self.lookups = 0
         self.characters = 0
@@ -111,55 +130,67 @@ class _Walk:
         return self._scalar(shape, place)
 
     def _object(self, shape: Shape, place: _Place) -> _Found | None:
-        scopes = self._locate(place.field(shape))
-        if scopes is not None and not scopes:
+        located = self._locate(place.field(shape))
+        if located and not located.scopes:
             return None
-        scope = scopes[0] if scopes else place.scope
+        scope = located.scopes[0] if located else place.scope
         result = _Found({}, [])
         for name, shapes in shape.properties.items():
-            child = place.property(name, scope)
+            child = place.property(shape, name, scope)
             if found := self.fill(shapes, child, required=name in shape.required):
                 result.value[name] = found.value
                 result.readings.extend(found.readings)
         return result
 
     def _array(self, shape: Shape, place: _Place) -> _Found | None:
-        scopes = self._locate(place.field(shape))
-        if scopes is not None:
-            return self._items(shape, place, scopes)
         # With no selector of its own, an array has an item for each match of its items'.
         for item in _candidates(shape.item(0))[:1]:
-            if (scopes := self._locate(place.field(item))) is not None:
-                return self._items(shape.without_item_selector, place, scopes)
-        return None
+            if "x-selector" in item.keywords and "x-selector" not in shape.keywords:
+                located = _Located(self.selectors, self.selectors.locate(place.field(item)) or ())
+                return self._items(shape.without_item_selector, place, located)
+        found = self._locate(place.field(shape))
+        return self._items(shape, place, found) if found else None
 
-    def _items(self, shape: Shape, place: _Place, scopes: Sequence[Element]) -> _Found:
+    def _items(self, shape: Shape, place: _Place, located: _Located) -> _Found:
         result = _Found([], [])
         seen: set[bytes] = set()
-        for scope in scopes:
+        for scope in located.scopes:
             index = len(result.value)
             if index == shape.keywords.get("maxItems") or self._is_spent():
                 self.truncated = True
                 break
-            found = self.fill(shape.item(index), place.item(index, scope), required=True)
+            item = place.item(shape, index, scope, located.finder)
+            found = self.fill(shape.item(index), item, required=True)
             if found and not (shape.keywords.get("uniqueItems") and _repeats(found.value, seen)):
                 result.value.append(found.value)
                 result.readings.extend(found.readings)
         return result
 
     def _scalar(self, shape: Shape, place: _Place) -> _Found | None:
-        for source in self.sources:
-            if reading := source.read(place.field(shape)):
+        field, unreadable = place.field(shape), None
+        for source in self._readers(shape, place):
+            if reading := source.read(field):
                 self.characters += len(reading.text)
-                value = read_scalar(storable(reading.text), shape, reading.language or self.locale)
-                if value is None:
-                    raise _unreadable(place.pointer, reading.text, shape)
-                return _Found(value, [(place.pointer, source.name, reading)])
+                text = storable(reading.text)
+                text = text if source is self.selectors else interpret(text, field)
+                value = read_scalar(text, shape, reading.language or self.locale)
+                if value is not None:
+                    return _Found(value, [(place.pointer, source.name, reading)])
+                unreadable = unreadable or reading
+        if unreadable:
+            raise _unreadable(place.pointer, unreadable.text, shape)
         return None
 
-    def _locate(self, field: Field) -> Sequence[Element] | None:
-        answers = (source.locate(field) for source in self.sources)
-        return next((answer for answer in answers if answer is not None), None)
+    def _readers(self, shape: Shape, place: _Place) -> Sequence[Source]:
+        if shape.keywords.keys() & {"x-selector", "x-attribute"}:
+            return [self.selectors]
+        return self.sources if place.finder is None else [place.finder]
+
+    def _locate(self, field: Field) -> _Located | None:
+        for source in self.sources:
+            if (scopes := source.locate(field)) is not None:
+                return _Located(source, scopes)
+        return None
 
     def _is_spent(self) -> bool:
         return self.lookups >= MAX_LOOKUPS or self.characters >= MAX_CHARACTERS
@@ -186,7 +217,7 @@ def _repeats(value: Any, seen: set[bytes]) -> bool:
 
 
 def _quote(text: str) -> str:
-    return storable(text if len(text) <= MAX_QUOTE else text[: MAX_QUOTE - 1] + "…")
+    return storable(text[:MAX_QUOTE])
 
 
 def _unreadable(pointer: str, text: str, shape: Shape) -> SchemaMismatch:
