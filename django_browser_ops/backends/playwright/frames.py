@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 
-from playwright.async_api import CDPSession, Error
+from playwright.async_api import CDPSession, Error, Frame
 
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.playwright.world import DocumentGone, World
@@ -13,7 +13,11 @@ from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES, CapturedFr
 
 MAX_FRAMES = 50
 FRAME_SETTLE_SECONDS = 2
+FRAME_ARRIVAL_SECONDS = 1
 FRAME_READ_SECONDS = 3
+
+# Until its document arrives, a frame holds an empty one that its parent can see into.
+_AWAITED = "(f => /^http/.test(f.src) && f.contentDocument?.URL === 'about:blank')(%s)"
 
 
 class Frames:
@@ -23,7 +27,9 @@ class Frames:
         self._settle_until = min(settle_until, time.monotonic() + FRAME_SETTLE_SECONDS)
         self._frames_left = MAX_FRAMES
         self._characters_left = MAX_CHARS
-        self._remote: asyncio.Task[dict[str, CDPSession]] | None = None
+        self._remote: dict[str, CDPSession] = {}
+        self._attached: set[Frame] = set()
+        self._attaching = asyncio.Lock()
 
     async def capture(self, world: World) -> CapturedFrame:
         payload = await world.run("snapshot", maxNodes=MAX_NODES, maxChars=self._characters_left)
@@ -42,26 +48,45 @@ class Frames:
             return await World.enter(parent.cdp, frame_id)
         except DocumentGone:
             # A frame of another site may live in another process, with a session of its own.
-            self._remote = self._remote or asyncio.create_task(self._remote_sessions())
-            if cdp := (await asyncio.shield(self._remote)).get(frame_id):
+            if cdp := await self._remote_session(frame_id):
                 return await World.enter(cdp, frame_id)
             raise
 
     async def _child(self, parent: World, index: int) -> CapturedFrame | None:
-        patience = max(0, self._settle_until - time.monotonic())
+        element = f"frameElements[{index}]"
+        arrive_by = min(self._settle_until, time.monotonic() + FRAME_ARRIVAL_SECONDS)
         # A frame that hangs or vanishes costs only its own content.
         with contextlib.suppress(DocumentGone, Error, ProviderError, TimeoutError):
-            async with asyncio.timeout(patience + FRAME_READ_SECONDS):
-                world = await self.enter(parent, f"frameElements[{index}]")
-                if await world.evaluate("location.protocol") != "chrome-error:":
-                    await world.run("ready", patience=patience * 1000)
-                    return await self.capture(world)
+            async with asyncio.timeout(self._patience() + FRAME_READ_SECONDS):
+                while time.monotonic() < arrive_by and await parent.evaluate(_AWAITED % element):
+                    await asyncio.sleep(0.02)
+                while self._patience():
+                    with contextlib.suppress(DocumentGone):  # It may redirect.
+                        return await self._read(await self.enter(parent, element))
+                    if not await parent.evaluate(f"{element}.isConnected"):
+                        return None
+                    await asyncio.sleep(0.02)
+                return await self._read(await self.enter(parent, element))
         return None
 
-    async def _remote_sessions(self) -> dict[str, CDPSession]:
-        sessions = {}
-        for frame in self._tab.page.frames[1:]:
-            with contextlib.suppress(Error):  # Frames in their parent's process have none.
-                cdp = await self._tab.context.new_cdp_session(frame)
-                sessions[(await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]] = cdp
-        return sessions
+    async def _read(self, world: World) -> CapturedFrame | None:
+        if await world.evaluate("location.protocol") == "chrome-error:":
+            return None
+        await world.run("ready", patience=self._patience() * 1000)
+        return await self.capture(world)
+
+    def _patience(self) -> float:
+        return max(0, self._settle_until - time.monotonic())
+
+    async def _remote_session(self, frame_id: str) -> CDPSession | None:
+        async with self._attaching:
+            for frame in self._tab.page.frames[1:]:
+                if frame_id not in self._remote and frame not in self._attached:
+                    await self._attach(frame)
+        return self._remote.get(frame_id)
+
+    async def _attach(self, frame: Frame) -> None:
+        with contextlib.suppress(Error):  # Frames in their parent's process have no session.
+            cdp = await self._tab.context.new_cdp_session(frame)
+            self._remote[(await cdp.send("Target.getTargetInfo"))["targetInfo"]["targetId"]] = cdp
+            self._attached.add(frame)

@@ -3,32 +3,32 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from urllib.parse import urlsplit
 
 from playwright.async_api import Page, Request
 
 OPTIONAL_SECONDS = 1
-FRAME_SECONDS = 3
 
 
 class Loads:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._started: dict[Request, float] = {}
+        self._arrived: set[str] = set()
         self._changed = asyncio.Event()
         page.on("request", self._start)
         page.on("requestfinished", self._end)
         page.on("requestfailed", self._end)
 
     async def wait(
-        self, *, until: float, kinds: Collection[str], optional: Collection[str] = ()
+        self, *, until: float, kinds: Collection[str], is_optional: Callable[[Request], bool]
     ) -> bool:
         """Wait for the loads of these kinds that matter, and say whether there were any."""
         waited = False
         while True:
             ends = (
-                min(until, started + self._patience(request, optional))
+                min(until, started + OPTIONAL_SECONDS) if is_optional(request) else until
                 for request, started in self._started.items()
                 if request.resource_type in kinds
             )
@@ -39,14 +39,17 @@ class Loads:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), remaining)
 
-    def _patience(self, request: Request, optional: Collection[str]) -> float:
-        if request.resource_type == "document":
-            return FRAME_SECONDS
-        foreign = urlsplit(request.url).netloc != urlsplit(self._page.url).netloc
-        # Trackers are other people's scripts, or are marked async.
-        if request.resource_type == "script" and (foreign or request.url in optional):
-            return OPTIONAL_SECONDS
-        return float("inf")
+    def take_arrived_scripts(self) -> set[str]:
+        """The URLs of the scripts that have arrived since the last call."""
+        arrived, self._arrived = self._arrived, set()
+        return arrived
+
+    def forgive(self) -> None:
+        """Wait no more for what is still loading."""
+        self._started.clear()
+
+    def is_foreign(self, request: Request) -> bool:
+        return urlsplit(request.url).netloc != urlsplit(self._page.url).netloc
 
     def _start(self, request: Request) -> None:
         if request.resource_type in ("script", "stylesheet"):
@@ -58,4 +61,6 @@ class Loads:
 
     def _end(self, request: Request) -> None:
         if self._started.pop(request, None):
+            if request.resource_type == "script":
+                self._arrived.add(request.url)
             self._changed.set()

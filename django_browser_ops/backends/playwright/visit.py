@@ -2,19 +2,29 @@
 
 import asyncio
 import contextlib
+import math
 import time
+from collections import Counter
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
+from playwright.async_api import Request
+
+from django_browser_ops.backends import scripts
 from django_browser_ops.backends.base import LeasedOperation
 from django_browser_ops.backends.playwright.frames import Frames
 from django_browser_ops.backends.playwright.loads import Loads
 from django_browser_ops.backends.playwright.navigation import Navigation
+from django_browser_ops.backends.playwright.scrolling import scroll
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.backends.playwright.world import DocumentGone, World
+from django_browser_ops.backends.playwright.world import NAME, DocumentGone, World
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.snapshot import CapturedFrame
 
 SETTLE_SECONDS = 5
+MAX_RELOADS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,36 +49,87 @@ class Visit:
         )
         await self.navigation.watch()
         await self.navigation.go(url)
-        return await self.capture(wait_for=operation.request.wait_for)
+        request = operation.request
+        return await self.capture(wait_for=request.wait_for, screens=request.scroll)
 
-    async def capture(self, *, wait_for: str | None = None) -> Capture:
+    async def capture(self, *, wait_for: str | None = None, screens: int = 0) -> Capture:
         """Read the document that the main frame comes to rest on."""
         patience: dict[str, float] = {}
-        while True:
-            hops = self.navigation.hops
-            # By URL, so that a page that keeps reloading itself runs out of patience too.
-            until = patience.setdefault(self.navigation.url, self._settle_deadline())
-            with contextlib.suppress(DocumentGone):
-                world = await World.enter(self.tab.cdp, self.tab.frame_id)
-                complete = await self._settle(world, until, wait_for)
-                frames = Frames(self.tab, settle_until=until)
-                frame = await frames.capture(world)
-                if hops == self.navigation.hops:
-                    return Capture(frame, complete and not frames.left_some_out)
-            await asyncio.sleep(0.005)
+        returns: Counter[str] = Counter()
+        async with contextlib.AsyncExitStack() as stack:
+            held = False
+            while True:
+                # By page, so that one that keeps reloading itself runs out of patience too.
+                page = self.navigation.url.partition("#")[0].partition("?")[0]
+                until = patience.setdefault(page, self._deadline(SETTLE_SECONDS))
+                returns[page] += 1
+                late = returns[page] > 1 and time.monotonic() > until
+                if not held and (late or returns[page] > MAX_RELOADS):
+                    held = True
+                    await stack.enter_async_context(self._holding_still())
+                with contextlib.suppress(DocumentGone):
+                    return await self._read(until, wait_for, screens)
+                await asyncio.sleep(0.005)
 
-    def _settle_deadline(self) -> float:
+    async def _read(self, until: float, wait_for: str | None, screens: int) -> Capture:
+        hops = self.navigation.hops
+        world = await World.enter(self.tab.cdp, self.tab.frame_id)
+        complete = await self._settle(world, until, wait_for)
+        if screens:
+            complete &= await self._scroll(world, screens)
+            until = self._deadline(SETTLE_SECONDS)
+        frames = Frames(self.tab, settle_until=until)
+        frame = await frames.capture(world)
+        if hops != self.navigation.hops:
+            raise DocumentGone
+        return Capture(frame, complete and not frames.left_some_out)
+
+    def _deadline(self, seconds: float = math.inf) -> float:
         # A short budget is better spent on reading what is there than on waiting for more.
-        return time.monotonic() + min(SETTLE_SECONDS, self._operation.switch.remaining * 0.7)
+        return time.monotonic() + min(seconds, self._operation.switch.remaining * 0.7)
 
-    async def _settle(self, world: World, until: float, wait_for: str | None) -> bool:
+    async def _settle(self, world: World, until: float, wait_for: str | None = None) -> bool:
         """Wait for the page, and say whether all of its HTML has arrived."""
         kinds = ("stylesheet", "document") if wait_for else ("stylesheet", "document", "script")
         while True:
+            self._loads.take_arrived_scripts()
             patience = max(0, until - time.monotonic()) * 1000
             state = await world.run("ready", patience=patience, waitFor=wait_for)
             if state.get("badSelector"):
                 raise InvalidInput("wait_for is not a CSS selector that the browser knows.")
-            optional = state["optionalScripts"]
-            if not await self._loads.wait(until=until, kinds=kinds, optional=optional):
+            is_optional = partial(self._is_optional, state)
+            if await self._loads.wait(until=until, kinds=kinds, is_optional=is_optional):
+                continue
+            # A script that arrived just as the page looked quiet may have begun more work.
+            just_arrived = self._loads.take_arrived_scripts().difference(state["scriptsRun"])
+            if wait_for or not just_arrived or time.monotonic() >= until:
                 return bool(state["complete"])
+
+    def _is_optional(self, state: dict[str, Any], request: Request) -> bool:
+        if request.resource_type != "script":
+            return request.resource_type == "document"
+        # Trackers are other people's scripts, or are marked async. A blank page needs them all.
+        like_a_tracker = self._loads.is_foreign(request) or request.url in state["asyncScripts"]
+        return like_a_tracker and not state["blank"]
+
+    async def _scroll(self, world: World, screens: int) -> bool:
+        until = self._deadline()
+
+        async def settle() -> None:
+            await self._settle(world, min(until, time.monotonic() + SETTLE_SECONDS))
+            self._loads.forgive()
+
+        self._loads.forgive()
+        return await scroll(world, screens=screens, until=until, settle=settle)
+
+    @contextlib.asynccontextmanager
+    async def _holding_still(self) -> AsyncIterator[None]:
+        """Refuse the page's own reloads and redirects, from before its first script."""
+        cdp = self.tab.cdp
+        await cdp.send("Page.enable")
+        stay = {"source": scripts.call("stay", stay=True), "worldName": NAME}
+        script = await cdp.send("Page.addScriptToEvaluateOnNewDocument", stay)
+        yield
+        await cdp.send("Page.removeScriptToEvaluateOnNewDocument", script)
+        with contextlib.suppress(DocumentGone):
+            await (await World.enter(cdp, self.tab.frame_id)).run("stay", stay=False)

@@ -8,6 +8,7 @@ from playwright.async_api import CDPSession, Error
 from django_browser_ops.backends import scripts
 from django_browser_ops.errors import ProviderError
 
+NAME = "ops"
 _GONE = ("context was destroyed", "find context", "target navigated", "no frame", "was collected")
 
 
@@ -22,7 +23,7 @@ class World:
 
     @classmethod
     async def enter(cls, cdp: CDPSession, frame_id: str) -> Self:
-        world = await _send(cdp, "Page.createIsolatedWorld", frameId=frame_id, worldName="ops")
+        world = await _send(cdp, "Page.createIsolatedWorld", frameId=frame_id, worldName=NAME)
         return cls(cdp, world["executionContextId"])
 
     async def run(self, script: str, /, **arguments: Any) -> Any:

@@ -1,41 +1,60 @@
 // Runs in the page's own world before its scripts, and keeps count of the work that it has begun
 // and that may still change what it shows. ready.js asks through an event. A page can spoil the
 // count, which costs it only a wait that is bounded anyway.
+//
+// The page may overwrite any built-in. So what runs later uses only those saved here, and neither
+// iterates nor reads from an object that has a prototype it could have changed.
 () => {
   const LONGEST_TIMER = 1000;
   const REPEATS = 3; // A timer that has come back this often is a clock or a poll.
+  const { Error, EventTarget, Proxy, setTimeout: later } = window;
   const { apply, defineProperty } = Reflect;
-  const { setTimeout: later } = window;
-  const { then } = Promise.prototype;
-  const { toString } = Function.prototype;
-  const { preventDefault } = Event.prototype;
-  const { addEventListener: listen } = EventTarget.prototype;
-  const finished = Object.create(null);
-  const timers = Object.create(null);
-  let pending = 0;
-  let inBackground = false;
-
-  const hold = () => {
-    let held = true;
-    pending++;
-    return () => {
-      if (held) pending--;
-      held = false;
-    };
-  };
-  const holdFor = (milliseconds) => {
-    const release = hold();
-    later(release, milliseconds);
-    return release;
-  };
-  const holdUntil = (promise) => {
-    const release = hold();
-    apply(then, promise, [release, release]);
-    return promise;
+  const method = (native) => Function.prototype.call.bind(native);
+  const getter = (type, name) => method(Object.getOwnPropertyDescriptor(type.prototype, name).get);
+  const then = method(Promise.prototype.then);
+  const sourceOf = method(Function.prototype.toString);
+  const includes = method(String.prototype.includes);
+  const preventDefault = method(Event.prototype.preventDefault);
+  const listen = method(EventTarget.prototype.addEventListener);
+  const header = method(Headers.prototype.get);
+  const [isOk, headersOf, bodyOf] = ["ok", "headers", "body"].map((name) => getter(Response, name));
+  const table = () => ({ __proto__: null });
+  const attempt = (bookkeeping) => {
+    try {
+      return bookkeeping();
+    } catch {
+      return undefined;
+    }
   };
   const wrap = (owner, name, wrapper) => {
-    if (owner[name]) owner[name] = new Proxy(owner[name], { apply: wrapper });
+    if (owner[name]) owner[name] = new Proxy(owner[name], { __proto__: null, apply: wrapper });
   };
+
+  // A stretch begins with the document, and again with each scroll: the same timer or request is
+  // then news once more, and what hangs from before is forgiven.
+  const newStretch = () => ({ pending: 0, slices: 0, rounds: table(), answered: table() });
+  let stretch = newStretch();
+  let inBackground = false;
+  listen(window, "browser-ops-scroll", () => (stretch = newStretch()));
+
+  const hold = () => {
+    let holder = stretch;
+    holder.pending++;
+    return () => {
+      if (holder) holder.pending--;
+      holder = null;
+    };
+  };
+  const holdFor = (milliseconds) => later(hold(), milliseconds);
+  const holdUntil = (promise) => {
+    const release = hold();
+    then(promise, release, release);
+    return promise;
+  };
+
+  // Timers.
+  const timers = table();
+  const recurring = table();
   const running = (callback, background, done) =>
     function (...args) {
       inBackground = background;
@@ -46,29 +65,28 @@
         done?.();
       }
     };
-
-  const ask = (event) => pending > 0 && apply(preventDefault, event, []);
-  apply(listen, window, ["browser-ops-busy", ask]);
-
-  // Timers.
-  const reschedulesItself = ({ name }) => name && new Error().stack?.includes?.(`at ${name} (`);
-  const schedule = (kind, delayOf) => (native, self, args) => {
+  const recurs = ({ name }, delay, rounds) =>
+    rounds >= REPEATS ||
+    (name && rounds * delay >= LONGEST_TIMER) ||
+    (name && delay >= LONGEST_TIMER / 2 && includes(new Error().stack, `at ${name} (`));
+  const schedule = (kind) => (native, self, args) => {
     const callback = args[0];
-    const delay = delayOf(args);
+    const delay = (kind === "timer" && args.length > 1 && +args[1]) || 0;
     if (delay > LONGEST_TIMER) return apply(native, self, args);
     if (typeof callback !== "function") {
-      holdFor(delay + 1);
+      if (!recurring[callback]) holdFor(delay + 1);
+      recurring[callback] = true;
       return apply(native, self, args);
     }
-    const key = `${kind} ${delay} ${apply(toString, callback, [])}`;
-    const rounds = finished[key] ?? 0;
-    const repeats =
-      rounds >= REPEATS ||
-      (callback.name && rounds * delay >= LONGEST_TIMER) ||
-      (delay >= LONGEST_TIMER / 2 && reschedulesItself(callback));
-    const release = repeats ? null : hold();
-    args[0] = running(callback, !!repeats, () => {
-      finished[key] = rounds + 1;
+    const key = `${kind} ${delay} ${sourceOf(callback)}`;
+    const { rounds } = stretch;
+    const round = rounds[key] ?? 0;
+    // Every `await sleep()` has the same source, so only a stretch can remember those.
+    const repeats = recurring[key] || attempt(() => recurs(callback, delay, round));
+    if (repeats && !includes(key, "[native code]")) recurring[key] = true;
+    const release = repeats || inBackground ? null : hold();
+    args[0] = running(callback, !release, () => {
+      rounds[key] = round + 1;
       delete timers[id];
       release?.();
     });
@@ -78,108 +96,137 @@
     return handle;
   };
   const cancel = (kind) => (native, self, args) => {
-    timers[`${kind} ${args[0]}`]?.();
+    attempt(() => timers[`${kind} ${args[0]}`]?.());
     return apply(native, self, args);
   };
-  wrap(window, "setTimeout", schedule("timer", (args) => +args[1] || 0));
-  wrap(window, "requestAnimationFrame", schedule("frame", () => 0));
-  wrap(window, "requestIdleCallback", schedule("idle", () => 0));
+  wrap(window, "setTimeout", schedule("timer"));
+  wrap(window, "requestAnimationFrame", schedule("frame"));
+  wrap(window, "requestIdleCallback", schedule("idle"));
   wrap(window, "clearTimeout", cancel("timer"));
-  wrap(window, "clearInterval", cancel("timer"));
   wrap(window, "cancelAnimationFrame", cancel("frame"));
   wrap(window, "cancelIdleCallback", cancel("idle"));
   wrap(window, "setInterval", (native, self, args) => {
     if (typeof args[0] === "function") args[0] = running(args[0], true);
     return apply(native, self, args);
   });
+  wrap(window, "clearInterval", (native, self, args) => {
+    inBackground = false; // An interval that ends itself was waiting to do something once.
+    return cancel("timer")(native, self, args);
+  });
 
   // Frameworks render in slices, which they chain through a message channel.
-  let slices = 0;
   wrap(MessagePort.prototype, "postMessage", (native, self, args) => {
-    if (!inBackground && slices++ < 200) holdFor(10);
+    if (!inBackground && stretch.slices++ < 200) holdFor(10);
     return apply(native, self, args);
   });
 
-  // Requests. One that repeats an answered one, time stamps aside, is a poll.
+  // Requests. One that repeats an answered one, time stamps and random numbers aside, is a poll.
   const requestKey = (url, body) =>
-    `${url} ${typeof body === "string" ? body : ""}`.replace(/\d{10,}|0\.\d{6,}/g, "");
-  const isNews = (key) => !inBackground && !finished[key];
+    attempt(() =>
+      `${url} ${typeof body === "string" ? body : ""}`.replace(/\d{10,}|0\.\d{6,}/g, ""),
+    );
+  const isNews = (key) => !inBackground && !stretch.answered[key];
 
   // Calls back when the page first asks for a promise's value: a tracker never does.
+  // `await` would skip `then` on a promise whose constructor is Promise itself.
+  const lookalike = new Proxy(Promise, table());
+  const shadow = (owner, name, value) =>
+    defineProperty(owner, name, { __proto__: null, value, writable: true, configurable: true });
   const onUse = (promise, used) => {
-    const watchedThen = (fulfilled, rejected) => {
-      const next = apply(then, promise, [fulfilled, rejected]);
+    shadow(promise, "constructor", lookalike);
+    shadow(promise, "then", (fulfilled, rejected) => {
+      const next = then(promise, fulfilled, rejected);
       if (typeof fulfilled !== "function") return onUse(next, used);
       used();
       return next;
-    };
-    // `await` skips `then` on a promise whose constructor is Promise.
-    defineProperty(promise, "constructor", { value: undefined, writable: true });
-    defineProperty(promise, "then", { value: watchedThen, writable: true });
+    });
     return promise;
   };
   const AWAITED = Symbol();
+  const awaitBody = (response) => bodyOf(response) && shadow(bodyOf(response), AWAITED, true);
   wrap(window, "fetch", (native, self, args) => {
     const promise = apply(native, self, args);
-    const key = requestKey(args[0]?.url ?? args[0], args[1]?.body);
-    if (!isNews(key) || args[1]?.keepalive || args[1]?.mode === "no-cors") return promise;
-    const answered = apply(then, promise, [
-      (response) => {
-        if (response.ok) finished[key] = 1;
-        const endless = response.headers.get("content-type")?.includes("event-stream");
-        if (response.body && !endless) response.body[AWAITED] = true;
-        return response;
-      },
-    ]);
-    return onUse(answered, () => holdUntil(promise));
+    const options = args.length > 1 ? args[1] : null;
+    const key = requestKey(args[0]?.url ?? args[0], options?.body);
+    if (!isNews(key) || options?.keepalive || options?.mode === "no-cors") return promise;
+    const { answered } = stretch;
+    const noted = then(promise, (response) => {
+      if (key && isOk(response)) answered[key] = true;
+      const type = header(headersOf(response), "content-type") ?? "";
+      if (!includes(type, "event-stream")) awaitBody(response);
+      return response;
+    });
+    return onUse(noted, () => holdUntil(promise));
   });
   for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
     wrap(Response.prototype, name, (native, self, args) => {
       const promise = apply(native, self, args);
-      return self.body?.[AWAITED] ? holdUntil(promise) : promise;
+      return attempt(() => bodyOf(self)[AWAITED]) ? holdUntil(promise) : promise;
     });
   }
+  wrap(Response.prototype, "clone", (native, self, args) => {
+    const awaited = bodyOf(self)?.[AWAITED];
+    const copy = apply(native, self, args);
+    if (awaited) awaitBody(self) && awaitBody(copy);
+    return copy;
+  });
+  const awaitResult = (native, self, args) => holdUntil(apply(native, self, args));
   wrap(ReadableStream.prototype, "getReader", (native, self, args) => {
     const reader = apply(native, self, args);
-    if (self[AWAITED]) wrap(reader, "read", (...read) => holdUntil(apply(...read)));
+    if (self[AWAITED]) wrap(reader, "read", awaitResult);
     return reader;
   });
-  const TARGET = Symbol();
+
+  const [TARGET, HEARD] = [Symbol(), Symbol()];
+  const [stateOf, statusOf] = ["readyState", "status"].map((name) => getter(XMLHttpRequest, name));
+  const isHeard = (xhr) => xhr[HEARD] || xhr.onload || xhr.onloadend || xhr.onreadystatechange;
   wrap(XMLHttpRequest.prototype, "open", (native, self, args) => {
-    self[TARGET] = args[1];
-    return apply(native, self, args);
+    const result = apply(native, self, args);
+    shadow(self, TARGET, args[1]);
+    return result;
   });
   wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
-    const key = requestKey(self[TARGET], args[0]);
     const result = apply(native, self, args);
-    if (isNews(key) && self.readyState !== self.DONE) {
-      const release = hold();
-      const done = () => {
-        if (self.status >= 200 && self.status < 300) finished[key] = 1;
-        release();
-      };
-      apply(listen, self, ["loadend", done]);
-    }
+    const key = requestKey(self[TARGET], args[0]);
+    if (!isNews(key) || stateOf(self) === 4) return result;
+    const release = hold();
+    listen(self, "loadend", () => {
+      if (key && statusOf(self) >= 200 && statusOf(self) < 300) stretch.answered[key] = true;
+      release();
+    });
+    // A tracker never listens for the answer. Others may begin to just after sending.
+    later(() => isHeard(self) || release());
     return result;
   });
 
+  // Looks the method up on each call, since frameworks replace it on the prototype.
+  const onListen = (owner, noticed) =>
+    shadow(owner, "addEventListener", function addEventListener(...args) {
+      noticed(this, args[0]);
+      return apply(EventTarget.prototype.addEventListener, this ?? window, args);
+    });
+  onListen(XMLHttpRequest.prototype, (xhr) => attempt(() => shadow(xhr, HEARD, true)));
+
   // The load event waits for every image, so it is awaited only briefly, and only if it is used.
-  let usesLoad = false;
-  window.addEventListener = function (...args) {
-    usesLoad ||= args[0] === "load";
-    return apply(EventTarget.prototype.addEventListener, this ?? window, args);
-  };
-  const parsed = () => {
-    if (usesLoad || window.onload) apply(listen, window, ["load", holdFor(LONGEST_TIMER)]);
-  };
-  apply(listen, window, ["DOMContentLoaded", parsed]);
+  let [usesLoad, loading] = [false, true];
+  const loaded = () => (loading = false);
+  onListen(window, (_, type) => (usesLoad ||= type === "load"));
+  listen(window, "load", loaded);
+  listen(window, "DOMContentLoaded", () => later(loaded, LONGEST_TIMER));
+
+  listen(window, "browser-ops-busy", (event) => {
+    if (stretch.pending > 0 || (loading && (usesLoad || window.onload))) preventDefault(event);
+  });
 
   // Bridges the moment between a script's redirect and its request, which the worker then sees.
   const leaving = ({ destination }) => destination.sameDocument || holdFor(LONGEST_TIMER);
-  if (window.navigation) apply(listen, navigation, ["navigate", leaving]);
+  if (window.navigation) listen(navigation, "navigate", leaving);
+
+  // Full Chromium stops the page for its print preview.
+  wrap(window, "print", () => {});
 
   // A person sees what is in a closed shadow root, so the snapshot must too.
   wrap(Element.prototype, "attachShadow", (native, self, args) =>
-    apply(native, self, [{ ...args[0], mode: "open" }]),
+    apply(native, self, args[0]?.mode === "closed" ? [{ __proto__: args[0], mode: "open" }] : args),
   );
 }

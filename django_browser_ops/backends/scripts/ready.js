@@ -4,6 +4,8 @@ async ({ patience, waitFor }) => {
   const LONGEST_REFRESH = 3; // Seconds. A later refresh leaves a page that is meant to be read.
   const GROWTH_PATIENCE = 400;
   const BLANK_PATIENCE = 2000;
+  const STALL_PATIENCE = 2000;
+  const LONGEST_NOTICE = 33;
   const started = performance.now();
   const waited = () => performance.now() - started;
   const all = (css, root = document) =>
@@ -17,10 +19,20 @@ async ({ patience, waitFor }) => {
     }
     return roots.flatMap((root) => [...all(css, root)]);
   };
+  const isShown = (element) => Element.prototype.checkVisibility.call(element);
 
+  const firstWords = () => {
+    const texts = Document.prototype.createTreeWalker.call(document, document, NodeFilter.SHOW_TEXT);
+    let words = "";
+    while (words.length <= LONGEST_NOTICE && texts.nextNode()) {
+      const { data, parentElement } = texts.currentNode;
+      if (/\S/.test(data) && isShown(parentElement)) words += data.trim();
+    }
+    return words;
+  };
   // Nothing but a short notice, such as "Loading…", and nothing that could hold more.
   const isBlank = () =>
-    /^(.{0,30}(\.\.\.|…)|loading)?$/i.test(document.body?.innerText.trim() ?? "") &&
+    /^(.{0,30}(\.\.\.|…)|loading)?$/i.test(firstWords()) &&
     !everywhere("iframe, frame, img, video, canvas, input, :host > *").length;
   const isBusy = () => !dispatchEvent(new Event("browser-ops-busy", { cancelable: true }));
   const willRefresh = () =>
@@ -28,37 +40,47 @@ async ({ patience, waitFor }) => {
       ({ content }) => parseFloat(content) <= LONGEST_REFRESH && /[;,]\s*\S/.test(content),
     );
 
+  // A sandbox without scripts calls no callback, not even ours, but it still resolves promises.
+  const scriptless = matchMedia("(scripting: none)").matches;
+  const cell = scriptless && new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true });
   let wake = () => {};
+  const nextTurn = (milliseconds) =>
+    scriptless
+      ? Atomics.waitAsync(new Int32Array(cell.buffer), 0, 0, Math.min(milliseconds, 10)).value
+      : new Promise((resolve) => setTimeout((wake = resolve), milliseconds));
+  // Pages that wait long are looked at less often.
+  const interval = () => Math.min(4 + waited() / 50, 100);
+
+  const isParsing = () => document.readyState === "loading";
+  const hasArrived = () => performance.getEntriesByType("navigation")[0]?.responseEnd !== 0;
+  const isStalledByTracker = () => {
+    const { src } = [...all("script")].at(-1) ?? {};
+    return performance.now() > STALL_PATIENCE && src && !src.startsWith(`${location.origin}/`) &&
+      !performance.getEntriesByName(src).length && hasArrived();
+  };
+  const parse = async () => {
+    addEventListener("readystatechange", () => wake(), { capture: true, once: true });
+    while (isParsing() && ((waited() < patience && !isStalledByTracker()) || isBlank())) {
+      await nextTurn(50);
+    }
+  };
+
   let grew = false;
   const observer = new MutationObserver((records) => {
     grew ||= records.some(({ addedNodes }) => [...addedNodes].some((node) => node.tagName));
     if (waitFor) wake();
   });
-  observer.observe(document, { childList: true, subtree: true });
-  document.addEventListener("DOMContentLoaded", () => wake());
-  const nextTurn = (milliseconds) =>
-    new Promise((resolve) => {
-      wake = resolve;
-      setTimeout(resolve, milliseconds);
-    });
-  // Pages that wait long are looked at less often.
-  const interval = () => Math.min(4 + waited() / 50, 100);
-
-  const parse = async () => {
-    while (document.readyState === "loading" && (waited() < patience || isBlank())) {
-      await nextTurn(50);
-    }
-  };
-
   const settle = async (isDone) => {
     let lastBusy = 0;
-    let quietTurns = all("script, body[onload], meta[http-equiv=refresh i]").length ? 0 : Infinity;
+    const isActive = all("script, [onload], [onerror], meta[http-equiv=refresh i]").length;
+    let quietTurns = isActive && !isParsing() ? 0 : Infinity;
     while (quietTurns < 2 && waited() < patience && !isDone()) {
       await nextTurn(quietTurns ? 1 : interval());
-      if (isBusy() || willRefresh()) lastBusy = waited();
+      const busy = isBusy() || willRefresh();
+      if (busy) lastBusy = waited();
       const growing = grew && waited() - lastBusy < GROWTH_PATIENCE;
-      const awaited = () => waited() < BLANK_PATIENCE && isBlank();
-      quietTurns = waited() - lastBusy < 1 || growing || awaited() ? 0 : quietTurns + 1;
+      const awaited = () => !scriptless && performance.now() < BLANK_PATIENCE && isBlank();
+      quietTurns = busy || growing || awaited() ? 0 : quietTurns + 1;
       grew = false;
     }
   };
@@ -69,18 +91,27 @@ async ({ patience, waitFor }) => {
     return { badSelector: true };
   }
   await parse();
+  observer.observe(document, { childList: true, subtree: true });
   if (waitFor) {
     const matches = () => (all(waitFor).length ? [...all(waitFor)] : everywhere(waitFor));
-    const isShown = () => matches().some((element) => element.checkVisibility());
     while (!matches().length) await nextTurn(interval());
     // A match that is still hidden may be the empty shell of what is awaited.
-    await settle(isShown);
+    await settle(() => matches().some(isShown));
   } else {
     await settle(() => false);
   }
   observer.disconnect();
+
+  // Text that is merely off screen counts, and so does a frame that waits to come on screen.
+  for (const frame of all("iframe[loading=lazy i]")) if (isShown(frame)) frame.loading = "eager";
+
+  const scripts = [...all("script[src]")];
+  const sources = (test) => scripts.filter(test).map(({ src }) => src);
+  const parsed = performance.getEntriesByType("navigation")[0]?.domContentLoadedEventEnd > 0;
   return {
-    optionalScripts: [...all("script[async][src]")].map(({ src }) => src),
-    complete: performance.getEntriesByType("navigation")[0]?.responseEnd !== 0,
+    asyncScripts: sources((script) => script.hasAttribute("async")),
+    scriptsRun: sources((script) => parsed && !script.async),
+    blank: isBlank(),
+    complete: hasArrived(),
   };
 }

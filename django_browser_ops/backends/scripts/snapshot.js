@@ -1,6 +1,7 @@
 // Writes one frame's document as XML, in rendered order, with what only a browser knows about it.
 // The names that start with "_" are ours, and reading/tree.py says what each one means.
-({ maxNodes, maxChars }) => {
+// Given `parts`, it writes only those elements, each by itself, for rows.js to keep.
+({ maxNodes, maxChars, parts }) => {
   const MAX_DEPTH = 1000; // libxml2 refuses more than 2,048 levels.
   const MAX_ATTRIBUTE = 16384;
   const FAR = -999; // An offset that puts a box where no scrolling reaches it.
@@ -241,11 +242,16 @@
 
   // The walk.
 
+  // After scrolling, the rows of each recycling list. They belong to one snapshot only.
+  const [RECYCLED, HOSTS] = [Symbol.for("recycled"), Symbol.for("hosts")];
+  const recycled = parts ? null : globalThis[RECYCLED]?.();
+  if (recycled) delete globalThis[RECYCLED];
+
   const out = [];
   const frames = (globalThis.frameElements = []);
   const homes = new Map(); // For each child of a shadow host: the host's number, and its own.
   const placed = new Set();
-  let [nodes, hosts, size, truncated] = [0, 0, 0, false];
+  let [nodes, hosts, size, truncated] = [0, globalThis[HOSTS] ?? 0, 0, false];
 
   const fit = (text) => {
     truncated ||= text.length > maxChars - size;
@@ -287,6 +293,11 @@
     for (let child = firstChild(node); child; child = nextSibling(child)) found.push(child);
     return found;
   };
+  const isKept = (row) => typeof row === "string";
+  const withRest = (rows, list) => {
+    const listed = new Set(rows);
+    return [...rows, ...childNodes(list).filter((node) => !listed.has(node))];
+  };
   const contentOf = (box) => {
     const { element, name } = box;
     if (name === "svg") return element.querySelectorAll("text, foreignObject");
@@ -295,11 +306,12 @@
     const assigned = name === "slot" ? element.assignedNodes?.() : null;
     if (assigned?.length) return assigned;
     const shadow = shadowRoot(element);
-    if (!shadow) return childNodes(element);
+    const rows = (!box.hidden && recycled?.get(element)) || [];
+    if (!shadow) return rows.length ? withRest(rows, element) : childNodes(element);
     box.marks += ` _host="${++hosts}"`;
     [...children(element)].forEach((child, index) => homes.set(child, `${hosts} ${index}`));
     // The host's own children come last, by when the slots have taken those that are rendered.
-    return [...childNodes(shadow), ...children(element)];
+    return [...rows.filter(isKept), ...childNodes(shadow), ...children(element)];
   };
 
   // Every field is declared, so that all boxes share one shape and the walk stays optimised.
@@ -329,7 +341,7 @@
     if (parent.hidden || shutOut) box.hidden = parent.hidden ?? "none";
     else measure(box);
     if (!box.hidden) crossEdge(box);
-    if ((name === "iframe" || name === "frame") && !box.hidden && !box.blank) {
+    if ((name === "iframe" || name === "frame") && !box.hidden && !box.blank && !parts) {
       box.marks += ` _frame="${frames.push(element) - 1}"`;
       box.shown = true;
     }
@@ -368,16 +380,46 @@
     }
     if (box.tag || !box.hidden) out.push(fit(text));
   };
-  const walk = (root) => {
-    const outer = { depth: 0, struck: false };
+  const writeKept = (xml, box) => {
+    out.push(xml);
+    [previous, box.shown] = [null, true];
+    size += xml.length;
+    nodes += xml.split("</").length - 1;
+    truncated ||= nodes > maxNodes;
+  };
+  const OUTSIDE = { depth: 0, struck: false };
+  const walk = (root, outer = OUTSIDE) => {
     for (let box = open(root, outer); box !== outer; ) {
       const node = box.content[box.next++];
       truncated ||= node !== undefined && size > maxChars;
       if (node === undefined || truncated) box = close(box);
+      else if (isKept(node)) writeKept(node, box);
       else if (nodeType(node) === Node.ELEMENT_NODE) box = open(node, box);
       else if (node instanceof Text) write(node, box);
     }
   };
+
+  // A part inherits its background, its clipping and its depth from the boxes around it.
+  const surroundings = new Map();
+  const boxAround = (part) => {
+    const path = [];
+    const up = (node) => node.assignedSlot ?? (parentNode(node) instanceof ShadowRoot ? parentNode(node).host : parentNode(node));
+    let element = up(part);
+    for (; element instanceof Element && !surroundings.has(element); element = up(element)) path.push(element);
+    return path.reduceRight((parent, ancestor) => {
+      const box = new Box(ancestor, localName(ancestor), parent);
+      if (parent.hidden) box.hidden = parent.hidden;
+      else measure(box);
+      surroundings.set(ancestor, box);
+      return box;
+    }, surroundings.get(element) ?? OUTSIDE);
+  };
+  if (parts) {
+    const written = parts.map((part) => (walk(part, boxAround(part)), out.splice(0).join("")));
+    for (const lift of lifts) lift.cancel();
+    globalThis[HOSTS] = hosts;
+    return written;
+  }
 
   // Chromium wraps text and JSON in a page of its own making.
   const plain = !/html|xml|^(image|audio|video)\/|pdf/.test(ofDocument("contentType"));

@@ -1,0 +1,37 @@
+"""Scrolls a page a screen at a time, so that lazy and recycling lists show their rows."""
+
+import json
+import time
+from collections.abc import Awaitable, Callable
+
+from django_browser_ops.backends import scripts
+from django_browser_ops.backends.playwright.world import World
+from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES
+
+
+async def scroll(
+    world: World, *, screens: int, until: float, settle: Callable[[], Awaitable[object]]
+) -> bool:
+    """Scroll that far or to the end, and say whether time and room allowed it.
+
+    The next snapshot in ``world`` includes the rows that were recycled on the way.
+    """
+    await world.evaluate(_setup())
+    outcome = "moved"
+    while screens and outcome in ("moved", "busy") and time.monotonic() < until:
+        # One last call only, since a page may stay busy with other things for ever.
+        last_call = json.dumps({"lastCall": outcome == "moved"})
+        outcome = await world.evaluate(f"scrolling.advance({last_call})")
+        screens -= outcome == "moved"
+        if outcome in ("moved", "busy"):
+            await settle()
+    return not screens or outcome == "end"
+
+
+def _setup() -> str:
+    limits = json.dumps({"maxNodes": MAX_NODES, "maxChars": MAX_CHARS})
+    return f"""{{
+        const rows = ({scripts.source("rows")})({scripts.source("snapshot")}, {limits});
+        globalThis.scrolling = ({scripts.source("scroll")})(rows.remember);
+        globalThis[Symbol.for("recycled")] = () => (scrolling.look(), rows.recycled());
+    }}"""

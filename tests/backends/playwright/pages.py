@@ -1,0 +1,33 @@
+"""What the small pages of the readiness tests share."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+HEADING = "<h1>A page with something to read</h1><p id=out></p>"
+SHOW = "<script>function show(text) { out.textContent = text || 'Arrived' }</script>"
+# Longer than any timer that is waited for, and shorter than the patience with a busy page.
+TOO_LATE = "<script>setTimeout(() => document.body.append('Too late'), 4000)</script>"
+SCRIPT = {"content_type": "text/javascript"}
+
+FULL_CHROMIUM = pytest.param(
+    "chromium", marks=pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+)
+
+
+def page(body):
+    """A body that is not markup is a script."""
+    markup = body if body.startswith("<") else f"<script>{body}</script>"
+    return f"<!doctype html>{HEADING}{SHOW}{markup}"
+
+
+def text(snapshot):
+    return snapshot.text(snapshot.root)
+
+
+def texts(snapshot_of, urls, **options):
+    """Read several pages at a time, since most of them spend their time waiting."""
+    with ThreadPoolExecutor(6) as pool:
+        found = pool.map(lambda url: text(snapshot_of(url, **options)), urls.values())
+        return dict(zip(urls, found, strict=True))
