@@ -8,7 +8,7 @@ from uuid import UUID
 from asgiref.sync import sync_to_async
 from django.db import connections, transaction
 
-from django_browser_ops.dispatch import dispatch
+from django_browser_ops.dispatch import dispatch_on_commit
 from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.inline import perform_inline
 from django_browser_ops.lifecycle import fencing
@@ -121,7 +121,7 @@ def _reserve(
 
 
 def _dispatched(operation: Operation) -> Operation:
-    transaction.on_commit(partial(dispatch, operation.actor_id), using=database())
+    dispatch_on_commit(operation.actor_id)
     return operation
 
 

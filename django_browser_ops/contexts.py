@@ -9,6 +9,8 @@ from django.utils.module_loading import import_string
 from django_browser_ops import backends
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderError
+from django_browser_ops.lifecycle.transitions import log_fields
+from django_browser_ops.models import Operation
 from django_browser_ops.values.context import Context
 
 logger = logging.getLogger(__name__)
@@ -23,7 +25,8 @@ def default_backend() -> "backends.PlaywrightBackend":
     return backends.PlaywrightBackend()
 
 
-def build_context(*, actor_id: str, run_id: str) -> Context:
+def build_context(operation: Operation) -> Context:
+    actor_id, run_id = operation.actor_id, operation.run_id
     path = conf.context_factory
     source = f"CONTEXT_FACTORY ({path})" if path else 'BROWSER_OPS["POLICY"]'
     try:
@@ -35,7 +38,8 @@ def build_context(*, actor_id: str, run_id: str) -> Context:
         # The factory handles credentials that we do not know yet, so we could not scrub its
         # message. The type and the place are safe to tell.
         failure = f"{source} raised {type(error).__name__}"
-        logger.error("%s:\n%s", failure, "".join(traceback.format_tb(error.__traceback__)))
+        trace = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("%s:\n%s", failure, trace, extra=log_fields(operation))
         raise ProviderError(f"{failure}. The worker's log shows where.") from None
     if not isinstance(context, Context):
         kind = type(context).__name__

@@ -12,10 +12,11 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.db import transaction
 
 from django_browser_ops.conf import conf
 from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
-from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, drop_connection
+from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, database, drop_connection
 from django_browser_ops.values.budget import LIMITS
 
 if TYPE_CHECKING:
@@ -40,6 +41,10 @@ class _Outlet:
 def dispatch(actor_id: str) -> bool:
     """Queue the actor's next operation. A failure loses nothing: the reaper dispatches too."""
     return bool(_sending(partial(_send_next, actor_id)))
+
+
+def dispatch_on_commit(actor_id: str) -> None:
+    transaction.on_commit(partial(dispatch, actor_id), using=database())
 
 
 def dispatch_lost() -> int:

@@ -112,7 +112,7 @@ def _prepare(lease: Lease) -> Execution | None:
     budget = request.full_budget(conf.budget)
     lease.switch.limit_to(budget.max_seconds)
     try:
-        context = build_context(actor_id=operation.actor_id, run_id=operation.run_id)
+        context = build_context(operation)
     except BrowserOpsError as error:
         lease.store(Result.from_error(operation.pk, error), refused=[])
         return None
@@ -121,7 +121,12 @@ def _prepare(lease: Lease) -> Execution | None:
     if context.backend:
         lease.name_backend(context.backend.name)
     leased = LeasedOperation(
-        id=operation.pk, request=request, context=context, budget=budget, switch=lease.switch
+        id=operation.pk,
+        request=request,
+        context=context,
+        budget=budget,
+        switch=lease.switch,
+        fence=operation.fence,
     )
     return Execution(leased, context.backend or default_backend(), lease)
 

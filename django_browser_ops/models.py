@@ -36,6 +36,21 @@ class Actor(models.Model):
         return self.actor_id
 
 
+class Presence(models.Model):
+    """A worker's sign of life. It is only for people to read: leases decide everything."""
+
+    name = models.CharField(primary_key=True, max_length=MAX_ID_LENGTH)
+    concurrency = models.PositiveIntegerField()
+    started_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Operation(models.Model):
     """One request, its progress and its result. Only ``lifecycle`` writes to it."""
 
@@ -72,8 +87,15 @@ class Operation(models.Model):
     created_at = models.DateTimeField("created", default=timezone.now)
     started_at = models.DateTimeField("started", null=True)
     finished_at = models.DateTimeField("finished", null=True)
+    seconds = models.FloatField(null=True, help_text="From the lease to the result.")
 
     class Meta:
+        permissions = [
+            ("cancel_operation", "Can cancel operation"),
+            ("reconcile_operation", "Can reconcile operation"),
+            ("rerun_operation", "Can run operation again"),
+            ("confirm_closed_operation", "Can confirm that an operation's session is closed"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["actor_id", "idempotency_key"], name="browser_ops_one_per_key"
@@ -86,7 +108,11 @@ class Operation(models.Model):
                 name="browser_ops_backlog",
             ),
             models.Index(fields=["signal_due_at"], name="browser_ops_signal_due"),
-            models.Index(fields=["finished_at"], name="browser_ops_finished"),
+            models.Index(fields=["finished_at", "outcome", "seconds"], name="browser_ops_finished"),
+            # For the admin's list and its filters.
+            models.Index(fields=["created_at"], name="browser_ops_created"),
+            models.Index(fields=["state", "created_at"], name="browser_ops_by_state"),
+            models.Index(fields=["outcome", "created_at"], name="browser_ops_by_outcome"),
         ]
 
     def __str__(self) -> str:
@@ -166,6 +192,10 @@ class Artifact(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+    @property
+    def is_picture(self) -> bool:
+        return self.content_type.startswith("image/")
 
     @property
     def path(self) -> str:

@@ -88,7 +88,7 @@ def _backend_of(operation: Operation) -> Backend:
     if operation.backend in ("", default_backend().name):
         return default_backend()
     with contextlib.suppress(BrowserOpsError):
-        backend = build_context(actor_id=operation.actor_id, run_id=operation.run_id).backend
+        backend = build_context(operation).backend
         if backend and backend.name == operation.backend:
             return backend
     backend_class = import_string(operation.backend)

@@ -25,12 +25,12 @@ class PrivateStorage(FileSystemStorage):
         raise ValueError("Artifacts have no public URL. Serve artifact.file from a view.")
 
 
-class _ConfiguredStorage(LazyObject):
+class _ConfiguredStorage(LazyObject):  # type: ignore[type-arg]
     def _setup(self) -> None:
         self._wrapped = storages[ALIAS] if ALIAS in settings.STORAGES else PrivateStorage()
 
 
-_storage = _ConfiguredStorage()
+_storage: Any = _ConfiguredStorage()
 
 
 def artifact_storage() -> Storage:

@@ -48,6 +48,7 @@ class LeasedOperation:
     context: Context
     budget: Budget
     switch: DeadMansSwitch
+    fence: int = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

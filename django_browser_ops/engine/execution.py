@@ -119,4 +119,10 @@ class Execution:
     def _log(self, error: Exception) -> None:
         # Not exc_info, which would go to the log unscrubbed.
         trace = self._redactor.text("".join(traceback.format_exception(error)))
-        logger.error("Operation %s: it failed unexpectedly.\n%s", self._operation.id, trace)
+        operation = self._operation
+        fields = {
+            "operation_id": str(operation.id),
+            "actor_id": operation.context.actor_id,
+            "fence": operation.fence,
+        }
+        logger.error("Operation %s failed unexpectedly.\n%s", operation.id, trace, extra=fields)

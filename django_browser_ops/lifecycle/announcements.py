@@ -13,6 +13,7 @@ from django_browser_ops.lifecycle.transactions import (
     from_now,
     rows,
 )
+from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.signals import operation_finished
 
@@ -48,4 +49,5 @@ def _send(operation: Operation) -> None:
         operation_finished.send_robust(Operation, operation=operation)
     except AttributeError:
         # Its logging fails in turn when that receiver has no __qualname__, as with a partial.
-        logger.exception("Operation %s: a receiver of operation_finished failed.", operation.pk)
+        message = "Operation %s: a receiver of operation_finished failed."
+        logger.exception(message, operation.pk, extra=log_fields(operation))

@@ -21,7 +21,7 @@ def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
         if operation is None:
             return False
         result = Result.from_error(operation.pk, Cancelled("The operation was cancelled."))
-        changes = result_fields(result) | {"cancel_requested": True}
+        changes = result_fields(operation, result) | {"cancel_requested": True}
         if operation.state == State.RESERVED:
             return move(operation, State.CANCELLED, cause, **changes)
         # A living worker reports the closure itself, so no backend is asked before then.
@@ -54,7 +54,7 @@ def _give_up(condition: Q, cause: str) -> bool:
             changes["signal_due_at"] = Now()
             return _fence(operation, State.CLEANUP_PENDING, cause, changes)
         error = SessionUnknown(f"{cause} before a result was stored, so the outcome is unknown.")
-        changes |= result_fields(Result.from_error(operation.pk, error))
+        changes |= result_fields(operation, Result.from_error(operation.pk, error))
         return _fence(operation, State.UNKNOWN, cause, changes | {"signal_due_at": Now()})
 
 

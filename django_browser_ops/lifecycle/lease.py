@@ -113,7 +113,9 @@ class Lease:
 
     def store(self, result: Result, *, refused: list[str]) -> None:
         cause = f"Result stored: {result.error.code if result.error else result.status}"
-        self._write(State.CLOSING, cause, refused_hosts=refused, **result_fields(result))
+        self._write(
+            State.CLOSING, cause, refused_hosts=refused, **result_fields(self.operation, result)
+        )
 
     def release(self, *, closed: bool) -> None:
         if not closed:

@@ -33,13 +33,15 @@ def move(operation: Operation, to: State, cause: str, *conditions: Q, **changes:
     return True
 
 
-def result_fields(result: Result) -> dict[str, Any]:
+def result_fields(operation: Operation, result: Result) -> dict[str, Any]:
     """The changes that store a result, and with it the debt of ``operation_finished``."""
+    now, started_at = timezone.now(), operation.started_at
     return {
         "result_json": json.dumps(result.to_dict(), ensure_ascii=False),
         "outcome": result.status,
         "error_code": result.error.code if result.error else "",
-        "finished_at": timezone.now(),
+        "finished_at": now,
+        "seconds": started_at and max((now - started_at).total_seconds(), 0),
         "signal_due_at": from_now(conf.lease_seconds),
     }
 

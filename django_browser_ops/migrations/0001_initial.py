@@ -23,6 +23,18 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Presence",
+            fields=[
+                ("name", models.CharField(max_length=255, primary_key=True, serialize=False)),
+                ("concurrency", models.PositiveIntegerField()),
+                ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("expires_at", models.DateTimeField()),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="Operation",
             fields=[
                 (
@@ -76,6 +88,10 @@ class Migration(migrations.Migration):
                 ("started_at", models.DateTimeField(null=True, verbose_name="started")),
                 ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
                 (
+                    "seconds",
+                    models.FloatField(help_text="From the lease to the result.", null=True),
+                ),
+                (
                     "rerun_of",
                     models.ForeignKey(
                         null=True,
@@ -85,6 +101,17 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "permissions": [
+                    ("cancel_operation", "Can cancel operation"),
+                    ("reconcile_operation", "Can reconcile operation"),
+                    ("rerun_operation", "Can run operation again"),
+                    (
+                        "confirm_closed_operation",
+                        "Can confirm that an operation's session is closed",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Event",
@@ -173,7 +200,21 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="operation",
-            index=models.Index(fields=["finished_at"], name="browser_ops_finished"),
+            index=models.Index(
+                fields=["finished_at", "outcome", "seconds"], name="browser_ops_finished"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="operation",
+            index=models.Index(fields=["created_at"], name="browser_ops_created"),
+        ),
+        migrations.AddIndex(
+            model_name="operation",
+            index=models.Index(fields=["state", "created_at"], name="browser_ops_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="operation",
+            index=models.Index(fields=["outcome", "created_at"], name="browser_ops_by_outcome"),
         ),
         migrations.AddConstraint(
             model_name="operation",

@@ -1,5 +1,6 @@
 """URLs, parsed as the browser parses them, so that a check and a visit mean the same place."""
 
+import re
 from typing import NamedTuple
 
 from ada_url import URL
@@ -8,6 +9,9 @@ from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.text import check_text
 
 MAX_URL_LENGTH = 8_192
+_TYPED_HOST = re.compile(
+    r"(?P<host>localhost|[\w-]+(\.[\w-]+)+\.?|\[[\da-f:.]+\])(:(?P<port>\d+))?([/?#]|$)", re.I
+)
 _DEFAULT_PORTS = {"http:": 80, "https:": 443}
 
 
@@ -35,6 +39,16 @@ def parse_url(value: object, *, field: str = "url") -> URL:
     if len(url.href) > MAX_URL_LENGTH:
         raise InvalidInput(f"{field} is over {MAX_URL_LENGTH:,} characters once percent-encoded.")
     return url
+
+
+def complete_url(typed: str) -> str:
+    """Give an address as people type it its scheme: https, or http for a machine of one's own."""
+    text = typed.strip().strip("\"'<>\ufeff\u200b").strip().removeprefix("//")
+    if not (match := _TYPED_HOST.match(text)):
+        return text
+    host = match["host"].lower()
+    is_own = host.split(".")[-1] == "localhost" or bool(re.fullmatch(r"[\d.]+|\[.*\]", host))
+    return f"{'http' if is_own and match['port'] != '443' else 'https'}://{text}"
 
 
 def endpoint_of(url: URL) -> Endpoint:

@@ -20,8 +20,10 @@ from django_browser_ops.lifecycle.transactions import (
     close_stale_connections,
     drop_connection,
 )
+from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.reaper import reap
 from django_browser_ops.worker.database import DatabaseSource
+from django_browser_ops.worker.presence import stay_present
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +51,7 @@ class Worker:
         serve = self._source()
         threads = [_start(self._keep_serving, serve) for _ in range(self._concurrency)]
         reaper = _start(self._keep_reaping)
+        present = _start(stay_present, self._concurrency, self._stopped)
         logger.info("Worker %s is ready, for %d at once.", worker_name(), self._concurrency)
         try:
             while not self._stop_requests and not (self._burst and self._is_drained()):
@@ -57,11 +60,13 @@ class Worker:
             self._drain(threads)
             self._stopped.set()
             reaper.join(ABORT_SECONDS)
+            present.join(ABORT_SECONDS)
             default_backend().close()
 
     def _warm_up(self) -> None:
         try:
-            default_backend().warm(spares=self._concurrency)
+            if not default_backend().warm(spares=self._concurrency).sandboxed:
+                logger.warning("Chromium runs without its sandbox. See `browserops doctor`.")
         except BrowserOpsError as error:
             # Without a factory every operation would fail. With one, the host may bring a backend.
             if not conf.context_factory:
@@ -117,7 +122,7 @@ class Worker:
     def _drain(self, threads: list[threading.Thread]) -> None:
         self._stopping.set()
         if self._stop_requests:
-            logger.info("Finishing %d operations. Signal again to abort.", len(jobs.running))
+            logger.info("Finishing %d in hand. Signal again to abort.", len(jobs.running))
         for thread in threads:
             while thread.is_alive() and self._stop_requests < 2:
                 thread.join(0.05)
@@ -126,7 +131,8 @@ class Worker:
 
     def _abort(self, threads: list[threading.Thread]) -> None:
         for lease in list(jobs.running):
-            logger.warning("Operation %s is aborted.", lease.operation.pk)
+            operation = lease.operation
+            logger.warning("Operation %s is aborted.", operation.pk, extra=log_fields(operation))
             lease.switch.trip(SessionUnknown(f"{_ABORTED}, so the outcome is unknown."))
         deadline = time.monotonic() + ABORT_SECONDS
         for thread in threads:

@@ -1,5 +1,6 @@
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 from django.core.management import call_command
@@ -20,7 +21,7 @@ from tests.support.rows import copy_operation
 
 @pytest.fixture(params=["database", "queue"])
 def either_dispatch(request, transactional_db, monkeypatch):
-    monkeypatch.setattr(default_backend(), "warm", lambda spares: None)
+    monkeypatch.setattr(default_backend(), "warm", lambda spares: SimpleNamespace(sandboxed=True))
     if request.param == "queue":
         request.getfixturevalue("queue")
 

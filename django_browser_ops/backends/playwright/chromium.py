@@ -73,8 +73,7 @@ class Chromium:
             except Error as error:
                 if not sandboxed:
                     raise ProviderError(f"{self.executable} did not start: {error}") from None
-        if not self.sandboxed:
-            logger.info("Chromium's sandbox cannot start here, so it runs without.")
+                logger.warning("Chromium's sandbox cannot start here, so it runs without.")
         cdp = await self.browser.new_browser_cdp_session()
         processes = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
         with contextlib.suppress(psutil.Error):  # A confined browser has its own process ids.

@@ -53,7 +53,11 @@ async def fetch_image(tab: Tab, url: str, *, seconds: float) -> bytes | None:
         response = HeldResponse.of(cdp, event) if "responseStatusCode" in event else None
         if response and response.is_redirect:
             spawn(response.let_through())
-        elif not answered.done():
+        else:
+            settle(response)
+
+    def settle(response: HeldResponse | None) -> None:
+        if not answered.done():
             answered.set_result(response)
 
     cdp.on("Fetch.requestPaused", paused)
@@ -62,7 +66,7 @@ async def fetch_image(tab: Tab, url: str, *, seconds: float) -> bytes | None:
     with contextlib.suppress(TimeoutError, BudgetExhausted, Error):
         async with asyncio.timeout(min(seconds, IMAGE_SECONDS)):
             navigating = spawn(cdp.send("Page.navigate", {"url": url}))
-            navigating.add_done_callback(lambda _: answered.done() or answered.set_result(None))
+            navigating.add_done_callback(lambda _: settle(None))
             if (response := await answered) and response.status == 200:
                 body = await response.body()
                 if media_type_of(await body.first(16)).startswith("image/"):

@@ -3,11 +3,12 @@ from argparse import ArgumentTypeError
 from datetime import timedelta
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from django_browser_ops.dispatch import dispatch_lost
 from django_browser_ops.lifecycle.retention import prune
 from django_browser_ops.management.console import require_tables
+from django_browser_ops.management.doctor import Verdict, examine
 from django_browser_ops.reaper import reap
 
 _UNITS = ("days", "hours", "minutes", "seconds", "weeks")
@@ -28,6 +29,10 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         tasks = parser.add_subparsers(dest="task", required=True)
+        doctor = tasks.add_parser("doctor", help="Check the set-up, and say how to mend it.")
+        doctor.add_argument(
+            "--worker", action="store_true", help="Fail unless a worker is alive on this host."
+        )
         tasks.add_parser("reap", help="Recover once from lost workers and queue messages.")
         pruning = tasks.add_parser("prune", help="Delete finished operations and their files.")
         pruning.add_argument(
@@ -35,6 +40,9 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["task"] == "doctor":
+            self._doctor(worker_here=options["worker"])
+            return
         require_tables()
         if options["task"] == "prune":
             self.stdout.write(f"Deleted {prune(options['older_than'])} operations.")
@@ -44,3 +52,20 @@ class Command(BaseCommand):
             f"Fenced {reaped.expired} expired leases, confirmed {reaped.closed} sessions closed, "
             f"sent {reaped.announced} signals and queued {dispatch_lost()} operations."
         )
+
+    def _doctor(self, *, worker_here: bool) -> None:
+        styles = {
+            Verdict.OK: self.style.SUCCESS,
+            Verdict.WARNING: self.style.WARNING,
+            Verdict.FAILED: self.style.ERROR,
+        }
+        failed = []
+        for subject, finding in examine(worker_here=worker_here):
+            verdict = styles[finding.verdict](f"{finding.verdict:<8}")
+            self.stdout.write(f"{verdict} {subject:<11} {finding.text}")
+            if finding.remedy:
+                self.stdout.write(f"{'':<20} {finding.remedy}")
+            if finding.verdict == Verdict.FAILED:
+                failed.append(subject)
+        if failed:
+            raise CommandError(f"Not healthy: {', '.join(failed)}.")

@@ -1,0 +1,181 @@
+"""What the app's admin pages share: nothing is edited, and each change is a named remedy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.contrib.admin.utils import unquote
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model, Q, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.views.decorators.http import require_POST
+
+from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.lifecycle.transactions import database
+
+MAX_SELECTED = 1_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Done:
+    """What a remedy did, in words for the history, and the object to show next."""
+
+    text: str
+    show: Model | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remedy:
+    """A button on an object's page, and perhaps an action of the list."""
+
+    name: str
+    label: str
+    permission: str
+    applies: Q
+    perform: Callable[..., Done]
+    """Called with the object, ``by`` (the user) and the form's fields."""
+    question: str = ""
+    """With a question, the remedy asks for confirmation."""
+    form: type[forms.Form] = forms.Form
+    in_list: bool = True
+
+
+class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    remedies: tuple[Remedy, ...] = ()
+
+    class Media:
+        css = {"all": ["django_browser_ops/admin.css"]}
+
+    def page_context(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).using(database())
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_urls(self) -> list[URLPattern]:
+        view = require_POST(self.remedy_view)
+        own = [self.route(f"<object_id>/{r.name}/", view, r.name, remedy=r) for r in self.remedies]
+        return [*own, *super().get_urls()]
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        def action(remedy: Remedy) -> Callable[..., HttpResponse | None]:
+            return lambda admin, request, queryset: admin.apply(request, remedy, queryset)
+
+        own = {
+            remedy.name: (action(remedy), remedy.name, remedy.label)
+            for remedy in self.remedies
+            if remedy.in_list and request.user.has_perm(remedy.permission)
+        }
+        return own | super().get_actions(request)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if request.method not in ("GET", "HEAD"):
+            raise PermissionDenied
+        obj = self.viewable(request, object_id)
+        row = self.get_queryset(request).filter(pk=obj.pk)
+        buttons = [
+            (remedy.label, self.url_of(remedy.name, obj.pk))
+            for remedy in self.remedies
+            if request.user.has_perm(remedy.permission) and row.filter(remedy.applies).exists()
+        ]
+        context = {"original": obj, "buttons": buttons} | self.page_context(request, obj)
+        context["may_delete"] = self.has_delete_permission(request, obj)
+        return self.render(request, f"{self.opts.model_name}/page", context | (extra_context or {}))
+
+    def remedy_view(self, request: HttpRequest, object_id: str, remedy: Remedy) -> HttpResponse:
+        obj = self.viewable(request, object_id)
+        response = self.apply(request, remedy, self.get_queryset(request).filter(pk=obj.pk), obj)
+        return response or HttpResponseRedirect(self.url_of("change", obj.pk))
+
+    def apply(
+        self, request: HttpRequest, remedy: Remedy, selected: QuerySet[Any], page_of: Any = None
+    ) -> HttpResponse | None:
+        if not request.user.has_perm(remedy.permission):
+            raise PermissionDenied
+        objects = list(selected.filter(remedy.applies)[:MAX_SELECTED])
+        if not objects:
+            text = f"“{remedy.label}” applies to none of these in their present state."
+            self.message_user(request, text, messages.WARNING)
+            return None
+        confirmed = request.POST.get("post") == "yes"
+        form = remedy.form(request.POST if confirmed else None)
+        if remedy.question and not form.is_valid():
+            return self._ask(request, remedy, objects, form, page_of)
+        fields = form.cleaned_data if remedy.question else {}
+        results = [self._perform(request, remedy, each, fields) for each in objects]
+        self._report(request, remedy, done := [each for each in results if each])
+        if page_of and done and (shown := done[0].show):
+            return HttpResponseRedirect(self.url_of("change", shown.pk))
+        return None
+
+    def viewable(self, request: HttpRequest, object_id: str) -> Any:
+        obj = self.get_object(request, unquote(object_id))
+        if not self.has_view_permission(request, obj):
+            raise PermissionDenied
+        if obj is None:
+            raise Http404(f"There is no such {self.opts.verbose_name}. It may have been pruned.")
+        return obj
+
+    def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+        request.current_app = self.admin_site.name
+        shared = self.admin_site.each_context(request) | {"opts": self.opts}
+        return TemplateResponse(
+            request, f"admin/django_browser_ops/{template}.html", shared | context
+        )
+
+    def route(self, pattern: str, view: Callable[..., Any], name: str, **fixed: Any) -> URLPattern:
+        name = f"{self.opts.app_label}_{self.opts.model_name}_{name}"
+        return path(pattern, self.admin_site.admin_view(view), fixed, name=name)
+
+    def url_of(self, name: str, *args: object) -> str:
+        name = f"admin:{self.opts.app_label}_{self.opts.model_name}_{name}"
+        return reverse(name, args=args, current_app=self.admin_site.name)
+
+    def _ask(
+        self,
+        request: HttpRequest,
+        remedy: Remedy,
+        objects: list[Any],
+        form: forms.Form,
+        page_of: Any,
+    ) -> HttpResponse:
+        # The selection goes round as it came, since a field for each row could pass Django's limit.
+        names = ("action", "select_across", ACTION_CHECKBOX_NAME)
+        context = {
+            "title": remedy.label,
+            "remedy": remedy,
+            "objects": objects,
+            "form": form,
+            "hidden": [(name, value) for name in names for value in request.POST.getlist(name)],
+            "back": self.url_of("change", page_of.pk) if page_of else request.get_full_path(),
+        }
+        return self.render(request, "confirmation", context)
+
+    def _perform(
+        self, request: HttpRequest, remedy: Remedy, obj: Any, fields: dict[str, Any]
+    ) -> Done | None:
+        try:
+            done = remedy.perform(obj, by=request.user, **fields)
+        except BrowserOpsError as error:
+            self.message_user(request, f"{obj}: {error.message}", messages.ERROR)
+            return None
+        self.log_change(request, obj, done.text)
+        return done
+
+    def _report(self, request: HttpRequest, remedy: Remedy, done: list[Done]) -> None:
+        if len(done) == 1:
+            self.message_user(request, done[0].text)
+        elif done:
+            more = " That is the most at one time: repeat it for the rest."
+            text = f"{remedy.label}: done for {len(done):,} {self.opts.verbose_name_plural}."
+            self.message_user(request, text + (more if len(done) == MAX_SELECTED else ""))

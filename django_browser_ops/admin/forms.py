@@ -1,0 +1,46 @@
+from typing import Any
+
+from django import forms
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.schema import MAX_CHARACTERS, parse_schema
+from django_browser_ops.values.urls import MAX_URL_LENGTH, complete_url, parse_url
+
+
+class TryForm(forms.Form):
+    url = forms.CharField(
+        label="URL",
+        max_length=MAX_URL_LENGTH,
+        widget=forms.TextInput({"class": "vURLField", "autofocus": True}),
+        help_text="https:// may be left out.",
+    )
+    main = forms.BooleanField(label="Only the article", required=False)
+    screenshot = forms.BooleanField(label="Take a screenshot", required=False, initial=True)
+    schema = forms.JSONField(
+        required=False,
+        widget=forms.Textarea({"class": "vLargeTextField", "rows": 6, "maxlength": MAX_CHARACTERS}),
+        help_text='To extract data, a JSON Schema: {"properties": {"price": {"type": "number"}}}',
+    )
+
+    def clean_url(self) -> str:
+        try:
+            return parse_url(complete_url(self.cleaned_data["url"]), field="This").href
+        except InvalidInput as error:
+            raise forms.ValidationError(error.message) from None
+
+    def clean_schema(self) -> dict[str, Any] | None:
+        schema = self.cleaned_data["schema"]
+        try:
+            return None if schema is None else parse_schema(schema)
+        except InvalidInput as error:
+            raise forms.ValidationError(f"The {error.message}") from None
+
+    def arguments(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        return {
+            "kind": "extract" if data["schema"] else "inspect",
+            "url": data["url"],
+            "schema": data["schema"],
+            "content": "main" if data["main"] else "page",
+            "capture": ["screenshot"] if data["screenshot"] else [],
+        }

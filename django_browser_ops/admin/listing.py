@@ -1,0 +1,67 @@
+"""Filters, search and paging that stay quick with a million operations."""
+
+import contextlib
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from django_browser_ops.lifecycle.transactions import rows
+from django_browser_ops.models import Operation
+from django_browser_ops.monitoring import OUTCOMES, needing_attention
+
+MAX_COUNTED = 10_000
+MAX_SEARCHED = 100_000
+
+
+class CappedPaginator(Paginator):  # type: ignore[type-arg]
+    @cached_property
+    def count(self) -> int:
+        operations: Any = self.object_list
+        return int(operations.order_by()[:MAX_COUNTED].count())
+
+    @property
+    def is_capped(self) -> bool:
+        return self.count == MAX_COUNTED
+
+
+class AttentionFilter(admin.SimpleListFilter):
+    title = "attention"
+    parameter_name = "attention"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("needed", "Needs attention")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
+        return needing_attention(queryset) if self.value() else queryset
+
+
+class OutcomeFilter(admin.SimpleListFilter):
+    """Django's own filter would read the whole table to learn these four values."""
+
+    title = "outcome"
+    parameter_name = "outcome"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(outcome, outcome) for outcome in OUTCOMES]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
+        return queryset.filter(outcome=self.value()) if self.value() else queryset
+
+
+def search(operations: QuerySet[Operation], term: str) -> QuerySet[Operation]:
+    """No index can find part of a URL, so only the newest operations are read for it."""
+    if not (term := term.strip()):
+        return operations
+    with contextlib.suppress(ValueError):
+        if (by_id := operations.filter(pk=UUID(term))).exists():
+            return by_id
+    times = rows(Operation).order_by("-created_at").values_list("created_at", flat=True)
+    for oldest in times[MAX_SEARCHED : MAX_SEARCHED + 1]:
+        operations = operations.filter(created_at__gte=oldest)
+    found = Q(url__icontains=term) | Q(actor_id__icontains=term) | Q(run_id__icontains=term)
+    return operations.filter(found | Q(error_code=term.upper()) | Q(idempotency_key=term))

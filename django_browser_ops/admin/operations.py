@@ -1,0 +1,160 @@
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.urls import URLPattern
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.http import urlencode
+from django.utils.text import Truncator
+
+from django_browser_ops import api
+from django_browser_ops.admin import presentation
+from django_browser_ops.admin.artifacts import serve_artifact
+from django_browser_ops.admin.base import RecordAdmin
+from django_browser_ops.admin.explanations import ADVICE, why_waiting
+from django_browser_ops.admin.forms import TryForm
+from django_browser_ops.admin.listing import (
+    MAX_SEARCHED,
+    AttentionFilter,
+    CappedPaginator,
+    OutcomeFilter,
+    search,
+)
+from django_browser_ops.admin.remedies import REMEDIES
+from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.lifecycle.states import SETTLED, State
+from django_browser_ops.models import Operation
+from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
+
+
+class OperationAdmin(RecordAdmin):
+    remedies = REMEDIES
+    list_display = ["address", "state_badge", "outcome_badge", "kind", "actor", "took", "created"]
+    list_filter = [AttentionFilter, "state", OutcomeFilter, "created_at"]
+    ordering = ["-created_at"]
+    sortable_by = ["created"]
+    search_fields = ["url"]
+    search_help_text = (
+        f"An id; or, among the newest {MAX_SEARCHED:,}, part of a URL, actor or run, "
+        "an error code or an idempotency key."
+    )
+    paginator = CappedPaginator
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+
+    @admin.display(description="URL")
+    def address(self, operation: Operation) -> str:
+        return Truncator(operation.url.removeprefix("https://")).chars(70)
+
+    @admin.display(description="state")
+    def state_badge(self, operation: Operation) -> str:
+        return presentation.badge(operation.state)
+
+    @admin.display(description="outcome")
+    def outcome_badge(self, operation: Operation) -> str:
+        label = operation.error_code if operation.outcome == "error" else ""
+        return operation.outcome and presentation.badge(operation.outcome, label)
+
+    @admin.display(description="actor")
+    def actor(self, operation: Operation) -> str:
+        url = f"{self.url_of('changelist')}?{urlencode({'actor_id': operation.actor_id})}"
+        return format_html('<a href="{}">{}</a>', url, Truncator(operation.actor_id).chars(40))
+
+    @admin.display(description="duration")
+    def took(self, operation: Operation) -> str:
+        if operation.started_at and not operation.outcome:
+            return presentation.duration((timezone.now() - operation.started_at).total_seconds())
+        return presentation.duration(operation.seconds)
+
+    @admin.display(description="created", ordering="created_at")
+    def created(self, operation: Operation) -> Any:
+        return operation.created_at
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Operation]:
+        return super().get_queryset(request).defer("request_json", "result_json")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Operation], search_term: str
+    ) -> tuple[QuerySet[Operation], bool]:
+        return search(queryset, search_term), False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Operation | None = None) -> bool:
+        return super().has_delete_permission(request, obj) and (not obj or obj.state in SETTLED)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> None:
+        queryset.filter(state__in=SETTLED).defer(None).delete()
+
+    def delete_model(self, request: HttpRequest, obj: Operation) -> None:
+        self.delete_queryset(request, self.get_queryset(request).filter(pk=obj.pk))
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("overview/", self.overview_view, "overview"),
+            self.route("<object_id>/artifacts/<slug:kind>/", self.artifact_view, "artifact"),
+            *super().get_urls(),
+        ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        context = {"title": "Operations", "stalled": is_stalled}
+        return super().changelist_view(request, context | (extra_context or {}))
+
+    def page_context(self, request: HttpRequest, operation: Operation) -> dict[str, Any]:
+        operation.refresh_from_db(fields=["request_json", "result_json"])
+        result, asked = operation.result, operation.request.to_dict()
+        options = {
+            name: value for name, value in asked.items() if value and name not in ("kind", "url")
+        }
+        return {
+            "title": f"{operation.kind.capitalize()} {self.address(operation)}",
+            "operation": operation,
+            "badges": [self.state_badge(operation), self.outcome_badge(operation)],
+            "took": self.took(operation),
+            "refreshes": operation.state not in (*SETTLED, State.UNKNOWN),
+            "why_waiting": why_waiting(operation),
+            "options": options and presentation.pretty(options),
+            "result": result,
+            "advice": ADVICE.get(operation.error_code),
+            "evidence": result and presentation.evidence_rows(result),
+            "data_json": result
+            and operation.kind == "extract"
+            and presentation.pretty(result.data),
+            "reruns": operation.reruns.values_list("pk", flat=True)[:20],
+        }
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = TryForm(request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            # Never an actor of the operator's choosing, whose logins the page would then get.
+            actor_id = f"admin:{request.user.pk}"
+            try:
+                operation = api.enqueue(actor_id=actor_id, run_id="admin", **form.arguments())
+            except BrowserOpsError as error:
+                form.add_error(None, error.message)
+            else:
+                self.log_addition(request, operation, "Tried from the admin.")
+                return HttpResponseRedirect(self.url_of("change", operation.pk))
+        return self.render(request, "operation/try", {"title": "Try a URL", "form": form})
+
+    def overview_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        figures = overview()
+        context = {
+            "title": "Overview",
+            "overview": figures,
+            "oldest_wait": presentation.duration(figures.oldest_wait_seconds),
+            "totals": {name: sum(h.outcomes[name] for h in figures.hours) for name in OUTCOMES},
+            "outcome_chart": presentation.outcome_chart(figures.hours),
+            "duration_chart": presentation.duration_chart(figures.hours),
+        }
+        return self.render(request, "operation/overview", context)
+
+    def artifact_view(self, request: HttpRequest, object_id: str, kind: str) -> HttpResponseBase:
+        return serve_artifact(self.viewable(request, object_id), kind)

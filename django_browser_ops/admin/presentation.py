@@ -1,0 +1,85 @@
+"""Results and figures, shaped for templates. Nothing here marks a page's text as safe."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.utils.html import format_html
+
+from django_browser_ops.monitoring import Hour
+from django_browser_ops.values.pointers import follow_pointer
+from django_browser_ops.values.result import Result
+
+MAX_ROWS = 500
+
+_TONES = (
+    dict.fromkeys(("ok", "approved"), "good")
+    | dict.fromkeys(("truncated", "cleanup_pending", "unknown", "pending"), "doubtful")
+    | dict.fromkeys(("starting", "active", "closing"), "busy")
+    | {"error": "bad"}
+)
+
+
+def badge(value: str, label: str = "") -> str:
+    tone, words = _TONES.get(value, "plain"), (label or value).replace("_", " ").lower()
+    return format_html('<span class="ops-badge ops-{}">{}</span>', tone, words)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    for size, unit in ((86_400, "days"), (3_600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.1f} s"
+
+
+def pretty(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def evidence_rows(result: Result) -> list[dict[str, str]]:
+    rows = []
+    for pointer, evidence in list(result.evidence.items())[:MAX_ROWS]:
+        try:
+            value = pretty(follow_pointer(result.data, pointer))
+        except LookupError:
+            value = ""
+        rows.append(evidence | {"pointer": pointer, "value": value})
+    return rows
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Column:
+    """An hour of the chart. Heights are percentages, as text so that no locale respells them."""
+
+    start: datetime
+    label: str
+    bars: list[tuple[str, str]]
+
+
+def outcome_chart(hours: list[Hour]) -> dict[str, Any]:
+    top = max(sum(hour.outcomes.values()) for hour in hours)
+    columns = [
+        Column(
+            start=hour.start,
+            label=", ".join(f"{count:,} {name}" for name, count in hour.outcomes.items() if count),
+            bars=[(name, f"{100 * n / top:.2f}") for name, n in hour.outcomes.items() if n],
+        )
+        for hour in hours
+    ]
+    return {"top": f"{top:,}", "columns": columns}
+
+
+def duration_chart(hours: list[Hour]) -> dict[str, Any]:
+    top = max(hour.mean_seconds or 0 for hour in hours)
+    columns = [
+        Column(
+            start=hour.start,
+            label=duration(mean) if (mean := hour.mean_seconds) else "",
+            bars=[("duration", f"{100 * mean / top:.2f}")] if mean else [],
+        )
+        for hour in hours
+    ]
+    return {"top": duration(top), "columns": columns}

@@ -1,0 +1,82 @@
+"""What an operator can do to an operation. Each goes through the same code as any caller."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+
+from django_browser_ops import api
+from django_browser_ops.admin.base import Done, Remedy
+from django_browser_ops.dispatch import dispatch_on_commit
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.lifecycle import fencing
+from django_browser_ops.lifecycle.closure import confirm_closed
+from django_browser_ops.lifecycle.states import SETTLED, UNCONFIRMED
+from django_browser_ops.models import Operation
+from django_browser_ops.values.request import KINDS
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        label="How do you know?", max_length=500, widget=forms.Textarea({"rows": 3, "cols": 70})
+    )
+
+
+def _cancel(operation: Operation, *, by: Any) -> Done:
+    if not api.cancel(operation.pk, actor_id=operation.actor_id).cancel_requested:
+        raise InvalidInput("It finished before it could be cancelled.")
+    return Done(text="Cancelled.")
+
+
+def _reconcile(operation: Operation, *, by: Any) -> Done:
+    if api.reconcile(operation.pk).state in SETTLED:
+        return Done(text="Reconciled: the session is closed.")
+    return Done(text="Reconciled: the backend cannot yet confirm that the session is closed.")
+
+
+def _rerun(operation: Operation, *, by: Any) -> Done:
+    again = api.rerun(operation.pk, actor_id=operation.actor_id)
+    return Done(text=f"Asked for again, as {again.pk}.", show=again)
+
+
+def _confirm_closed(operation: Operation, *, by: Any, reason: str) -> Done:
+    if not confirm_closed(operation.pk, f"Confirmed closed by {by}: {reason}"):
+        raise InvalidInput("Its session was confirmed closed in the meantime.")
+    dispatch_on_commit(operation.actor_id)
+    return Done(text=f"Confirmed closed: {reason}")
+
+
+REMEDIES = (
+    Remedy(
+        name="cancel",
+        label="Cancel",
+        permission="django_browser_ops.cancel_operation",
+        applies=Q(outcome=""),
+        perform=_cancel,
+        question="A cancelled operation cannot be resumed. One that is running loses its session.",
+    ),
+    Remedy(
+        name="reconcile",
+        label="Reconcile",
+        permission="django_browser_ops.reconcile_operation",
+        applies=Q(state__in=UNCONFIRMED) | fencing.expired(),
+        perform=_reconcile,
+    ),
+    Remedy(
+        name="rerun",
+        label="Run again",
+        permission="django_browser_ops.rerun_operation",
+        applies=Q(kind__in=KINDS) & ~Q(outcome=""),
+        perform=_rerun,
+    ),
+    Remedy(
+        name="confirm_closed",
+        label="Confirm closed",
+        permission="django_browser_ops.confirm_closed_operation",
+        applies=Q(state__in=UNCONFIRMED),
+        perform=_confirm_closed,
+        question="Do this only if you have seen that the session is closed, for instance in the "
+        "provider's console. It frees the actor's slot, and leaves the result as it is.",
+        form=ReasonForm,
+    ),
+)

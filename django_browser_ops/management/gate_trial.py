@@ -1,0 +1,62 @@
+"""A live test of the gate: a page on one loopback port tries to reach another."""
+
+import select
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
+
+from django_browser_ops.backends import Backend, LeasedOperation
+from django_browser_ops.egress.switch import DeadMansSwitch, clock
+from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.context import Context
+from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.request import Request
+
+SECONDS = 15
+_HOST = "127.0.0.1"
+
+
+def gate_fault(backend: Backend) -> str | None:
+    """Say what is wrong, or ``None`` if the page loaded and its escape was refused."""
+    with socket.create_server((_HOST, 0)) as forbidden:
+        target = f"{_HOST}:{forbidden.getsockname()[1]}"
+        try:
+            refused = _visit(backend, f'<img src="http://{target}/" onerror="this.id = `failed`">')
+            fault = None if target in refused else "The page's request did not come to the gate."
+        except BrowserOpsError as error:
+            fault = f"The test page was not read: {error.message}"
+        if select.select([forbidden], [], [], 0)[0]:
+            return "A page reached a forbidden address: this browser goes around the gate."
+    return fault
+
+
+def _visit(backend: Backend, html: str) -> list[str]:
+    class Page(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.wfile.write(f"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{html}".encode())
+
+    with ThreadingHTTPServer((_HOST, 0), Page) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            return _refused_at(backend, server.server_port)
+        finally:
+            server.shutdown()
+
+
+def _refused_at(backend: Backend, port: int) -> list[str]:
+    policy = SourcePolicy(allowed_networks=[_HOST], ports=[port])
+    context = Context(actor_id="doctor", run_id="doctor", source_policy=policy)
+    request = Request(kind="inspect", url=f"http://{_HOST}:{port}/", wait_for="#failed")
+    switch = DeadMansSwitch(lease_until=clock() + 2 * SECONDS)
+    switch.limit_to(SECONDS)
+    operation = LeasedOperation(
+        id=uuid4(), request=request, context=context, budget=Budget(), switch=switch
+    )
+    session = backend.start(context=context, operation=operation)
+    try:
+        backend.navigate(session=session, url=request.url, operation=operation)
+        return backend.refused(session=session)
+    finally:
+        backend.end_session(session=session, operation=operation)

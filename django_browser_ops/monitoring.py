@@ -1,0 +1,123 @@
+"""How things stand, for the admin, for ``doctor`` and for your own metrics."""
+
+import contextlib
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Avg, Count, Q, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from django_browser_ops.conf import conf
+from django_browser_ops.dispatch import get_queue
+from django_browser_ops.lifecycle.states import LEASED, UNCONFIRMED, State
+from django_browser_ops.lifecycle.transactions import rows
+from django_browser_ops.models import Operation, Presence
+
+OUTCOMES = ("ok", "truncated", "error", "unknown")
+LONG_WAIT = timedelta(minutes=5)
+_HOUR = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LiveWorker:
+    name: str
+    concurrency: int
+    running: int
+    started_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hour:
+    start: datetime
+    outcomes: dict[str, int]
+    mean_seconds: float | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overview:
+    workers: list[LiveWorker]
+    backlog: int
+    oldest_wait_seconds: float | None
+    running: int
+    unconfirmed: int
+    needs_attention: int
+    hours: list[Hour]
+
+    @property
+    def stalled(self) -> bool:
+        """Work waits, and no worker is alive."""
+        return bool(self.backlog) and not self.workers
+
+
+def overview() -> Overview:
+    now, operations = timezone.now(), rows(Operation)
+    waiting = operations.filter(state=State.RESERVED)
+    oldest = waiting.order_by("created_at").values_list("created_at", flat=True).first()
+    this_hour = timezone.localtime(now) if timezone.is_aware(now) else now
+    this_hour = now - (this_hour - this_hour.replace(minute=0, second=0, microsecond=0))
+    return Overview(
+        workers=live_workers(),
+        backlog=waiting.count(),
+        oldest_wait_seconds=(now - oldest).total_seconds() if oldest else None,
+        running=operations.filter(state__in=LEASED).count(),
+        unconfirmed=operations.filter(state__in=UNCONFIRMED).count(),
+        needs_attention=needing_attention(operations).count(),
+        hours=[_hour(this_hour - ago * _HOUR) for ago in range(23, -1, -1)],
+    )
+
+
+def is_stalled() -> bool:
+    """``Overview.stalled``, without the cost of the other figures."""
+    return rows(Operation).filter(state=State.RESERVED).exists() and not live_workers()
+
+
+def needing_attention(operations: QuerySet[Operation]) -> QuerySet[Operation]:
+    """Those that are stuck, have waited long, or ended as ``unknown`` within the last day."""
+    now = timezone.now()
+    reasons = [
+        Q(state__in=UNCONFIRMED),
+        Q(state__in=LEASED, lease_expires_at__lte=Now()),
+        Q(state=State.RESERVED, created_at__lt=now - LONG_WAIT),
+        Q(outcome="unknown", created_at__gt=now - 24 * _HOUR),
+    ]
+    # A union, so that each reason has its own index. With OR, planners read the whole table.
+    first, *others = (rows(Operation).filter(reason).values("pk") for reason in reasons)
+    return operations.filter(pk__in=first.union(*others, all=True))
+
+
+def live_workers() -> list[LiveWorker]:
+    leased = rows(Operation).filter(state__in=LEASED).order_by("state")
+    load = Counter(leased.values_list("worker", flat=True))
+    alive = rows(Presence).filter(expires_at__gt=Now()).order_by("name")
+    found = [(each.name, each.concurrency, each.started_at) for each in alive]
+    return [
+        LiveWorker(name=name, concurrency=concurrency, running=load[name], started_at=started_at)
+        for name, concurrency, started_at in [*found, *_stock_workers()]
+    ]
+
+
+def _stock_workers() -> list[tuple[str, int, datetime | None]]:
+    """``rqworker`` processes, which only Redis knows of."""
+    if not conf.queue:
+        return []
+    from redis import RedisError
+    from rq import Worker
+
+    with contextlib.suppress(RedisError):
+        ours = set(rows(Presence).values_list("name", flat=True))
+        named = {f"{each.hostname}:{each.pid}": each for each in Worker.all(queue=get_queue())}
+        return [(name, 1, each.birth_date) for name, each in named.items() if name not in ours]
+    return []
+
+
+def _hour(start: datetime) -> Hour:
+    finished = rows(Operation).filter(finished_at__gte=start, finished_at__lt=start + _HOUR)
+    counts = {outcome: Count("outcome", filter=Q(outcome=outcome)) for outcome in OUTCOMES}
+    totals = finished.aggregate(mean=Avg("seconds"), **counts)
+    return Hour(
+        start=start,
+        outcomes={outcome: totals[outcome] for outcome in OUTCOMES},
+        mean_seconds=totals["mean"],
+    )

@@ -1,0 +1,33 @@
+import contextlib
+import threading
+
+from django.db import connections
+
+from django_browser_ops.conf import conf
+from django_browser_ops.lifecycle.lease import worker_name
+from django_browser_ops.lifecycle.transactions import (
+    DATABASE_TROUBLE,
+    drop_connection,
+    from_now,
+    rows,
+)
+from django_browser_ops.models import Presence
+
+FORGET_AFTER_SECONDS = 86_400
+
+
+def stay_present(concurrency: int, stopped: threading.Event) -> None:
+    """Show this worker in the overview until it stops, or for a lease's time after it dies."""
+    own = rows(Presence).filter(pk=worker_name())
+    while not stopped.is_set():
+        signs = {"concurrency": concurrency, "expires_at": from_now(conf.lease_seconds)}
+        try:
+            if not own.update(**signs):
+                rows(Presence).create(name=worker_name(), **signs)
+                rows(Presence).filter(expires_at__lt=from_now(-FORGET_AFTER_SECONDS)).delete()
+        except DATABASE_TROUBLE:
+            drop_connection()
+        stopped.wait(conf.lease_seconds / 3)
+    with contextlib.suppress(*DATABASE_TROUBLE):
+        own.delete()
+    connections.close_all()
