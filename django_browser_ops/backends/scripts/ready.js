@@ -8,6 +8,8 @@ async ({ patience, waitFor }) => {
   const LONGEST_NOTICE = 33;
   const started = performance.now();
   const waited = () => performance.now() - started;
+  const timing = () => performance.getEntriesByType("navigation")[0];
+  const age = () => performance.now() - (timing()?.responseStart ?? 0);
   const all = (css, root = document) =>
     (root === document ? Document : DocumentFragment).prototype.querySelectorAll.call(root, css);
   const everywhere = (css) => {
@@ -52,10 +54,10 @@ async ({ patience, waitFor }) => {
   const interval = () => Math.min(4 + waited() / 50, 100);
 
   const isParsing = () => document.readyState === "loading";
-  const hasArrived = () => performance.getEntriesByType("navigation")[0]?.responseEnd !== 0;
+  const hasArrived = () => timing()?.responseEnd !== 0;
   const isStalledByTracker = () => {
     const { src } = [...all("script")].at(-1) ?? {};
-    return performance.now() > STALL_PATIENCE && src && !src.startsWith(`${location.origin}/`) &&
+    return age() > STALL_PATIENCE && src && !src.startsWith(`${location.origin}/`) &&
       !performance.getEntriesByName(src).length && hasArrived();
   };
   const parse = async () => {
@@ -79,7 +81,7 @@ async ({ patience, waitFor }) => {
       const busy = isBusy() || willRefresh();
       if (busy) lastBusy = waited();
       const growing = grew && waited() - lastBusy < GROWTH_PATIENCE;
-      const awaited = () => !scriptless && performance.now() < BLANK_PATIENCE && isBlank();
+      const awaited = () => !scriptless && age() < BLANK_PATIENCE && isBlank();
       quietTurns = busy || growing || awaited() ? 0 : quietTurns + 1;
       grew = false;
     }
@@ -107,7 +109,7 @@ async ({ patience, waitFor }) => {
 
   const scripts = [...all("script[src]")];
   const sources = (test) => scripts.filter(test).map(({ src }) => src);
-  const parsed = performance.getEntriesByType("navigation")[0]?.domContentLoadedEventEnd > 0;
+  const parsed = timing()?.domContentLoadedEventEnd > 0;
   return {
     asyncScripts: sources((script) => script.hasAttribute("async")),
     scriptsRun: sources((script) => parsed && !script.async),

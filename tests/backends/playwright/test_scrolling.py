@@ -11,7 +11,7 @@ ROWS = 120
 STYLE = "<!doctype html><style>body { margin: 0 } .row { height: 50px; width: 100% }</style>"
 TOOLS = f"""const ROWS = {ROWS}, html = (i, style = '') =>
         `<div class=row style="${{style}}">Row ${{i}}.</div>`;
-    const span = (from, to) => Array.from({{length: Math.min(to, ROWS) - from}}, (_, i) => from + i);
+    const span = (from, to) => [...Array(ROWS).keys()].slice(from, to);
 """
 LAZY = """<div id=list></div><div id=more>Loading</div><script>
     let count = 0, busy = false;
