@@ -76,6 +76,8 @@ def _amount(page: Page, number: re.Match[str], *, floor: int) -> Amount | None:
     before = _SIGN_BEFORE.search(text, max(floor, start - 7), start)
     if before and "\n" in before[0] and page.text.line(before.start())[0] != before.start():
         before = None
+    if before and re.match(r"(?i)euro (?:19|20)\d\d$", before[0] + number[0]):
+        return None
     digits, end, sign = _with_cents(page, number, has_sign=bool(before))
     after = _SIGN_AFTER.match(text, end)
     if after and not _ends_amount(page, after, has_sign=bool(before)):
@@ -109,8 +111,7 @@ def _with_cents(page: Page, number: re.Match[str], *, has_sign: bool) -> tuple[s
     digits, end = number[0], number.end()
     last = page.text.run(end - 1)
     if page.text.starts[last] == end - 2 > number.start() and digits[-3].isdigit():
-        is_cents = _is_set_as_cents(page, number.start(), end - 2)
-        return (_joined(digits[:-2], digits[-2:]) if is_cents else digits), end, ""
+        return _joined(digits[:-2], digits[-2:]), end, ""
     cents = _CENTS.match(page.text.text, end)
     if cents is None or (has_sign and cents[2]) or re.search(r"[.,]\d\d?$", digits):
         return digits, end, ""

@@ -14,38 +14,40 @@ def _compile(*patterns: str) -> re.Pattern[str]:
 
 
 BUY = _compile(
-    _any(r"""add_to_(?:\w+_)?(?:cart|bag|basket|trolley) buy_(?:it_)?now buy$ order_now pre-?order
-    place_bid in_den_(?:warenkorb|einkaufswagen) (?:jetzt_)?kaufen ajouter_au_panier acheter
-    a[ñn]adir_a agregar_al comprar aggiungi_al acquista adicionar_ao in_(?:de_)?winkel bestel
-    lägg_i köp læg_i legg_i kjøp lisää_ostos do_koszyka kup_teraz do_košík koupit kúpiť kosárba
-    adaug[aă]_[iî]n sepete_ekle v_košarico u_košaricu в_корзину купить купи до_кошика στο_καλάθι
-    הוסף_לסל הוספה_לסל أضف_إلى カートに 加入购物车 加入購物車 立即购买 장바구니 구매하기 beli mua_ngay""")
+    _any(r"""add_to_(?:\w+_)?(?:cart|bag|basket|trolley) buy_(?:it_)?now buy$ order_now
+        pre-?order place_bid in_den_(?:warenkorb|einkaufswagen) (?:jetzt_)?kaufen
+        ajouter_au_panier acheter a[ñn]adir_a agregar_al comprar aggiungi_al acquista
+        adicionar_ao in_(?:de_)?winkel bestel lägg_i köp læg_i legg_i kjøp lisää_ostos
+        do_koszyka kup_teraz do_košík koupit kúpiť kosárba adaug[aă]_[iî]n sepete_ekle
+        v_košarico u_košaricu в_корзину купить купи до_кошика στο_καλάθι הוסף_לסל הוספה_לסל
+        أضف_إلى カートに 加入购物车 加入購物車 立即购买 장바구니 구매하기 beli mua_ngay""")
 )
 CURRENT = _compile(
     _any(
-        """price now only sale preis jetzt nur prix precio ahora prezzo preço por prijs pris hinta
-        cena preț ár fiyat цена ціна τιμή מחיר السعر 価格 价格 售价 판매가 bid""",
+        """price now only sale preis jetzt nur prix precio ahora prezzo preço por prijs pris
+        hinta cena preț ár fiyat цена ціна τιμή מחיר السعر 価格 价格 售价 판매가 bid""",
         whole=True,
     )
 )
 FORMER = _compile(
     _any(
-        r"""was rrp msrp m\.?r\.?p list_price original(?:ly)? previous(?:ly)? old
-        before compare_at uvp statt vorher bisher ursprünglich alter avant ancien au_lieu_de
-        conseillé antes anterior listino anziché adviesprijs stara poprzednia původn[íě]
-        běžná pôvodná старая 定価 原价 原價 정가""",
+        r"""was rrp msrp m\.?r\.?p list_price original(?:ly)? previous(?:ly)? old before
+        compare_at uvp statt vorher bisher ursprünglich alter avant ancien au_lieu_de conseillé
+        antes anterior listino anziché adviesprijs stara poprzednia původn[íě] běžná pôvodná
+        старая 定価 原价 原價 정가""",
         whole=True,
     )
 )
 # With no other price beside it, the regular price is the current one.
 REGULAR = _compile(_any(r"regul[aä]r\w* reg normal\w* retail ord habituel", whole=True))
 OTHER_BEFORE = _compile(
-    _any(r"""sav(?:e|ing) discount ship deliver postage over\b above orders? spend under\b up_to
-    (?:sub)?total basket cart\b coupon voucher gift_card credit deposit financ instal+ment
-    payments?_of warranty protection fee\b estimate worth cashback lowest spar ersparnis versand
-    liefer rabatt gutschein warenkorb livraison économi dès panier dont éco-?part env[ií]o ahorr
-    descuento cuotas spedizione risparmi sconto frete portes poup economi verzend bespaar frakt
-    dostaw wysyłk oszczędz najniższa doprav ušetř доставк скидк экономия kargo משלוח 送料 运费 배송"""),
+    _any(r"""sav(?:e|ing) discount ship deliver postage over\b above orders? spend under\b
+        up_to (?:sub)?total basket cart\b coupon voucher gift_card credit deposit financ
+        instal+ment payments?_of warranty protection fee\b estimate worth cashback lowest spar
+        ersparnis versand liefer rabatt gutschein warenkorb livraison économi dès panier dont
+        éco-?part env[ií]o ahorr descuento cuotas spedizione risparmi sconto frete portes poup
+        economi verzend bespaar frakt dostaw wysyłk oszczędz najniższa doprav ušetř доставк
+        скидк экономия kargo משלוח 送料 运费 배송"""),
     r"\d ?(?:x|×|fois)(?: de| of)? ?$|[-−+] ?$(?<![\w ][-] )",
 )
 OTHER_AFTER = _compile(
@@ -56,7 +58,8 @@ OTHER_AFTER = _compile(
 )
 NET = _compile(
     _any(
-        r"exc?l?\.?_(?:vat|tax|gst|btw|mwst) br?ez_d(?:ph|dv) ohne_mwst hors_taxe iva_esclusa sem_iva netto ht\b sin_iva zzgl\.?_mwst"
+        r"""exc?l?\.?_(?:vat|tax|gst|btw|mwst) br?ez_d(?:ph|dv) ohne_mwst hors_taxe iva_esclusa
+        sem_iva netto ht\b sin_iva zzgl\.?_mwst"""
     )
 )
 

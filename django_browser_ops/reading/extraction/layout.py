@@ -16,7 +16,8 @@ MAX_RUNS = 150
 
 _NAMED = {
     "sku": re.compile(
-        r"\bsku\b|\b(?:product|item|article|art|catalog) (?:code|number|no|nr|id|ref\w*|identifier)\b"
+        r"\bsku\b|\b(?:product|item|article|art|catalog|cat) "
+        r"(?:code|number|no|nr|id|ref\w*|identifier)\b"
     ),
     "brand": re.compile(r"\b(?:brand|manufacturer|product vendor)(?: name| link)?$"),
     "author": re.compile(r"\b(?:author|byline)(?: name| link)?$"),

@@ -11,7 +11,7 @@ from django_browser_ops.reading.extraction.vocabulary import concept_of, words_o
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 _NAMES = {
-    "price": "product:sale_price:amount product:price:amount og:price:amount product:price og:price",
+    "price": "product:sale_price:amount product:price:amount og:price:amount product:price",
     "old_price": "product:original_price:amount og:price:standard_amount",
     "currency": "product:price:currency og:price:currency",
     "sku": "product:sku og:sku sku product:retailer_item_id product:retailer_part_no",

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from django_browser_ops.reading import tree
 from django_browser_ops.reading.extraction.text import PageText
@@ -114,7 +115,7 @@ class Page:
         if len(boxes) < 3 or not self.around_title.isdisjoint(boxes):
             return False
         insides = Counter(
-            tuple((child.tag, child.get("class", "").partition(" ")[0]) for child in box[:2])
+            tuple((child.tag, child.get("class", "").partition(" ")[0]) for child in islice(box, 2))
             for box in boxes
         )
         return 2 * max(insides.values()) > len(boxes)

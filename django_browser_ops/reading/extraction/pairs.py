@@ -87,7 +87,7 @@ def _siblings(page: PageText, parent: Element) -> Iterator[Pair]:
             value, is_loose = page.span(following), child.tag in _HEADINGS
         elif page.span(child)[0] == start and len(children) <= 2 and child.tag not in ("th", "li"):
             value, is_loose = _trimmed(page, page.span(child)[1], end), True
-            if value[1] - value[0] > 200 or page.owner(value[0]).tag in ("button", "option"):
+            if value[1] - value[0] > 200 or _is_no_value(page, *value):
                 continue
         else:
             continue
@@ -104,6 +104,10 @@ def _is_marked(label: Element, value: Element, index: int, count: int) -> bool:
     return bool(re.search(r"\b(?:label|key|term)\b", names_of(label))) and "label" not in names_of(
         value
     )
+
+
+def _is_no_value(page: PageText, start: int, end: int) -> bool:
+    return page.owner(start).tag in ("button", "option") or ": " in page.text[start:end]
 
 
 def _is_control(page: PageText, element: Element) -> bool:

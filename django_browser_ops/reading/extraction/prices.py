@@ -20,6 +20,8 @@ PROSE = 70
 # Runs of text between a price and the former price that belongs to it.
 MAX_RUNS_APART = 8
 
+_SEPARATOR = re.compile(" [-–—·|] ")
+
 
 @dataclass(frozen=True, slots=True)
 class Price:
@@ -107,26 +109,40 @@ class Prices:
         """Rate a sum by its words, its names and its look."""
         before = self._context(amount)[0]
         names, own_names = self._names(amount), self._names(amount, alone=True)
-        start, end = self.page.text.line(amount.start)
-        is_in_title = self.page.title in lineage(amount.element, 3)
-        rest = 4 if is_in_title else end - start - (amount.end - amount.start)
+        rest = self._rest_of_line(amount)
+        is_named, is_labelled = PRICE_NAME.search(names), _leads(cues.CURRENT, before, gap=5)
+        is_bare = not (is_named or is_labelled)
+        is_in_sentence = len(re.findall(r"[^\W\d]{2,}", rest)) > 2 and not self._buttons
         layout = self.page.snapshot.layout(amount.element)
         size = math.log2(max(layout.font_size, 1) / self._usual_size) if layout else 0
         signs = (
-            (1.5, PRICE_NAME.search(names)),
+            (1.5, is_named),
             (0.7, cues.CURRENT_NAME.search(own_names)),
-            (0.7, cues.CURRENT.search(before)),
+            (0.7, is_labelled),
             (0.3, layout and layout.bold),
-            (0.7, rest < 4),
+            (0.7, len(rest) < 4),
             (-0.4, cues.REGULAR_NAME.search(own_names)),
             (-1.5, cues.OTHER_NAME.search(names)),
             (-3.5, self._is_other(amount)),
             (-1.0, self._is_net(amount)),
             (-1.0, not amount.has_sign),
-            (-1.5, rest > CONTEXT),
-            (-2.5, rest > PROSE),
+            (-1.5, len(rest) > CONTEXT),
+            (-2.5, len(rest) > PROSE),
+            (-4.0, is_bare and is_in_sentence),
+            (-2.0, is_bare and amount.element.tag == "td" and not self._buttons),
         )
         return sum(weight for weight, sign in signs if sign) + 2 * max(-0.5, min(size, 1.2))
+
+    def _rest_of_line(self, amount: Amount) -> str:
+        text = self.page.text
+        start, end = text.line(amount.start)
+        before = text.text[max(start, amount.start - PROSE) : amount.start]
+        after = text.text[amount.end : min(end, amount.end + PROSE + 1)]
+        # Small ads have the price in their title, set apart from its words.
+        is_apart = _SEPARATOR.fullmatch(before[-3:]) or (not before and _SEPARATOR.match(after))
+        return (
+            " - " if is_apart and self.page.title in lineage(amount.element, 3) else before + after
+        )
 
     def _place_score(self, amount: Amount) -> float:
         """Rate a sum by how near it is to the title and to a buy button."""
@@ -161,16 +177,16 @@ class Prices:
         """Return the words before and after a sum, up to its neighbours."""
         text = self.page.text
         start, end = text.line(amount.start)[0], text.line(amount.end)[1]
+        index = bisect_left(self._amounts, amount.start, key=lambda other: other.start)
+        previous = self._amounts[index - 1].end if index else 0
         for box in lineage(amount.element, 4) if start == amount.start else ():
             first, last = text.span(box)
             if first < start:
                 # A label on a line of its own counts when the box holds nothing else.
-                is_label = start - first <= CONTEXT and last - end <= CONTEXT
+                is_label = first >= max(previous, start - CONTEXT) and last - end <= CONTEXT
                 start = first if is_label and box not in self.page.around_title else start
                 break
-        index = bisect_left(self._amounts, amount.start, key=lambda other: other.start)
-        if index:
-            start = max(start, self._amounts[index - 1].end)
+        start = max(start, previous)
         if self.page.title is not None and (edge := text.span(self.page.title)[1]) <= amount.start:
             start = max(start, edge)
         before = text.text[max(start, amount.start - CONTEXT) : amount.start]
@@ -178,7 +194,7 @@ class Prices:
 
     def _names(self, amount: Amount, *, alone: bool = False) -> str:
         """Return the names of the boxes around a sum, or of those that hold no other sum."""
-        names = []
+        names: list[str] = []
         neighbours = self._neighbours(amount)
         for box in lineage(amount.element, 5):
             start, end = self.page.text.span(box)
@@ -207,11 +223,11 @@ class Prices:
         return max(12.0, min(sizes.most_common(1)[0][0], 18.0)) if sizes else 16.0
 
 
-def _leads(cue: re.Pattern[str], before: str) -> bool:
+def _leads(cue: re.Pattern[str], before: str, gap: int = 12) -> bool:
     """Tell whether a cue is the last thing said before a sum."""
-    word = cue.search(before)
+    word = next(reversed(list(cue.finditer(before))), None)
     rest = before[word.end() :] if word else ""
-    return bool(word) and len(rest) < 12 and not re.search(r"(?i)\d|now|jetzt|ahora", rest)
+    return bool(word) and len(rest) < gap and not re.search(r"(?i)\d|now|jetzt|ahora", rest)
 
 
 def _fading(distance: float, half: float) -> float:

@@ -2,14 +2,16 @@
 
 import re
 
-_OUT = """out ?of ?stock|sold ?out|(?:currently |temporarily )?unavailable|not (?:available|in stock)
-|no longer available|discontinued|oos$|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)
+_OUT = """out ?of ?stock|sold ?out|(?:currently |temporarily )?unavailable
+|not (?:available|in stock)|no longer available|discontinued|oos$
+|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)
 |vergriffen|épuisé|(?:en )?rupture|indisponible|non disponibi?le|agotado|sin stock|no disponible
 |esaurito|esgotado|indisponível|uitverkocht|niet (?:op voorraad|leverbaar)|slut i lager|ej i lager
 |niedostępny|vyprodáno|není skladem|нет в наличии|немає в наявності|在庫切れ|在庫なし|缺货|품절"""
 _IN = """in[ _]?stock|limitedavailability|onlineonly|instoreonly|available(?: now)?$|auf lager
 |(?:sofort )?(?:lieferbar|verfügbar)|en stock|disponibi?le$|em e?sto(?:ck|que)|disponível$
-|op voorraad|[ip]å? lager|dostępny|w magazynie|sklad[eo]m|(?:есть )?в наличии|в наявності|在庫あり|有货"""
+|op voorraad|[ip]å? lager|dostępny|w magazynie|sklad[eo]m|(?:есть )?в наличии
+|в наявності|在庫あり|有货"""
 
 _LEAD = r"\W{0,3}(?:(?:only )?\d+\+? (?:\w+ )??)?"
 _STATES = {
