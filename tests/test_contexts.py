@@ -4,6 +4,7 @@ from django_browser_ops import Budget, Context, run
 from django_browser_ops.backends import FakeBackend
 from django_browser_ops.contexts import build_context
 from django_browser_ops.errors import NotAuthorized, ProviderError
+from django_browser_ops.models import Operation
 from tests.lifecycle.operations import ACTOR, REQUEST, deliver, history, reserved, stored
 from tests.support import contexts
 
@@ -101,7 +102,7 @@ def test_the_default_context_has_the_policy_of_the_settings(configure):
 def test_without_a_factory_a_wrong_policy_is_blamed_on_its_setting(configure):
     configure(POLICY={"hosts": []})
     with pytest.raises(ProviderError, match="POLICY"):
-        build_context(actor_id=ACTOR, run_id="run:1")
+        build_context(Operation(actor_id=ACTOR, run_id="run:1"))
 
 
 @pytest.mark.parametrize(

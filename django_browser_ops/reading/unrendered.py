@@ -1,6 +1,7 @@
 """Build a snapshot's tree without a browser, from HTML's default styles."""
 
 import re
+from itertools import dropwhile
 
 from lxml import etree
 
@@ -35,6 +36,7 @@ def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
     root = etree.fromstring(xml_text(html).encode() + b" ", parser)
     if root is None:
         return etree.Element("html"), False
+    _end_head_in_time(root)
     for emptied in list(root.iter(*_EMPTIED)):
         if "json" not in emptied.get("type", "").lower():
             emptied.text = None
@@ -46,6 +48,18 @@ def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
         if (parent := element.getparent()) is not None:
             parent.remove(element)
     return root, len(elements) > max_nodes
+
+
+def _end_head_in_time(root: Element) -> None:
+    """Without a <body> tag, libxml2 leaves elements that HTML 4 did not know in the head."""
+    head = root.find("head")
+    if head is None or not (content := list(dropwhile(lambda e: e.tag in _UNDISPLAYED, head))):
+        return
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    content[-1].tail, body.text = (content[-1].tail or "") + (body.text or ""), None
+    body.extend([*content, *body])
 
 
 def _annotate(element: Element) -> None:

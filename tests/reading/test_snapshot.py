@@ -63,3 +63,9 @@ def test_html_past_the_limit_is_cut_and_says_so(monkeypatch):
     monkeypatch.setattr(snapshot_module, "MAX_NODES", 4)
     snapshot = Snapshot.from_html("<p>a<p>b<p>c", url=URL)
     assert (snapshot.truncated, snapshot.text(snapshot.root)) == (True, "a b")
+
+
+def test_html_without_a_body_tag_keeps_its_content_in_order():
+    html = "<title>T</title><header>One</header><main>two</main> three <p>four"
+    snapshot = Snapshot.from_html(html, url="https://example.com/")
+    assert snapshot.text(snapshot.root) == "One two three four"
