@@ -1,0 +1,97 @@
+"""The source that reads an array of objects from the repeated cards that fill it best."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property, partial
+from heapq import nlargest
+
+from django_browser_ops.reading.extraction.lists.card import MAX_ELEMENTS, Card
+from django_browser_ops.reading.extraction.lists.choice import Trial, Wish, items_among
+from django_browser_ops.reading.extraction.lists.filling import Filler, Values
+from django_browser_ops.reading.extraction.lists.groups import Group, groups_in
+from django_browser_ops.reading.extraction.lists.wanted import (
+    fields_of,
+    is_named_by,
+    is_plain,
+    item_of,
+    stems,
+)
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.source import Field, Reading
+from django_browser_ops.reading.extraction.vocabulary import concept_of
+from django_browser_ops.reading.snapshot import Element
+
+# Only the weightiest groups are tried, each on a sample of its cards.
+MAX_GROUPS = 60
+
+# Objects that gather some of the item's own values, and are not another thing.
+_GATHERINGS = {"offer", "price", "pricing", "detail", "meta", "metadata", "info", "spec"}
+_WHOLE = {"name", "value", "amount", "text"}
+
+
+class CardSource:
+    name = "card"
+
+    def __init__(self, page: Page) -> None:
+        self.snapshot = page.snapshot
+        self._filler = Filler(page)
+        self._readings: dict[Element, Values] = {}
+
+    def locate(self, field: Field) -> Sequence[Element] | None:
+        if field.shape.type == "object" and not field.is_item and field.scope in self._readings:
+            return self._part(field) if is_plain(field.shape) else None
+        item = item_of(field)
+        if item is None or item.type != "object" or not (fields := fields_of(item, field)):
+            return None
+        wish = Wish(field, fields, item.required)
+        rated = [(Trial(self._filler, group, wish).score(), group) for group in self._groups(field)]
+        score, best = max(rated, key=lambda pair: pair[0], default=(0, None))
+        if best is None or not score:
+            return None
+        cards = items_among(
+            self._filler, [one for one in best.members if self._is_small(one)], wish
+        )
+        self._readings |= cards
+        return list(cards) or None
+
+    def read(self, field: Field) -> Reading | None:
+        is_ours = field.scope in self._readings and is_plain(field.shape)
+        return self._readings[field.scope].get(field.name) if is_ours else None
+
+    def _part(self, field: Field) -> list[Element]:
+        """Find an object inside a card, such as a review's author."""
+        card, fields = Card(self.snapshot, field.scope), fields_of(field.shape, field)
+        if set(stems(field.name)) <= _GATHERINGS:
+            self._readings[field.scope] = (
+                self._filler.fill(card, fields) | self._readings[field.scope]
+            )
+            return [field.scope]
+        for part in card.named(field)[-1:]:
+            found = self._filler.fill(Card(self.snapshot, part), fields)
+            whole = Reading(text=card.text(part), element=part)
+            bare = [one for one in fields if one.name in _WHOLE or concept_of(one) == "name"]
+            self._readings[part] = {one.name: whole for one in bare[:1] if whole.text} | found
+            return [part]
+        return []
+
+    def _groups(self, field: Field) -> list[Group]:
+        groups = groups_in(self.snapshot, field.scope, partial(is_named_by, field))
+        return nlargest(MAX_GROUPS, filter(self._weight, groups), key=self._weight)
+
+    def _weight(self, group: Group) -> float:
+        sizes = [self._sizes[one] for one in group.members]
+        if 2 * sum(size > MAX_ELEMENTS for size in sizes) >= len(sizes):
+            return 0
+        weight = sum(min(size, 12) for size in sizes) * (1 if len(sizes) > 1 else 0.1)
+        return weight * (0.1 if group.setting.is_menu else 1) * (5 if group.setting.is_named else 1)
+
+    def _is_small(self, element: Element) -> bool:
+        return self._sizes[element] <= MAX_ELEMENTS
+
+    @cached_property
+    def _sizes(self) -> Counter[Element | None]:
+        sizes: Counter[Element | None] = Counter()
+        for element in reversed(list(self.snapshot.elements(self.snapshot.root))):
+            sizes[element] += 1
+            sizes[element.getparent()] += sizes[element]
+        return sizes

@@ -1,0 +1,203 @@
+"""Judge whether a group of elements is the list that is wanted, and which of them are items."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, pairwise
+from statistics import fmean
+
+from django_browser_ops.reading.extraction.lists.card import Card
+from django_browser_ops.reading.extraction.lists.filling import Filler, Values
+from django_browser_ops.reading.extraction.lists.groups import Group, classes_of
+from django_browser_ops.reading.extraction.lists.headings import is_heading
+from django_browser_ops.reading.extraction.lists.hooks import hooks_of
+from django_browser_ops.reading.extraction.lists.wanted import address_kind, is_prose, stems
+from django_browser_ops.reading.extraction.source import Field, Reading
+from django_browser_ops.reading.extraction.vocabulary import concept_of
+from django_browser_ops.reading.snapshot import Element
+
+SAMPLE = 8
+# Neighbouring cards share at least this much of their markup. Parts of a page share less.
+MIN_LIKENESS = 0.55
+
+_ASIDE_NAMES = {"related", "similar", "recommended", "recommendation", "sidebar"}
+# Any teaser has an author and a text, so these lists need a sign of their own.
+_OPINIONS = {"review", "comment", "testimonial"}
+_HOLDERS = {"list", "grid", "item", "card", "tile", "row", "box", "container", "wrapper", "listing"}
+_ADVERT_CLASS = re.compile(r"(?<![a-z])(?:ads?|advert\w*|sponsored)(?![a-z])")
+_ADVERT_LABELS = {"ad", "advert", "advertisement", "sponsored", "anzeige", "werbung", "publicité"}
+
+
+@dataclass(frozen=True)
+class Wish:
+    array: Field
+    fields: list[Field]
+    required: frozenset[str]
+
+    def meaning(self, concept: str) -> set[str]:
+        return {field.name for field in self.fields if concept_of(field) == concept}
+
+    @cached_property
+    def worded(self) -> set[str]:
+        return {field.name for field in self.fields if not address_kind(field)}
+
+    @cached_property
+    def telling(self) -> set[str]:
+        """The properties that not every card has, and that so tell one list from another."""
+        prose = {field.name for field in self.fields if is_prose(field)}
+        return self.worded - prose - self.meaning("name") - self.meaning("rating")
+
+
+class Trial:
+    """A group, judged by a sample of its cards."""
+
+    def __init__(self, filler: Filler, group: Group, wish: Wish) -> None:
+        self.filler, self.group, self.wish = filler, group, wish
+        step = -(-len(group.members) // SAMPLE)
+        self.cards = [Card(filler.snapshot, one) for one in group.members[::step]]
+
+    def score(self) -> float:
+        """Zero means that this is not the list."""
+        if not (self._is_uniform() and self._is_filled() and self._is_this_list()):
+            return 0
+        filled, setting = self._filled, self.group.setting
+        fill = fmean(sum(map(_trust, one.values())) for one in filled) / len(self.wish.fields)
+        # A row of buttons repeats too, but says the same thing each time.
+        variety = len({tuple(one.text for one in row.values()) for row in filled}) / len(filled)
+        length = fmean(min(len(card.text(card.root)), 120) for card in self.cards)
+        score: float = fill**2 * (len(self.group.members) * variety) ** 0.7 * length**0.3
+        wants_aside = not _ASIDE_NAMES.isdisjoint(stems(self.wish.array.name))
+        is_outer = 2 * sum(map(_holds_cards, self.cards)) >= len(self.cards)
+        doubts = is_outer + setting.is_menu + (setting.is_aside != wants_aside)
+        return score * (3 if self._is_named else 1) * 0.05**doubts
+
+    def _is_uniform(self) -> bool:
+        if len(self.cards) == 1:
+            own = " ".join(stems(self.wish.array.name))
+            return self._is_classed(self.cards[0].root) and own in hooks_of(self.cards[0].root)
+        builds = [_build(card) for card in self.cards]
+        likeness = sorted(len(a & b) / len(a | b) if a | b else 1 for a, b in pairwise(builds))
+        # An advert among a few cards is unlike both of its neighbours.
+        return likeness[len(likeness) * 2 // 3] >= MIN_LIKENESS
+
+    def _is_filled(self) -> bool:
+        names = {field.name for field in self.wish.fields}
+        return len(self._usual) >= min(2, len(names)) and self.wish.required & names <= self._usual
+
+    def _is_this_list(self) -> bool:
+        wish, usual = self.wish, self._usual
+        if wish.meaning("price") & usual:
+            return True
+        if _OPINIONS & set(stems(wish.array.name)):
+            return self._is_named or bool(wish.meaning("rating") & usual and wish.telling & usual)
+        telling = wish.meaning("price") or wish.telling
+        # Cards with none of these can only be teasers for the items, and so lead to them.
+        is_teaser = self._is_named and all(card.links for card in self.cards)
+        if telling and not telling & usual and not is_teaser:
+            return False
+        if (wish.telling - wish.meaning("date") - wish.meaning("author")) & usual:
+            return True
+        # Menus and paragraphs have names and links too; a card has a title and something more.
+        names = wish.meaning("name")
+        titled = sum(any(_is_title(row[n]) for n in names & row.keys()) for row in self._filled)
+        if names and 2 * titled <= len(self.cards):
+            return False
+        return self._is_named or not (self.group.setting.is_menu or _is_bare(self.cards))
+
+    @cached_property
+    def _filled(self) -> list[Values]:
+        return [self.filler.fill(card, self.wish.fields) for card in self.cards]
+
+    @cached_property
+    def _usual(self) -> set[str]:
+        return _usual(self._filled)
+
+    @cached_property
+    def _is_named(self) -> bool:
+        first = self.group.members[0]
+        around = [first, *islice(first.iterancestors(), 1)]
+        return self.group.setting.is_named or any(map(self._is_classed, around))
+
+    def _is_classed(self, element: Element) -> bool:
+        """Both "product" and "product-grid" name products, but "product-details" does not."""
+        own = [word for word in stems(self.wish.array.name) if word not in _HOLDERS]
+        names = [*classes_of(element), element.get("id", "")]
+        cores = ([word for word in stems(name) if word not in _HOLDERS] for name in names)
+        return bool(own) and element.tag != "body" and any(one[-len(own) :] == own for one in cores)
+
+
+def items_among(filler: Filler, members: list[Element], wish: Wish) -> dict[Element, Values]:
+    """Read each card, and leave out the adverts and separators among them."""
+    filled, builds, adverts = {}, {}, set()
+    for member in members:
+        card = Card(filler.snapshot, member)
+        if values := filler.fill(card, wish.fields):
+            filled[member], builds[member] = values, _build(card)
+            if _is_advert(card):
+                adverts.add(member)
+    # Where most cards are adverts, as among job ads, adverts are what is listed.
+    adverts = adverts if 2 * len(adverts) < len(filled) else set()
+    counts = Counter(part for build in builds.values() for part in build)
+    common = {part for part, count in counts.items() if 2 * count > len(builds)}
+    usual = _usual(list(filled.values()))
+    worded, telling = wish.worded & usual, wish.telling & usual
+    return {
+        member: values
+        for member, values in filled.items()
+        if member not in adverts
+        and (not worded or worded & values.keys())
+        and (2 * len(builds[member] & common) >= len(common) or telling & values.keys())
+    }
+
+
+def _build(card: Card) -> set[tuple[str, tuple[str, ...]]]:
+    return {(one.tag, classes_of(one)[:1]) for one in card.elements[1:]}
+
+
+def _usual(filled: list[Values]) -> set[str]:
+    counts = Counter(name for values in filled for name in values)
+    return {name for name, count in counts.items() if 2 * count > len(filled)}
+
+
+def _holds_cards(card: Card) -> bool:
+    """A row or a section fills the properties too, from the first card in it."""
+    pictured = {link.get("href") for link in card.links if link.find(".//img") is not None}
+    titles = Counter((one.tag, classes_of(one)) for one in card.headings if _is_linked(one))
+    return len(pictured) > 2 or max(titles.values(), default=0) > 1
+
+
+def _is_linked(heading: Element) -> bool:
+    return any(one.tag == "a" for one in [*heading.iter("a"), *islice(heading.iterancestors(), 3)])
+
+
+def _is_bare(cards: list[Card]) -> bool:
+    is_terse = fmean(len(card.text(card.root).split()) for card in cards) < 4
+    parts = (one for card in cards for one in card.elements)
+    return is_terse and not any(one.tag == "img" or is_heading(one) for one in parts)
+
+
+def _is_title(reading: Reading) -> bool:
+    around = [reading.element, *islice(reading.element.iterancestors(), 2)]
+    is_marked = any(is_heading(one) or one.tag in ("summary", "dt") for one in around)
+    is_hooked = not {"name", "title", "headline"}.isdisjoint(hooks_of(reading.element))
+    is_link = any(one.tag == "a" and not _is_in_prose(one) for one in around)
+    return is_marked or is_hooked or is_link
+
+
+def _is_in_prose(link: Element) -> bool:
+    parent = link.getparent()
+    if parent is None:
+        return False
+    after = link.tail if parent.tag == "p" else None
+    return any(map(str.isalpha, (parent.text or "") + (after or "")))
+
+
+def _trust(reading: Reading) -> float:
+    around = [reading.element, *islice(reading.element.iterancestors(), 1)]
+    return 1.1 if any(map(is_heading, around)) else 1
+
+
+def _is_advert(card: Card) -> bool:
+    is_labelled = any((one.text or "").strip().lower() in _ADVERT_LABELS for one in card.elements)
+    return is_labelled or bool(_ADVERT_CLASS.search(card.root.get("class", "").lower()))

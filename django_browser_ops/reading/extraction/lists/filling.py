@@ -1,0 +1,180 @@
+"""Read an object's properties from one card, and from nowhere else."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from django_browser_ops.reading import tree
+from django_browser_ops.reading.extraction.labelled import LabelSource
+from django_browser_ops.reading.extraction.lists import marks, money
+from django_browser_ops.reading.extraction.lists.addresses import address_in, first_address
+from django_browser_ops.reading.extraction.lists.card import Card
+from django_browser_ops.reading.extraction.lists.headings import is_heading
+from django_browser_ops.reading.extraction.lists.hooks import hook_score, hooks_of
+from django_browser_ops.reading.extraction.lists.wanted import (
+    address_kind,
+    is_dated,
+    is_prose,
+    owner_of,
+    stems,
+)
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.source import Field, Reading
+from django_browser_ops.reading.extraction.stock import is_in_stock
+from django_browser_ops.reading.extraction.vocabulary import SAME_THING, concept_of, label_score
+from django_browser_ops.reading.snapshot import Element
+
+Values = dict[str, Reading]
+
+_MIN_PROSE_WORDS = 3
+
+
+class Filler:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.snapshot = page.snapshot
+        self._labels = LabelSource(page)
+
+    def fill(self, card: Card, fields: list[Field]) -> Values:
+        """What the card states comes first; what its form suggests uses only the rest."""
+        found: Values = {}
+        taken: set[Element] = set()
+        fields = [replace(field, scope=card.root) for field in sorted(fields, key=is_prose)]
+        for is_stated in (True, False):
+            for field in (field for field in fields if field.name not in found):
+                readings = (
+                    self._stated(card, field) if is_stated else _suggested(card, field, taken)
+                )
+                if reading := next((one for one in readings if one and _suits(one, field)), None):
+                    found[field.name] = reading
+                    if 3 * len(reading.text) > len(card.text(reading.element)) and not address_kind(
+                        field
+                    ):
+                        taken.add(reading.element)
+        return found
+
+    @cached_property
+    def _money(self) -> money.Money:
+        return money.Money(self.page)
+
+    def _stated(self, card: Card, field: Field) -> Iterator[Reading | None]:
+        concept = concept_of(field)
+        if address_kind(field):
+            return
+        if concept in money.CONCEPTS:
+            yield self._money.read(concept, card.root)
+        if labelled := self._labels.read(field):
+            yield marks.narrowed(labelled, concept)
+        for element in card.named(field):
+            # A price that was passed over above is a struck one.
+            is_passed = concept == "price" and any(map(str.isdigit, card.text(element)))
+            # "Name" and "title" are used for much else, so a heading is the better sign.
+            if not is_passed and (concept != "name" or _is_called(element, field)):
+                yield from _held(card, element, field)
+        for element, name, text in card.data:
+            is_named = name == field.name or (concept != "name" and hook_score(field, (name,)))
+            # A price for scripts may be in cents.
+            if is_named and (concept not in ("price", "old_price") or "." in text):
+                yield Reading(text=text, element=element, language="en")
+
+
+def _suggested(card: Card, field: Field, taken: set[Element]) -> Iterator[Reading | None]:
+    concept = concept_of(field)
+    if kind := address_kind(field):
+        yield from _addresses(card, field, kind)
+    elif concept == "name" or stems(field.name) == ["question"]:
+        yield from _free(card, _titles(card, field), taken)
+    elif is_prose(field):
+        yield from _free(card, _paragraphs(card), taken)
+    elif concept == "availability":
+        stating = (line for line in card.body if is_in_stock(card.text(line)) is not None)
+        yield from _free(card, stating, taken)
+    elif concept in marks.CONCEPTS:
+        yield from _marked(card, field, concept)
+
+
+def _held(card: Card, element: Element, field: Field) -> Iterator[Reading]:
+    concept = concept_of(field)
+    if concept == "rating" and (rating := marks.rating_in_markup(element)):
+        yield rating
+    if is_dated(field) and (moment := marks.moment_in(element)):
+        yield moment
+    if text := card.text(element):
+        yield marks.narrowed(Reading(text=_whole(element, text), element=element), concept)
+
+
+def _is_called(element: Element, field: Field) -> bool:
+    is_exact = any(label_score(field, hook) == 1 for hook in hooks_of(element))
+    return is_exact and not any(map(is_heading, element.iterdescendants()))
+
+
+def _addresses(card: Card, field: Field, kind: str) -> Iterator[Reading | None]:
+    if owner := owner_of(field):
+        yield from (address_in(card.snapshot, kind, one) for one in card.named(owner))
+        worded = (link for link in card.links if label_score(owner, card.text(link)) >= SAME_THING)
+        yield first_address(card.snapshot, kind, worded)
+    else:
+        yield first_address(card.snapshot, kind, card.elements if kind == "image" else card.links)
+
+
+def _titles(card: Card, field: Field) -> Iterator[Element]:
+    for heading in card.headings:
+        # A badge such as "New" may stand beside the link.
+        links = (link for link in heading.iter("a") if tree.is_visible(link))
+        half = len(card.text(heading)) / 2
+        yield next((link for link in links if len(card.text(link)) >= half), heading)
+    bold = filter(card.is_bold, card.lines)
+    captions = {tree.collapse(one.get("alt", "")) for one in card.elements}
+    captioned = (line for line in card.lines if card.text(line) in captions)
+    named, link = card.named(field), card.links[:1]
+    linked = (line for one in link for line in one.iter() if line in card.lines)
+    longest = sorted(linked, key=lambda line: (not card.is_bold(line), -len(card.text(line))))
+    for element in [*captioned, *named, *link, *longest, *bold, *list(card.lines)[:3]]:
+        if (
+            card.is_line(element)
+            and card.is_words(element)
+            and marks.may_be_name(card.text(element))
+        ):
+            yield element
+
+
+def _paragraphs(card: Card) -> list[Element]:
+    prose = [
+        line
+        for line in card.body
+        if len(card.text(line).split()) >= _MIN_PROSE_WORDS
+        and line.tag not in ("a", "button", "time")
+        and not marks.is_fact(card.text(line))
+    ]
+    return sorted(prose, key=lambda line: -len(card.text(line)))
+
+
+def _marked(card: Card, field: Field, concept: str) -> Iterator[Reading]:
+    for element in card.elements:
+        if (concept, element.tag) in (("date", "time"), ("author", "cite")):
+            yield from _held(card, element, field)
+        elif concept == "rating" and (rating := marks.rating_in_markup(element)):
+            yield rating
+    for line in card.body:
+        if text := marks.marked_value(concept, card.text(line)):
+            yield Reading(text=text, element=line, quote=card.text(line))
+
+
+def _free(card: Card, elements: Iterable[Element], taken: set[Element]) -> Iterator[Reading]:
+    """Yield the text of each element that gave no other property its value."""
+    for element in elements:
+        if taken.isdisjoint([*element.iter(), element.getparent()]) and (
+            text := card.text(element)
+        ):
+            yield Reading(text=_whole(element, text), element=element)
+
+
+def _whole(element: Element, text: str) -> str:
+    """A name that was cut short often stands in full in the ``title`` attribute."""
+    title = tree.collapse(element.get("title", ""))
+    return title if text.endswith(("...", "…")) and title.startswith(text.rstrip(".… ")) else text
+
+
+def _suits(reading: Reading, field: Field) -> bool:
+    is_numeric = field.shape.type in ("number", "integer") or concept_of(field) == "date"
+    return any(map(str.isdigit, reading.text)) if is_numeric else bool(reading.text)

@@ -1,0 +1,113 @@
+"""Find the elements that a page repeats: those reached from the top by the same kinds of steps."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from django_browser_ops.reading import tree
+from django_browser_ops.reading.extraction.lists.headings import heading_text, is_heading
+from django_browser_ops.reading.snapshot import Element, Snapshot
+
+_FURNITURE_TAGS = {"nav", "footer", "select", "svg", "button", "thead", "tfoot"}
+_FURNITURE_ROLES = {"navigation", "contentinfo", "banner", "menu", "menubar", "tablist"}
+_MENU = re.compile(
+    r"nav(?:bar|igation)?\b|menu|footer|breadcrumb|paginat|pager|social|filter|facet"
+)
+_ASIDE = re.compile(
+    r"related|similar|recommend|(?:up|cross)-?sell|recently.viewed|also (?:like|bought|viewed)"
+    r"|(?<!with-)(?<!has-)(?<!no-)sidebar|ähnliche|similaires|relacionad|correlati|похожие",
+    re.IGNORECASE,
+)
+# These tell one card from the next, not one kind of element from another.
+_STATE = re.compile(r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current)")
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Where on the page a group stands."""
+
+    is_named: bool = False  # The nearest heading names the list that is wanted.
+    is_aside: bool = False
+    is_menu: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    members: list[Element]
+    setting: Setting
+
+
+def groups_in(snapshot: Snapshot, scope: Element, names: Callable[[str], bool]) -> Iterator[Group]:
+    """Yield groups from the outside in. Cards in several rows are one group, as their rows are."""
+    pending = [Group([scope], Setting())]
+    while pending:
+        children = list(_children(snapshot, pending.pop(), names))
+        counts = Counter((child.tag, name) for child, _ in children for name in classes_of(child))
+        kinds = defaultdict(list)
+        for child, setting in children:
+            shared = max(classes_of(child), key=lambda name: counts[child.tag, name], default="")
+            kinds[child.tag, shared, setting].append(child)
+        unique: dict[tuple[Element | None, str, Setting], list[Element]] = defaultdict(list)
+        for (tag, _, setting), members in kinds.items():
+            pending.append(Group(members, setting))
+            yield pending[-1]
+            if len(members) == 1:
+                unique[members[0].getparent(), tag, setting] += members
+        # Some pages generate a class for each card.
+        yield from (Group(alike, key[2]) for key, alike in unique.items() if len(alike) > 2)
+
+
+def classes_of(element: Element) -> tuple[str, ...]:
+    return _classes(element.get("class", ""))
+
+
+def is_furniture(element: Element) -> bool:
+    """Say whether an element belongs to the site's frame or controls, and not to its content."""
+    parent = element.getparent()
+    is_masthead = element.tag == "header" and parent is not None and parent.tag == "body"
+    return (
+        element.tag in _FURNITURE_TAGS or tree.role_of(element) in _FURNITURE_ROLES or is_masthead
+    )
+
+
+@lru_cache(maxsize=4096)
+def _classes(attribute: str) -> tuple[str, ...]:
+    names = re.sub(r"\d+", "", attribute).split()
+    return tuple(dict.fromkeys(name for name in names if not _STATE.fullmatch(name[-40:])))
+
+
+def _children(
+    snapshot: Snapshot, group: Group, names: Callable[[str], bool]
+) -> Iterator[tuple[Element, Setting]]:
+    for member in group.members:
+        children = [node for node in snapshot.content(member) if not isinstance(node, str)]
+        tags = Counter(child.tag for child in children)
+        setting = group.setting
+        for child in children:
+            if is_furniture(child):
+                continue
+            yield child, _within(child, setting)
+            # A small card looks like a wrapped heading, but has others like it around.
+            if (is_heading(child) or (tags[child.tag] <= 2 and child is children[0])) and (
+                text := heading_text(snapshot, child)
+            ):
+                is_aside = group.setting.is_aside or bool(_ASIDE.search(text))
+                setting = replace(setting, is_named=names(text), is_aside=is_aside)
+
+
+def _within(element: Element, setting: Setting) -> Setting:
+    if element.tag in ("body", "main"):
+        return Setting()
+    is_aside, is_menu = _marks(f"{element.get('class', '')} {element.get('id', '')}")
+    is_aside = is_aside or element.tag == "aside" or tree.role_of(element) == "complementary"
+    is_menu = is_menu or element.tag == "header"
+    if not (is_aside or is_menu):
+        return setting
+    return Setting(setting.is_named, setting.is_aside or is_aside, setting.is_menu or is_menu)
+
+
+@lru_cache(maxsize=4096)
+def _marks(names: str) -> tuple[bool, bool]:
+    return bool(_ASIDE.search(names)), bool(_MENU.search(names.lower()))

@@ -1,0 +1,34 @@
+"""The heading or label that stands over a part of a page."""
+
+from itertools import islice
+
+from django_browser_ops.reading import tree
+from django_browser_ops.reading.snapshot import Element, Snapshot
+
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+# How far a heading is looked for, in siblings, in ancestors, and in elements around it.
+_REACH = 4
+
+
+def is_heading(element: Element) -> bool:
+    return element.tag in _HEADINGS or tree.role_of(element) == "heading"
+
+
+def heading_text(snapshot: Snapshot, element: Element) -> str:
+    """Return the text of a heading, bare or in a thin wrapper. Anything else gives ""."""
+    if is_heading(element):
+        return snapshot.text(element)
+    inside = list(islice(element.iterdescendants(), _REACH + 1))
+    headings = filter(tree.is_visible, filter(is_heading, inside if len(inside) <= _REACH else ()))
+    return next(map(snapshot.text, headings), "")
+
+
+def heading_above(snapshot: Snapshot, element: Element) -> str:
+    for around in [element, *islice(element.iterancestors(), _REACH)]:
+        for before in filter(tree.is_visible, islice(around.itersiblings(preceding=True), _REACH)):
+            if text := heading_text(snapshot, before):
+                return text
+            # A heading further up belongs to this earlier one.
+            if before.tag == element.tag:
+                return ""
+    return ""

@@ -1,0 +1,39 @@
+"""The price inside a card or a cell."""
+
+from django_browser_ops.reading.extraction import cues
+from django_browser_ops.reading.extraction.amounts import Amount
+from django_browser_ops.reading.extraction.currencies import currency_in
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.prices import CONTEXT, PROSE, Prices
+from django_browser_ops.reading.extraction.source import Reading
+from django_browser_ops.reading.snapshot import Element
+
+CONCEPTS = ("price", "old_price", "currency")
+
+
+class Money:
+    def __init__(self, page: Page) -> None:
+        self.text = page.text
+        self.prices = Prices(page)
+
+    def read(self, concept: str | None, scope: Element) -> Reading | None:
+        price = (self.prices.former if concept == "old_price" else self.prices.current)(scope)
+        if price is None or self._is_other(price.amount):
+            return None
+        amount = price.amount
+        text = currency_in(amount.text) if concept == "currency" else amount.text
+        element = self.text.holder(amount.start, amount.end)
+        quote = self.text.text[amount.start : amount.end].replace("\n", " ")
+        return Reading(text=text, element=element, quote=quote) if text else None
+
+    def _is_other(self, amount: Amount) -> bool:
+        """The best sum of a card that has no price is a delivery charge, or a part of its prose."""
+        start, end = self.text.line(amount.start)
+        before = self.text.text[max(start, amount.start - CONTEXT // 2) : amount.start]
+        after = self.text.text[amount.end : min(end, amount.end + CONTEXT)]
+        is_in_text = self.text.of(amount.element, PROSE) == ""
+        # A plan's price is by the month, which the page's main price would not be.
+        is_charge = (
+            after[:2].strip().isalpha() and "per" not in after and cues.OTHER_AFTER.search(after)
+        )
+        return is_in_text or bool(is_charge) or bool(cues.OTHER_BEFORE.search(before))

@@ -1,0 +1,199 @@
+"""The source that reads an array of objects from the table whose headers fit it best."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django_browser_ops.reading.extraction.lists import marks
+from django_browser_ops.reading.extraction.lists.addresses import address_in
+from django_browser_ops.reading.extraction.lists.grid import Cells, Grid, grids_of
+from django_browser_ops.reading.extraction.lists.headings import heading_above
+from django_browser_ops.reading.extraction.lists.money import Money
+from django_browser_ops.reading.extraction.lists.wanted import (
+    address_kind,
+    fields_of,
+    is_dated,
+    is_named_by,
+    is_plain,
+    item_of,
+    owner_of,
+    stems,
+)
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.source import Field, Reading
+from django_browser_ops.reading.extraction.vocabulary import (
+    SAME_THING,
+    concept_named,
+    concept_of,
+    label_score,
+)
+from django_browser_ops.reading.markdown.tables import is_table
+from django_browser_ops.reading.snapshot import Element
+
+_PARTLY = 0.5
+_BLANK = re.compile(r"[\s–—?-]*|n/a", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class _Fit:
+    rank: tuple[float, int]
+    grid: Grid
+    columns: dict[str, int]
+
+
+class TableSource:
+    name = "table"
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.snapshot = page.snapshot
+        self._records: dict[Element, tuple[Cells, dict[str, int]]] = {}
+
+    def locate(self, field: Field) -> Sequence[Element] | None:
+        item = item_of(field)
+        if item is None or item.type != "object":
+            return None
+        fields = fields_of(item, field)
+        best = max(self._fits(field, fields, item.required), key=lambda fit: fit.rank, default=None)
+        if best is None:
+            return None
+        self._records |= {row: (cells, best.columns) for row, cells in best.grid.records.items()}
+        return [row for row in best.grid.records if any(self._value(row, one) for one in fields)]
+
+    def read(self, field: Field) -> Reading | None:
+        is_ours = field.scope in self._records and is_plain(field.shape)
+        return self._value(field.scope, field) if is_ours else None
+
+    def _fits(self, array: Field, fields: list[Field], required: frozenset[str]) -> Iterator[_Fit]:
+        worded = {field.name for field in fields if not address_kind(field)}
+        for table in filter(is_table, self.snapshot.elements(array.scope)):
+            for grid in grids_of(self.snapshot, table):
+                columns, score = _match(fields, grid.labels)
+                if not self._holds_numbers(fields, grid, columns):
+                    continue
+                # With unmarked headers, one match may be a label beside its value.
+                if len(columns) < (1 if grid.has_marked_header or len(fields) == 1 else 2):
+                    continue
+                is_named = any(is_named_by(array, title) for title in self._titles(table))
+                columns |= self._name_column(fields, grid, columns)
+                missing = worded - columns.keys()
+                is_enough = is_named or len(columns) > 2 or 2 * len(missing) < len(worded)
+                if grid.records and is_enough and not missing & required:
+                    yield _Fit((score + is_named, len(grid.records)), grid, columns)
+
+    def _holds_numbers(self, fields: list[Field], grid: Grid, columns: dict[str, int]) -> bool:
+        """Prices or dates with no digit mean that the table is being read the wrong way."""
+        for field in fields:
+            if field.name in columns and concept_of(field) in ("price", "date"):
+                cells = (
+                    cell for row in grid.records.values() for cell in row[columns[field.name] :][:1]
+                )
+                if not any(
+                    cell is not None and _has_number(self.snapshot.text(cell), cell)
+                    for cell in cells
+                ):
+                    return False
+        return True
+
+    def _titles(self, table: Element) -> list[str]:
+        captions = [self.snapshot.text(caption) for caption in table.findall("caption")]
+        attributes = [table.get(name, "") for name in ("aria-label", "id", "class")]
+        return [*captions, *attributes, heading_above(self.snapshot, table)]
+
+    def _name_column(
+        self, fields: list[Field], grid: Grid, columns: dict[str, int]
+    ) -> dict[str, int]:
+        """The first column of words names its rows, whether it is headed "Country" or nothing."""
+        names = [field.name for field in fields if concept_of(field) == "name"]
+        if not names or columns.keys() & names:
+            return {}
+        for index, cell in enumerate(next(iter(grid.records.values()), [])):
+            if cell is not None and any(map(str.isalpha, self.snapshot.text(cell))):
+                return {} if index in columns.values() else {names[0]: index}
+        return {}
+
+    def _value(self, row: Element, field: Field) -> Reading | None:
+        cells, columns = self._records[row]
+        kind = address_kind(field)
+        if concept_of(field) == "currency" and field.name not in columns:
+            priced = [index for name, index in columns.items() if concept_named(name) == "price"]
+            cell = next(iter(cells[priced[0] :]), None) if priced else None
+            return None if cell is None else self._money.read("currency", cell)
+        if field.name in columns:
+            cells = cells[columns[field.name] :][:1]
+        elif not kind or owner_of(field):
+            return None
+        elif kind == "url":
+            # Links in other columns lead to other things, such as the author or the brand.
+            cells = self._own_cells(cells, columns)
+        shown = (cell for cell in cells if cell is not None and self.snapshot.is_visible(cell))
+        readings = (self._cell(cell, field, kind) for cell in shown)
+        return next(filter(None, readings), None)
+
+    def _own_cells(self, cells: Cells, columns: dict[str, int]) -> Cells:
+        named = [index for name, index in columns.items() if concept_named(name) == "name"]
+        others = set(columns.values()) - set(named) if named else set()
+        order = [*named, *(index for index in range(len(cells)) if index not in others)]
+        return [cells[index] for index in order if index < len(cells)]
+
+    def _cell(self, cell: Element, field: Field, kind: str | None) -> Reading | None:
+        text = self.snapshot.text(cell)
+        if kind:
+            is_spelled = text.startswith(("http://", "https://"))
+            spelled = Reading(text=text, element=cell) if is_spelled else None
+            return address_in(self.snapshot, kind, cell) or spelled
+        concept = concept_of(field)
+        if concept == "price" and len(cell) and self._money.read("old_price", cell):
+            return self._money.read(concept, cell)
+        if is_dated(field) and (moment := marks.moment_in(cell)):
+            return moment
+        reading = Reading(text=text, element=cell)
+        if _BLANK.fullmatch(text):
+            return None
+        return marks.narrowed(reading, concept) if concept == "rating" else reading
+
+    @cached_property
+    def _money(self) -> Money:
+        return Money(self.page)
+
+
+def _has_number(text: str, cell: Element) -> bool:
+    return any(map(str.isdigit, text)) or marks.moment_in(cell) is not None
+
+
+def _match(fields: list[Field], labels: list[list[str]]) -> tuple[dict[str, int], float]:
+    """Give each field its own column, the surest pairs first, and rate the whole."""
+    pairs = [pair for field in fields for pair in _pairs(field, labels)]
+    columns: dict[str, int] = {}
+    total = 0.0
+    for score, name, index, is_address in sorted(pairs, key=lambda pair: -pair[0]):
+        is_taken = not is_address and index in columns.values()
+        if name not in columns and not is_taken:
+            columns[name] = index
+            total += score
+    return columns, total
+
+
+def _pairs(field: Field, labels: list[list[str]]) -> list[tuple[float, str, int, bool]]:
+    is_address = address_kind(field) is not None
+    owner = owner_of(field) if is_address else None
+    scores = [max(_score(field, one), _score(owner, one) / 2 if owner else 0) for one in labels]
+    # "Population 2020" will do for ``population``, unless there is a "Population 2010" too.
+    is_clear = sum(score > 0 for score in scores) == 1
+    return [
+        (score, field.name, index, is_address)
+        for index, score in enumerate(scores)
+        if score >= SAME_THING or (score and is_clear)
+    ]
+
+
+def _score(field: Field, labels: list[str]) -> float:
+    whole = " ".join(labels)
+    score = max(label_score(field, whole), label_score(field, "".join(labels[-1:])) * 0.95)
+    if score >= SAME_THING:
+        return score
+    own, theirs = set(stems(field.name)), set(stems(whole))
+    is_other = concept_named(whole) not in (None, concept_of(field))
+    is_part = bool(own) and own <= theirs
+    return _PARTLY if is_part and not is_other else 0.0

@@ -1,0 +1,85 @@
+import pytest
+
+from tests.reading.extraction.lists.reading import DATE, URL, each, extraction, objects, read
+
+PRODUCT = objects("name", price="number")
+LAMPS = [{"name": "Desk", "price": 7.5}, {"name": "Floor", "price": 20}]
+HEAD = "<tr><th>Product<th>Price"
+ROWS = "<tr><td>Desk<td>$7.50<tr><td>Floor<td>$20"
+GRID_ROW = '<div role=row><div role="{0}">{1}</div><div role="{0}">{2}</div></div>'
+TABLES = {
+    "plain": HEAD + ROWS,
+    "header in td": "<tr><td>Name<td>Price" + ROWS,
+    "another language": "<tr><th>Bezeichnung<th>Preis (netto)" + ROWS,
+    "longer header": "<tr><th>Lamp<th>Unit price" + ROWS,
+    "title and sections": f"<tr><th colspan=2>Autumn{HEAD}<tr><td colspan=2>Indoors{ROWS}",
+    "totals": f"{HEAD}{ROWS}<tr><td>Total:<td>$27.50<tfoot><tr><td>With tax<td>$30</tfoot>",
+    "repeated header": f"{HEAD}<tr><td>Desk<td>$7.50{HEAD}<tr><td>Floor<td>$20",
+    "hidden row": f"{HEAD}<tr hidden><td>Secret<td>$1{ROWS}",
+    "struck price": f"{HEAD}<tr><td>Desk<td><del>$9</del> $7.50<tr><td>Floor<td>$20",
+    "transposed": "<tr><td><th>Desk<th>Floor<tr><th>Watts<td>5<td>9<tr><th>Price<td>$7.50<td>$20",
+    "in a layout": f"<tr><td>Menu<td><table>{HEAD}{ROWS}</table>",
+}
+
+
+@pytest.mark.parametrize("rows", TABLES.values(), ids=TABLES)
+def test_each_record_is_an_item(rows):
+    assert read(f"<table>{rows}</table>", "products", PRODUCT) == LAMPS
+
+
+def test_an_aria_grid_is_a_table():
+    cells = [("columnheader", "Name", "Price"), ("cell", "Desk", "$7.50"), ("cell", "Floor", "$20")]
+    assert read(f"<div role=grid>{each(GRID_ROW, *cells)}</div>", "rows", PRODUCT) == LAMPS
+
+
+@pytest.mark.parametrize("tag", ["th", "td"])
+def test_merged_cells_and_two_header_rows_keep_their_columns(tag):
+    html = f"""<table><tr><{tag} rowspan=2>Team<{tag} colspan=2>Home<{tag} colspan=2>Away
+        <tr><{tag}>Wins<{tag}>Draws<{tag}>Wins<{tag}>Draws
+        <tr><td rowspan=2>Reds<td>1<td>2<td>3<td>4<tr><td colspan=2>5<td>—<td>8</table>"""
+    assert read(html, "rows", objects("team", home_draws="integer", away_wins="integer")) == [
+        {"team": "Reds", "home_draws": 2, "away_wins": 3},
+        {"team": "Reds", "home_draws": 5},
+    ]
+
+
+@pytest.mark.parametrize(
+    "title", ["<h2>{}</h2><table>", "<table><caption>{}</caption>", '<table id="{}">']
+)
+def test_a_title_decides_between_tables_that_fit_alike(title):
+    html = each(title + HEAD + "{}</table>", ("Lamps", ROWS), ("Bulbs", "<tr><td>LED<td>$2"))
+    assert read(html, "lamps", PRODUCT) == LAMPS
+    assert read(html, "bulbs", PRODUCT) == [{"name": "LED", "price": 2}]
+
+
+def test_addresses_dates_and_evidence_come_from_the_row():
+    html = """<table><tr><th><th>Author<th>Title<th>Published
+        <tr><td><img src=a.png><td><a href=ann>Ann</a><td><a href=film>Total Recall</a>
+        <td><time datetime=2024-03-04>Monday</time>
+        <tr><td><td><a href=bob>Bob</a><td>Untitled<td></table>"""
+    item = objects("title", "url", "image", "author", "author_url", date=DATE)
+    result = extraction(html, "books", item)
+    assert result.data["books"] == [
+        {
+            "title": "Total Recall",
+            "url": f"{URL}film",
+            "image": f"{URL}a.png",
+            "author": "Ann",
+            "author_url": f"{URL}ann",
+            "date": "2024-03-04",
+        },
+        {"title": "Untitled", "author": "Bob", "author_url": f"{URL}bob"},
+    ]
+    assert result.evidence["/books/1/author"]["source"] == "table"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "<tr><th>Day<th>Hours<tr><td>Monday<td>9<tr><td>Tuesday<td>8",
+        "<tr><th>Name<td>Desk<tr><th>Price<td>$7.50<tr><th>Colour<td>Red",
+        "<tr><th>Name<th>Age<tr><td>Ann<td>30<tr><td>Bob<td>40",
+    ],
+)
+def test_a_table_about_something_else_gives_nothing(rows):
+    assert read(f"<table>{rows}</table>", "products", PRODUCT) is None
