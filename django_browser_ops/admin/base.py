@@ -9,6 +9,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.utils import unquote
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
@@ -19,6 +20,7 @@ from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle.transactions import database
 
 MAX_SELECTED = 1_000
+MAX_FAILURES_SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,7 +65,11 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def get_urls(self) -> list[URLPattern]:
         view = require_POST(self.remedy_view)
         own = [self.route(f"<object_id>/{r.name}/", view, r.name, remedy=r) for r in self.remedies]
-        return [*own, *super().get_urls()]
+        urls = [*own, *super().get_urls()]
+        for url in urls:
+            # Under ATOMIC_REQUESTS, rows would stay locked while a remedy waits for a backend.
+            url.callback = transaction.non_atomic_requests(database())(url.callback)
+        return urls
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         def action(remedy: Remedy) -> Callable[..., HttpResponse | None]:
@@ -112,8 +118,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if remedy.question and not form.is_valid():
             return self._ask(request, remedy, objects, form, page_of)
         fields = form.cleaned_data if remedy.question else {}
-        results = [self._perform(request, remedy, each, fields) for each in objects]
-        self._report(request, remedy, done := [each for each in results if each])
+        done = self._perform(request, remedy, objects, fields)
         if page_of and done and (shown := done[0].show):
             return HttpResponseRedirect(self.url_of("change", shown.pk))
         return None
@@ -162,20 +167,31 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return self.render(request, "confirmation", context)
 
     def _perform(
-        self, request: HttpRequest, remedy: Remedy, obj: Any, fields: dict[str, Any]
-    ) -> Done | None:
-        try:
-            done = remedy.perform(obj, by=request.user, **fields)
-        except BrowserOpsError as error:
-            self.message_user(request, f"{obj}: {error.message}", messages.ERROR)
-            return None
-        self.log_change(request, obj, done.text)
+        self, request: HttpRequest, remedy: Remedy, objects: list[Any], fields: dict[str, Any]
+    ) -> list[Done]:
+        done, failures = [], []
+        for obj in objects:
+            try:
+                done.append(remedy.perform(obj, by=request.user, **fields))
+            except BrowserOpsError as error:
+                failures.append(f"{obj}: {error.message}")
+            else:
+                self.log_change(request, obj, done[-1].text)
+        self._report(request, remedy, done, failures)
         return done
 
-    def _report(self, request: HttpRequest, remedy: Remedy, done: list[Done]) -> None:
+    def _report(
+        self, request: HttpRequest, remedy: Remedy, done: list[Done], failures: list[str]
+    ) -> None:
         if len(done) == 1:
             self.message_user(request, done[0].text)
         elif done:
-            more = " That is the most at one time: repeat it for the rest."
             text = f"{remedy.label}: done for {len(done):,} {self.opts.verbose_name_plural}."
-            self.message_user(request, text + (more if len(done) == MAX_SELECTED else ""))
+            self.message_user(request, text)
+        for failure in failures[:MAX_FAILURES_SHOWN]:
+            self.message_user(request, failure, messages.ERROR)
+        if unshown := failures[MAX_FAILURES_SHOWN:]:
+            self.message_user(request, f"{len(unshown):,} more failed.", messages.ERROR)
+        if len(done) + len(failures) == MAX_SELECTED:
+            text = f"{MAX_SELECTED:,} is the most at one time. Any others were left as they are."
+            self.message_user(request, text, messages.WARNING)

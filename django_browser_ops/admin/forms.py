@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django import forms
@@ -16,9 +17,10 @@ class TryForm(forms.Form):
     )
     main = forms.BooleanField(label="Only the article", required=False)
     screenshot = forms.BooleanField(label="Take a screenshot", required=False, initial=True)
-    schema = forms.JSONField(
+    schema = forms.CharField(
         required=False,
-        widget=forms.Textarea({"class": "vLargeTextField", "rows": 6, "maxlength": MAX_CHARACTERS}),
+        max_length=MAX_CHARACTERS,
+        widget=forms.Textarea({"class": "vLargeTextField", "rows": 6}),
         help_text='To extract data, a JSON Schema: {"properties": {"price": {"type": "number"}}}',
     )
 
@@ -31,14 +33,16 @@ class TryForm(forms.Form):
     def clean_schema(self) -> dict[str, Any] | None:
         schema = self.cleaned_data["schema"]
         try:
-            return None if schema is None else parse_schema(schema)
+            return parse_schema(json.loads(schema)) if schema else None
         except InvalidInput as error:
             raise forms.ValidationError(f"The {error.message}") from None
+        except (ValueError, RecursionError) as error:
+            raise forms.ValidationError(f"This is not JSON: {error}.") from None
 
     def arguments(self) -> dict[str, Any]:
         data = self.cleaned_data
         return {
-            "kind": "extract" if data["schema"] else "inspect",
+            "kind": "inspect" if data["schema"] is None else "extract",
             "url": data["url"],
             "schema": data["schema"],
             "content": "main" if data["main"] else "page",

@@ -50,7 +50,9 @@ class OutcomeFilter(admin.SimpleListFilter):
         return [(outcome, outcome) for outcome in OUTCOMES]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
-        return queryset.filter(outcome=self.value()) if self.value() else queryset
+        if not (outcome := self.value()):
+            return queryset
+        return queryset.filter(outcome=outcome) if outcome in OUTCOMES else queryset.none()
 
 
 def search(operations: QuerySet[Operation], term: str) -> QuerySet[Operation]:
@@ -61,7 +63,7 @@ def search(operations: QuerySet[Operation], term: str) -> QuerySet[Operation]:
         if (by_id := operations.filter(pk=UUID(term))).exists():
             return by_id
     times = rows(Operation).order_by("-created_at").values_list("created_at", flat=True)
-    for oldest in times[MAX_SEARCHED : MAX_SEARCHED + 1]:
+    for oldest in times[MAX_SEARCHED - 1 : MAX_SEARCHED]:
         operations = operations.filter(created_at__gte=oldest)
     found = Q(url__icontains=term) | Q(actor_id__icontains=term) | Q(run_id__icontains=term)
     return operations.filter(found | Q(error_code=term.upper()) | Q(idempotency_key=term))

@@ -23,7 +23,7 @@ from django_browser_ops.admin.listing import (
     OutcomeFilter,
     search,
 )
-from django_browser_ops.admin.remedies import REMEDIES
+from django_browser_ops.admin.remedies import REMEDIES, delete_settled
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle.states import SETTLED, State
 from django_browser_ops.models import Operation
@@ -32,7 +32,8 @@ from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
 
 class OperationAdmin(RecordAdmin):
     remedies = REMEDIES
-    list_display = ["address", "state_badge", "outcome_badge", "kind", "actor", "took", "created"]
+    list_display = ["address", "state_badge", "outcome_badge", "actor", "took", "created"]
+    list_per_page = 50
     list_filter = [AttentionFilter, "state", OutcomeFilter, "created_at"]
     ordering = ["-created_at"]
     sortable_by = ["created"]
@@ -70,8 +71,8 @@ class OperationAdmin(RecordAdmin):
         return presentation.duration(operation.seconds)
 
     @admin.display(description="created", ordering="created_at")
-    def created(self, operation: Operation) -> Any:
-        return operation.created_at
+    def created(self, operation: Operation) -> str:
+        return presentation.ago(operation.created_at)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Operation]:
         return super().get_queryset(request).defer("request_json", "result_json")
@@ -83,6 +84,12 @@ class OperationAdmin(RecordAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Operation | None = None) -> bool:
         return super().has_delete_permission(request, obj) and (not obj or obj.state in SETTLED)
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        actions = super().get_actions(request)
+        if "delete_selected" in actions:
+            actions["delete_selected"] = (delete_settled, *actions["delete_selected"][1:])
+        return actions
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> None:
         queryset.filter(state__in=SETTLED).defer(None).delete()
@@ -107,10 +114,11 @@ class OperationAdmin(RecordAdmin):
         options = {
             name: value for name, value in asked.items() if value and name not in ("kind", "url")
         }
+        badges = dict.fromkeys([self.state_badge(operation), self.outcome_badge(operation)])
         return {
             "title": f"{operation.kind.capitalize()} {self.address(operation)}",
             "operation": operation,
-            "badges": [self.state_badge(operation), self.outcome_badge(operation)],
+            "badges": list(badges),
             "took": self.took(operation),
             "refreshes": operation.state not in (*SETTLED, State.UNKNOWN),
             "why_waiting": why_waiting(operation),

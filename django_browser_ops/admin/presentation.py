@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 
 from django_browser_ops.monitoring import Hour
@@ -33,6 +35,12 @@ def duration(seconds: float | None) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
     return f"{seconds:.1f} s"
+
+
+def ago(moment: datetime) -> str:
+    seconds = max((timezone.now() - moment).total_seconds(), 0)
+    exact = date_format(timezone.localtime(moment) if timezone.is_aware(moment) else moment, "r")
+    return format_html('<span title="{}">{} ago</span>', exact, duration(seconds))
 
 
 def pretty(value: Any) -> str:

@@ -3,7 +3,10 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q
+from django.contrib import messages
+from django.contrib.admin.actions import delete_selected
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
 
 from django_browser_ops import api
 from django_browser_ops.admin.base import Done, Remedy
@@ -14,6 +17,9 @@ from django_browser_ops.lifecycle.closure import confirm_closed
 from django_browser_ops.lifecycle.states import SETTLED, UNCONFIRMED
 from django_browser_ops.models import Operation
 from django_browser_ops.values.request import KINDS
+
+# Django's confirmation posts a field for each row, and by default refuses more than 1,000 fields.
+MAX_DELETED = 500
 
 
 class ReasonForm(forms.Form):
@@ -44,6 +50,23 @@ def _confirm_closed(operation: Operation, *, by: Any, reason: str) -> Done:
         raise InvalidInput("Its session was confirmed closed in the meantime.")
     dispatch_on_commit(operation.actor_id)
     return Done(text=f"Confirmed closed: {reason}")
+
+
+def delete_settled(
+    model_admin: Any, request: HttpRequest, selected: QuerySet[Operation]
+) -> HttpResponse | None:
+    """Django's action, which alone would load any number of rows and blame a lack of permission."""
+    if selected[MAX_DELETED:].exists():
+        refusal = (
+            f"At most {MAX_DELETED:,} operations are deleted at one time. "
+            "For more, use “manage.py browserops prune”."
+        )
+    elif selected.exclude(state__in=SETTLED).exists():
+        refusal = "Nothing was deleted: only closed and cancelled operations can be."
+    else:
+        return delete_selected(model_admin, request, selected)
+    model_admin.message_user(request, refusal, messages.ERROR)
+    return None
 
 
 REMEDIES = (

@@ -2,6 +2,7 @@ import contextlib
 import threading
 
 from django.db import connections
+from django.utils import timezone
 
 from django_browser_ops.conf import conf
 from django_browser_ops.lifecycle.lease import worker_name
@@ -19,8 +20,10 @@ FORGET_AFTER_SECONDS = 86_400
 def stay_present(concurrency: int, stopped: threading.Event) -> None:
     """Show this worker in the overview until it stops, or for a lease's time after it dies."""
     own = rows(Presence).filter(pk=worker_name())
+    # Written each time, because a restarted container has the name of its last life.
+    facts = {"concurrency": concurrency, "started_at": timezone.now()}
     while not stopped.is_set():
-        signs = {"concurrency": concurrency, "expires_at": from_now(conf.lease_seconds)}
+        signs = facts | {"expires_at": from_now(conf.lease_seconds)}
         try:
             if not own.update(**signs):
                 rows(Presence).create(name=worker_name(), **signs)

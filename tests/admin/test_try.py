@@ -1,0 +1,50 @@
+import pytest
+from django.contrib.admin.models import LogEntry
+
+from django_browser_ops.models import Operation
+from tests.admin.pages import document, url
+
+SCHEMA = '{"properties": {"price": {"type": "number"}}}'
+
+
+def test_a_url_is_enqueued_as_the_operator_and_leads_to_its_page(admin_client, admin_user):
+    fields = {"url": " shop.test/a ", "main": "on", "screenshot": "on", "actor_id": "user:7"}
+    response = admin_client.post(url("add"), fields)
+    operation = Operation.objects.get()
+    assert response.url == url("change", operation.pk)
+    assert (operation.url, operation.kind) == ("https://shop.test/a", "inspect")
+    assert (operation.actor_id, operation.run_id) == (f"admin:{admin_user.pk}", "admin")
+    assert (operation.request.content, operation.request.capture) == ("main", ("screenshot",))
+    assert LogEntry.objects.get().is_addition()
+
+
+@pytest.mark.parametrize("main", ["", "on"])
+def test_a_schema_makes_it_an_extraction(admin_client, main):
+    admin_client.post(url("add"), {"url": "shop.test", "schema": SCHEMA, "main": main})
+    assert Operation.objects.get().kind == "extract"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"url": ""},
+        {"url": "javascript:alert(1)"},
+        {"url": "ftp://shop.test/"},
+        {"schema": "{"},
+        {"schema": "3"},
+        {"schema": "[]"},
+        {"schema": '{"type": "nonsense"}'},
+        pytest.param({"schema": "[" * 20_000}, id="deep"),
+    ],
+)
+def test_bad_input_is_explained_beside_its_field(admin_client, fields):
+    page = document(admin_client.post(url("add"), {"url": "shop.test"} | fields))
+    assert page.xpath("//*[@aria-invalid]/@name") == list(fields)
+    assert not Operation.objects.exists()
+
+
+def test_trying_needs_the_permission_to_add(staff):
+    viewer = staff("view")
+    assert viewer.post(url("add"), {"url": "shop.test"}).status_code == 403
+    assert "Try a URL" not in viewer.get(url("changelist")).text
+    assert staff("view", "add").post(url("add"), {"url": "shop.test"}).status_code == 302
