@@ -15,15 +15,25 @@ import pytest
 
 EXAMPLE_PROJECT = Path(__file__).parent.parent / "example_project"
 
+SETTINGS = """
+from django.conf.global_settings import STORAGES
+from config.settings import *
+
+STORAGES = STORAGES | {{"browser_ops": {{
+    "BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {{"location": {files!r}}}
+}}}}
+"""
+
 
 class Demo:
     def __init__(self, folder):
         self.folder = folder
         self.database = str(folder / "db.sqlite3")
+        (folder / "scratch.py").write_text(SETTINGS.format(files=str(folder / "artifacts")))
 
-    def start(self, *args, **options):
+    def start(self, command, *args, **options):
         return subprocess.Popen(
-            [sys.executable, EXAMPLE_PROJECT / "manage.py", "demo", *args],
+            [sys.executable, EXAMPLE_PROJECT / "manage.py", command, "--settings=scratch", *args],
             env=os.environ | {"EXAMPLE_SQLITE_PATH": self.database, "PYTHONPATH": str(self.folder)},
             stdin=subprocess.DEVNULL,
             start_new_session=True,
@@ -38,11 +48,14 @@ class Demo:
     @contextmanager
     def serving_on_a_terminal(self):
         screen, terminal = pty.openpty()
-        process = self.start(stdout=terminal)
+        process = self.start("demo", stdout=terminal)
         os.close(terminal)
         with os.fdopen(screen, encoding="utf-8") as lines:
-            announcement = next(line for line in lines if "Ctrl-C" in line)
-            yield process, re.search(r"http://\S+/", announcement)[0]
+            next(line for line in lines if "Ctrl-C" in line)
+            announced = {}
+            while "Password" not in announced:
+                announced.update(re.findall(r"(\w+) +(\S+)", next(lines)))
+            yield process, announced
 
     def processes(self):
         # Orphans lose their parent and Chromium leaves its group, but both keep the environment.
@@ -56,31 +69,40 @@ class Demo:
         psutil.wait_procs(self.processes(), timeout=10)
         return self.processes()
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exc_info):
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
 
 @pytest.fixture
 def demo(tmp_path):
-    demo = Demo(tmp_path)
-    yield demo
-    for process in demo.processes():
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+    with Demo(tmp_path) as demo:
+        yield demo
 
 
 def test_without_a_terminal_it_prints_the_shop_and_leaves_nothing_running(demo):
-    status, output = demo.run()
+    status, output = demo.run("demo")
 
     assert status == 0, output
     assert "Title: Morning Assam | Tin & Leaf" in output
     assert "Malty and strong enough for milk." in output
     assert re.search(r'Mountain Oolong +18\.25 +Alishan, Taiwan +"\$18\.25"', output)
+    assert re.search(r'price +18\.25 +\w+ +"\$18\.25"', output)
+    assert re.search(r"Image: +image/png", output)
+    assert "its port is not listed" in output
+    assert "Password" not in output
     assert "Traceback" not in output
     assert demo.survivors() == []
 
 
 def test_a_failed_operation_fails_the_demo(demo):
-    (demo.folder / "closed.py").write_text("from config.settings import *\nBROWSER_OPS = {}\n")
+    (demo.folder / "closed.py").write_text("from scratch import *\nBROWSER_OPS = {}\n")
 
-    status, output = demo.run("--settings=closed")
+    status, output = demo.run("demo", "--settings=closed")
 
     assert status == 1
     assert "The inspect failed with NOT_AUTHORIZED" in output
@@ -88,8 +110,9 @@ def test_a_failed_operation_fails_the_demo(demo):
 
 
 def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
-    with demo.serving_on_a_terminal() as (process, url):
-        status, output = demo.run()
+    with demo.serving_on_a_terminal() as (process, announced):
+        url = announced["Shop"]
+        status, output = demo.run("demo")
         assert status == 0, output
         assert url not in output
 
@@ -98,11 +121,32 @@ def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
         assert "Loose-leaf tea" in html
         assert "Morning Assam" not in html, "only a browser should see the products"
         assert any("runbrowserworker" in child.cmdline() for child in demo.processes())
+        listening = {
+            connection.laddr.ip
+            for child in demo.processes()
+            for connection in child.net_connections()
+            if connection.status == psutil.CONN_LISTEN
+        }
+        assert listening == {"127.0.0.1"}
 
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(60) == 0
 
     assert demo.survivors() == []
+
+
+def test_a_new_login_ends_the_one_before(demo):
+    script = """
+from django.contrib.auth import authenticate
+from django.core.management import call_command
+from demo.management.commands.demo import renew_login
+
+call_command("migrate", verbosity=0)
+old, new = renew_login(), renew_login()
+print(authenticate(username="demo", password=old), authenticate(username="demo", password=new))
+"""
+
+    assert demo.run("shell", "--verbosity=0", "--command", script) == (0, "None demo\n")
 
 
 @pytest.mark.postgresql
@@ -115,9 +159,9 @@ def test_environment_variables_switch_it_to_postgresql_and_redis(
     monkeypatch.setenv("PGUSER", "postgres")
     monkeypatch.setenv("EXAMPLE_REDIS_URL", f"redis://127.0.0.1:{redis_server.port}/0")
 
-    status, output = demo.run()
+    status, output = demo.run("demo")
 
     assert status == 0, output
     assert not Path(demo.database).exists()
     with redis_server.client() as client:
-        assert client.zcard("rq:finished:browser") >= 2
+        assert client.zcard("rq:finished:browser") >= 5

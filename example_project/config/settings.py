@@ -8,22 +8,45 @@ BASE_DIR = Path(__file__).resolve().parent.parent
 SECRET_KEY = "django-insecure-example-project"
 DEBUG = True
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+SITE_PORT = int(os.environ.get("EXAMPLE_PORT", 8000))
 
 INSTALLED_APPS = [
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_browser_ops",
     "demo",
+    "previews",
     "shop",
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 
 ROOT_URLCONF = "config.urls"
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
 STATIC_URL = "static/"
 TIME_ZONE = "UTC"
 
@@ -45,8 +68,7 @@ LOGGING = {
     "loggers": {"django.server": {"level": "WARNING"}},
 }
 
-# The shop is on loopback, which the default policy refuses.
-BROWSER_OPS = {"POLICY": {"allowed_networks": ["127.0.0.0/8"], "ports": None}}
+BROWSER_OPS = {"CONTEXT_FACTORY": "config.browser.build_context"}
 
 if url := os.environ.get("EXAMPLE_REDIS_URL"):
     INSTALLED_APPS += ["django_rq"]

@@ -1,7 +1,8 @@
+from django.contrib import admin
 from django.urls import include, path
-from django.views.generic import RedirectView
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="shop:product-list")),
+    path("", include("previews.urls")),
     path("shop/", include("shop.urls")),
+    path("admin/", admin.site.urls),
 ]

@@ -1,10 +1,13 @@
 """The demo's results as lines of text."""
 
 from collections.abc import Iterator
-from textwrap import indent
+from textwrap import indent, wrap
 from typing import Any
 
+from django.utils.text import Truncator
 from django_browser_ops import Result
+
+from previews.models import Preview
 
 
 def describe_page(result: Result) -> Iterator[str]:
@@ -26,3 +29,24 @@ def describe_products(result: Result) -> Iterator[str]:
     for index, product in enumerate(data["products"]):
         quote = result.evidence[f"/products/{index}/price"]["quote"]
         yield f'{product["name"]:<18}{product["price"]:>6.2f}  {product["origin"]:<25}"{quote}"'
+
+
+def describe_values(result: Result) -> Iterator[str]:
+    data: Any = result.data
+    yield f"{'Field':<13}{'Value':<33}{'Source':<10}Evidence"
+    for name, value in data.items():
+        evidence = result.evidence[f"/{name}"]
+        shown, quote = (Truncator(str(text)).chars(31) for text in (value, evidence["quote"]))
+        yield f'{name:<13}{shown:<33}{evidence["source"]:<10}"{quote}"'
+
+
+def describe_card(preview: Preview) -> Iterator[str]:
+    yield f"Title:        {preview.title}"
+    yield f"Description:  {preview.description}"
+    yield f"Site:         {preview.site_name}"
+    if image := preview.image:
+        yield f"Image:        {image.content_type}, {image.size:,} bytes, stored with the operation"
+
+
+def describe_refusal(preview: Preview) -> list[str]:
+    return wrap(preview.error, 90)

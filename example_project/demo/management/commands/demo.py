@@ -1,102 +1,66 @@
+import secrets
 import signal
 import sys
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from subprocess import Popen
 from textwrap import indent
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
 from django.urls import reverse
-from django_browser_ops import Result, enqueue
-from django_browser_ops.models import Operation
 
-from demo.report import describe_page, describe_products
-from demo.services import run_worker, serve_site
+from demo.services import HOST, check_running, run_worker, serve_site
+from demo.tour import Tour
 
-WAIT_SECONDS = 120
-
-PRODUCTS_SCHEMA = {
-    "type": "object",
-    "required": ["products"],
-    "properties": {
-        "products": {
-            "type": "array",
-            "x-selector": ".product",
-            "items": {
-                "type": "object",
-                "required": ["name", "price", "origin"],
-                "properties": {
-                    "name": {"type": "string", "x-selector": ".name"},
-                    "price": {"type": "number", "x-selector": ".price"},
-                    "origin": {"type": "string", "x-selector": ".origin"},
-                },
-            },
-        }
-    },
-}
+USERNAME = "demo"
 
 
 class Command(BaseCommand):
-    help = "Start the shop and a worker, then inspect one page and extract from another."
+    help = "Start the site and a worker, run five operations and, on a terminal, serve the admin."
 
     def handle(self, *args: Any, **options: Any) -> None:
         # Dying of the signal would leave the worker behind.
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
         call_command("migrate", verbosity=0)
         try:
-            with serve_site() as origin, run_worker() as worker:
-                self.read_shop(origin, worker)
+            with serve_site() as port, run_worker(port) as worker:
+                self.show_tour(port, worker)
                 if self.stdout.isatty():
-                    self.keep_serving(origin, worker)
+                    self.keep_serving(f"http://{HOST}:{port}", worker)
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=128 + signal.SIGINT) from None
 
-    def read_shop(self, origin: str, worker: Popen[bytes]) -> None:
-        inspect = enqueue(
-            actor_id="demo",
-            run_id="tour",
-            kind="inspect",
-            url=origin + reverse("shop:product-detail", args=["morning-assam"]),
-            wait_for=".product",
-        )
-        extract = enqueue(
-            actor_id="demo",
-            run_id="tour",
-            kind="extract",
-            url=origin + reverse("shop:product-list"),
-            wait_for=".product",
-            schema=PRODUCTS_SCHEMA,
-        )
-        self.stdout.write(f"Enqueued two operations for the worker (process {worker.pid}).")
-        self.show(inspect, describe_page(wait_for_success(inspect, worker)))
-        self.show(extract, describe_products(wait_for_success(extract, worker)))
-
-    def show(self, operation: Operation, lines: Iterable[str]) -> None:
-        self.stdout.write(self.style.MIGRATE_HEADING(f"\n{operation.kind} {operation.url}"))
-        self.stdout.write("\n" + indent("\n".join(lines), "  "))
-        self.stdout.flush()
+    def show_tour(self, port: int, worker: Popen[bytes]) -> None:
+        self.stdout.write(f"Started the site and a worker (process {worker.pid}).")
+        for heading, lines in Tour(port, worker):
+            self.stdout.write(self.style.MIGRATE_HEADING(f"\n{heading}"))
+            self.stdout.write("\n" + indent("\n".join(lines), "  "))
+            self.stdout.flush()
 
     def keep_serving(self, origin: str, worker: Popen[bytes]) -> None:
         with suppress(KeyboardInterrupt):
-            url = origin + reverse("shop:product-list")
-            self.stdout.write(self.style.SUCCESS(f"\nThe shop stays at {url} until Ctrl-C."))
+            password = renew_login()
+            self.stdout.write(self.style.SUCCESS("\nThe site stays up until Ctrl-C."))
+            self.stdout.write(
+                f"\n  Previews  {origin}{reverse('previews:home')}"
+                f"\n  Shop      {origin}{reverse('shop:product-list')}"
+                f"\n  Admin     {origin}{reverse('admin:django_browser_ops_operation_changelist')}"
+                f"\n  Username  {USERNAME}"
+                f"\n  Password  {password}"
+            )
             # A signal that arrives just before a blocking wait() would go unhandled.
-            while worker.poll() is None:
+            while True:
+                check_running(worker)
                 time.sleep(0.2)
-            raise CommandError(f"The worker stopped with exit status {worker.poll()}.")
 
 
-def wait_for_success(operation: Operation, worker: Popen[bytes]) -> Result:
-    for _ in range(WAIT_SECONDS):
-        try:
-            result = operation.wait(timeout=1)
-        except TimeoutError:
-            if worker.poll() is None:
-                continue
-            raise CommandError(f"The worker stopped with exit status {worker.poll()}.") from None
-        if error := result.error:
-            raise CommandError(f"The {operation.kind} failed with {error.code}: {error.message}")
-        return result
-    raise CommandError(f"The {operation.kind} has no result after {WAIT_SECONDS} seconds.")
+def renew_login() -> str:
+    password = secrets.token_hex(10)
+    user, _ = User.objects.get_or_create(
+        username=USERNAME, defaults={"is_staff": True, "is_superuser": True}
+    )
+    user.set_password(password)
+    user.save()
+    return password

@@ -1,0 +1,39 @@
+"""The project's CONTEXT_FACTORY: what each actor's pages may reach."""
+
+from django.conf import settings
+from django_browser_ops import Budget, Context, SourcePolicy
+from django_browser_ops.errors import NotAuthorized
+
+from previews import operations
+from previews.models import Preview
+
+# Only because the shop is on this machine. A deployed site needs no private address.
+THIS_MACHINE = ["127.0.0.1/32"]
+
+
+def build_context(*, actor_id: str, run_id: str) -> Context:
+    budget = None
+    if actor_id == operations.ACTOR:
+        policy = _policy_for_link(Preview.objects.get(pk=run_id))
+        budget = Budget(max_seconds=20)
+    elif actor_id.startswith("admin:"):
+        policy = SourcePolicy(allowed_networks=THIS_MACHINE, ports=[80, 443, settings.SITE_PORT])
+    elif actor_id in ("terminal", "demo"):
+        # Whoever has a shell here can reach every local port already.
+        policy = SourcePolicy(allowed_networks=THIS_MACHINE, ports=None)
+    else:
+        raise NotAuthorized(f"config/browser.py has no policy for the actor {actor_id!r}.")
+    return Context(actor_id=actor_id, run_id=run_id, source_policy=policy, budget=budget)
+
+
+def _policy_for_link(preview: Preview) -> SourcePolicy:
+    """Anyone may paste a link, so it reaches the public web or this site's port, never both."""
+    this_site = tuple(f"http://{host}:{preview.site_port}/" for host in settings.ALLOWED_HOSTS)
+    if preview.url.startswith(this_site):
+        return SourcePolicy(
+            allowed_hosts=settings.ALLOWED_HOSTS,
+            resource_hosts=settings.ALLOWED_HOSTS,
+            allowed_networks=THIS_MACHINE,
+            ports=[preview.site_port],
+        )
+    return SourcePolicy()

@@ -1,0 +1,30 @@
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django_browser_ops.errors import BrowserOpsError
+
+from previews.forms import LinkForm
+from previews.models import Preview
+from previews.operations import request_preview
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    form = LinkForm(request.POST or None)
+    if form.is_valid():
+        # The server's own port: the Host header's would be the visitor's choice.
+        port = int(request.get_port())
+        try:
+            return redirect(request_preview(form.cleaned_data["url"], site_port=port))
+        except BrowserOpsError as error:
+            form.add_error("url", error.message)
+    previews = Preview.objects.order_by("-pk")[:10]
+    return render(request, "previews/home.html", {"form": form, "previews": previews})
+
+
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "previews/detail.html", {"preview": get_object_or_404(Preview, pk=pk)})
+
+
+def image(request: HttpRequest, pk: int) -> FileResponse:
+    """Serve the stored copy, so that readers of a card never contact the linked site."""
+    artifact = get_object_or_404(Preview, pk=pk, image__isnull=False).image
+    return FileResponse(artifact.file.open(), content_type=artifact.content_type)
