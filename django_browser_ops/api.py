@@ -25,8 +25,9 @@ from django_browser_ops.lifecycle.transactions import (
 from django_browser_ops.models import Operation
 from django_browser_ops.reaper import reconcile_now
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.request import Request
+from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.result import Result
+from django_browser_ops.values.text import parse_uuid
 
 
 class Arguments(TypedDict, total=False):
@@ -77,6 +78,8 @@ def rerun(operation_id: UUID | str, *, actor_id: str) -> Operation:
     """Enqueue a new operation with the same request, linked to this one by ``rerun_of``."""
     with short_transaction():
         first = _of_actor(operation_id, actor_id)
+        if first.kind not in KINDS:
+            raise InvalidInput("An action or its preview is never run again. Propose it anew.")
         return _dispatched(
             reserve(first.request, actor_id=actor_id, run_id=first.run_id, rerun_of=first)
         )
@@ -84,7 +87,7 @@ def rerun(operation_id: UUID | str, *, actor_id: str) -> Operation:
 
 def reconcile(operation_id: UUID | str) -> Operation:
     """Ask the backend now whether a lost or unconfirmed session is closed."""
-    row = rows(Operation).filter(pk=(pk := _parse_id(operation_id)))
+    row = rows(Operation).filter(pk=(pk := parse_uuid("operation_id", operation_id)))
     reconcile_now(pk)
     if (operation := row.first()) is None:
         raise InvalidInput(f"operation_id: there is no operation {pk}.")
@@ -127,17 +130,10 @@ def _dispatched(operation: Operation) -> Operation:
 
 def _of_actor(operation_id: UUID | str, actor_id: str) -> Operation:
     """One answer for a missing operation and for another actor's, so that ids cannot be probed."""
-    row = rows(Operation).filter(pk=(pk := _parse_id(operation_id)))
+    row = rows(Operation).filter(pk=(pk := parse_uuid("operation_id", operation_id)))
     # No row lock: it would last as long as the caller's transaction, and stall the heartbeats.
     write_first(row)
     operation = row.first()
     if operation is None or operation.actor_id != actor_id:
         raise NotAuthorized(f"This actor has no operation {pk}.")
     return operation
-
-
-def _parse_id(operation_id: UUID | str) -> UUID:
-    try:
-        return UUID(str(operation_id).strip())
-    except ValueError:
-        raise InvalidInput(f"operation_id must be a UUID, not {operation_id!r:.60}.") from None

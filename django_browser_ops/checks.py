@@ -84,6 +84,7 @@ _CHECKS: dict[str, tuple[str, Callable[[Any], None]]] = {
     "MAX_BACKLOG": ("E008", _at_least_one),
     "RECYCLE_AFTER_OPERATIONS": ("E009", _at_least_one),
     "RECYCLE_ABOVE_MEGABYTES": ("E009", _at_least_one),
+    "APPROVAL_SECONDS": ("E010", _at_least_one),
     # Only a warning: web servers share their settings with workers, and need no browser.
     "BROWSER_EXECUTABLE": ("W001", _executable),
 }

@@ -14,6 +14,7 @@ DEFAULTS: dict[str, Any] = {
     "BROWSER_EXECUTABLE": None,
     "BUDGET": {},
     "POLICY": {},
+    "APPROVAL_SECONDS": 3_600,
     "MAX_BACKLOG": 100_000,
     "RECYCLE_AFTER_OPERATIONS": 1_000,
     "RECYCLE_ABOVE_MEGABYTES": 2_048,
@@ -45,6 +46,10 @@ class Conf:
     @property
     def policy(self) -> SourcePolicy:
         return SourcePolicy(**self._get("POLICY"))
+
+    @property
+    def approval_seconds(self) -> float:
+        return float(self._get("APPROVAL_SECONDS"))
 
     @property
     def max_backlog(self) -> int:

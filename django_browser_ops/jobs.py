@@ -16,6 +16,7 @@ from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce, announce_overdue
 from django_browser_ops.lifecycle.closure import confirm_closed
 from django_browser_ops.lifecycle.heartbeat import heartbeat
+from django_browser_ops.lifecycle.intents import Intents
 from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, declined
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
@@ -128,7 +129,7 @@ def _prepare(lease: Lease) -> Execution | None:
         switch=lease.switch,
         fence=operation.fence,
     )
-    return Execution(leased, context.backend or default_backend(), lease)
+    return Execution(leased, context.backend or default_backend(), lease, Intents(lease))
 
 
 def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:

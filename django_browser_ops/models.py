@@ -11,12 +11,14 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
-from django_browser_ops.lifecycle.states import State
+from django_browser_ops.lifecycle.states import Decision, State
 from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction, rows
 from django_browser_ops.polling import pauses
 from django_browser_ops.storage import artifact_storage, delete_files
+from django_browser_ops.values.action import Action
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
+from django_browser_ops.values.target import Target
 
 MAX_ID_LENGTH = 255
 
@@ -75,6 +77,8 @@ class Operation(models.Model):
     backend = models.TextField(blank=True)
     session_id = models.TextField(blank=True)
     cancel_requested = models.BooleanField(default=False)
+    steps_dispatched = models.PositiveIntegerField(default=0)
+    steps_done = models.PositiveIntegerField(default=0)
     reconcile_due_at = models.DateTimeField(null=True)
     reconcile_attempts = models.PositiveIntegerField(default=0)
 
@@ -200,6 +204,41 @@ class Artifact(models.Model):
     @property
     def path(self) -> str:
         return f"{self.operation_id}/{self.kind}.{self.content_type.partition('/')[2]}"
+
+
+class Approval(models.Model):
+    """A proposal to act, and a person's decision. Its preview holds the request that it binds."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
+    run_id = models.CharField("run", max_length=MAX_ID_LENGTH)
+    url = models.TextField("URL")
+    preview = models.OneToOneField(Operation, models.CASCADE, related_name="proposal")
+    operation = models.OneToOneField(Operation, models.SET_NULL, null=True, related_name="approval")
+
+    state = models.CharField(max_length=16, choices=Decision, default=Decision.PENDING)
+    # A name, not a key: users may be deleted, or live in another database.
+    decided_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
+    decided_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
+    expires_at = models.DateTimeField("expires")
+
+    class Meta:
+        default_permissions = ("view", "delete")
+        permissions = [("review_approval", "Can approve, reject and revoke")]
+
+    def __str__(self) -> str:
+        return f"proposal {self.id}"
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        return self.preview.request.actions
+
+    @property
+    def targets(self) -> list[Target]:
+        """What the preview found for each action. Empty unless it has succeeded."""
+        result = self.preview.result
+        return [Target(**each) for each in result.data["targets"]] if result and result.data else []
 
 
 @receiver(post_delete, sender=Operation)

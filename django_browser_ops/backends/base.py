@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 from uuid import UUID
 
@@ -10,10 +10,14 @@ from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
 from django_browser_ops.reading.candidates import candidate_actions
 from django_browser_ops.reading.extraction import Extraction, extract
+from django_browser_ops.reading.selectors import BOUNDARY
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.context import Context
+from django_browser_ops.values.redaction import Redactor
 from django_browser_ops.values.request import Request
+from django_browser_ops.values.urls import parse_url
 
 Closure = Literal["closed", "active", "cleanup_pending", "unknown"]
 
@@ -49,6 +53,7 @@ class LeasedOperation:
     budget: Budget
     switch: DeadMansSwitch
     fence: int = 0
+    redactor: Redactor = field(default_factory=Redactor)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,6 +110,19 @@ class Backend(ABC):
     def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
         """A ``"screenshot"``, a ``"pdf"`` or the preview ``"image"``; ``None`` if there is none."""
         raise ProviderError(f"{type(self).__name__} cannot capture.")
+
+    def locate(
+        self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation
+    ) -> str:
+        """Return the origin of the document that holds the target. ``read`` is fresh after this.
+
+        With ``to_act``, also wait for the target to be usable, or raise ``InvalidInput``.
+        """
+        return "null" if BOUNDARY in action.selector else parse_url(session.url).origin
+
+    def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
+        """Dispatch the action that was last located, once, and return when it has taken effect."""
+        raise ProviderError(f"{type(self).__name__} cannot act.")
 
     def refused(self, *, session: Session) -> list[str]:
         """The ``host:port`` endpoints that the policy has kept this session from."""

@@ -13,7 +13,9 @@ from django_browser_ops.backends.base import (
     UnsettledOperation,
 )
 from django_browser_ops.errors import NavigationFailed
+from django_browser_ops.reading.scrubbing import scrub
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.values.action import Action
 from django_browser_ops.values.context import Context
 from django_browser_ops.values.urls import parse_url
 
@@ -33,10 +35,11 @@ class FakeBackend(Backend):
     """Serves ``pages`` by URL, or a placeholder for any URL when none are given.
 
     ``before`` maps a method's name to an exception for it to raise, or to a function for it to
-    call first. ``calls`` lists the names of the methods called, in order.
+    call first. ``calls`` lists the names of the methods called, and ``actions`` what
+    was dispatched.
     """
 
-    capabilities = Capabilities(enforces_egress=True, capture=True, reconcile=True)
+    capabilities = Capabilities(enforces_egress=True, act=True, capture=True, reconcile=True)
 
     def __init__(
         self,
@@ -52,6 +55,7 @@ class FakeBackend(Backend):
         self.before = dict(before or {})
         self.confirms_closure = confirms_closure
         self.calls: list[str] = []
+        self.actions: list[Action] = []
         self._closures: dict[UUID, Closure] = {}
 
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
@@ -66,7 +70,13 @@ class FakeBackend(Backend):
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         self._called("read")
-        return Snapshot.from_html(self._page(operation.request.url).html, url=session.url)
+        snapshot = Snapshot.from_html(self._page(operation.request.url).html, url=session.url)
+        return scrub(snapshot, operation.redactor)
+
+    def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
+        self.actions.append(action)
+        self._called("act")
+        return session
 
     def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
         self._called("capture")

@@ -6,12 +6,14 @@ import os
 from asyncio import StreamReader, StreamWriter
 
 from django_browser_ops.egress import dns, socks
+from django_browser_ops.egress.resends import Line, ResendGuard
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import (
     BrowserOpsError,
     BudgetExhausted,
     NavigationFailed,
     NotAuthorized,
+    SessionUnknown,
 )
 from django_browser_ops.values.addresses import Address, known_addresses
 from django_browser_ops.values.policy import SourcePolicy
@@ -30,6 +32,7 @@ class Gate:
 
     def __init__(self) -> None:
         self.bytes_relayed = 0
+        self.resends = ResendGuard()
         self.failures: dict[Endpoint, BrowserOpsError] = {}
         self._opened = False
         self._pages: set[Endpoint] = set()
@@ -89,9 +92,10 @@ class Gate:
                 socks.answer(writer, socks.Reply.REFUSED if refused else socks.Reply.UNREACHABLE)
                 return
             socks.answer(writer, socks.Reply.CONNECTED)
+            line = Line(endpoint)
             pumps = [
-                asyncio.create_task(self._pump(reader, site_writer)),
-                asyncio.create_task(self._pump(site_reader, writer)),
+                asyncio.create_task(self._pump(reader, site_writer, line, outward=True)),
+                asyncio.create_task(self._pump(site_reader, writer, line, outward=False)),
             ]
             try:
                 await asyncio.wait(pumps, return_when=asyncio.FIRST_COMPLETED)
@@ -133,7 +137,9 @@ class Gate:
                 return await dns.resolve(host) if self._alive else []
         return []
 
-    async def _pump(self, source: StreamReader, sink: StreamWriter) -> None:
+    async def _pump(
+        self, source: StreamReader, sink: StreamWriter, line: Line, *, outward: bool
+    ) -> None:
         # With no buffer of our own, no byte waits here while the switch goes off, and none is
         # lost when the other direction ends.
         sink.transport.set_write_buffer_limits(0)
@@ -143,7 +149,17 @@ class Gate:
                 if self.bytes_relayed > self._max_bytes:
                     limit = f"max_download_bytes={self._max_bytes}"
                     self._switch.trip(BudgetExhausted(f"The page transferred over {limit}."))
+                if outward:
+                    await self.resends.clearance(line.endpoint)
+                    line.sent(chunk)
+                else:
+                    line.answered = True
                 if not self._alive:
                     return
                 sink.write(chunk)
                 await sink.drain()
+        # The browser hangs up when it gives a request up, but also when TLS has said goodbye.
+        if outward and not line.encrypted:
+            return
+        if self.resends.closed(line) and not (outward or line.answered):
+            self._switch.trip(SessionUnknown(f"{line.endpoint} hung up without an answer."))

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django_browser_ops.backends import Backend, LeasedOperation
-from django_browser_ops.engine.journal import Journal
-from django_browser_ops.engine.redaction import Redactor, secrets_of
-from django_browser_ops.engine.steps import Steps
+from django_browser_ops.engine.acting import Acting
+from django_browser_ops.engine.journal import Journal, Permit
+from django_browser_ops.engine.previewing import preview
+from django_browser_ops.engine.steps import Reading, Steps
 from django_browser_ops.errors import (
     BrowserOpsError,
     FencedOut,
@@ -16,7 +17,9 @@ from django_browser_ops.errors import (
     SessionUnknown,
     UnsupportedSecurityCapability,
 )
+from django_browser_ops.values.redaction import secrets_of
 from django_browser_ops.values.result import Result
+from django_browser_ops.values.target import Target
 from django_browser_ops.values.urls import MAX_URL_LENGTH
 
 logger = logging.getLogger(__name__)
@@ -25,13 +28,18 @@ MAX_REFUSED_HOSTS = 100
 
 
 class Execution:
-    def __init__(self, operation: LeasedOperation, backend: Backend, journal: Journal) -> None:
+    def __init__(
+        self, operation: LeasedOperation, backend: Backend, journal: Journal, permit: Permit
+    ) -> None:
         self.closed = True
         """Whether it is certain that no session is open. Kept up also when ``run`` raises."""
         self._operation = operation
         self._backend = backend
         self._journal = journal
-        self._redactor = Redactor([*backend.secrets, *secrets_of(operation.context)])
+        self._permit = permit
+        self._approved: list[Target] = []
+        self._redactor = operation.redactor
+        self._redactor.add([*backend.secrets, *secrets_of(operation.context)])
 
     def run(self) -> None:
         """Store exactly one result, or raise ``FencedOut``. Either way, end the session."""
@@ -57,10 +65,14 @@ class Execution:
             raise UnsupportedSecurityCapability(
                 f"{name} does not enforce the egress policy, so it may not open a page."
             )
-        if operation.request.kind == "extract" and not capabilities.extract:
-            raise ProviderError(f"{name} cannot extract.")
-        if operation.request.capture and not capabilities.capture:
-            raise ProviderError(f"{name} cannot capture.")
+        request = operation.request
+        needs = {"extract": request.schema, "capture": request.capture, "act": request.actions}
+        for ability, needed in needs.items():
+            if needed and not getattr(capabilities, ability):
+                raise ProviderError(f"{name} cannot {ability}.")
+        if request.kind == "act":
+            self._approved = self._permit.approved_targets()
+        request.check_steps(operation.budget)
         operation.context.source_policy.check_page(operation.request.url)
         operation.switch.check()
 
@@ -72,19 +84,37 @@ class Execution:
         except BrowserOpsError as error:
             self.closed = not isinstance(error, SessionUnknown)
             raise
-        return Steps(self._backend, session, operation, self._redactor)
+        return Steps(self._backend, session, operation, self._journal)
 
     def _work(self, steps: Steps) -> Result:
-        schema = self._operation.request.schema
+        kind = self._operation.request.kind
         try:
             steps.navigate()
-            reading = steps.inspect() if schema is None else steps.extract(schema)
-            for kind in self._operation.request.capture:
-                if file := steps.capture(kind):
-                    self._journal.keep(file)
+            if kind == "act":
+                return self._act(steps)
+            reading = preview(steps) if kind == "preview" else self._read(steps)
             self._operation.switch.check()
         except Exception as error:
             return self._failure(error, **self._whereabouts(steps))
+        return self._success(reading, steps)
+
+    def _read(self, steps: Steps) -> Reading:
+        request = self._operation.request
+        reading = steps.inspect() if request.schema is None else steps.extract(request.schema)
+        for kind in request.capture:
+            steps.capture(kind)
+        return reading
+
+    def _act(self, steps: Steps) -> Result:
+        acting = Acting(steps, self._permit, self._approved)
+        try:
+            acting.run()
+        except Exception as error:
+            failure = acting.explain(self._typed(error))
+            return self._failure(failure, data=acting.receipt().data, **self._whereabouts(steps))
+        return self._success(acting.receipt(), steps)
+
+    def _success(self, reading: Reading, steps: Steps) -> Result:
         return Result(
             status="truncated" if reading.truncated else "ok",
             operation_id=self._operation.id,
@@ -108,13 +138,17 @@ class Execution:
         }
 
     def _failure(self, error: Exception, **known: Any) -> Result:
+        typed = self._typed(error)
+        typed.message = self._redactor.text(typed.message)
+        return Result.from_error(self._operation.id, typed, **known)
+
+    def _typed(self, error: Exception) -> BrowserOpsError:
         if isinstance(error, FencedOut):
             raise error
-        if not isinstance(error, BrowserOpsError):
-            self._log(error)
-            error = ProviderError(f"The operation failed with {type(error).__name__}: {error}")
-        error.message = self._redactor.text(error.message)
-        return Result.from_error(self._operation.id, error, **known)
+        if isinstance(error, BrowserOpsError):
+            return error
+        self._log(error)
+        return ProviderError(f"The operation failed with {type(error).__name__}: {error}")
 
     def _log(self, error: Exception) -> None:
         # Not exc_info, which would go to the log unscrubbed.

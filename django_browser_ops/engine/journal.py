@@ -2,6 +2,7 @@ from typing import Protocol
 
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
+from django_browser_ops.values.target import Target
 
 
 class Journal(Protocol):
@@ -12,3 +13,13 @@ class Journal(Protocol):
     def keep(self, file: CapturedFile) -> None: ...
 
     def store(self, result: Result, *, refused: list[str]) -> None: ...
+
+
+class Permit(Protocol):
+    """The approval behind an action. Each call but the last may raise ``ApprovalRequired``."""
+
+    def approved_targets(self) -> list[Target]: ...
+
+    def intend(self, step: int) -> None: ...
+
+    def confirm(self, step: int) -> None: ...

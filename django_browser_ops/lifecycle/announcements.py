@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
-from django_browser_ops.lifecycle.states import LEASED
+from django_browser_ops.lifecycle.states import LEASED, Decision
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
@@ -14,8 +14,8 @@ from django_browser_ops.lifecycle.transactions import (
     rows,
 )
 from django_browser_ops.lifecycle.transitions import log_fields
-from django_browser_ops.models import Operation
-from django_browser_ops.signals import operation_finished
+from django_browser_ops.models import Approval, Operation
+from django_browser_ops.signals import approval_requested, operation_finished
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,10 @@ def _send(operation: Operation) -> None:
     try:
         # Django logs a receiver's failure, and goes on to the next.
         operation_finished.send_robust(Operation, operation=operation)
+        if operation.kind == "preview" and operation.outcome == "ok":
+            for approval in rows(Approval).filter(preview=operation, state=Decision.PENDING):
+                approval_requested.send_robust(Approval, approval=approval)
     except AttributeError:
         # Its logging fails in turn when that receiver has no __qualname__, as with a partial.
-        message = "Operation %s: a receiver of operation_finished failed."
+        message = "Operation %s: a receiver of its signal failed."
         logger.exception(message, operation.pk, extra=log_fields(operation))

@@ -6,11 +6,12 @@ from uuid import UUID
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from django_browser_ops.errors import Cancelled, SessionUnknown
+from django_browser_ops.errors import BrowserOpsError, Cancelled, SessionUnknown
 from django_browser_ops.lifecycle.states import LEASED, State
 from django_browser_ops.lifecycle.transactions import lock, rows, short_transaction
 from django_browser_ops.lifecycle.transitions import move, result_fields
 from django_browser_ops.models import Operation
+from django_browser_ops.values.action import record_of
 from django_browser_ops.values.result import Result
 
 
@@ -20,7 +21,10 @@ def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
         operation = lock(rows(Operation).filter(pk=operation_id, outcome=""))
         if operation is None:
             return False
-        result = Result.from_error(operation.pk, Cancelled("The operation was cancelled."))
+        error: BrowserOpsError = Cancelled("The operation was cancelled.")
+        if step := operation.steps_dispatched:
+            error = SessionUnknown(f"It was cancelled after step {step} had been dispatched.")
+        result = _result(operation, error)
         changes = result_fields(operation, result) | {"cancel_requested": True}
         if operation.state == State.RESERVED:
             return move(operation, State.CANCELLED, cause, **changes)
@@ -54,8 +58,17 @@ def _give_up(condition: Q, cause: str) -> bool:
             changes["signal_due_at"] = Now()
             return _fence(operation, State.CLEANUP_PENDING, cause, changes)
         error = SessionUnknown(f"{cause} before a result was stored, so the outcome is unknown.")
-        changes |= result_fields(operation, Result.from_error(operation.pk, error))
+        changes |= result_fields(operation, _result(operation, error))
         return _fence(operation, State.UNKNOWN, cause, changes | {"signal_due_at": Now()})
+
+
+def _result(operation: Operation, error: BrowserOpsError) -> Result:
+    if operation.kind != "act":
+        return Result.from_error(operation.pk, error)
+    steps = record_of(
+        operation.request.actions, dispatched=operation.steps_dispatched, done=operation.steps_done
+    )
+    return Result.from_error(operation.pk, error, data={"steps": steps})
 
 
 def _fence(operation: Operation, to: State, cause: str, changes: dict[str, Any]) -> bool:

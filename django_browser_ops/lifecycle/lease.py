@@ -3,6 +3,7 @@
 import os
 import socket
 import time
+from collections.abc import Callable
 from typing import Any, Literal
 from uuid import UUID
 
@@ -26,7 +27,7 @@ from django_browser_ops.lifecycle.transactions import (
     short_transaction,
 )
 from django_browser_ops.lifecycle.transitions import move, result_fields
-from django_browser_ops.models import Actor, Artifact, Operation
+from django_browser_ops.models import Actor, Artifact, Event, Operation
 from django_browser_ops.signals import operation_finished
 from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.files import CapturedFile
@@ -95,10 +96,29 @@ class Lease:
         self._artifacts: list[Artifact] = []
 
     def name_backend(self, name: str) -> None:
-        self._write(None, "", backend=name)
+        self._commit(lambda: self._row.filter(self._unexpired()).update(backend=name))
+
+    def note(
+        self, cause: str, *, check: Callable[[], object] | None = None, **changes: Any
+    ) -> None:
+        """Record progress within a state, unless ``check`` raises in the same transaction."""
+        operation = self.operation
+
+        def attempt() -> bool:
+            with short_transaction():
+                if not self._row.filter(self._unexpired()).update(**changes):
+                    return False
+                if check:
+                    check()
+                event = {"state": operation.state, "fence": operation.fence, "cause": cause}
+                rows(Event).create(operation_id=operation.pk, **event)
+            return True
+
+        self._commit(attempt)
+        self.remember(**changes)
 
     def session_started(self, *, backend: str, session_id: str) -> None:
-        self._write(State.ACTIVE, "Session started", backend=backend, session_id=session_id)
+        self._move(State.ACTIVE, "Session started", backend=backend, session_id=session_id)
 
     def keep(self, file: CapturedFile) -> None:
         """Save a file now. Its row is written with the result, so that both appear or neither."""
@@ -113,18 +133,18 @@ class Lease:
 
     def store(self, result: Result, *, refused: list[str]) -> None:
         cause = f"Result stored: {result.error.code if result.error else result.status}"
-        self._write(
+        self._move(
             State.CLOSING, cause, refused_hosts=refused, **result_fields(self.operation, result)
         )
 
     def release(self, *, closed: bool) -> None:
         if not closed:
             state = State.UNKNOWN if self.operation.outcome == "unknown" else State.CLEANUP_PENDING
-            self._write(state, "The session's closure is not confirmed", reconcile_due_at=Now())
-        elif operation_finished.has_listeners(Operation):
-            self._write(State.CLOSED, "Session closed")
+            self._move(state, "The session's closure is not confirmed", reconcile_due_at=Now())
+        elif operation_finished.has_listeners(Operation) or self.operation.kind == "preview":
+            self._move(State.CLOSED, "Session closed")
         else:
-            self._write(State.CLOSED, "Session closed", signal_due_at=None)
+            self._move(State.CLOSED, "Session closed", signal_due_at=None)
 
     def renew(self) -> bool:
         lease_until = clock() + conf.lease_seconds
@@ -149,30 +169,30 @@ class Lease:
     def _unexpired() -> Q:
         return Q(lease_expires_at__gt=Now())
 
-    def _write(self, to: State | None, cause: str, **changes: Any) -> None:
+    def _move(self, to: State, cause: str, **changes: Any) -> None:
+        def attempt() -> bool:
+            with short_transaction():
+                moved = move(self.operation, to, cause, self._unexpired(), **changes)
+                if moved and to == State.CLOSING:
+                    rows(Artifact).bulk_create(self._artifacts)
+            # An earlier try may have been committed just as its connection broke.
+            return moved or self._row.filter(state=to).exists()
+
+        self._commit(attempt)
+        self.remember(state=to, **changes)
+
+    def _commit(self, attempt: Callable[[], object]) -> None:
         """A database that is away is tried again for as long as the lease lasts."""
         while not self.switch.lease_lapsed:
             try:
-                if not self._try_write(to, cause, changes):
-                    break
+                if attempt():
+                    return
+                break
             except DATABASE_TROUBLE:
                 if connection().in_atomic_block:
                     raise
                 drop_connection()
                 time.sleep(_RETRY_SECONDS)
-            else:
-                self.remember(state=to or self.operation.state, **changes)
-                return
         lost = FencedOut("The operation was cancelled, or its lease ran out.")
         self.switch.trip(lost)
         raise lost
-
-    def _try_write(self, to: State | None, cause: str, changes: dict[str, Any]) -> bool:
-        if to is None:
-            return bool(self._row.filter(self._unexpired()).update(**changes))
-        with short_transaction():
-            moved = move(self.operation, to, cause, self._unexpired(), **changes)
-            if moved and to == State.CLOSING:
-                rows(Artifact).bulk_create(self._artifacts)
-        # An earlier try may have been committed just as its connection broke.
-        return moved or self._row.filter(state=to).exists()

@@ -28,3 +28,12 @@ UNCONFIRMED = (State.UNKNOWN, State.CLEANUP_PENDING)
 """No worker has the operation, but its session may still be open."""
 HOLDING_A_SLOT = LEASED + UNCONFIRMED
 SETTLED = (State.CLOSED, State.CANCELLED)
+
+
+class Decision(TextChoices):
+    """The states of an approval."""
+
+    PENDING = "pending"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    REVOKED = "revoked"

@@ -74,6 +74,8 @@ class Migration(migrations.Migration):
                 ("backend", models.TextField(blank=True)),
                 ("session_id", models.TextField(blank=True)),
                 ("cancel_requested", models.BooleanField(default=False)),
+                ("steps_dispatched", models.PositiveIntegerField(default=0)),
+                ("steps_done", models.PositiveIntegerField(default=0)),
                 ("reconcile_due_at", models.DateTimeField(null=True)),
                 ("reconcile_attempts", models.PositiveIntegerField(default=0)),
                 ("result_json", models.TextField(blank=True)),
@@ -185,6 +187,63 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["id"],
                 "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Approval",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("actor_id", models.CharField(max_length=255, verbose_name="actor")),
+                ("run_id", models.CharField(max_length=255, verbose_name="run")),
+                ("url", models.TextField(verbose_name="URL")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("approved", "Approved"),
+                            ("rejected", "Rejected"),
+                            ("revoked", "Revoked"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+                ("decided_by", models.CharField(blank=True, max_length=255)),
+                ("decided_at", models.DateTimeField(null=True)),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, verbose_name="proposed"
+                    ),
+                ),
+                ("expires_at", models.DateTimeField(verbose_name="expires")),
+                (
+                    "operation",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="approval",
+                        to="django_browser_ops.operation",
+                    ),
+                ),
+                (
+                    "preview",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="proposal",
+                        to="django_browser_ops.operation",
+                    ),
+                ),
+            ],
+            options={
+                "permissions": [("review_approval", "Can approve, reject and revoke")],
+                "default_permissions": ("view", "delete"),
             },
         ),
         migrations.AddIndex(

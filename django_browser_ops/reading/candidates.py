@@ -66,12 +66,12 @@ def _controls(snapshot: Snapshot) -> list[tuple[Element, str]]:
     found = [
         (element, role)
         for element in snapshot.elements(snapshot.root)
-        if (role := _role(element)) and _is_usable(element, role)
+        if (role := control_role(element)) and _is_usable(element, role)
     ]
     return sorted(found, key=lambda control: control[1] == "link")
 
 
-def _role(element: Element) -> str:
+def control_role(element: Element) -> str:
     tag = element.tag
     if tag == "input":
         return _INPUT_ROLES.get(element.get("type", "").lower(), "textbox")

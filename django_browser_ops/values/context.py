@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.secrets import Secret, parse_secrets
 
 if TYPE_CHECKING:
     from django_browser_ops.backends import Backend
@@ -24,6 +25,7 @@ class Context:
     source_policy: SourcePolicy = field(default_factory=SourcePolicy)
     budget: Budget | None = None
     storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
+    secrets: Mapping[str, Secret] = field(default_factory=dict, repr=False)
     locale: str | None = None
     timezone: str | None = None
     user_agent: str | None = None
@@ -37,6 +39,7 @@ class Context:
         for name in ("locale", "timezone", "user_agent"):
             self._expect(name, str | None, "a string")
         self.stored_values()
+        object.__setattr__(self, "secrets", parse_secrets(self.secrets or {}))
 
     def stored_values(self) -> list[str]:
         """The values of the cookies and local storage in ``storage_state``."""

@@ -23,6 +23,10 @@ def media_type_of(content: bytes) -> str:
     return ""
 
 
+def png_width(content: bytes) -> int | None:
+    return int.from_bytes(content[16:20]) if media_type_of(content) == "image/png" else None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CapturedFile:
     kind: str

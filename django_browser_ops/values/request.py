@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import cssselect
 
-from django_browser_ops.errors import InvalidInput
+from django_browser_ops.errors import BudgetExhausted, InvalidInput
+from django_browser_ops.values.action import MAX_SELECTOR_LENGTH, Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.schema import parse_schema
@@ -16,7 +17,6 @@ KINDS = ("inspect", "extract")
 CONTENTS = ("page", "main")
 CAPTURES = ("screenshot", "pdf", "image")
 MAX_INSTRUCTION_LENGTH = 10_000
-MAX_SELECTOR_LENGTH = 2_000
 MAX_SCROLL = 500
 
 
@@ -34,6 +34,7 @@ class Request:
     content: str = "page"
     capture: tuple[str, ...] = ()
     scroll: int = 0
+    actions: tuple[Action, ...] = ()
 
     @classmethod
     def parse(
@@ -74,6 +75,7 @@ class Request:
         values = dict(stored)
         values["budget"] = Budget(**stored.get("budget", {}))
         values["capture"] = tuple(stored.get("capture", ()))
+        values["actions"] = tuple(Action(**each) for each in stored.get("actions", ()))
         return cls(**values)
 
     def to_dict(self) -> dict[str, Any]:
@@ -83,11 +85,21 @@ class Request:
             for each in fields(self)
             if getattr(self, each.name) != each.default
         }
+        if self.actions:
+            values["actions"] = [action.to_dict() for action in self.actions]
         return values | {"budget": self.budget.given()}
 
     @property
     def digest(self) -> str:
         return digest_of(self.to_dict())
+
+    def check_steps(self, budget: Budget) -> None:
+        """Actions must not run out of steps halfway."""
+        if (needed := 1 + len(self.actions)) > budget.max_steps:
+            raise BudgetExhausted(
+                f"Opening the page and {len(self.actions)} actions are {needed} steps, "
+                f"and the budget has max_steps={budget.max_steps}."
+            )
 
     def full_budget(self, defaults: Budget) -> Budget:
         budget = self.budget.filled_from(defaults)

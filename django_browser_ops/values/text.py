@@ -1,6 +1,7 @@
 """Text that every database can hold."""
 
 import re
+from uuid import UUID
 
 from django_browser_ops.errors import InvalidInput
 
@@ -24,3 +25,10 @@ def check_text(field: str, value: object, *, max_length: int, allow_blank: bool 
     if _UNSTORABLE.search(value):
         raise InvalidInput(f"{field} contains a NUL character or a lone surrogate.")
     return value
+
+
+def parse_uuid(field: str, value: object) -> UUID:
+    try:
+        return UUID(str(value).strip())
+    except ValueError:
+        raise InvalidInput(f"{field} must be a UUID, not {value!r:.60}.") from None

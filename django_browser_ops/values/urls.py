@@ -9,9 +9,14 @@ from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.text import check_text
 
 MAX_URL_LENGTH = 8_192
+_LABEL = r"[^\s.:/\\?#@\[\]]+"
+# A name's last label is no number: the browser would take "1.5" for the address 1.0.0.5.
 _TYPED_HOST = re.compile(
-    r"(?P<host>localhost|[\w-]+(\.[\w-]+)+\.?|\[[\da-f:.]+\])(:(?P<port>\d+))?([/?#]|$)", re.I
+    rf"((?P<own>({_LABEL}\.)*localhost\.?|\d+(\.\d+){{3}}|\[[\da-f:.]+\])"
+    rf"|({_LABEL}\.)+(?!\d){_LABEL}\.?)(:(?P<port>\d+))?([/?#]|$)",
+    re.I,
 )
+_WRAPPERS = ('""', "''", "<>", "“”", "‘’", "``")
 _DEFAULT_PORTS = {"http:": 80, "https:": 443}
 
 
@@ -43,12 +48,14 @@ def parse_url(value: object, *, field: str = "url") -> URL:
 
 def complete_url(typed: str) -> str:
     """Give an address as people type it its scheme: https, or http for a machine of one's own."""
-    text = typed.strip().strip("\"'<>\ufeff\u200b").strip().removeprefix("//")
-    if not (match := _TYPED_HOST.match(text)):
+    text = typed.strip().strip("\ufeff\u200b").strip()
+    if text[:1] + text[-1:] in _WRAPPERS:
+        text = text[1:-1].strip()
+    address = text.removeprefix("//")
+    if len(address) > MAX_URL_LENGTH or not (match := _TYPED_HOST.match(address)):
         return text
-    host = match["host"].lower()
-    is_own = host.split(".")[-1] == "localhost" or bool(re.fullmatch(r"[\d.]+|\[.*\]", host))
-    return f"{'http' if is_own and match['port'] != '443' else 'https'}://{text}"
+    is_plain = match["port"] == "80" or (match["own"] and match["port"] != "443")
+    return f"{'http' if is_plain else 'https'}://{address}"
 
 
 def endpoint_of(url: URL) -> Endpoint:

@@ -9,6 +9,8 @@ from typing import Self
 import psutil
 from playwright.async_api import Browser, Error, Playwright, ProxySettings, async_playwright
 
+from django_browser_ops.backends import scripts
+from django_browser_ops.backends.playwright.elements import ENGINE
 from django_browser_ops.backends.playwright.executable import find_executable
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.errors import ProviderError
@@ -54,6 +56,7 @@ class Chromium:
 
     async def _launch(self, executable: str | None) -> None:
         proxy = proxy_through(await self._dead_end.listen())
+        await self._driver.selectors.register(ENGINE, scripts.call("selector"), content_script=True)
         chromium = self._driver.chromium
         self.executable = find_executable(executable, playwrights_own=chromium.executable_path)
         # Chromium refuses its sandbox to root, and a container may refuse it to anyone.

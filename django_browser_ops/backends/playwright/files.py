@@ -21,7 +21,6 @@ IMAGE_SECONDS = 10
 
 
 async def screenshot(tab: Tab) -> bytes:
-    await _let_pictures_load(tab)
     metrics = await tab.cdp.send("Page.getLayoutMetrics")
     width = metrics["cssLayoutViewport"]["clientWidth"]
     height = min(metrics["cssContentSize"]["height"], MAX_SCREENSHOT_HEIGHT)
@@ -37,7 +36,6 @@ async def screenshot(tab: Tab) -> bytes:
 
 
 async def print_pdf(tab: Tab) -> bytes:
-    await _let_pictures_load(tab)
     options = {"printBackground": True, "pageRanges": f"1-{MAX_PDF_PAGES}"}
     return _decoded(await tab.cdp.send("Page.printToPDF", options))
 
@@ -74,7 +72,7 @@ async def fetch_image(tab: Tab, url: str, *, seconds: float) -> bytes | None:
     return None
 
 
-async def _let_pictures_load(tab: Tab) -> None:
+async def let_pictures_load(tab: Tab) -> None:
     with contextlib.suppress(DocumentGone):
         world = await World.enter(tab.cdp, tab.frame_id)
         await world.run("pictures", patience=PICTURES_SECONDS * 1000)

@@ -43,6 +43,9 @@ class Navigation:
         self.url = ""
         self.status: int | None = None
         self.hops = 0
+        self.shows_errors = False
+        """Whether a page with an error status is let through, to be read like any other."""
+        self.dropped_downloads: set[str] = set()
         self._tab = tab
         self._endpoint: Endpoint | None = None
         self._max_file_bytes = max_file_bytes
@@ -91,6 +94,7 @@ class Navigation:
             await cdp.send("Fetch.continueRequest", request)
             return
         except _StaysOnPage:
+            self.dropped_downloads.add(event["request"]["url"])
             self.url = self._shown_url
         except (BrowserOpsError, PdfServed) as error:
             self._fail(error)
@@ -111,10 +115,11 @@ class Navigation:
             return
         is_pdf = response.media_type == "application/pdf" and not response.is_attachment
         is_shown = response.is_html or response.is_text
-        if self._shown_url and (response.status in (204, 205) or not (is_shown or is_pdf)):
+        is_download = response.status < 400 and not (is_shown or is_pdf)
+        if self._shown_url and (response.status in (204, 205) or is_download):
             raise _StaysOnPage
         self.status = response.status
-        if response.status >= 400:
+        if response.status >= 400 and not self.shows_errors:
             raise HttpError
         self._shown_url = self.url
         if response.is_html:

@@ -52,16 +52,18 @@ class Visit:
         request = operation.request
         return await self.capture(wait_for=request.wait_for, screens=request.scroll)
 
-    async def capture(self, *, wait_for: str | None = None, screens: int = 0) -> Capture:
+    async def capture(
+        self, *, wait_for: str | None = None, screens: int = 0, patience: float = SETTLE_SECONDS
+    ) -> Capture:
         """Read the document that the main frame comes to rest on."""
-        patience: dict[str, float] = {}
+        deadlines: dict[str, float] = {}
         returns: Counter[str] = Counter()
         async with contextlib.AsyncExitStack() as stack:
             held = False
             while True:
                 # By page, so that one that keeps reloading itself runs out of patience too.
                 page = self.navigation.url.partition("#")[0].partition("?")[0]
-                until = patience.setdefault(page, self._deadline(SETTLE_SECONDS))
+                until = deadlines.setdefault(page, self._deadline(patience))
                 returns[page] += 1
                 late = returns[page] > 1 and time.monotonic() > until
                 if not held and (late or returns[page] > MAX_RELOADS):

@@ -222,6 +222,9 @@
   const leaving = ({ destination }) => destination.sameDocument || holdFor(LONGEST_TIMER);
   if (window.navigation) listen(navigation, "navigate", leaving);
 
+  // And that between a click or a key and the navigation that it may start.
+  for (const type of ["click", "keydown", "submit"]) listen(window, type, () => holdFor(150), true);
+
   // Full Chromium stops the page for its print preview.
   wrap(window, "print", () => {});
 

@@ -75,7 +75,7 @@ async ({ patience, waitFor }) => {
   const settle = async (isDone) => {
     let lastBusy = 0;
     const isActive = all("script, [onload], [onerror], meta[http-equiv=refresh i]").length;
-    let quietTurns = isActive && !isParsing() ? 0 : Infinity;
+    let quietTurns = (isActive || isBusy()) && !isParsing() ? 0 : Infinity;
     while (quietTurns < 2 && waited() < patience && !isDone()) {
       await nextTurn(quietTurns ? 1 : interval());
       const busy = isBusy() || willRefresh();

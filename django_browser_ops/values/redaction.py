@@ -18,11 +18,26 @@ SHORTEST_COOKIE = 8
 
 
 class Redactor:
-    def __init__(self, secrets: Iterable[str]) -> None:
+    """False while it knows no secret."""
+
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        self._forms: set[str] = set()
+        self._secrets: re.Pattern[str] | None = None
+        self.add(secrets)
+
+    def __bool__(self) -> bool:
+        return bool(self._forms)
+
+    def add(self, secrets: Iterable[str]) -> None:
         forms = {form for secret in secrets if secret.strip() for form in _forms(secret.strip())}
-        # Longest first, so that a secret that starts with another is removed whole.
-        patterns = [_pattern(form) for form in sorted(forms, key=len, reverse=True)]
-        self._secrets = re.compile("|".join(patterns)) if patterns else None
+        if forms - self._forms:
+            self._forms |= forms
+            # Longest first, so that a secret that starts with another is removed whole.
+            patterns = map(_pattern, sorted(self._forms, key=len, reverse=True))
+            self._secrets = re.compile("|".join(patterns))
+
+    def finds(self, text: str) -> bool:
+        return bool(self._secrets and self._secrets.search(text))
 
     def text(self, text: str) -> str:
         text = storable(text)
@@ -42,7 +57,8 @@ class Redactor:
 
 
 def secrets_of(context: Context) -> list[str]:
-    return [value for value in context.stored_values() if len(value) >= SHORTEST_COOKIE]
+    cookies = [value for value in context.stored_values() if len(value) >= SHORTEST_COOKIE]
+    return cookies + [secret.value for secret in context.secrets.values()]
 
 
 def _forms(secret: str) -> set[str]:

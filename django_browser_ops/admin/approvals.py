@@ -1,0 +1,147 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import URLPattern
+from django.utils.text import Truncator
+
+from django_browser_ops import proposals
+from django_browser_ops.admin.artifacts import serve_artifact
+from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
+from django_browser_ops.admin.presentation import badge
+from django_browser_ops.admin.wording import describe
+from django_browser_ops.lifecycle.states import SETTLED, Decision
+from django_browser_ops.models import Approval
+from django_browser_ops.values.target import Target
+
+_OPEN = Q(state=Decision.PENDING, expires_at__gt=Now())
+
+
+def _remedy(
+    decide: Callable[..., object], done: str, applies: Q, *, in_list: bool = True
+) -> Remedy:
+    def perform(approval: Approval, *, by: Any) -> Done:
+        decide(approval.pk, by=by)
+        return Done(text=done)
+
+    return Remedy(
+        name=decide.__name__,
+        label=decide.__name__.capitalize(),
+        permission=proposals.PERMISSION,
+        applies=applies,
+        perform=perform,
+        in_list=in_list,
+    )
+
+
+class ApprovalAdmin(RecordAdmin):
+    remedies = (
+        # Not from the list, where nobody has seen what they approve.
+        _remedy(proposals.approve, "Approved.", _OPEN & Q(preview__outcome="ok"), in_list=False),
+        _remedy(proposals.reject, "Rejected.", _OPEN),
+        _remedy(proposals.revoke, "Revoked.", Q(state=Decision.APPROVED, operation__outcome="")),
+    )
+    list_display = ["address", "status", "outcome", "actor_id", "created_at", "decided_by"]
+    list_filter = ["state"]
+    list_select_related = ["preview", "operation"]
+    ordering = ["-created_at"]
+    search_fields = ["url", "actor_id", "run_id"]
+    show_full_result_count = False
+
+    @admin.display(description="URL")
+    def address(self, approval: Approval) -> str:
+        return Truncator(approval.url.removeprefix("https://")).chars(70)
+
+    @admin.display(description="state")
+    def status(self, approval: Any) -> str:
+        if approval.state != Decision.PENDING:
+            return badge(approval.state)
+        if not approval.is_open:
+            return badge("expired")
+        if approval.preview.outcome == "ok":
+            return badge("pending", "waiting for approval")
+        return (
+            badge("error", "preview failed")
+            if approval.preview.outcome
+            else badge("active", "previewing")
+        )
+
+    @admin.display(description="outcome")
+    def outcome(self, approval: Approval) -> str:
+        if (operation := approval.operation) is None:
+            return ""
+        label = operation.error_code if operation.outcome == "error" else ""
+        return badge(operation.outcome or operation.state, label)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
+        approvals: QuerySet[Approval] = super().get_queryset(request)
+        return approvals.annotate(is_open=_OPEN)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        reviews = request.user.has_perm(proposals.PERMISSION)
+        return reviews or super().has_view_permission(request, obj)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Approval | None = None) -> bool:
+        in_use = obj and obj.operation and obj.operation.state not in SETTLED
+        return not in_use and super().has_delete_permission(request, obj)
+
+    def get_urls(self) -> list[URLPattern]:
+        picture = self.route(
+            "<object_id>/screenshots/<slug:when>/", self.screenshot_view, "screenshot"
+        )
+        return [picture, *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Approvals"} | (extra_context or {}))
+
+    def screenshot_view(self, request: HttpRequest, object_id: str, when: str) -> HttpResponseBase:
+        approval = self.viewable(request, object_id)
+        operation = approval.operation if when == "after" else None
+        return serve_artifact(operation or approval.preview, "screenshot")
+
+    def page_context(self, request: HttpRequest, approval: Approval) -> dict[str, Any]:
+        preview, operation = approval.preview, approval.operation
+        receipt = operation.result if operation else None
+        targets = approval.targets
+        return {
+            "title": f"Act on {self.address(approval)}",
+            "approval": approval,
+            "badges": [self.status(approval), self.outcome(approval)],
+            "refreshes": not preview.outcome or (operation and not receipt),
+            "preview": preview.result,
+            "has_picture": preview.artifacts.exists(),
+            "steps": _steps(
+                approval, targets, receipt.data["steps"] if receipt and receipt.data else []
+            ),
+            "surroundings": list(dict.fromkeys(each.text for each in targets if each.text)),
+            "totals": targets[0].totals if targets else "",
+            "other_values": _other_values(targets),
+            "receipt": receipt,
+            "has_receipt_picture": operation and operation.artifacts.exists(),
+        }
+
+
+def _steps(approval: Approval, targets: list[Target], record: list[Any]) -> list[dict[str, Any]]:
+    steps = []
+    for index, action in enumerate(approval.actions):
+        target = targets[index] if targets else None
+        words, value = describe(action, target)
+        outcome = record[index]["outcome"] if record else ""
+        step = {"action": action, "target": target, "words": words, "value": value}
+        steps.append(
+            step | {"outcome": outcome and badge("ok" if outcome == "done" else outcome, outcome)}
+        )
+    return steps
+
+
+def _other_values(targets: list[Target]) -> list[tuple[str, str]]:
+    """What the forms hold already, and will send along with what the steps set."""
+    values = {key: value for target in targets for key, value in target.values.items()}
+    touched = {target.key for target in targets}
+    return [(key, value) for key, value in values.items() if key not in touched]

@@ -1,0 +1,156 @@
+"""What ``PlaywrightBackend`` keeps for one session. Its methods run in the operation's thread."""
+
+from collections.abc import Coroutine
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from playwright.async_api import ElementHandle
+
+from django_browser_ops.backends import loop
+from django_browser_ops.backends.base import LeasedOperation, Session
+from django_browser_ops.backends.playwright import elements, files
+from django_browser_ops.backends.playwright.effects import Effects
+from django_browser_ops.backends.playwright.navigation import PdfServed
+from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.playwright.visit import Capture, Visit
+from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, HttpError, ProviderError
+from django_browser_ops.reading.metadata import page_metadata
+from django_browser_ops.reading.pdf import read_pdf
+from django_browser_ops.reading.scrubbing import holders_of_secrets, scrub
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.values.action import Action
+from django_browser_ops.values.redaction import SHORTEST_COOKIE
+
+T = TypeVar("T")
+
+MASKING_TRIES = 3
+
+
+def call(work: Coroutine[Any, Any, T], operation: LeasedOperation | None = None) -> T:
+    """Run work on the browser's loop, and give whatever goes wrong a type."""
+    try:
+        return loop.call(work, operation.switch if operation else None)
+    except Exception as error:
+        if operation:
+            # A shut gate makes the page fail in all sorts of ways. The switch knows the cause.
+            operation.switch.check()
+        if isinstance(error, BrowserOpsError | PdfServed):
+            raise
+        # Playwright's further lines are a log that may repeat what was typed.
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise ProviderError(f"The browser failed: {cause}", retryable=True) from None
+
+
+class OpenSession:
+    def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
+        self.tab = tab
+        self._operation = operation
+        self._visit = Visit(tab, operation)
+        self._snapshot: Snapshot | None = None
+        self._pdf: bytes | None = None
+        self._effects: Effects | None = None
+        self._aimed_at: ElementHandle
+
+    def navigate(self, session: Session, url: str) -> Session:
+        operation = self._operation
+        try:
+            return self._arrive(session, self._visit.open(url))
+        except BudgetExhausted as error:
+            if (selector := operation.request.wait_for) and operation.switch.remaining <= 0:
+                message = f"{error} It was waiting for the page to show wait_for={selector!r}."
+                raise BudgetExhausted(message, retryable=True) from None
+            raise
+
+    def read(self) -> Snapshot:
+        if self._snapshot is None:
+            self._snapshot = self._scrubbed(self._glance())
+        return self._snapshot
+
+    def locate(self, action: Action, *, to_act: bool) -> str:
+        self._snapshot = None
+        return self._call(self._locate(action, to_act))
+
+    def act(self, session: Session, action: Action) -> Session:
+        assert self._effects, "locate() comes first"
+        self._snapshot = None
+        session = self._arrive(session, self._act(action, self._effects))
+        self._effects.confirm()
+        return session
+
+    def capture(self, kind: str) -> bytes | None:
+        if self._pdf:
+            # A PDF cannot be masked.
+            return self._pdf if kind == "pdf" and not self._operation.redactor else None
+        if kind == "image":
+            url = page_metadata(self.read()).get("image")
+            # A picture that hangs must leave time to store what was read.
+            seconds = self._operation.switch.remaining / 2
+            return self._call(files.fetch_image(self.tab, url, seconds=seconds)) if url else None
+        self._call(files.let_pictures_load(self.tab))
+        if self._operation.redactor and not any(self._mask() for _ in range(MASKING_TRIES)):
+            return None
+        return self._call((files.screenshot if kind == "screenshot" else files.print_pdf)(self.tab))
+
+    def _arrive(self, session: Session, work: Coroutine[Any, Any, Capture]) -> Session:
+        navigation = self._visit.navigation
+        try:
+            snapshot = _parse(self._call(work))
+        except HttpError:
+            return replace(session, url=navigation.url, http_status=navigation.status)
+        except PdfServed as served:
+            self._pdf = served.content
+            snapshot = read_pdf(self._pdf, url=navigation.url, check=self._operation.switch.check)
+        url, self._snapshot = snapshot.url, self._scrubbed(snapshot)
+        return replace(session, url=url, http_status=navigation.status)
+
+    async def _locate(self, action: Action, to_act: bool) -> str:
+        self._aimed_at = await elements.find(self.tab.page, action.selector)
+        if to_act:
+            await elements.wait_until_usable(self._aimed_at, action)
+        if to_act and not self._effects:
+            self._visit.navigation.shows_errors = True
+            self._effects = Effects(self.tab, self._visit.navigation)
+            await self._effects.watch()
+        return await elements.origin_of(self._aimed_at)
+
+    async def _act(self, action: Action, effects: Effects) -> Capture:
+        effects.begin_step()
+        await elements.dispatch(self._aimed_at, action)
+        capture = await self._visit.capture()
+        while await effects.answers():
+            capture = await self._visit.capture()
+        return capture
+
+    def _mask(self) -> bool:
+        snapshot = self._glance()
+        self._learn_cookies()
+        holders = holders_of_secrets(snapshot, self._operation.redactor)
+        selectors = [snapshot.selector(element) for element in holders]
+        return self._call(elements.black_out(self.tab.page, selectors))
+
+    def _glance(self) -> Snapshot:
+        return _parse(self._call(self._visit.capture(patience=0)))
+
+    def _scrubbed(self, snapshot: Snapshot) -> Snapshot:
+        self._learn_cookies()
+        return scrub(snapshot, self._operation.redactor)
+
+    def _learn_cookies(self) -> None:
+        """A login's cookies include those that the site sets or renews during the session."""
+        operation = self._operation
+        if (operation.context.storage_state or operation.context.secrets) and not self._pdf:
+            operation.redactor.add(
+                cookie["value"]
+                for cookie in self._call(self.tab.context.cookies())
+                if len(cookie["value"]) >= SHORTEST_COOKIE * (1 if cookie["httpOnly"] else 2)
+            )
+
+    def _call(self, work: Coroutine[Any, Any, T]) -> T:
+        return call(self._visit.navigation.guard(work), self._operation)
+
+
+def _parse(capture: Capture) -> Snapshot:
+    # In the operation's thread, to keep the browser's loop free.
+    snapshot = Snapshot.from_capture(capture.frame)
+    snapshot.truncated |= not capture.complete
+    return snapshot

@@ -1,0 +1,70 @@
+"""Keeps Chromium from sending an effectful request twice.
+
+When a connection that it had used before closes with no answer, Chromium sends the request again
+on another, POST or not, and tells nobody. The gate sees that close first, and lets nothing more
+go to the site until the request has turned out to be answered after all.
+"""
+
+import asyncio
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from django_browser_ops.egress.switch import clock
+from django_browser_ops.values.urls import Endpoint
+
+_TLS_HANDSHAKE = 0x16
+# A close on one socket and a resend on another can wake the loop together, in either order.
+_ORDERING_SECONDS = 0.005
+
+
+@dataclass(slots=True)
+class Line:
+    """What can be told of a connection without reading it."""
+
+    endpoint: Endpoint
+    encrypted: bool = False
+    sent_at: float = 0
+    answered: bool = True
+
+    def sent(self, chunk: bytes) -> None:
+        if not self.sent_at:
+            self.encrypted = chunk[0] == _TLS_HANDSHAKE
+        self.sent_at, self.answered = clock(), False
+
+
+class ResendGuard:
+    def __init__(self) -> None:
+        self._unanswered: dict[Hashable, tuple[Endpoint, float]] = {}
+        self._in_doubt: dict[Hashable, Endpoint] = {}
+        self._changed = asyncio.Event()
+
+    def begin(self, request: Hashable, endpoint: Endpoint) -> None:
+        """Call this before the browser may send the request."""
+        self._unanswered[request] = (endpoint, clock())
+
+    def end(self, request: Hashable) -> None:
+        """The browser has its answer, or has given up."""
+        self._unanswered.pop(request, None)
+        if self._in_doubt.pop(request, None):
+            self._changed.set()
+
+    def closed(self, line: Line) -> bool:
+        """Note a connection's end, and say whether it may have taken a request with it."""
+        # Inside TLS, an answer cannot be told from a goodbye or from another stream's data.
+        if line.answered and not line.encrypted:
+            return False
+        carried = [
+            request
+            for request, (endpoint, began) in self._unanswered.items()
+            if endpoint == line.endpoint and began <= line.sent_at
+        ]
+        self._in_doubt |= dict.fromkeys(carried, line.endpoint)
+        return bool(carried)
+
+    async def clearance(self, endpoint: Endpoint) -> None:
+        """Wait until bytes for this endpoint cannot be a resend."""
+        if self._unanswered:
+            await asyncio.sleep(_ORDERING_SECONDS)
+        while endpoint in self._in_doubt.values():
+            self._changed.clear()
+            await self._changed.wait()

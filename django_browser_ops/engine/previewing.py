@@ -1,0 +1,46 @@
+"""The preview: what a person is shown before approving. It dispatches nothing."""
+
+from dataclasses import asdict, replace
+
+from django_browser_ops.engine.steps import Reading, Steps
+from django_browser_ops.errors import BudgetExhausted, InvalidInput
+from django_browser_ops.reading.targets import Targets
+from django_browser_ops.values.action import Action
+from django_browser_ops.values.canonical import canonical_json
+from django_browser_ops.values.files import png_width
+from django_browser_ops.values.secrets import with_secrets
+from django_browser_ops.values.target import Target
+
+
+def preview(steps: Steps) -> Reading:
+    operation = steps.operation
+    actions = list(enumerate(operation.request.actions, 1))
+    # The picture comes first, since the images that it waits for move the targets.
+    screenshot = steps.keep("screenshot")
+    before = Targets(steps.read())
+    origins = []
+    for number, action in actions:
+        aimed = replace(action, selector=_target(before, number, action).selector)
+        origins.append(origin := steps.locate(aimed, to_act=False))
+        with_secrets(action, operation.context.secrets, origin=origin)
+    snapshot = steps.read()
+    after = Targets(snapshot)
+    targets = [
+        asdict(replace(_target(after, number, action), origin=origin))
+        for (number, action), origin in zip(actions, origins, strict=True)
+    ]
+    width = png_width(screenshot.content) if screenshot else None
+    data = {"title": snapshot.title, "targets": targets, "screenshot_width": width}
+    data = operation.redactor.data(data)
+    # What a person approves cannot be cut short.
+    if (size := len(canonical_json(data))) > (limit := operation.budget.max_bytes):
+        raise BudgetExhausted(f"The preview takes {size:,} bytes, and max_bytes is {limit:,}.")
+    return Reading(data=data)
+
+
+def _target(targets: Targets, number: int, action: Action) -> Target:
+    try:
+        return targets.of(action)
+    except InvalidInput as error:
+        later = " Every target must be visible before the first step." if number > 1 else ""
+        raise InvalidInput(f"Step {number}: {error.message}{later}") from None

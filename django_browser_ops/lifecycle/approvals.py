@@ -1,0 +1,75 @@
+"""An approval's life: pending, then approved, rejected or revoked."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from django_browser_ops.conf import conf
+from django_browser_ops.errors import ApprovalRequired, InvalidInput, NotAuthorized
+from django_browser_ops.lifecycle.reserve import reserve
+from django_browser_ops.lifecycle.states import Decision
+from django_browser_ops.lifecycle.transactions import (
+    database,
+    from_now,
+    lock,
+    rows,
+    short_transaction,
+)
+from django_browser_ops.models import Approval, Operation
+from django_browser_ops.values.request import Request
+
+DECISIONS = {
+    Decision.APPROVED: {Decision.PENDING},
+    Decision.REJECTED: {Decision.PENDING},
+    Decision.REVOKED: {Decision.PENDING, Decision.APPROVED},
+}
+"""Each decision, and the states in which it can be made."""
+
+
+def propose(request: Request, *, actor_id: str, run_id: str, key: str | None) -> Approval:
+    with transaction.atomic(using=database()):
+        preview = reserve(request, actor_id=actor_id, run_id=run_id, idempotency_key=key)
+        bound = {"actor_id": actor_id, "run_id": run_id, "url": request.url}
+        expiry = {"expires_at": from_now(conf.approval_seconds)}
+        rows(Approval).get_or_create(preview=preview, defaults=bound | expiry)
+        return rows(Approval).get(preview=preview)
+
+
+def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
+    """The row's lock lets one of any number of simultaneous decisions through."""
+    with short_transaction():
+        row = rows(Approval).filter(pk=approval_id)
+        if (approval := lock(row)) is None:
+            raise InvalidInput(f"approval_id: there is no approval {approval_id}.")
+        if approval.state not in DECISIONS[decision]:
+            raise ApprovalRequired(f"The proposal was already {approval.state}.")
+        if approval.operation and approval.operation.outcome:
+            raise ApprovalRequired("The approval has been used, so it is too late to revoke it.")
+        if decision == Decision.APPROVED:
+            check_unexpired(approval)
+            request = approved_request(approval)
+            acting = reserve(request, actor_id=approval.actor_id, run_id=approval.run_id)
+            row.update(operation=acting)
+        row.update(state=decision, decided_by=by, decided_at=timezone.now())
+        return row.get()
+
+
+def check_unexpired(approval: Approval) -> None:
+    if not rows(Approval).filter(pk=approval.pk, expires_at__gt=Now()).exists():
+        raise ApprovalRequired("The approval has expired. Propose the actions again.")
+
+
+def approved_request(approval: Approval) -> Request:
+    """The only request that an approval can authorise: its preview's, now as an action."""
+    preview: Operation = approval.preview
+    request = preview.request
+    bound = (approval.actor_id, approval.run_id, approval.url, "preview", preview.request_digest)
+    if bound != (preview.actor_id, preview.run_id, request.url, request.kind, request.digest):
+        raise NotAuthorized("The approval does not match the actor, run or request of its preview.")
+    if preview.outcome != "ok":
+        state = "failed" if preview.outcome else "is not ready yet"
+        raise ApprovalRequired(f"The preview {state}, and nothing is approved unseen.")
+    return replace(request, kind="act")

@@ -1,0 +1,92 @@
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.text import check_text
+
+MAX_ACTIONS = 50
+MAX_SELECTOR_LENGTH = 2_000
+MAX_ARGUMENT_LENGTH = 20_000
+SECRET = re.compile(r"\{\{\s*secret:\s*([\w.-]+)\s*\}\}")
+
+# For each method: how few and how many arguments, and what they are.
+_ARGUMENTS = {
+    "click": (0, 0, "no arguments"),
+    "fill": (1, 1, "one argument, the text"),
+    "select": (1, 100, "the values or labels of the options"),
+    "check": (0, 1, 'no arguments, or "false" to uncheck'),
+    "press": (1, 1, 'one argument, a key such as "Enter"'),
+}
+_KEY = re.compile(
+    r"((Alt|Control|Meta|Shift)\+)*([ -~]|Arrow(Up|Down|Left|Right)|Page(Up|Down)"
+    r"|Backspace|Delete|End|Enter|Escape|Home|Space|Tab)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """One step on a page: ``Action("fill", "#note", ["text"])``."""
+
+    method: str
+    selector: str
+    arguments: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.method, str) or self.method not in _ARGUMENTS:
+            raise InvalidInput(f"action: method must be one of {', '.join(_ARGUMENTS)}.")
+        check_text("action: selector", self.selector, max_length=MAX_SELECTOR_LENGTH)
+        object.__setattr__(self, "arguments", self._checked_arguments())
+
+    @property
+    def secret_names(self) -> list[str]:
+        return [name for argument in self.arguments for name in SECRET.findall(argument)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"method": self.method, "selector": self.selector, "arguments": list(self.arguments)}
+
+    def _checked_arguments(self) -> tuple[str, ...]:
+        fewest, most, wanted = _ARGUMENTS[self.method]
+        given = () if self.arguments is None else self.arguments
+        wrong = InvalidInput(f"action: {self.method} takes a list with {wanted}.")
+        if not isinstance(given, list | tuple) or not fewest <= len(given) <= most:
+            raise wrong
+        for each in given:
+            check_text(
+                "action: an argument", each, max_length=MAX_ARGUMENT_LENGTH, allow_blank=True
+            )
+            if self.method != "fill" and SECRET.search(each):
+                raise InvalidInput("action: only fill can use a secret.")
+            if self.method == "check" and each not in ("true", "false"):
+                raise wrong
+            if self.method == "press" and not _KEY.fullmatch(each):
+                raise wrong
+        return tuple(given)
+
+
+def parse_actions(values: object) -> tuple[Action, ...]:
+    """Takes ``Action`` values, and the dicts that ``inspect`` gives."""
+    if not isinstance(values, list | tuple) or not 1 <= len(values) <= MAX_ACTIONS:
+        raise InvalidInput(f"actions must be a list of 1 to {MAX_ACTIONS} actions.")
+    return tuple(map(_action, values))
+
+
+def _action(value: object) -> Action:
+    if isinstance(value, Mapping):
+        return Action(
+            value.get("method", ""), value.get("selector", ""), value.get("arguments", ())
+        )
+    if not isinstance(value, Action):
+        raise InvalidInput(f"actions must hold Action values, not {type(value).__name__}.")
+    return value
+
+
+def record_of(actions: Sequence[Action], *, dispatched: int, done: int) -> list[dict[str, Any]]:
+    """Each step with its outcome, from how many were dispatched and how many are known done."""
+    outcomes = (
+        ["done"] * done + ["unknown"] * (dispatched - done) + ["not_dispatched"] * len(actions)
+    )
+    return [
+        a.to_dict() | {"outcome": outcome} for a, outcome in zip(actions, outcomes, strict=False)
+    ]
