@@ -6,16 +6,15 @@ from typing import Any, Required, TypedDict, Unpack
 from uuid import UUID
 
 from asgiref.sync import sync_to_async
-from django.db import connections, transaction
+from django.db import transaction
 
 from django_browser_ops.dispatch import dispatch_on_commit
 from django_browser_ops.errors import InvalidInput, NotAuthorized
-from django_browser_ops.inline import perform_inline
+from django_browser_ops.inline import in_own_thread, perform_inline
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce
 from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.lifecycle.transactions import (
-    connection,
     database,
     refuse_open_transaction,
     rows,
@@ -99,16 +98,7 @@ async def aenqueue(**arguments: Unpack[Arguments]) -> Operation:
 
 
 async def arun(**arguments: Unpack[Arguments]) -> Result:
-    def run_in_own_thread() -> Result:
-        try:
-            return run(**arguments)
-        finally:
-            connections.close_all()
-
-    # A transaction belongs to Django's shared thread: there, `run` refuses it or joins a test's.
-    if await sync_to_async(lambda: connection().in_atomic_block)():
-        return await sync_to_async(run)(**arguments)
-    return await sync_to_async(run_in_own_thread, thread_sensitive=False)()
+    return await in_own_thread(partial(run, **arguments))
 
 
 async def acancel(operation_id: UUID | str, *, actor_id: str) -> Operation:

@@ -1,16 +1,23 @@
 """Performing an operation in the caller's own process, for ``run``."""
 
 import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from asgiref.sync import sync_to_async
+from django.db import connections
 
 from django_browser_ops.conf import conf
 from django_browser_ops.jobs import attempt
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce
-from django_browser_ops.lifecycle.transactions import database
+from django_browser_ops.lifecycle.transactions import connection, database
 from django_browser_ops.models import Operation
 from django_browser_ops.polling import pauses
 from django_browser_ops.reaper import reap
 from django_browser_ops.values.result import Result
+
+T = TypeVar("T")
 
 
 def perform_inline(operation: Operation) -> Result:
@@ -30,3 +37,18 @@ def perform_inline(operation: Operation) -> Result:
         announce(operation.pk)
     reason = "another worker has it" if operation.started_at else "its actor has no free slot"
     raise TimeoutError(f"Operation {operation.pk} has no result after {timeout:g} s: {reason}.")
+
+
+async def in_own_thread(work: Callable[[], T]) -> T:
+    """Await work that performs an operation, without holding up Django's one shared thread."""
+
+    def closing_connections() -> T:
+        try:
+            return work()
+        finally:
+            connections.close_all()
+
+    # A transaction belongs to that thread: there, the work refuses it or joins a test's.
+    if await sync_to_async(lambda: connection().in_atomic_block)():
+        return await sync_to_async(work)()
+    return await sync_to_async(closing_connections, thread_sensitive=False)()

@@ -128,6 +128,7 @@ def _prepare(lease: Lease) -> Execution | None:
         budget=budget,
         switch=lease.switch,
         fence=operation.fence,
+        usage=lease.usage,
     )
     return Execution(leased, context.backend or default_backend(), lease, Intents(lease))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.db import models, transaction
+from django.db.models.functions import Now
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
@@ -86,6 +87,8 @@ class Operation(models.Model):
     outcome = models.CharField(max_length=16, blank=True)
     error_code = models.CharField(max_length=64, blank=True)
     refused_hosts = models.JSONField(default=list)
+    model_calls = models.PositiveIntegerField(default=0)
+    tokens = models.PositiveIntegerField(default=0)
     signal_due_at = models.DateTimeField(null=True)
 
     created_at = models.DateTimeField("created", default=timezone.now)
@@ -233,6 +236,10 @@ class Approval(models.Model):
     @property
     def actions(self) -> tuple[Action, ...]:
         return self.preview.request.actions
+
+    def has_expired(self) -> bool:
+        """By the database's clock."""
+        return not rows(Approval).filter(pk=self.pk, expires_at__gt=Now()).exists()
 
     @property
     def targets(self) -> list[Target]:

@@ -18,6 +18,7 @@ from django_browser_ops.values.context import Context
 from django_browser_ops.values.redaction import Redactor
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.urls import parse_url
+from django_browser_ops.values.usage import Usage
 
 Closure = Literal["closed", "active", "cleanup_pending", "unknown"]
 
@@ -54,6 +55,7 @@ class LeasedOperation:
     switch: DeadMansSwitch
     fence: int = 0
     redactor: Redactor = field(default_factory=Redactor)
+    usage: Usage = field(default_factory=Usage)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
@@ -58,7 +57,7 @@ def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
 
 
 def check_unexpired(approval: Approval) -> None:
-    if not rows(Approval).filter(pk=approval.pk, expires_at__gt=Now()).exists():
+    if approval.has_expired():
         raise ApprovalRequired("The approval has expired. Propose the actions again.")
 
 

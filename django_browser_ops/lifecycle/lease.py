@@ -4,6 +4,7 @@ import os
 import socket
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any, Literal
 from uuid import UUID
 
@@ -32,6 +33,7 @@ from django_browser_ops.signals import operation_finished
 from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
+from django_browser_ops.values.usage import Usage
 
 Declined = Literal["missing", "cancelled", "terminal", "attached", "deferred"]
 
@@ -93,6 +95,7 @@ class Lease:
     def __init__(self, operation: Operation, switch: DeadMansSwitch) -> None:
         self.operation = operation
         self.switch = switch
+        self.usage = Usage()
         self._artifacts: list[Artifact] = []
 
     def name_backend(self, name: str) -> None:
@@ -133,9 +136,8 @@ class Lease:
 
     def store(self, result: Result, *, refused: list[str]) -> None:
         cause = f"Result stored: {result.error.code if result.error else result.status}"
-        self._move(
-            State.CLOSING, cause, refused_hosts=refused, **result_fields(self.operation, result)
-        )
+        changes = result_fields(self.operation, result) | asdict(self.usage)
+        self._move(State.CLOSING, cause, refused_hosts=refused, **changes)
 
     def release(self, *, closed: bool) -> None:
         if not closed:

@@ -82,6 +82,8 @@ class Migration(migrations.Migration):
                 ("outcome", models.CharField(blank=True, max_length=16)),
                 ("error_code", models.CharField(blank=True, max_length=64)),
                 ("refused_hosts", models.JSONField(default=list)),
+                ("model_calls", models.PositiveIntegerField(default=0)),
+                ("tokens", models.PositiveIntegerField(default=0)),
                 ("signal_due_at", models.DateTimeField(null=True)),
                 (
                     "created_at",

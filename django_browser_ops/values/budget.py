@@ -17,6 +17,7 @@ LIMITS = {
     "max_bytes": _Range(262_144, 50_000_000),
     "max_download_bytes": _Range(50_000_000, 10_000_000_000),
     "max_concurrent": _Range(4, 10_000),
+    "max_tokens": _Range(50_000, 10_000_000),
 }
 
 
@@ -29,6 +30,7 @@ class Budget:
     max_bytes: int = _UNSET
     max_download_bytes: int = _UNSET
     max_concurrent: int = _UNSET
+    max_tokens: int = _UNSET
     _given: tuple[str, ...] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:

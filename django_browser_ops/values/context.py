@@ -24,6 +24,10 @@ class Context:
     backend: Backend | None = None
     source_policy: SourcePolicy = field(default_factory=SourcePolicy)
     budget: Budget | None = None
+    consent: object = field(default=None, repr=False)
+    """The host's record that page content may go to a model. Unless it is true, none does."""
+    model: Any = field(default=None, repr=False)
+    """A Pydantic AI model, or its name."""
     storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
     secrets: Mapping[str, Secret] = field(default_factory=dict, repr=False)
     locale: str | None = None

@@ -1,0 +1,37 @@
+"""The tools as an MCP server."""
+
+import json
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+
+from django_browser_ops.agents.threads import asynchronous
+from django_browser_ops.agents.tools import BrowserTools, Tool
+from django_browser_ops.extras import needing
+
+with needing("mcp"):
+    from mcp.server.mcpserver import MCPServer
+    from mcp.types import CallToolResult, TextContent, ToolAnnotations
+
+
+def build_server(tools: BrowserTools) -> MCPServer[Any]:
+    server: MCPServer[Any] = MCPServer("django-browser-ops", log_level=None)
+    for function in tools.functions:
+        reads = function not in (tools.propose_actions, tools.check_proposal)
+        hints = ToolAnnotations(read_only_hint=reads, open_world_hint=True)
+        server.add_tool(_as_text(function), annotations=hints, structured_output=False)
+    return server
+
+
+def _as_text(tool: Tool) -> Callable[..., Awaitable[CallToolResult]]:
+    """Once and compact, where the SDK would send a reply twice and indented."""
+
+    @wraps(tool)
+    async def wrapper(**arguments: Any) -> CallToolResult:
+        reply = await asynchronous(tool)(**arguments)
+        text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+        return CallToolResult(
+            content=[TextContent(type="text", text=text)], is_error="error" in reply
+        )
+
+    return wrapper

@@ -1,0 +1,16 @@
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+
+from django_browser_ops.agents.replies import Reply
+from django_browser_ops.inline import in_own_thread
+
+
+def asynchronous(tool: Callable[..., Reply]) -> Callable[..., Awaitable[Reply]]:
+    """The same tool for an async framework, which may then call several at once."""
+
+    @wraps(tool)
+    async def wrapper(*args: Any, **kwargs: Any) -> Reply:
+        return await in_own_thread(lambda: tool(*args, **kwargs))
+
+    return wrapper

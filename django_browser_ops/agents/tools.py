@@ -1,0 +1,215 @@
+"""The tools. Their docstrings are written for the model that calls them."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Literal, ParamSpec
+
+from django_browser_ops import api, proposals
+from django_browser_ops.agents import replies
+from django_browser_ops.agents.replies import Reply, Section
+from django_browser_ops.conf import conf
+from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
+from django_browser_ops.inline import perform_inline
+from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction, rows
+from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
+from django_browser_ops.values.action import Action
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.request import KINDS
+from django_browser_ops.values.result import ErrorDetail
+from django_browser_ops.values.schema import parse_schema
+from django_browser_ops.values.text import check_text, parse_uuid
+from django_browser_ops.values.urls import complete_url
+
+P = ParamSpec("P")
+Tool = Callable[..., Reply]
+
+_call_id: ContextVar[str | None] = ContextVar("tool_call_id", default=None)
+
+
+@dataclass
+class Step:
+    """One step, on a selector from the page's actions."""
+
+    method: Literal["click", "fill", "select", "check", "press"]
+    selector: str
+    arguments: list[str] = field(default_factory=list)
+
+
+def _replying(tool: Callable[P, Reply]) -> Callable[P, Reply]:
+    """A model's mistake is a reply that it can learn from, not an exception that ends its run."""
+
+    @wraps(tool)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> Reply:
+        refuse_open_transaction("A browser tool")
+        try:
+            return tool(*args, **kwargs)
+        except BrowserOpsError as error:
+            detail = ErrorDetail(code=error.code, message=error.message, retryable=error.retryable)
+            return replies.failure(detail)
+
+    return wrapper
+
+
+class BrowserTools:
+    """Plain typed functions, bound to one actor and run. ``functions`` lists those on offer."""
+
+    def __init__(
+        self,
+        *,
+        actor_id: str,
+        run_id: str,
+        schemas: Mapping[str, Any] | None = None,
+        budget: Budget | None = None,
+        allow_proposals: bool = False,
+        use_worker: bool = False,
+    ) -> None:
+        self._owner: dict[str, Any] = {
+            "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
+            "run_id": check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
+        }
+        self._budget = budget or Budget()
+        self._allow_proposals = allow_proposals
+        self._use_worker = use_worker
+        self.functions: list[Tool] = [self.inspect_page, self.read_more]
+        self.functions += [self._extractor(*each) for each in (schemas or {}).items()]
+        if allow_proposals:
+            self.functions += [self.propose_actions, self.check_proposal]
+
+    @contextlib.contextmanager
+    def call(self, call_id: str | None) -> Iterator[None]:
+        """Within this, a call that repeats an id and its arguments attaches to the first."""
+        token = _call_id.set(call_id)
+        try:
+            yield
+        finally:
+            _call_id.reset(token)
+
+    @_replying
+    def inspect_page(
+        self,
+        url: str,
+        article_only: bool = False,
+        instruction: str | None = None,
+        wait_for: str | None = None,
+        scroll: int = 0,
+        max_seconds: float | None = None,
+        max_bytes: int | None = None,
+    ) -> Reply:
+        """Open a web page or PDF in a real browser, and return its text as markdown.
+
+        Args:
+            url: The page's address.
+            article_only: Leave out navigation, sidebars and footers.
+            instruction: What you mean to do there. It ranks the page's actions.
+            wait_for: A CSS selector to wait for. Seldom needed.
+            scroll: Screens to scroll first, for lists that load as one scrolls.
+            max_seconds: A time limit below the host's.
+            max_bytes: A size limit below the host's.
+        """
+        return self._read(
+            url,
+            max_seconds,
+            kind="inspect",
+            content="main" if article_only else "page",
+            instruction=instruction,
+            wait_for=wait_for or None,
+            scroll=scroll,
+            max_bytes=max_bytes,
+        )
+
+    @_replying
+    def read_more(self, operation_id: str, part: int = 1, section: Section = "text") -> Reply:
+        """Read on in a page that was already opened, without visiting it again.
+
+        Args:
+            operation_id: From the earlier reply.
+            part: Which part, from 1.
+            section: The page's text, its links, or the actions that are possible on it.
+        """
+        own = rows(Operation).filter(kind__in=KINDS, **self._owner)
+        if not (operation := own.filter(pk=parse_uuid("operation_id", operation_id)).first()):
+            raise NotAuthorized("This run has no such operation.")
+        return replies.reading(operation, section=section, part=part)
+
+    @_replying
+    def propose_actions(self, url: str, steps: list[Step]) -> Reply:
+        """Ask a person to approve steps on a page. Nothing is done until they have.
+
+        Args:
+            url: The page on which every step's target is visible.
+            steps: In order. fill takes the text, select the option and press the key.
+        """
+        if not self._allow_proposals:
+            raise NotAuthorized("The host has not allowed proposals.")
+        actions = [Action(**vars(s)) if isinstance(s, Step) else s for s in steps]
+        key, url = self._key("propose", url, repr(actions)), _completed(url)
+        approval = proposals.propose(
+            url=url, actions=actions, budget=self._budget, idempotency_key=key, **self._owner
+        )
+        return self.check_proposal(str(approval.pk))
+
+    @_replying
+    def check_proposal(self, approval_id: str) -> Reply:
+        """Learn whether a person has decided on proposed steps, and how they went.
+
+        Args:
+            approval_id: From the reply of propose_actions.
+        """
+        own = rows(Approval).filter(pk=parse_uuid("approval_id", approval_id), **self._owner)
+        if not (approval := own.first()):
+            raise NotAuthorized("This run has no such proposal.")
+        self._finish(approval.operation or approval.preview)
+        return replies.proposal(approval)
+
+    def _extractor(self, name: str, schema: Any) -> Tool:
+        if not re.fullmatch(r"[A-Za-z]\w{0,50}", name, re.ASCII):
+            raise InvalidInput(f"schemas: {name!r} must be a name of letters, digits and _.")
+        parsed = parse_schema(schema)
+
+        def extract(
+            url: str, wait_for: str | None = None, scroll: int = 0, max_seconds: float | None = None
+        ) -> Reply:
+            options = {"wait_for": wait_for or None, "scroll": scroll}
+            return self._read(url, max_seconds, kind="extract", schema=parsed, **options)
+
+        fields = ", ".join(parsed.get("properties", ())) or "a list"
+        extract.__name__ = extract.__qualname__ = f"extract_{name}"
+        extract.__doc__ = (
+            f"Open a web page, and return the {name} on it as data ({fields}). "
+            f"What the page lacks is left out. {parsed.get('description', '')}"
+        ).strip()
+        return _replying(extract)
+
+    def _read(self, url: str, max_seconds: float | None, **request: Any) -> Reply:
+        budget = self._budget
+        if max_seconds is not None:
+            limit = min(max_seconds, budget.filled_from(conf.budget).max_seconds)
+            budget = Budget(**budget.given() | {"max_seconds": limit})
+        key = self._key(url, max_seconds, request)
+        operation = api.enqueue(
+            url=_completed(url), budget=budget, idempotency_key=key, **request, **self._owner
+        )
+        self._finish(operation)
+        return replies.reading(operation)
+
+    def _finish(self, operation: Operation) -> None:
+        with contextlib.suppress(TimeoutError):  # The reply says that it is still waiting.
+            if self._use_worker:
+                operation.wait(2 * self._budget.filled_from(conf.budget).max_seconds)
+            elif not operation.outcome:
+                perform_inline(operation)
+        operation.refresh_from_db(using=database())
+
+    def _key(self, *arguments: Any) -> str | None:
+        """With the arguments, since some models number the calls of every turn from zero."""
+        call_id = _call_id.get()
+        return call_id and f"tool:{digest_of(ascii([self._owner, call_id, arguments]))}"
+
+
+def _completed(url: str) -> str:
+    return complete_url(url) if isinstance(url, str) else url

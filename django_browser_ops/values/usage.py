@@ -1,0 +1,13 @@
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Usage:
+    """What an operation has spent on a model so far. It is stored with the result."""
+
+    model_calls: int = 0
+    tokens: int = 0
+
+    def record(self, tokens: int) -> None:
+        self.model_calls += 1
+        self.tokens += tokens
