@@ -1,6 +1,7 @@
 """What the commands share in dealing with a terminal."""
 
 import logging
+import re
 import signal
 import threading
 from argparse import ArgumentTypeError
@@ -8,11 +9,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.core.management.base import CommandError, OutputWrapper
+from django.db import Error as DatabaseError
 
 from django_browser_ops.lifecycle.transactions import connection
 from django_browser_ops.models import Operation
 
 MAX_CONCURRENCY = 256
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+"""What steers a terminal or breaks a line unseen. Tab and newline are not among them."""
+
+
+def printable(text: str) -> str:
+    return CONTROLS.sub(lambda match: " " if match[0].isspace() else "", text)
 
 
 def concurrency(text: str) -> int:
@@ -21,8 +29,17 @@ def concurrency(text: str) -> int:
     return int(text)
 
 
+def database_failure(error: Exception) -> CommandError:
+    cause = str(error).partition("\n")[0]
+    return CommandError(f"The database failed: {cause}. Run `manage.py browserops doctor`.")
+
+
 def require_tables() -> None:
-    if Operation._meta.db_table not in connection().introspection.table_names():
+    try:
+        tables = connection().introspection.table_names()
+    except DatabaseError as error:
+        raise database_failure(error) from None
+    if Operation._meta.db_table not in tables:
         raise CommandError("The tables of django_browser_ops are missing. Run `manage.py migrate`.")
 
 

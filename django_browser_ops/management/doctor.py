@@ -1,6 +1,7 @@
 """The checks of ``browserops doctor``."""
 
 import os
+import re
 import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from enum import StrEnum
 from django.db import Error as DatabaseError
 from django.db.migrations.executor import MigrationExecutor
 
+from django_browser_ops.backends.playwright.executable import HOW_TO_INSTALL
 from django_browser_ops.conf import conf
 from django_browser_ops.contexts import default_backend
 from django_browser_ops.dispatch import get_queue
@@ -52,8 +54,8 @@ def _is_ok(finding: Finding) -> bool:
 def _database() -> Finding:
     db = connection()
     try:
-        with db.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        # SQLite answers SELECT 1 without reading its file.
+        db.introspection.table_names()
     except DatabaseError as error:
         remedy = f'Start the server, or correct DATABASES["{db.alias}"].'
         return Finding(Verdict.FAILED, str(error).partition("\n")[0], remedy)
@@ -100,8 +102,18 @@ def _browser() -> Finding:
     try:
         chromium = default_backend().warm(spares=0)
     except BrowserOpsError as error:
-        return Finding(Verdict.FAILED, error.message)
+        return _launch_failure(error.message)
     return Finding(Verdict.OK, f"Chromium {chromium.browser.version} at {chromium.executable}.")
+
+
+def _launch_failure(message: str) -> Finding:
+    summary, _, log = message.partition("\n")
+    if not log:
+        return Finding(Verdict.FAILED, summary)
+    # Playwright's log runs to pages. The browser's own last words name the cause.
+    complaints = re.findall(r"^\[pid=\d+\]\[err\] (.+)", log, re.M)
+    remedy = f'{HOW_TO_INSTALL}, or correct BROWSER_OPS["BROWSER_EXECUTABLE"].'
+    return Finding(Verdict.FAILED, " ".join([f"{summary}.", *complaints[-3:]]), remedy)
 
 
 def _sandbox() -> Finding:
@@ -115,6 +127,6 @@ def _sandbox() -> Finding:
 
 def _gate() -> Finding:
     if fault := gate_fault(default_backend()):
-        remedy = "Look for browser policies or wrapper scripts that set a proxy."
+        remedy = "Look for browser policies or wrapper scripts that change its proxy."
         return Finding(Verdict.FAILED, fault, remedy)
     return Finding(Verdict.OK, "A loopback page was read, and kept from a forbidden server.")

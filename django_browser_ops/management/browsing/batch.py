@@ -1,21 +1,26 @@
 """Running a list of URLs, several at once, so that it can be interrupted and taken up again."""
 
+import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 from django.db import connections
 
 from django_browser_ops import jobs
-from django_browser_ops.errors import BrowserOpsError, InvalidInput, ProviderError, SessionUnknown
+from django_browser_ops.errors import BrowserOpsError, ProviderError, SessionUnknown
 from django_browser_ops.inline import perform_inline
 from django_browser_ops.lifecycle.reserve import reserve
+from django_browser_ops.lifecycle.transactions import database
 from django_browser_ops.management.browsing.inputs import Line
+from django_browser_ops.polling import pauses
+from django_browser_ops.reaper import reap
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.request import Request
-from django_browser_ops.values.urls import complete_url, parse_url
+from django_browser_ops.values.result import Result
 
 Record = dict[str, Any]
 
@@ -27,7 +32,7 @@ class Batch:
     """``template`` is the request for every line, but for its URL."""
 
     def __init__(self, template: Request, *, actor_id: str, run_id: str, concurrency: int) -> None:
-        self.interrupted = False
+        self._stopping = False
         self._template = template
         self._actor_id = actor_id
         self._run_id = run_id
@@ -35,55 +40,68 @@ class Batch:
 
     def interrupt(self) -> None:
         """The first call lets the pages in hand finish, and the second aborts them."""
-        if self.interrupted:
+        if self._stopping:
             for lease in list(jobs.running):
                 lease.switch.trip(SessionUnknown("The run was aborted, so the outcome is unknown."))
-        self.interrupted = True
+        self._stopping = True
 
-    def records(self, lines: Iterable[Line]) -> Iterator[Record]:
-        """One record for each line that was begun, in the list's order."""
+    def records(
+        self, lines: Iterable[Line], *, on_finished: Callable[[], None]
+    ) -> Generator[Record, None, None]:
+        """One record for each line that was finished, in the list's order."""
         pending: deque[Future[Record | None]] = deque()
         pool = ThreadPoolExecutor(self._concurrency)
         try:
             for line in lines:
-                if self.interrupted:
+                if self._stopping:
                     break
-                pending.append(pool.submit(self._record, line))
+                pending.append(pool.submit(self._work, line, on_finished))
                 if len(pending) > LOOK_AHEAD and (record := pending.popleft().result()):
                     yield record
             while pending:
                 if record := pending.popleft().result():
                     yield record
         finally:
+            self._stopping = True
             pool.shutdown(cancel_futures=True)
 
+    def _work(self, line: Line, on_finished: Callable[[], None]) -> Record | None:
+        try:
+            if record := None if self._stopping else self._record(line):
+                on_finished()
+            return record
+        finally:
+            connections.close_all()
+
     def _record(self, line: Line) -> Record | None:
-        if self.interrupted:
-            return None
         record: Record = {"line": line.number, "url": None}
         try:
-            record["url"] = _url_of(line)
-            request = replace(self._template, url=record["url"])
-            # The key is what makes a second start attach to the first one's operations.
-            key = digest_of([self._run_id, request.digest])
-            operation = reserve(
-                request, actor_id=self._actor_id, run_id=self._run_id, idempotency_key=key
-            )
-            return record | (operation.result or perform_inline(operation)).to_dict()
+            record["url"] = line.url()
+            result = self._result(replace(self._template, url=record["url"]))
         except BrowserOpsError as error:
             return record | _failure(error)
         except TimeoutError as error:
             return record | _failure(ProviderError(str(error), retryable=True))
-        finally:
-            connections.close_all()
+        return record | result.to_dict() if result else None
 
-
-def _url_of(line: Line) -> str:
-    if "\ufffd" in line.text:
-        raise InvalidInput(f"line {line.number} is not UTF-8 text. Save the list as UTF-8.")
-    return parse_url(complete_url(line.text), field=f"line {line.number}").href
+    def _result(self, request: Request) -> Result | None:
+        # The key is what makes a second start attach to the first one's operations.
+        key = digest_of([self._run_id, request.digest])
+        operation = reserve(
+            request, actor_id=self._actor_id, run_id=self._run_id, idempotency_key=key
+        )
+        if operation.started_at is None:
+            return operation.result or perform_inline(operation)
+        # A like line has it, or a start that was killed. Ctrl-C need not wait for either.
+        for pause in pauses():
+            if operation.result or self._stopping:
+                break
+            time.sleep(pause)
+            reap(actor_id=self._actor_id)
+            operation.refresh_from_db(using=database())
+        return operation.result
 
 
 def _failure(error: BrowserOpsError) -> Record:
-    detail = {"code": error.code, "message": error.message, "retryable": error.retryable}
-    return {"status": "error", "operation_id": None, "data": None, "error": detail}
+    """The fields of a result, for a line that has none."""
+    return Result.from_error(UUID(int=0), error).to_dict() | {"operation_id": None}

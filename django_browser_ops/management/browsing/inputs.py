@@ -1,41 +1,69 @@
 """The files that people hand to ``browse``."""
 
+import io
 import json
+import re
 import sys
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import webencodings
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.urls import complete_url, parse_url
 
+STDIN = "-"
+MAX_LINES = 1_000_000
 MAX_LIST_BYTES = 100_000_000
 MAX_SCHEMA_BYTES = 2_000_000
+
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+# The URL parser would drop a tab and encode a space, and so visit a page that nobody meant.
+_SECOND_VALUE = re.compile(r"\t|\shttps?://", re.I)
 
 
 class Line(NamedTuple):
     number: int
     text: str
 
+    def url(self) -> str:
+        name = f"line {self.number}"
+        if "\ufffd" in self.text:
+            raise InvalidInput(f"{name} is not UTF-8 text. Save the list as UTF-8.")
+        if _SECOND_VALUE.search(self.text):
+            raise InvalidInput(f"{name} has more than one value. Give each URL a line to itself.")
+        return parse_url(complete_url(self.text), field=name).href
+
 
 def read_urls(path: str) -> list[Line]:
-    """The lines of a list, without blank ones and comments. ``-`` is standard input."""
-    text, _ = webencodings.decode(_read("--urls", path, MAX_LIST_BYTES), "utf-8")
-    lines = (Line(number, line.strip()) for number, line in enumerate(text.splitlines(), 1))
-    return [line for line in lines if line.text and not line.text.startswith("#")]
+    """The lines of a list, without blank ones and comments."""
+    # Not splitlines(), which breaks at more characters than an editor counts lines by.
+    rows = io.StringIO(_read("--urls", path, MAX_LIST_BYTES), newline=None)
+    texts = [_COMMENT.sub("", row).strip() for row in islice(rows, MAX_LINES + 1)]
+    if len(texts) > MAX_LINES:
+        raise InvalidInput(f"--urls: {path} has more than the limit of {MAX_LINES:,} lines.")
+    if not any(texts):
+        raise InvalidInput("No URL was given: the list is empty.")
+    return [Line(number, text) for number, text in enumerate(texts, 1) if text]
 
 
-def read_schema(path: str) -> Any:
-    content = _read("--schema", path, MAX_SCHEMA_BYTES)
+def read_schema(path: str) -> dict[str, Any]:
+    text = _read("--schema", path, MAX_SCHEMA_BYTES)
+    if "\ufffd" in text:
+        raise InvalidInput(f"--schema: {path} is not UTF-8 text. Save it as UTF-8.")
     try:
-        return json.loads(content)
+        schema = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"--schema: {path} is not JSON: {error}.") from None
+    if not isinstance(schema, dict):
+        raise InvalidInput(f"--schema: {path} must hold a JSON object.")
+    return schema
 
 
-def _read(flag: str, path: str, limit: int) -> bytes:
+def _read(flag: str, path: str, limit: int) -> str:
     try:
-        if path == "-":
+        if path == STDIN:
             content = sys.stdin.buffer.read(limit + 1)
         else:
             with Path(path).expanduser().open("rb") as file:
@@ -44,4 +72,4 @@ def _read(flag: str, path: str, limit: int) -> bytes:
         raise InvalidInput(f"{flag}: {path} cannot be read: {error.strerror}.") from None
     if len(content) > limit:
         raise InvalidInput(f"{flag}: {path} is larger than the limit of {limit:,} bytes.")
-    return content
+    return webencodings.decode(content, "utf-8")[0]

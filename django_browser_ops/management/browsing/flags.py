@@ -1,0 +1,58 @@
+"""What was asked of ``browse``."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+from uuid import uuid4
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.management.browsing.inputs import STDIN, read_schema
+from django_browser_ops.models import MAX_ID_LENGTH
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.text import check_text
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Flags:
+    url: str | None
+    urls: str | None
+    main: bool
+    schema: str | None
+    screenshot: Path | None
+    json: bool
+    wait_for: str | None
+    scroll: int
+    timeout: float | None
+    max_bytes: int | None
+    actor: str
+    run: str
+    concurrency: int
+
+    @classmethod
+    def parse(cls, options: Mapping[str, Any]) -> Self:
+        values = {each.name: options[each.name] for each in fields(cls)}
+        if values["url"] is not None and values["urls"] is not None:
+            raise InvalidInput("Give either a URL or --urls.")
+        if values["url"] == STDIN:
+            values |= {"url": None, "urls": STDIN}
+        if values["run"] is None:
+            values["run"] = f"browse-{uuid4().hex[:8]}"
+        for name in ("actor", "run"):
+            check_text(f"--{name}", values[name], max_length=MAX_ID_LENGTH)
+        return cls(**values)
+
+    def request(self, url: str, **limits: Any) -> Request:
+        given = {"max_seconds": self.timeout, "max_bytes": self.max_bytes}
+        limits |= {name: value for name, value in given.items() if value is not None}
+        return Request.parse(
+            kind="inspect" if self.schema is None else "extract",
+            url=url,
+            schema=None if self.schema is None else read_schema(self.schema),
+            content="main" if self.main else "page",
+            capture=["screenshot"] if self.screenshot else [],
+            wait_for=self.wait_for,
+            scroll=self.scroll,
+            budget=Budget(**limits),
+        )

@@ -1,0 +1,63 @@
+"""``browse --urls FILE``."""
+
+import shlex
+import signal
+import sys
+from collections import Counter
+from contextlib import closing
+
+from django.core.management.base import CommandError
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.management.browsing.batch import Batch
+from django_browser_ops.management.browsing.exits import Exit
+from django_browser_ops.management.browsing.flags import Flags
+from django_browser_ops.management.browsing.inputs import STDIN, Line, read_urls
+from django_browser_ops.management.browsing.output import Output
+from django_browser_ops.management.console import MAX_CONCURRENCY, on_signals
+
+
+def browse_many(flags: Flags, output: Output) -> None:
+    source = _source(flags)
+    # The threads set the pace: in the budget, another --concurrency would change the keys.
+    template = flags.request("https://each-line.invalid/", max_concurrent=MAX_CONCURRENCY)
+    lines = read_urls(source)
+    batch = Batch(template, actor_id=flags.actor, run_id=flags.run, concurrency=flags.concurrency)
+    same_run = f"--run {shlex.quote(flags.run)}"
+    output.note(f"Reading {len(lines):,} {'URL' if len(lines) == 1 else 'URLs'} as {same_run}")
+    outcomes = _write_records(batch, lines, output)
+    if outcomes.total() < len(lines):
+        done = f"Interrupted after {outcomes.total():,} of {len(lines):,}."
+        raise CommandError(f"{done} To go on, use {same_run}", returncode=Exit.INTERRUPTED)
+    summary = ", ".join(f"{count:,} {status}" for status, count in outcomes.most_common())
+    if outcomes["error"] or outcomes["unknown"]:
+        raise CommandError(f"Not every URL was read: {summary}.", returncode=Exit.FAILED)
+    output.note(f"Done: {summary}.")
+
+
+def _source(flags: Flags) -> str:
+    if flags.screenshot:
+        raise InvalidInput("--screenshot takes one URL, not a list.")
+    if flags.urls is None and sys.stdin.isatty():
+        raise InvalidInput("Give a URL, or a list of them with --urls FILE.")
+    source = STDIN if flags.urls is None else flags.urls
+    if source == flags.schema == STDIN:
+        raise InvalidInput("Standard input can give the list or the schema, not both.")
+    return source
+
+
+def _write_records(batch: Batch, lines: list[Line], output: Output) -> Counter[str]:
+    outcomes: Counter[str] = Counter()
+    with output.progress() as bar:
+        task = bar.add_task("Reading", total=len(lines))
+
+        def interrupt() -> None:
+            batch.interrupt()
+            bar.update(task, description="Stopping (Ctrl-C again aborts)")
+
+        records = batch.records(lines, on_finished=lambda: bar.advance(task))
+        with on_signals(interrupt, signal.SIGINT, signal.SIGTERM), closing(records):
+            for record in records:
+                output.json(record)
+                outcomes[record["status"]] += 1
+    return outcomes
