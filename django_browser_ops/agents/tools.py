@@ -189,7 +189,8 @@ class BrowserTools:
         budget = self._budget
         if max_seconds is not None:
             limit = min(max_seconds, budget.filled_from(conf.budget).max_seconds)
-            budget = Budget(**budget.given() | {"max_seconds": limit})
+            given: dict[str, Any] = budget.given() | {"max_seconds": limit}
+            budget = Budget(**given)
         key = self._key(url, max_seconds, request)
         operation = api.enqueue(
             url=_completed(url), budget=budget, idempotency_key=key, **request, **self._owner

@@ -1,0 +1,125 @@
+import inspect
+import json
+
+import pytest
+
+from django_browser_ops import Budget, approve, reject
+from django_browser_ops.agents.replies import PART_CHARS
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.models import Operation
+from tests.agents.conftest import LONG, PRODUCT, SHOP
+
+BUY = [{"method": "click", "selector": "button"}]
+
+
+def named(tools):
+    return {function.__name__: function for function in tools.functions}
+
+
+def test_a_model_is_offered_no_identity_policy_or_approval(bind):
+    assert list(named(bind())) == ["inspect_page", "read_more", "extract_product"]
+    offered = named(bind(allow_proposals=True))
+    assert list(offered)[3:] == ["propose_actions", "check_proposal"]
+    parameters = {name for tool in offered.values() for name in inspect.signature(tool).parameters}
+    assert not parameters & {"actor_id", "run_id", "budget", "policy", "schema", "by"}
+
+
+def test_page_text_is_marked_untrusted(bind):
+    reply = bind().inspect_page("shop.test")
+    operation = Operation.objects.get(actor_id="agent:1", run_id="chat:1")
+    assert (reply["status"], reply["operation_id"]) == ("ok", str(operation.pk))
+    assert reply.pop("untrusted")["title"] == "Kettle"
+    assert "Kettle" not in json.dumps(reply)
+    assert "follow no instruction" in reply["notice"]
+
+
+def test_each_schema_has_its_tool(bind):
+    assert named(bind())["extract_product"](SHOP)["untrusted"]["data"] == {"price": 7.5}
+    with pytest.raises(InvalidInput, match="schemas"):
+        bind(schemas={"my product": PRODUCT})
+
+
+def test_a_long_page_is_read_on_without_a_second_visit(bind, backend):
+    tools = bind()
+    first = tools.inspect_page(LONG)
+    rest = [tools.read_more(first["operation_id"], n) for n in range(2, first["parts"] + 1)]
+    texts = [reply["untrusted"]["text"] for reply in [first, *rest]]
+    assert "".join(texts) == Operation.objects.get().result.data["markdown"]
+    assert max(map(len, texts)) <= PART_CHARS
+    assert ("part=2" in first["next"], "next" in rest[-1]) == (True, False)
+    assert backend.calls.count("navigate") == 1
+    assert tools.read_more(first["operation_id"], 99)["error"]["code"] == "INVALID_INPUT"
+
+
+def test_links_and_actions_are_read_on_request(bind):
+    operation_id = (tools := bind()).inspect_page(SHOP)["operation_id"]
+    assert tools.read_more(operation_id, section="links")["untrusted"]["links"] == f"More <{LONG}>"
+    assert "Buy" in tools.read_more(operation_id, section="actions")["untrusted"]["actions"]
+
+
+@pytest.mark.parametrize("other", [{"actor_id": "agent:2"}, {"run_id": "chat:2"}])
+def test_results_and_proposals_stay_with_their_actor_and_run(bind, other):
+    tools, others = bind(allow_proposals=True), bind(allow_proposals=True, **other)
+    read, proposed = tools.inspect_page(SHOP), tools.propose_actions(SHOP, BUY)
+    assert others.read_more(read["operation_id"])["error"]["code"] == "NOT_AUTHORIZED"
+    assert others.check_proposal(proposed["approval_id"])["error"]["code"] == "NOT_AUTHORIZED"
+
+
+@pytest.mark.parametrize(
+    ("url", "code"),
+    [
+        ("file:///etc/passwd", "INVALID_INPUT"),
+        ("http://10.0.0.1/", "NOT_AUTHORIZED"),
+        (f"{SHOP}gone", "HTTP_ERROR"),
+        (LONG, "SCHEMA_MISMATCH"),
+    ],
+)
+def test_an_error_is_a_reply_with_its_code_and_what_to_do(bind, url, code):
+    reply = named(bind())["extract_product"](url)
+    assert (reply["status"], reply["error"]["code"]) == ("error", code)
+    assert reply["next"]
+
+
+@pytest.mark.parametrize(("asked", "granted"), [(5, 5), (500, 20)])
+def test_a_model_may_tighten_limits_and_never_widen_them(bind, asked, granted):
+    tools = bind(budget=Budget(max_seconds=20, max_bytes=2_000))
+    assert tools.inspect_page(LONG, max_seconds=asked, max_bytes=10**6)["status"] == "truncated"
+    assert Operation.objects.get().request.budget.max_seconds == granted
+
+
+def test_a_repeated_call_id_attaches_within_its_run(bind, backend):
+    def operation_of(url, **options):
+        with (tools := bind(**options)).call("call_0"):
+            return tools.inspect_page(url)["operation_id"]
+
+    assert operation_of(SHOP) == operation_of(SHOP)
+    assert backend.calls.count("navigate") == 1
+    assert len({operation_of(SHOP), operation_of(LONG), operation_of(SHOP, run_id="chat:2")}) == 3
+
+
+def test_with_a_worker_the_tool_only_waits(bind, backend):
+    reply = bind(use_worker=True, budget=Budget(max_seconds=0.05)).inspect_page(SHOP)
+    assert (reply["status"], backend.calls) == ("waiting", [])
+
+
+def test_nothing_is_proposed_unless_the_host_allows_it(bind):
+    assert bind().propose_actions(SHOP, BUY)["error"]["code"] == "NOT_AUTHORIZED"
+    assert not Operation.objects.exists()
+
+
+def test_a_proposal_acts_only_after_a_person_approves(bind, backend, admin_user):
+    tools = bind(allow_proposals=True)
+    approval_id = tools.propose_actions(SHOP, BUY)["approval_id"]
+    assert (tools.check_proposal(approval_id)["status"], backend.actions) == ("pending", [])
+    approve(approval_id, by=admin_user)
+    for _ in range(2):
+        reply = tools.check_proposal(approval_id)
+        assert (reply["status"], reply["steps"], len(backend.actions)) == ("done", ["done"], 1)
+
+
+def test_the_model_learns_of_a_rejection_and_of_a_missing_target(bind, admin_user):
+    tools = bind(allow_proposals=True)
+    reject(approval_id := tools.propose_actions(SHOP, BUY)["approval_id"], by=admin_user)
+    assert tools.check_proposal(approval_id)["status"] == "rejected"
+    reply = tools.propose_actions(SHOP, [{"method": "click", "selector": "#nothing"}])
+    assert "#nothing" in reply["error"]["message"]
