@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from tests.benchmarks import datasets
+from tests.benchmarks.deployment import deployment
 
 IMAGE = re.compile(r"!\[(?:\\.|[^\]\\])*\]\((?:\\.|[^)\\])*\)")
 LINK_TARGET = re.compile(r"(?<!\\)\]\((?:\\.|[^)\\])*\)")
@@ -35,7 +36,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds ground-truth.json and html/KEY.html.gz")
     pages, truth = datasets.load(parser.parse_args().folder)
-    with datasets.scratch_site():
+    with deployment():
         results = datasets.run_each(pages, kind="inspect", content="main")
     scores = [
         score_page((results[key].data or {}).get("markdown", ""), truth[key]["articleBody"])

@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from tests.benchmarks import datasets
+from tests.benchmarks.deployment import deployment
 
 SCHEMA = {"type": "object", "properties": {"price": {"type": "number"}, "sku": {"type": "string"}}}
 # Whether metadata is stripped, the property, and the F1 that it must reach.
@@ -57,7 +58,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds ground-truth.json and html/KEY.html.gz")
     pages, truth = datasets.load(parser.parse_args().folder)
-    with datasets.scratch_site():
+    with deployment():
         met = [measure(pages, truth, strip=strip) for strip in (False, True)]
     return 0 if all(met) else "A target was missed."
 

@@ -1,0 +1,54 @@
+"""A throwaway site with the app installed, as durable as a real one."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+
+import django
+from django.core.management import call_command
+
+from tests.support.servers import PostgreSQL, Redis
+
+POLICY = {
+    "allowed_hosts": ["127.0.0.1"],
+    "resource_hosts": ["127.0.0.1"],
+    "allowed_networks": ["127.0.0.1/32"],
+    "ports": None,
+}
+
+
+@contextlib.contextmanager
+def deployment(*, postgresql=False, **browser_ops):
+    """Set Django up on SQLite with its default options, or on PostgreSQL with django-rq."""
+    settings = {"BROWSER_OPS": {"POLICY": POLICY} | browser_ops}
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        database = {"ENGINE": "django.db.backends.sqlite3", "NAME": f"{folder}/db.sqlite3"}
+        if postgresql:
+            database = stack.enter_context(PostgreSQL(durable=True)).settings
+            settings["RQ_QUEUES"] = {"browser": stack.enter_context(Redis()).settings}
+            settings["BROWSER_OPS"]["QUEUE"] = "browser"
+        settings |= {"DATABASES": {"default": database}, "INSTALLED_APPS": ["django_browser_ops"]}
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="tests.settings", TEST_SETTINGS=json.dumps(settings)
+        )
+        django.setup()
+        call_command("migrate", verbosity=0)
+        yield
+
+
+@contextlib.contextmanager
+def running_worker(concurrency):
+    from django_browser_ops.monitoring import live_workers
+    from tests.support.waiting import until
+
+    command = ["-m", "django", "runbrowserworker", f"--concurrency={concurrency}", "--verbosity=0"]
+    with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL) as worker:
+        try:
+            until(lambda: any(each.name.endswith(f":{worker.pid}") for each in live_workers()), 60)
+            yield worker
+        finally:
+            worker.terminate()

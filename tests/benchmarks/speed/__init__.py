@@ -1,0 +1,1 @@
+"""Our speed beside that of other ways to drive a browser."""

@@ -1,0 +1,98 @@
+import argparse
+import contextlib
+import shutil
+import statistics
+import time
+from functools import partial
+
+from tests.benchmarks.processes import memory_samples
+from tests.benchmarks.speed.systems import SYSTEMS, Runner
+from tests.benchmarks.speed.workloads import NAMES, Workloads
+from tests.support.site import Site
+
+HEADER = "| System | ms each (range) | Against ours | p95 latency, ms | CPU ms each | Peak MB |"
+# Long enough for the work that a system does after its last answer to be out of the way.
+REST_SECONDS = 0.4
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.speed")
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
+    parser.add_argument("--workloads", nargs="+", choices=NAMES, default=NAMES)
+    parser.add_argument("--concurrency", nargs="+", type=int, default=[1, 4])
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--operations", type=int, default=24, help="In each round.")
+    parser.add_argument("--no-memory", action="store_true", help="Leave out the pass for memory.")
+    parser.add_argument("--rivals", default=".venv/rivals", help="Made if it does not exist.")
+    parser.add_argument("--executable", default=shutil.which("chromium-headless-shell"))
+    return parser.parse_args()
+
+
+def count_for(system, workload, concurrency, operations):
+    """Fewer where each takes long, and never so few that a thread has nothing to do."""
+    slow = (system == "browser-per-job") + (workload == "heavy")
+    return max(operations // 3**slow, concurrency)
+
+
+def time_rounds(runners, pages, rounds):
+    """The systems take turns, and the order turns too, so that drift touches all alike."""
+    results = {runner.system: [] for runner in runners}
+    for number in range(rounds):
+        for runner in runners[number % len(runners) :] + runners[: number % len(runners)]:
+            time.sleep(REST_SECONDS)
+            results[runner.system].append(runner.round(pages(runner.system)))
+    return results
+
+
+def peak_megabytes(runner, pages):
+    with memory_samples(runner.pid) as samples:
+        runner.round(pages)
+    return max(samples, default=0)
+
+
+def report(title, results, peaks):
+    print(f"\n{title}\n\n{HEADER}\n|{' --- |' * 6}")
+    each = {s: [1000 * r["wall"] / r["count"] for r in rounds] for s, rounds in results.items()}
+    ours = statistics.median(next(iter(each.values())))
+    for system, rounds in results.items():
+        median = statistics.median(each[system])
+        latencies = [seconds for r in rounds for seconds in r["seconds"]]
+        cells = [
+            system,
+            f"{median:.0f} ({min(each[system]):.0f}–{max(each[system]):.0f})",
+            f"{median / ours:.2f}",
+            f"{1000 * statistics.quantiles(latencies, n=20, method='inclusive')[-1]:.0f}",
+            f"{statistics.median(1000 * r['cpu'] / r['count'] for r in rounds):.0f}",
+            f"{peaks[system]:.0f}" if system in peaks else "–",
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def compare(options, workloads, concurrency):
+    def pages(workload, system):
+        return workloads.pages(
+            workload, count_for(system, workload, concurrency, options.operations)
+        )
+
+    start = partial(
+        Runner, concurrency=concurrency, executable=options.executable, rivals=options.rivals
+    )
+    # Each system alone, since Chromium's shared pages would be split between all that run.
+    peaks = {workload: {} for workload in options.workloads}
+    for system in () if options.no_memory else options.systems:
+        with start(system) as runner:
+            for workload in options.workloads:
+                peaks[workload][system] = peak_megabytes(runner, pages(workload, system))
+    with contextlib.ExitStack() as stack:
+        runners = [stack.enter_context(start(system)) for system in options.systems]
+        for runner in runners:
+            runner.round(pages(options.workloads[0], runner.system))  # To warm up.
+        for workload in options.workloads:
+            results = time_rounds(runners, partial(pages, workload), options.rounds)
+            report(f"{workload}, {concurrency} at once", results, peaks[workload])
+
+
+options = parse_arguments()
+with Site() as site:
+    for concurrency in options.concurrency:
+        compare(options, Workloads(site), concurrency)

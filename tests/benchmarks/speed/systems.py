@@ -1,0 +1,78 @@
+"""Starting each system's runner, and asking it for a round."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.processes import cpu_seconds
+from tests.benchmarks.speed.runners.protocol import ANSWER
+from tests.benchmarks.speed.workloads import SELECTOR
+
+RIVALS = ("crawl4ai==0.9.5", "scrapy-playwright==0.0.48")
+SYSTEMS = {
+    "ours-sqlite": ["ours"],
+    "ours-no-wait-for": ["ours", "--no-wait-for"],
+    "ours-postgresql": ["ours", "--postgresql"],
+    "crawl4ai": ["crawl"],
+    "scrapy-playwright": ["spider"],
+    "bare-playwright": ["bare"],
+    "browser-per-job": ["recipe"],
+}
+
+
+def rivals_python(folder):
+    """The other systems pin their own dependencies, so they get an environment of their own."""
+    python = Path(folder) / "bin" / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *RIVALS], check=True)
+    return python
+
+
+class Runner:
+    def __init__(self, system, concurrency, *, executable, rivals):
+        module, *flags = SYSTEMS[system]
+        python = rivals_python(rivals) if module in ("crawl", "spider") else sys.executable
+        self.system = system
+        self._folder = tempfile.TemporaryDirectory()
+        self._process = subprocess.Popen(
+            [python, "-m", f"{__package__}.runners.{module}", *flags],
+            env=os.environ
+            | {
+                "BENCHMARK_CONCURRENCY": str(concurrency),
+                "BENCHMARK_EXECUTABLE": executable,
+                "CRAWL4_AI_BASE_DIRECTORY": self._folder.name,
+                "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+            },
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.pid = self._process.pid
+
+    def __enter__(self):
+        self._answer()
+        return self
+
+    def __exit__(self, *exc_info):
+        with self._folder:
+            self._process.communicate(timeout=60)
+
+    def round(self, pages):
+        before = cpu_seconds(self.pid)
+        print(
+            json.dumps({"pages": pages, "selector": SELECTOR}), file=self._process.stdin, flush=True
+        )
+        answer = self._answer()
+        if answer["wrong"]:
+            sys.exit(f"{self.system} gave a wrong answer: {answer['wrong'][0]!r}")
+        return answer | {"count": len(pages), "cpu": cpu_seconds(self.pid) - before}
+
+    def _answer(self):
+        for line in self._process.stdout:
+            if line.startswith(ANSWER):
+                return json.loads(line.removeprefix(ANSWER))
+        sys.exit(f"{self.system} has ended.")
