@@ -1,0 +1,106 @@
+"""The request itself, through Pydantic AI. Importing this needs the ``llm`` extra."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_ai import ModelRequest, ModelResponse
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ModelConnectionError, ModelHTTPError
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.output import OutputObjectDefinition
+
+from django_browser_ops.backends.loop import call
+from django_browser_ops.egress.switch import DeadMansSwitch
+from django_browser_ops.errors import ProviderError
+
+# Sent in words too, because a server that cannot enforce a schema may just ignore it.
+_FORMAT = "Answer with JSON alone, following this schema:\n{schema}"
+
+_lock = threading.Lock()
+_loops: dict[int, asyncio.AbstractEventLoop] = {}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    text: str
+    tokens: int
+    was_cut: bool
+
+
+def resolve(model: Any) -> Model:
+    try:
+        return infer_model(model)
+    except Exception as error:
+        raise ProviderError(
+            f"The context's model could not be set up ({type(error).__name__}). Check its name, "
+            "and that its provider's package is installed and its API key is set."
+        ) from None
+
+
+def request(
+    model: Model,
+    instructions: str,
+    prompt: str,
+    schema: dict[str, Any],
+    *,
+    max_tokens: int,
+    switch: DeadMansSwitch,
+) -> Reply:
+    response = call(_on_own_loop(_send(model, instructions, prompt, schema, max_tokens)), switch)
+    return Reply(
+        text=response.text or "",
+        tokens=response.usage.total_tokens,
+        was_cut=response.finish_reason == "length",
+    )
+
+
+async def _send(
+    model: Model, instructions: str, prompt: str, schema: dict[str, Any], max_tokens: int
+) -> ModelResponse:
+    try:
+        parameters = ModelRequestParameters(
+            output_mode="native"
+            if model.profile.get("supports_json_schema_output")
+            else "prompted",
+            output_object=OutputObjectDefinition(schema, name="answer"),
+            prompted_output_template=_FORMAT,
+        )
+        max_tokens = min(max_tokens, (model.settings or {}).get("max_tokens", max_tokens))
+        async with model:
+            return await model_request(
+                model,
+                [ModelRequest.user_text_prompt(prompt, instructions=instructions)],
+                # A provider's own retries would spend tokens that nobody counts.
+                model_settings={"max_tokens": max_tokens, "max_retries": 0},
+                model_request_parameters=parameters,
+            )
+    except Exception as error:
+        raise _typed(error) from None
+
+
+def _typed(error: Exception) -> ProviderError:
+    """Leave out the provider's own words, which can repeat its key or its URL."""
+    message = f"The request to the model failed with {type(error).__name__}"
+    if isinstance(error, ModelHTTPError):
+        status = error.status_code
+        retryable = status in (408, 429) or status >= 500
+        return ProviderError(f"{message} (HTTP status {status}).", retryable=retryable)
+    return ProviderError(f"{message}.", retryable=isinstance(error, ModelConnectionError))
+
+
+async def _on_own_loop(work: Coroutine[Any, Any, ModelResponse]) -> ModelResponse:
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop()))
+
+
+def _loop() -> asyncio.AbstractEventLoop:
+    # Not the browser's, which a slow client would stall, and only one, because threads share
+    # a model and its connections belong to the loop that opened them.
+    with _lock:
+        if (pid := os.getpid()) not in _loops:
+            _loops[pid] = loop = asyncio.new_event_loop()
+            threading.Thread(target=loop.run_forever, name="browser-ops-llm", daemon=True).start()
+        return _loops[pid]
