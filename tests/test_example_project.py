@@ -1,5 +1,7 @@
 """The example site as a person uses it: in a real browser, against one running demo."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -7,6 +9,7 @@ from django_browser_ops.backends.playwright.executable import find_executable
 from tests.test_demo import Demo
 
 PATIENCE_MS = 60_000
+GIFT_CARD = "LEAF-2468-1357"
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +55,19 @@ def log_in(page, announced):
     page.get_by_label("Password").fill(announced["Password"])
     page.get_by_role("button", name="Log in").click()
     page.wait_for_url(announced["Admin"])
+
+
+def log_in_to_the_shop(page, announced, username):
+    page.wait_for_url(lambda url: "/shop/login/" in url)
+    page.get_by_label("Username").fill(username)
+    page.get_by_label("Password").fill(announced["Password"])
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url(lambda url: "/login/" not in url)
+
+
+def orders(page, announced):
+    page.goto(announced["Shop"] + "orders/")
+    return page.locator(".orders tbody tr").all_inner_texts()
 
 
 def try_in_admin(page, announced, url):
@@ -123,6 +139,43 @@ def test_the_admin_reaches_the_shop_and_no_other_local_port(page, announced, sit
     assert site.connections == 0
 
 
+def test_approving_the_demos_proposal_places_one_order(demo, page, announced):
+    log_in(page, announced)
+    page.goto(announced["Shop"] + "orders/")
+    log_in_to_the_shop(page, announced, "shopper")
+    assert orders(page, announced) == []
+
+    page.goto(announced["Proposal"])
+    expect(page.locator("#content")).to_contain_text("$18.25")
+    page.get_by_role("button", name="Approve").click()
+    page.get_by_role("heading", name="The page afterwards").wait_for()
+
+    assert page.get_by_role("button", name="Approve").count() == 0
+    [order] = orders(page, announced)
+    assert order.endswith("Mountain Oolong\tTwo 50 g tins\tPlease wrap one as a gift.\t$18.25")
+    assert GIFT_CARD.encode() not in Path(demo.database).read_bytes()
+
+
+def test_a_person_orders_with_a_gift_card_and_the_shops_login_opens_no_admin(page, announced):
+    page.goto(announced["Shop"] + "products/earl-grey/")
+    page.get_by_role("link", name="Order", exact=True).click()
+    log_in_to_the_shop(page, announced, announced["Username"])
+
+    page.get_by_label("Note").fill("<b>Soon</b>")
+    page.get_by_label("Gift card").fill("LEAF-0000-0000")
+    page.get_by_role("button", name="Buy").click()
+    page.get_by_text("no gift card with this code").wait_for()
+    page.get_by_label("Gift card").fill(GIFT_CARD)
+    page.get_by_role("button", name="Buy").click()
+    page.wait_for_url("**/orders/")
+
+    [order] = orders(page, announced)
+    assert order.endswith("Earl Grey\tOne 100 g tin\t<b>Soon</b>\t$8.75")
+    assert page.goto(announced["Shop"] + "products/silver-needle/order/").status == 404
+    page.goto(announced["Admin"])
+    assert "/admin/login/" in page.url
+
+
 def test_browse_reads_a_local_page_on_any_port(demo, announced, site):
     status, output = demo.run("browse", site.serve("/", "<h1>Work in progress</h1>"))
 
@@ -139,6 +192,6 @@ def test_an_actor_that_the_project_does_not_know_is_refused(demo, announced, sit
 
 
 def test_no_migration_is_missing(demo):
-    status, output = demo.run("makemigrations", "previews", "--check", "--dry-run")
+    status, output = demo.run("makemigrations", "previews", "shop", "--check", "--dry-run")
 
     assert status == 0, output

@@ -1,17 +1,21 @@
-"""The project's CONTEXT_FACTORY: what each actor's pages may reach."""
+"""The project's CONTEXT_FACTORY: what each actor's pages may reach, and as whom."""
 
 from django.conf import settings
-from django_browser_ops import Budget, Context, SourcePolicy
+from django.contrib.auth.models import User
+from django_browser_ops import Budget, Context, Secret, SourcePolicy
 from django_browser_ops.errors import NotAuthorized
 
 from previews import operations
 from previews.models import Preview
+from shop import accounts
 
 # Only because the shop is on this machine. A deployed site needs no private address.
 THIS_MACHINE = ["127.0.0.1/32"]
 
 
 def build_context(*, actor_id: str, run_id: str) -> Context:
+    if actor_id.startswith("shopper:"):
+        return _shopper_context(actor_id, run_id)
     budget = None
     if actor_id == operations.ACTOR:
         policy = _policy_for_link(Preview.objects.get(pk=run_id))
@@ -26,14 +30,34 @@ def build_context(*, actor_id: str, run_id: str) -> Context:
     return Context(actor_id=actor_id, run_id=run_id, source_policy=policy, budget=budget)
 
 
+def _shopper_context(actor_id: str, run_id: str) -> Context:
+    """Logged in to the shop, able to pay there, and able to go nowhere else."""
+    shopper = User.objects.get(username=actor_id.removeprefix("shopper:"))
+    # The demo takes any free port, and names its run for it. A real shop's origin is a setting.
+    port = int(run_id.removeprefix("port:"))
+    shop = f"http://127.0.0.1:{port}"
+    cookie = {"name": accounts.COOKIE, "value": accounts.new_session(shopper), "url": f"{shop}/"}
+    return Context(
+        actor_id=actor_id,
+        run_id=run_id,
+        source_policy=_policy_for_this_site(port),
+        storage_state={"cookies": [cookie]},
+        secrets={"gift_card": Secret(settings.SHOP_GIFT_CARD, origins=[shop])},
+    )
+
+
 def _policy_for_link(preview: Preview) -> SourcePolicy:
     """Anyone may paste a link, so it reaches the public web or this site's port, never both."""
     this_site = tuple(f"http://{host}:{preview.site_port}/" for host in settings.ALLOWED_HOSTS)
     if preview.url.startswith(this_site):
-        return SourcePolicy(
-            allowed_hosts=settings.ALLOWED_HOSTS,
-            resource_hosts=settings.ALLOWED_HOSTS,
-            allowed_networks=THIS_MACHINE,
-            ports=[preview.site_port],
-        )
+        return _policy_for_this_site(preview.site_port)
     return SourcePolicy()
+
+
+def _policy_for_this_site(port: int) -> SourcePolicy:
+    return SourcePolicy(
+        allowed_hosts=settings.ALLOWED_HOSTS,
+        resource_hosts=settings.ALLOWED_HOSTS,
+        allowed_networks=THIS_MACHINE,
+        ports=[port],
+    )

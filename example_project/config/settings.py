@@ -9,6 +9,7 @@ SECRET_KEY = "django-insecure-example-project"
 DEBUG = True
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 SITE_PORT = int(os.environ.get("EXAMPLE_PORT", 8000))
+SHOP_GIFT_CARD = os.environ.get("EXAMPLE_GIFT_CARD", "LEAF-2468-1357")
 
 INSTALLED_APPS = [
     "django.contrib.admin",

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils.text import Truncator
 from django_browser_ops import Result
+from django_browser_ops.models import Approval
 
 from previews.models import Preview
 
@@ -50,3 +51,11 @@ def describe_card(preview: Preview) -> Iterator[str]:
 
 def describe_refusal(preview: Preview) -> list[str]:
     return wrap(preview.error, 90)
+
+
+def describe_proposal(approval: Approval) -> Iterator[str]:
+    targets = approval.targets
+    for number, (action, target) in enumerate(zip(approval.actions, targets, strict=True), 1):
+        yield f"{number}. {action.method:<8}{target.description:<22}{', '.join(action.arguments)}"
+    yield f"\nThe form goes to {targets[-1].destination}"
+    yield "Nothing is ordered until a person approves this in the admin."

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from subprocess import Popen
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.urls import reverse
-from django_browser_ops import Result, enqueue
+from django_browser_ops import Action, Result, enqueue, propose
+from django_browser_ops.models import Approval, Operation
 
 from demo import report
 from demo.schemas import PLAIN_PRODUCT, PRODUCT_LIST
@@ -17,11 +19,21 @@ from previews.models import Preview
 from previews.operations import request_preview
 
 WAIT_SECONDS = 120
+SHOPPER = "shopper"
+ORDER = [
+    Action("select", "[name=size]", ["Two 50 g tins"]),
+    Action("fill", "[name=note]", ["Please wrap one as a gift."]),
+    Action("fill", "[name=gift_card]", ["{{secret:gift_card}}"]),
+    Action("click", "form button"),
+]
 
 Stop = tuple[str, Iterable[str]]
 
 
 class Tour:
+    proposal: Approval
+    """The last stop leaves it waiting for a person."""
+
     def __init__(self, port: int, worker: Popen[bytes]) -> None:
         self.port = port
         self.worker = worker
@@ -48,6 +60,10 @@ class Tour:
             refused = self._preview(url, Preview.Status.REFUSED)
         yield f"Preview {url}, which the policy forbids", report.describe_refusal(refused)
 
+        url = self._url("shop:order-form", "mountain-oolong")
+        self.proposal = self._propose_order(url)
+        yield f"Propose an order on {url}", report.describe_proposal(self.proposal)
+
     def _url(self, name: str, *args: str) -> str:
         return f"http://{HOST}:{self.port}{reverse(name, args=args)}"
 
@@ -55,9 +71,20 @@ class Tour:
         operation = enqueue(
             actor_id="demo", run_id="tour", kind=kind, url=url, wait_for=".product", **options
         )
+        return self._result_of(operation)
+
+    def _propose_order(self, url: str) -> Approval:
+        User.objects.get_or_create(username=SHOPPER)
+        approval = propose(
+            actor_id=f"shopper:{SHOPPER}", run_id=f"port:{self.port}", url=url, actions=ORDER
+        )
+        self._result_of(approval.preview)
+        return approval
+
+    def _result_of(self, operation: Operation) -> Result:
         self._wait(operation, until=lambda: operation.result is not None)
         if error := operation.result.error:
-            raise CommandError(f"The {kind} failed with {error.code}: {error.message}")
+            raise CommandError(f"The {operation.kind} failed with {error.code}: {error.message}")
         return operation.result
 
     def _preview(self, url: str, expected: str) -> Preview:

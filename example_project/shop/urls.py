@@ -8,4 +8,7 @@ urlpatterns = [
     path("products.json", views.product_data, name="product-data"),
     path("products/<slug:slug>/", views.product_detail, name="product-detail"),
     path("products/<slug:slug>/tin.png", views.product_picture, name="product-picture"),
+    path("products/<slug:slug>/order/", views.order_form, name="order-form"),
+    path("orders/", views.order_list, name="order-list"),
+    path("login/", views.ShopLoginView.as_view(), name="login"),
 ]

@@ -3,7 +3,6 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from subprocess import Popen
 from textwrap import indent
 from typing import Any
 
@@ -12,34 +11,38 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.urls import reverse
 
 from demo.services import HOST, check_running, run_worker, serve_site
-from demo.tour import Tour
+from demo.tour import SHOPPER, Tour
 
 USERNAME = "demo"
 
 
 class Command(BaseCommand):
-    help = "Start the site and a worker, run five operations and, on a terminal, serve the admin."
+    help = "Start the site and a worker, read the shop, propose an order and serve the admin."
 
     def handle(self, *args: Any, **options: Any) -> None:
         # Dying of the signal would leave the worker behind.
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        # A shell starts background jobs with SIGINT ignored, and the worker would stop alone.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         call_command("migrate", verbosity=0)
         try:
             with serve_site() as port, run_worker(port) as worker:
-                self.show_tour(port, worker)
+                self.stdout.write(f"Started the site and a worker (process {worker.pid}).")
+                self.show(tour := Tour(port, worker))
                 if self.stdout.isatty():
-                    self.keep_serving(f"http://{HOST}:{port}", worker)
+                    self.keep_serving(tour)
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=128 + signal.SIGINT) from None
 
-    def show_tour(self, port: int, worker: Popen[bytes]) -> None:
-        self.stdout.write(f"Started the site and a worker (process {worker.pid}).")
-        for heading, lines in Tour(port, worker):
+    def show(self, tour: Tour) -> None:
+        for heading, lines in tour:
             self.stdout.write(self.style.MIGRATE_HEADING(f"\n{heading}"))
             self.stdout.write("\n" + indent("\n".join(lines), "  "))
             self.stdout.flush()
 
-    def keep_serving(self, origin: str, worker: Popen[bytes]) -> None:
+    def keep_serving(self, tour: Tour) -> None:
+        origin = f"http://{HOST}:{tour.port}"
+        proposal = reverse("admin:django_browser_ops_approval_change", args=[tour.proposal.pk])
         with suppress(KeyboardInterrupt):
             password = renew_login()
             self.stdout.write(self.style.SUCCESS("\nThe site stays up until Ctrl-C."))
@@ -47,20 +50,20 @@ class Command(BaseCommand):
                 f"\n  Previews  {origin}{reverse('previews:home')}"
                 f"\n  Shop      {origin}{reverse('shop:product-list')}"
                 f"\n  Admin     {origin}{reverse('admin:django_browser_ops_operation_changelist')}"
-                f"\n  Username  {USERNAME}"
+                f"\n  Proposal  {origin}{proposal}"
+                f"\n  Username  {USERNAME} in the admin, {SHOPPER} in the shop"
                 f"\n  Password  {password}"
             )
             # A signal that arrives just before a blocking wait() would go unhandled.
             while True:
-                check_running(worker)
+                check_running(tour.worker)
                 time.sleep(0.2)
 
 
 def renew_login() -> str:
     password = secrets.token_hex(10)
-    user, _ = User.objects.get_or_create(
-        username=USERNAME, defaults={"is_staff": True, "is_superuser": True}
-    )
-    user.set_password(password)
-    user.save()
+    User.objects.get_or_create(username=USERNAME, defaults={"is_staff": True, "is_superuser": True})
+    for user in User.objects.filter(username__in=[USERNAME, SHOPPER]):
+        user.set_password(password)
+        user.save()
     return password

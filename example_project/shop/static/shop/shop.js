@@ -22,7 +22,7 @@ function draw(product) {
 }
 
 try {
-  const response = await fetch(document.body.dataset.productsUrl);
+  const response = await fetch(status.dataset.productsUrl);
   const { products } = await response.json();
   const chosen = products.find((product) => product.slug === template.dataset.slug);
   if (chosen) document.title = `${chosen.name} | ${document.title}`;

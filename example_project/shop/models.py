@@ -1,0 +1,19 @@
+from django.conf import settings
+from django.db import models
+
+
+class Order(models.Model):
+    class Size(models.TextChoices):
+        WHOLE = "100", "One 100 g tin"
+        HALVES = "50", "Two 50 g tins"
+        QUARTERS = "25", "Four 25 g tins"
+
+    shopper = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="orders")
+    tea = models.CharField(max_length=100)
+    size = models.CharField(max_length=3, choices=Size, default=Size.WHOLE)
+    note = models.CharField(max_length=200, blank=True)
+    total = models.DecimalField(max_digits=8, decimal_places=2)
+    placed_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Order {self.pk}"
