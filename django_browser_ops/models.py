@@ -120,6 +120,7 @@ class Operation(models.Model):
             models.Index(fields=["created_at"], name="browser_ops_created"),
             models.Index(fields=["state", "created_at"], name="browser_ops_by_state"),
             models.Index(fields=["outcome", "created_at"], name="browser_ops_by_outcome"),
+            models.Index(fields=["kind", "created_at"], name="browser_ops_by_kind"),
         ]
 
     def __str__(self) -> str:
@@ -216,6 +217,7 @@ class Approval(models.Model):
     actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
     run_id = models.CharField("run", max_length=MAX_ID_LENGTH)
     url = models.TextField("URL")
+    request_digest = models.CharField(max_length=64)
     preview = models.OneToOneField(Operation, models.CASCADE, related_name="proposal")
     operation = models.OneToOneField(Operation, models.SET_NULL, null=True, related_name="approval")
 

@@ -3,21 +3,21 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Now
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern
 from django.utils.text import Truncator
 
 from django_browser_ops import proposals
 from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
-from django_browser_ops.admin.presentation import badge
-from django_browser_ops.admin.wording import describe
+from django_browser_ops.admin.presentation import ago, badge
+from django_browser_ops.admin.wording import step_rows
+from django_browser_ops.lifecycle.approvals import OPEN
 from django_browser_ops.lifecycle.states import SETTLED, Decision
 from django_browser_ops.models import Approval
 from django_browser_ops.values.target import Target
 
-_OPEN = Q(state=Decision.PENDING, expires_at__gt=Now())
+_OPERATIONS = ("preview", "operation")
 
 
 def _remedy(
@@ -40,13 +40,12 @@ def _remedy(
 class ApprovalAdmin(RecordAdmin):
     remedies = (
         # Not from the list, where nobody has seen what they approve.
-        _remedy(proposals.approve, "Approved.", _OPEN & Q(preview__outcome="ok"), in_list=False),
-        _remedy(proposals.reject, "Rejected.", _OPEN),
+        _remedy(proposals.approve, "Approved.", OPEN & Q(preview__outcome="ok"), in_list=False),
+        _remedy(proposals.reject, "Rejected.", OPEN),
         _remedy(proposals.revoke, "Revoked.", Q(state=Decision.APPROVED, operation__outcome="")),
     )
-    list_display = ["address", "status", "outcome", "actor_id", "created_at", "decided_by"]
+    list_display = ["address", "status", "outcome", "actor_id", "proposed", "decided_by"]
     list_filter = ["state"]
-    list_select_related = ["preview", "operation"]
     ordering = ["-created_at"]
     search_fields = ["url", "actor_id", "run_id"]
     show_full_result_count = False
@@ -76,9 +75,14 @@ class ApprovalAdmin(RecordAdmin):
         label = operation.error_code if operation.outcome == "error" else ""
         return badge(operation.outcome or operation.state, label)
 
+    @admin.display(description="proposed", ordering="created_at")
+    def proposed(self, approval: Approval) -> str:
+        return ago(approval.created_at)
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
         approvals: QuerySet[Approval] = super().get_queryset(request)
-        return approvals.annotate(is_open=_OPEN)
+        large = [f"{to}__{name}_json" for to in _OPERATIONS for name in ("request", "result")]
+        return approvals.select_related(*_OPERATIONS).defer(*large).annotate(is_open=OPEN)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         reviews = request.user.has_perm(proposals.PERMISSION)
@@ -102,8 +106,9 @@ class ApprovalAdmin(RecordAdmin):
 
     def screenshot_view(self, request: HttpRequest, object_id: str, when: str) -> HttpResponseBase:
         approval = self.viewable(request, object_id)
-        operation = approval.operation if when == "after" else None
-        return serve_artifact(operation or approval.preview, "screenshot")
+        if not (operation := {"before": approval.preview, "after": approval.operation}.get(when)):
+            raise Http404("The approval has no such screenshot.")
+        return serve_artifact(operation, "screenshot")
 
     def page_context(self, request: HttpRequest, approval: Approval) -> dict[str, Any]:
         preview, operation = approval.preview, approval.operation
@@ -116,28 +121,13 @@ class ApprovalAdmin(RecordAdmin):
             "refreshes": not preview.outcome or (operation and not receipt),
             "preview": preview.result,
             "has_picture": preview.artifacts.exists(),
-            "steps": _steps(
-                approval, targets, receipt.data["steps"] if receipt and receipt.data else []
-            ),
+            "steps": step_rows(approval.actions, targets, receipt),
             "surroundings": list(dict.fromkeys(each.text for each in targets if each.text)),
             "totals": targets[0].totals if targets else "",
             "other_values": _other_values(targets),
             "receipt": receipt,
             "has_receipt_picture": operation and operation.artifacts.exists(),
         }
-
-
-def _steps(approval: Approval, targets: list[Target], record: list[Any]) -> list[dict[str, Any]]:
-    steps = []
-    for index, action in enumerate(approval.actions):
-        target = targets[index] if targets else None
-        words, value = describe(action, target)
-        outcome = record[index]["outcome"] if record else ""
-        step = {"action": action, "target": target, "words": words, "value": value}
-        steps.append(
-            step | {"outcome": outcome and badge("ok" if outcome == "done" else outcome, outcome)}
-        )
-    return steps
 
 
 def _other_values(targets: list[Target]) -> list[tuple[str, str]]:

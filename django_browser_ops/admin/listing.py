@@ -1,6 +1,7 @@
 """Filters, search and paging that stay quick with a million operations."""
 
 import contextlib
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 from uuid import UUID
@@ -13,6 +14,7 @@ from django.http import HttpRequest
 from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models import Operation
 from django_browser_ops.monitoring import OUTCOMES, needing_attention
+from django_browser_ops.values.request import KINDS
 
 MAX_COUNTED = 10_000
 MAX_SEARCHED = 100_000
@@ -40,19 +42,31 @@ class AttentionFilter(admin.SimpleListFilter):
         return needing_attention(queryset) if self.value() else queryset
 
 
-class OutcomeFilter(admin.SimpleListFilter):
-    """Django's own filter would read the whole table to learn these four values."""
+class ChoiceFilter(admin.SimpleListFilter):
+    """Django's own filter would read the whole table to learn a field's few values."""
 
-    title = "outcome"
-    parameter_name = "outcome"
+    parameter_name: str
+    values: Sequence[str]
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(outcome, outcome) for outcome in OUTCOMES]
+        return [(value, value) for value in self.values]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
-        if not (outcome := self.value()):
+        if not (value := self.value()):
             return queryset
-        return queryset.filter(outcome=outcome) if outcome in OUTCOMES else queryset.none()
+        if value not in self.values:
+            return queryset.none()
+        return queryset.filter(**{self.parameter_name: value})
+
+
+class OutcomeFilter(ChoiceFilter):
+    title = parameter_name = "outcome"
+    values = OUTCOMES
+
+
+class KindFilter(ChoiceFilter):
+    title = parameter_name = "kind"
+    values = (*KINDS, "preview", "act")
 
 
 def search(operations: QuerySet[Operation], term: str) -> QuerySet[Operation]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.urls import URLPattern
 from django.utils import timezone
@@ -20,21 +20,24 @@ from django_browser_ops.admin.listing import (
     MAX_SEARCHED,
     AttentionFilter,
     CappedPaginator,
+    KindFilter,
     OutcomeFilter,
     search,
 )
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
+from django_browser_ops.admin.wording import step_rows
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle.states import SETTLED, State
-from django_browser_ops.models import Operation
+from django_browser_ops.lifecycle.transactions import rows
+from django_browser_ops.models import Approval, Operation
 from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
 
 
 class OperationAdmin(RecordAdmin):
     remedies = REMEDIES
-    list_display = ["address", "state_badge", "outcome_badge", "actor", "took", "created"]
+    list_display = ["address", "state_badge", "outcome_badge", "actor", "kind", "took", "created"]
     list_per_page = 50
-    list_filter = [AttentionFilter, "state", OutcomeFilter, "created_at"]
+    list_filter = [AttentionFilter, KindFilter, "state", OutcomeFilter, "created_at"]
     ordering = ["-created_at"]
     sortable_by = ["created"]
     search_fields = ["url"]
@@ -112,7 +115,9 @@ class OperationAdmin(RecordAdmin):
         operation.refresh_from_db(fields=["request_json", "result_json"])
         result, asked = operation.result, operation.request.to_dict()
         options = {
-            name: value for name, value in asked.items() if value and name not in ("kind", "url")
+            name: value
+            for name, value in asked.items()
+            if value and name not in ("kind", "url", "actions")
         }
         badges = dict.fromkeys([self.state_badge(operation), self.outcome_badge(operation)])
         return {
@@ -130,6 +135,19 @@ class OperationAdmin(RecordAdmin):
             and operation.kind == "extract"
             and presentation.pretty(result.data),
             "reruns": operation.reruns.values_list("pk", flat=True)[:20],
+        } | self._action_context(request, operation)
+
+    def _action_context(self, request: HttpRequest, operation: Operation) -> dict[str, Any]:
+        if not (actions := operation.request.actions):
+            return {}
+        approval = rows(Approval).filter(Q(preview=operation) | Q(operation=operation)).first()
+        receipt = operation.result if operation.kind == "act" else None
+        may_review = self.admin_site.is_registered(Approval) and (
+            self.admin_site.get_model_admin(Approval).has_view_permission(request, approval)
+        )
+        return {
+            "steps": step_rows(actions, approval.targets if approval else [], receipt),
+            "approval": approval if may_review else None,
         }
 
     def add_view(

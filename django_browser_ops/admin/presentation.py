@@ -16,7 +16,7 @@ from django_browser_ops.values.result import Result
 MAX_ROWS = 500
 
 _TONES = (
-    dict.fromkeys(("ok", "approved"), "good")
+    dict.fromkeys(("ok", "approved", "done"), "good")
     | dict.fromkeys(("truncated", "cleanup_pending", "unknown", "pending"), "doubtful")
     | dict.fromkeys(("starting", "active", "closing"), "busy")
     | {"error": "bad"}

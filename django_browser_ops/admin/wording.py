@@ -1,10 +1,42 @@
 """A step in the words of the person who approves it."""
 
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
+from typing import Any
+
+from django_browser_ops.admin.presentation import badge
 from django_browser_ops.values.action import SECRET, Action
+from django_browser_ops.values.result import Result
 from django_browser_ops.values.target import Target
 
 
-def describe(action: Action, target: Target | None) -> tuple[str, str]:
+def step_rows(
+    actions: Sequence[Action], targets: Sequence[Target], receipt: Result | None
+) -> list[dict[str, Any]]:
+    """Each step, with its target once the preview has one, and its outcome once it has one."""
+    outcomes = (
+        [each["outcome"] for each in receipt.data["steps"]] if receipt and receipt.data else []
+    )
+    rows = [_row(*step) for step in zip_longest(actions, targets, outcomes)]
+    # The steps in one form name its destination once, at the last of them.
+    for row, following in pairwise(rows):
+        if row["destination"] == following["destination"]:
+            row["destination"] = ""
+    return rows
+
+
+def _row(action: Action, target: Target | None, outcome: str | None) -> dict[str, Any]:
+    words, value = _describe(action, target)
+    return {
+        "target": target,
+        "words": words,
+        "value": value,
+        "destination": target.destination if target else "",
+        "outcome": badge(outcome) if outcome else "",
+    }
+
+
+def _describe(action: Action, target: Target | None) -> tuple[str, str]:
     """Return what is done, and apart from that the value, which may be long or hold anything."""
     where = f"the {target.description}" if target else action.selector
     match action.method, list(action.arguments):

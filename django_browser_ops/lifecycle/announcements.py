@@ -6,7 +6,8 @@ from uuid import UUID
 from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
-from django_browser_ops.lifecycle.states import LEASED, Decision
+from django_browser_ops.lifecycle.approvals import OPEN
+from django_browser_ops.lifecycle.states import LEASED
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
@@ -48,7 +49,7 @@ def _send(operation: Operation) -> None:
         # Django logs a receiver's failure, and goes on to the next.
         operation_finished.send_robust(Operation, operation=operation)
         if operation.kind == "preview" and operation.outcome == "ok":
-            for approval in rows(Approval).filter(preview=operation, state=Decision.PENDING):
+            for approval in rows(Approval).filter(OPEN, preview=operation):
                 approval_requested.send_robust(Approval, approval=approval)
     except AttributeError:
         # Its logging fails in turn when that receiver has no __qualname__, as with a partial.

@@ -4,6 +4,8 @@ from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
@@ -27,13 +29,20 @@ DECISIONS = {
 }
 """Each decision, and the states in which it can be made."""
 
+OPEN = Q(state=Decision.PENDING, expires_at__gt=Now())
+"""The approvals that still wait for a decision."""
+
+_BOUND = ("actor_id", "run_id", "url", "request_digest")
+
 
 def propose(request: Request, *, actor_id: str, run_id: str, key: str | None) -> Approval:
     with transaction.atomic(using=database()):
         preview = reserve(request, actor_id=actor_id, run_id=run_id, idempotency_key=key)
-        bound = {"actor_id": actor_id, "run_id": run_id, "url": request.url}
+        bound = {name: getattr(preview, name) for name in _BOUND}
         expiry = {"expires_at": from_now(conf.approval_seconds)}
-        rows(Approval).get_or_create(preview=preview, defaults=bound | expiry)
+        _, is_new = rows(Approval).get_or_create(preview=preview, defaults=bound | expiry)
+        if is_new and preview.outcome:
+            raise NotAuthorized("This idempotency_key belongs to a proposal that was deleted.")
         return rows(Approval).get(preview=preview)
 
 
@@ -45,15 +54,29 @@ def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
             raise InvalidInput(f"approval_id: there is no approval {approval_id}.")
         if approval.state not in DECISIONS[decision]:
             raise ApprovalRequired(f"The proposal was already {approval.state}.")
-        if approval.operation and approval.operation.outcome:
-            raise ApprovalRequired("The approval has been used, so it is too late to revoke it.")
+        if _is_used(approval):
+            raise ApprovalRequired("It is too late: the approval has been used.")
         if decision == Decision.APPROVED:
             check_unexpired(approval)
-            request = approved_request(approval)
-            acting = reserve(request, actor_id=approval.actor_id, run_id=approval.run_id)
-            row.update(operation=acting)
+            row.update(operation=_reserve_action(approval, by=by))
         row.update(state=decision, decided_by=by, decided_at=timezone.now())
         return row.get()
+
+
+def _is_used(approval: Approval) -> bool:
+    if approval.operation:
+        return bool(approval.operation.outcome)
+    return approval.state == Decision.APPROVED  # Its operation has been deleted.
+
+
+def _reserve_action(approval: Approval, *, by: str) -> Operation:
+    # The timeline keeps the approver's name, which a revocation replaces in the approval.
+    return reserve(
+        approved_request(approval),
+        actor_id=approval.actor_id,
+        run_id=approval.run_id,
+        cause=f"Approved by {by}",
+    )
 
 
 def check_unexpired(approval: Approval) -> None:
@@ -65,7 +88,7 @@ def approved_request(approval: Approval) -> Request:
     """The only request that an approval can authorise: its preview's, now as an action."""
     preview: Operation = approval.preview
     request = preview.request
-    bound = (approval.actor_id, approval.run_id, approval.url, "preview", preview.request_digest)
+    bound = (approval.actor_id, approval.run_id, approval.url, "preview", approval.request_digest)
     if bound != (preview.actor_id, preview.run_id, request.url, request.kind, request.digest):
         raise NotAuthorized("The approval does not match the actor, run or request of its preview.")
     if preview.outcome != "ok":

@@ -18,6 +18,7 @@ def reserve(
     run_id: str,
     idempotency_key: str | None = None,
     rerun_of: Operation | None = None,
+    cause: str = "Asked for",
 ) -> Operation:
     """Store a new operation, or return the one that already has this actor's key."""
     if idempotency_key is not None:
@@ -39,7 +40,7 @@ def reserve(
         with transaction.atomic(using=database()):
             operation.save(using=database(), force_insert=True)
             _check_backlog(actor_id)
-            cause = f"Asked for again, after {rerun_of.pk}" if rerun_of else "Asked for"
+            cause = f"Asked for again, after {rerun_of.pk}" if rerun_of else cause
             rows(Event).create(operation=operation, state=State.RESERVED, fence=0, cause=cause)
     except IntegrityError:
         if idempotency_key is None:

@@ -1,10 +1,10 @@
 from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q
-from django.db.models.functions import Now
 from django.utils import timezone
 
-from django_browser_ops.lifecycle.states import SETTLED, Decision
+from django_browser_ops.lifecycle.approvals import OPEN
+from django_browser_ops.lifecycle.states import SETTLED
 from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models import Approval, Operation
 
@@ -19,7 +19,7 @@ def prune(older_than: timedelta) -> int:
     old = rows(Operation).filter(finished_at__lt=timezone.now() - older_than)
     old = old.filter(state__in=SETTLED, signal_due_at=None).order_by("finished_at")
     # A preview is the record of what was approved, so it goes only after its action has.
-    needed = Q(operation__isnull=False) | Q(state=Decision.PENDING, expires_at__gt=Now())
+    needed = Q(operation__isnull=False) | OPEN
     old = old.exclude(Exists(Approval.objects.filter(needed, preview=OuterRef("pk"))))
     deleted = 0
     while batch := list(old.values_list("pk", flat=True)[:BATCH]):

@@ -203,6 +203,7 @@ class Migration(migrations.Migration):
                 ("actor_id", models.CharField(max_length=255, verbose_name="actor")),
                 ("run_id", models.CharField(max_length=255, verbose_name="run")),
                 ("url", models.TextField(verbose_name="URL")),
+                ("request_digest", models.CharField(max_length=64)),
                 (
                     "state",
                     models.CharField(
@@ -276,6 +277,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="operation",
             index=models.Index(fields=["outcome", "created_at"], name="browser_ops_by_outcome"),
+        ),
+        migrations.AddIndex(
+            model_name="operation",
+            index=models.Index(fields=["kind", "created_at"], name="browser_ops_by_kind"),
         ),
         migrations.AddConstraint(
             model_name="operation",
