@@ -15,6 +15,11 @@ from django_browser_ops.values.text import storable
 REDACTED = "[redacted]"
 SHORTEST_COOKIE = 8
 """Shorter values, such as "en" or "true", are preferences. Scrubbing them would ruin the text."""
+LONGEST_RESPELLED = 10_000
+"""Local storage can hold megabytes, whose every spelling would take minutes to compile."""
+
+# Pages regroup the digits of cards and accounts.
+_BETWEEN_DIGITS = r"(?:[\s+-]|%20|\\-){0,3}"
 
 
 class Redactor:
@@ -38,6 +43,9 @@ class Redactor:
 
     def finds(self, text: str) -> bool:
         return bool(self._secrets and self._secrets.search(text))
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [match.span() for match in self._secrets.finditer(text)] if self._secrets else []
 
     def text(self, text: str) -> str:
         text = storable(text)
@@ -68,10 +76,16 @@ def _forms(secret: str) -> set[str]:
 
 def _pattern(secret: str) -> str:
     """Matches the secret also where a URL, HTML, JSON or markdown has escaped parts of it."""
-    return "".join(
+    if len(secret) > LONGEST_RESPELLED:
+        return re.escape(storable(secret))
+    if (digits := re.sub("[ -]", "", secret)).isdecimal() and len(digits) >= SHORTEST_COOKIE:
+        return _BETWEEN_DIGITS.join(digits)
+    pattern = "".join(
         r"(?:\s|\+|%20)+" if part.isspace() else _character_pattern(part)
         for part in re.findall(r"\s+|\S", storable(secret))
     )
+    # In a host name, for one, it comes back in lower case.
+    return f"(?i:{pattern})" if len(secret) >= SHORTEST_COOKIE else pattern
 
 
 def _character_pattern(character: str) -> str:

@@ -6,6 +6,8 @@ from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.values.action import SECRET, Action
 from django_browser_ops.values.urls import parse_url
 
+MAX_SECRET_LENGTH = 10_000
+
 
 @dataclass(frozen=True, slots=True)
 class Secret:
@@ -17,6 +19,8 @@ class Secret:
     def __post_init__(self) -> None:
         if not isinstance(self.value, str) or not self.value.strip():
             raise InvalidInput("secret: its value must be a string that is not blank.")
+        if len(self.value) > MAX_SECRET_LENGTH:
+            raise InvalidInput(f"secret: its value is over {MAX_SECRET_LENGTH:,} characters.")
         if not isinstance(self.origins, list | tuple | set | frozenset):
             raise InvalidInput('secret: origins must be a list, such as ["https://example.com"].')
         origins = (parse_url(each, field="secret: an origin").origin for each in self.origins)
