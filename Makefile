@@ -1,12 +1,13 @@
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: help demo test chaos lint browser
+.PHONY: help demo test chaos speed lint browser
 
 help:
-	@echo "make demo   read the example shop through a worker and a real browser"
+	@echo "make demo   run the example site, a worker and a few operations"
 	@echo "make test   run the tests, on SQLite and then on PostgreSQL"
 	@echo "make chaos  run 2,000 operations while workers and servers fail (ARGS=--help)"
+	@echo "make speed  compare our speed with other systems (ARGS=--help)"
 	@echo "make lint   check style, types and migrations"
 
 demo: browser
@@ -18,6 +19,9 @@ test: browser
 
 chaos: browser
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+speed: browser
+	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -56,12 +56,16 @@ class Redactor:
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, Mapping):
-            return {self.text(key): self.data(item) for key, item in value.items()}
+            return {self._key(key): self.data(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [self.data(item) for item in value]
         if value is None or isinstance(value, int) or math.isfinite(value):
             return value
         raise ValueError(f"{value} is not a JSON value")
+
+    def _key(self, key: str) -> str:
+        """Local storage may well hold a word such as "markdown", which is one of our own keys."""
+        return key if re.fullmatch(r"[a-z_/]+", key) else self.text(key)
 
 
 def secrets_of(context: Context) -> list[str]:

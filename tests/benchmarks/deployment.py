@@ -32,6 +32,7 @@ def deployment(*, postgresql=False, **browser_ops):
             settings["RQ_QUEUES"] = {"browser": stack.enter_context(Redis()).settings}
             settings["BROWSER_OPS"]["QUEUE"] = "browser"
         settings |= {"DATABASES": {"default": database}, "INSTALLED_APPS": ["django_browser_ops"]}
+        settings |= {"MIDDLEWARE": [], "ROOT_URLCONF": None}
         os.environ.update(
             DJANGO_SETTINGS_MODULE="tests.settings", TEST_SETTINGS=json.dumps(settings)
         )

@@ -138,3 +138,9 @@ def test_cookies_are_scrubbed_but_short_preferences_are_not(browse, use_context)
     backend = FakeBackend({URL: "<p>Token abcdef123456</p>"})
     use_context(backend=backend, storage_state={"cookies": cookies})
     assert browse(URL).data["markdown"] == "Token [redacted]"
+
+
+def test_a_stored_word_does_not_rename_a_key_of_the_result(browse, use_context):
+    origins = [{"origin": URL, "localStorage": [{"name": "editor", "value": "markdown"}]}]
+    use_context(backend=FakeBackend({URL: "<p>Fine</p>"}), storage_state={"origins": origins})
+    assert browse(URL).data["markdown"] == "Fine"
