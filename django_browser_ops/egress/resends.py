@@ -8,11 +8,14 @@ go to the site until the request has turned out to be answered after all.
 import asyncio
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django_browser_ops.egress.switch import clock
 from django_browser_ops.values.urls import Endpoint
 
 _TLS_HANDSHAKE = 0x16
+# More than the rest of a handshake, and less than the headers of any first request.
+_HANDSHAKE_BYTES = 200
 # A close on one socket and a resend on another can wake the loop together, in either order.
 _ORDERING_SECONDS = 0.005
 
@@ -25,41 +28,58 @@ class Line:
     encrypted: bool = False
     sent_at: float = 0
     answered: bool = True
+    bytes_after_hello: int = 0
 
     def sent(self, chunk: bytes) -> None:
         if not self.sent_at:
             self.encrypted = chunk[0] == _TLS_HANDSHAKE
+        elif self.answered or self.bytes_after_hello:
+            self.bytes_after_hello += len(chunk)
         self.sent_at, self.answered = clock(), False
+
+
+class _Request(NamedTuple):
+    endpoint: Endpoint
+    began: float
+    vital: bool
 
 
 class ResendGuard:
     def __init__(self) -> None:
-        self._unanswered: dict[Hashable, tuple[Endpoint, float]] = {}
+        self._unanswered: dict[Hashable, _Request] = {}
         self._in_doubt: dict[Hashable, Endpoint] = {}
         self._changed = asyncio.Event()
 
-    def begin(self, request: Hashable, endpoint: Endpoint) -> None:
-        """Call this before the browser may send the request."""
-        self._unanswered[request] = (endpoint, clock())
+    def begin(self, request: Hashable, endpoint: Endpoint, *, vital: bool = True) -> None:
+        """Call this before the browser may send the request. Losing a vital one ends a session."""
+        self._unanswered[request] = _Request(endpoint, clock(), vital)
 
-    def end(self, request: Hashable) -> None:
-        """The browser has its answer, or has given up."""
+    def answered(self, request: Hashable) -> None:
         self._unanswered.pop(request, None)
         if self._in_doubt.pop(request, None):
             self._changed.set()
 
+    def abandoned(self, request: Hashable) -> None:
+        """The browser has given up. Any doubt stays, since a resend may be waiting in the gate."""
+        self._unanswered.pop(request, None)
+
+    def doubts(self, request: Hashable) -> bool:
+        return request in self._in_doubt
+
     def closed(self, line: Line) -> bool:
-        """Note a connection's end, and say whether it may have taken a request with it."""
+        """Note a connection's end, and say whether it may have taken a vital request with it."""
         # Inside TLS, an answer cannot be told from a goodbye or from another stream's data.
         if line.answered and not line.encrypted:
             return False
-        carried = [
-            request
-            for request, (endpoint, began) in self._unanswered.items()
+        if line.encrypted and line.bytes_after_hello < _HANDSHAKE_BYTES:
+            return False
+        carried = {
+            request: vital
+            for request, (endpoint, began, vital) in self._unanswered.items()
             if endpoint == line.endpoint and began <= line.sent_at
-        ]
+        }
         self._in_doubt |= dict.fromkeys(carried, line.endpoint)
-        return bool(carried)
+        return any(carried.values())
 
     async def clearance(self, endpoint: Endpoint) -> None:
         """Wait until bytes for this endpoint cannot be a resend."""

@@ -81,7 +81,10 @@ class Acting:
         # Scrubbed as the preview was, so that like is compared with like.
         comparable = Target(**self._steps.operation.redactor.data(asdict(found)))
         touched = {target.key for target in self._approved[: self._done]}
-        if differences := list(changes(self._approved[index], comparable, touched=touched)):
+        typed = [text for action in self._actions[: self._done] for text in action.arguments]
+        typed += [target.choice for target in self._approved[: self._done]]
+        approved = self._approved[index]
+        if differences := list(changes(approved, comparable, touched=touched, typed=typed)):
             raise self._stale(index, "; ".join(differences))
         return found
 

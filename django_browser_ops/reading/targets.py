@@ -1,6 +1,7 @@
 """Finding an action's target in a page, and recording its identity."""
 
 import re
+from collections.abc import Sequence
 
 import cssselect
 from ada_url import URL
@@ -10,14 +11,14 @@ from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading import tree
 from django_browser_ops.reading.candidates import control_role
 from django_browser_ops.reading.names import Labels, accessible_name
+from django_browser_ops.reading.selectors import BOUNDARY
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.surroundings import FIELDS, is_editable, text_around, totals_of
+from django_browser_ops.reading.surroundings import FIELDS, Surroundings, is_editable
 from django_browser_ops.reading.tree import Element
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.target import Target
+from django_browser_ops.values.target import MAX_TEXT_CHARS, Target
 
-MAX_TEXT_CHARS = 3_000
 MAX_VALUE_CHARS = 200
 
 _ROLES = {
@@ -27,7 +28,7 @@ _ROLES = {
 # Most hidden fields are tokens that change with each visit. These say what is bought, or for whom.
 _TELLING_NAME = re.compile(
     r"price|amount|total|currency|qty|quantity|sku|product|item|plan|recipient|payee|account|iban"
-    r"|^to$",
+    r"|cost|variant|^to$",
     re.IGNORECASE,
 )
 _TOKEN_NAME = re.compile(r"csrf|xsrf|token|nonce|session|signature|timestamp", re.IGNORECASE)
@@ -40,7 +41,8 @@ class Targets:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._labels = Labels(snapshot.root)
-        self._totals = totals_of(snapshot)
+        self._forms = {form.get("id"): form for form in snapshot.root.findall(".//form")[::-1]}
+        self._surroundings = Surroundings(snapshot)
 
     def of(self, action: Action) -> Target:
         snapshot, element = self._snapshot, self._find(action.selector)
@@ -51,7 +53,8 @@ class Targets:
         ):
             raise InvalidInput(f"{action.selector!r} is a {role}, where {action.method} is no use.")
         form = self._form_of(element)
-        text = text_around(snapshot, element, form)
+        box = self._surroundings.box(element, form)
+        text = self._surroundings.text(box)
         layout = snapshot.layout(element)
         return Target(
             selector=snapshot.selector(element),
@@ -59,12 +62,13 @@ class Targets:
             name=self._name_of(element),
             page_origin=URL(snapshot.url).origin,
             destination=self._destination(element, form),
-            choice=", ".join(self._option(element, each) for each in action.arguments if is_select),
+            sends=_sends(element),
+            choice=self._choice(element, action.arguments) if action.method == "select" else "",
             text=text[:MAX_TEXT_CHARS],
             text_digest=digest_of(text),
-            totals=self._totals,
-            key=self._key(element),
-            values={} if form is None else self._values(form),
+            totals=self._surroundings.totals(box),
+            key=self._key(self._control_of(element)),
+            values=self._values(self._fields(element, form, box)),
             box=[layout.x, layout.y, layout.width, layout.height] if layout else [],
         )
 
@@ -75,7 +79,10 @@ class Targets:
             raise InvalidInput(
                 f"{selector!r} is not a selector that can be used: {error}"
             ) from None
-        match list(filter(tree.is_visible, matches)):
+        visible = list(filter(tree.is_visible, matches))
+        # As in a browser, "body > button" does not also mean the one in a frame's body.
+        exact = [element for element in visible if _depth(element) == selector.count(BOUNDARY)]
+        match exact or visible:
             case [element]:
                 return element
             case []:
@@ -94,7 +101,7 @@ class Targets:
         if owner is None:
             nearest = next(element.iterancestors("form", "iframe", "frame"), None)
             return nearest if nearest is not None and nearest.tag == "form" else None
-        return next((f for f in self._snapshot.root.iter("form") if f.get("id") == owner), None)
+        return self._forms.get(owner)
 
     def _destination(self, element: Element, form: Element | None) -> str:
         link = next((e for e in (element, *element.iterancestors("a")) if e.get("href")), None)
@@ -111,20 +118,43 @@ class Targets:
         url = _PARAMETER.sub(lambda m: f"{m[1]}=…" if _TOKEN_NAME.search(m[1]) else m[0], url)
         return f"{method.upper()[:10]} {url}"
 
+    def _choice(self, select: Element, wanted: Sequence[str]) -> str:
+        if len(wanted) > 1 and select.get("multiple") is None:
+            raise InvalidInput(f"{self._snapshot.selector(select)!r} takes only one option.")
+        return ", ".join(self._option(select, each) for each in wanted)
+
     def _option(self, select: Element, wanted: str) -> str:
         for option in select.iter("option"):
-            if wanted in (option.get("value"), label := self._snapshot.text(option)):
+            label = self._snapshot.text(option)
+            if wanted in (option.get("value"), label) and option.get("disabled") is None:
                 return label
-        raise InvalidInput(f"{self._snapshot.selector(select)!r} has no option {wanted!r}.")
+        selector = self._snapshot.selector(select)
+        raise InvalidInput(f"{selector!r} has no option {wanted!r} that can be chosen.")
 
-    def _key(self, element: Element) -> str:
-        return element.get("name") or self._snapshot.selector(element)
+    def _control_of(self, element: Element) -> Element:
+        """A click on a label sets its field."""
+        label = element if element.tag == "label" else next(element.iterancestors("label"), None)
+        if label is None or element.tag in FIELDS:
+            return element
+        fields = self._snapshot.root.iter(*FIELDS)
+        return next((field for field in fields if label in self._labels.of(field)), element)
 
-    def _values(self, form: Element) -> dict[str, str]:
+    def _key(self, field: Element) -> str:
+        return field.get("name") or self._snapshot.selector(field)
+
+    def _fields(self, element: Element, form: Element | None, box: Element) -> list[Element]:
+        """The form's fields. Without a form, a script may read any that stand around."""
+        scope = box if form is None and box is not element else self._snapshot.root
+        if form is None:
+            return [field for field in scope.iter(*FIELDS) if self._form_of(field) is None]
+        owner = form.get("id")
+        return [*form.iter(*FIELDS), *(e for e in scope.iter(*FIELDS) if e.get("form", 0) == owner)]
+
+    def _values(self, fields: list[Element]) -> dict[str, str]:
         values: dict[str, list[str]] = {}
-        for element in form.iter(*FIELDS):
-            if value := self._value(element):
-                values.setdefault(self._key(element), []).append(value[:MAX_VALUE_CHARS])
+        for field in dict.fromkeys(fields):
+            if value := self._value(field):
+                values.setdefault(self._key(field), []).append(value[:MAX_VALUE_CHARS])
         return {key: ", ".join(each) for key, each in values.items()}
 
     def _value(self, element: Element) -> str:
@@ -137,6 +167,19 @@ class Targets:
         if element.tag == "select":
             return ", ".join(map(self._snapshot.text, element.findall(".//option[@selected]")))
         return element.get("value") or element.text or ""
+
+
+def _depth(element: Element) -> int:
+    return sum(1 for _ in element.iterancestors(tree.SHADOW, "iframe", "frame"))
+
+
+def _sends(element: Element) -> str:
+    """Two buttons or boxes can look the same and tell the site different things."""
+    name = element.get("name", "")
+    if not name or _TOKEN_NAME.search(name):
+        return ""
+    is_fixed = control_role(element) in ("button", "checkbox", "radio")
+    return (f"{name}={element.get('value', '')}" if is_fixed else name)[:MAX_VALUE_CHARS]
 
 
 def _submits(element: Element) -> bool:

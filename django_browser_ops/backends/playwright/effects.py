@@ -2,12 +2,15 @@
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 
 from ada_url import URL
 from playwright.async_api import Request, Response, Route
 
 from django_browser_ops.backends.playwright.navigation import Navigation
 from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.playwright.visit import Capture
 from django_browser_ops.errors import NotAuthorized, SessionUnknown
 from django_browser_ops.values.urls import Endpoint, endpoint_of
 
@@ -17,13 +20,24 @@ FOREIGN_ANSWER_SECONDS = 3
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
+@dataclass(slots=True)
+class _Step:
+    awaited: dict[Request, bool] = field(default_factory=dict)
+    """Each with whether it is the site's own, rather than perhaps a tracker's."""
+    accepted: bool = False
+    """Whether the site has taken a request that changes something."""
+    doubt: str = ""
+    # These two count only if nothing was accepted: beside an order, they are a tracker's.
+    side_doubt: str = ""
+    rejection: int | None = None
+
+
 class Effects:
     def __init__(self, tab: Tab, navigation: Navigation) -> None:
         self._tab = tab
         self._navigation = navigation
-        self._awaited: dict[Request, bool] = {}
-        """Each with whether it is the site's own, rather than perhaps a tracker's."""
-        self._doubt = ""
+        self._resends = tab.gate.resends
+        self._step = _Step()
         self._changed = asyncio.Event()
 
     async def watch(self) -> None:
@@ -34,30 +48,42 @@ class Effects:
         await context.route("**/*", self._leaving)
 
     def begin_step(self) -> None:
-        self._awaited.clear()
-        self._doubt = ""
+        self._step = _Step()
 
-    async def answers(self) -> bool:
-        """Wait for the step's requests, and say whether there were any to wait for."""
-        if not self._awaited:
-            return False
-        await self._wait(FOREIGN_ANSWER_SECONDS, own_only=False)
-        await self._wait(ANSWER_SECONDS - FOREIGN_ANSWER_SECONDS, own_only=True)
-        if any(self._awaited.values()):
-            raise SessionUnknown(f"The site did not answer within {ANSWER_SECONDS} s.")
-        self._awaited.clear()
-        return True
+    async def settle(self, capture: Callable[[], Awaitable[Capture]]) -> Capture:
+        """Return the page as it is once the step's requests have their answers."""
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                page = await capture()
+                while self._step.awaited:
+                    await self._answers()
+                    page = await capture()
+                return page
+        except TimeoutError:
+            # While a form waits for its answer, its page cannot be read for the receipt.
+            await self._tab.cdp.send("Page.stopLoading")
+            raise SessionUnknown(f"The site did not answer within {ANSWER_SECONDS} s.") from None
 
-    def confirm(self) -> None:
-        if self._doubt:
-            raise SessionUnknown(self._doubt)
+    def confirm(self) -> int | None:
+        """Raise unless the outcome is known. Return the status if the site turned the step down."""
+        step = self._step
+        if doubt := step.doubt or ("" if step.accepted else step.side_doubt):
+            raise SessionUnknown(doubt)
+        return None if step.accepted else step.rejection
 
-    async def _wait(self, seconds: float, *, own_only: bool) -> None:
+    async def _answers(self) -> None:
+        step = self._step
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while any(own or not own_only for own in self._awaited.values()):
-                    self._changed.clear()
-                    await self._changed.wait()
+            await asyncio.wait_for(self._wait(own_only=False), FOREIGN_ANSWER_SECONDS)
+        await self._wait(own_only=True)
+        for request in filter(self._resends.doubts, step.awaited):
+            step.side_doubt = f"{_endpoint(request.url)} hung up without an answer."
+        step.awaited.clear()
+
+    async def _wait(self, *, own_only: bool) -> None:
+        while any(own or not own_only for own in self._step.awaited.values()):
+            self._changed.clear()
+            await self._changed.wait()
 
     async def _leaving(self, route: Route) -> None:
         request = route.request
@@ -71,10 +97,11 @@ class Effects:
 
     def _track(self, request: Request) -> None:
         endpoint = _endpoint(request.url)
-        self._tab.gate.resends.begin(request, endpoint)
-        if request.resource_type in ("document", "fetch", "xhr"):
-            own = _site(endpoint) == _site(_endpoint(self._navigation.url))
-            self._awaited[request] = own or request.resource_type == "document"
+        is_page = request.resource_type == "document"
+        own = is_page or _site(endpoint) == _site(_endpoint(self._navigation.url))
+        self._resends.begin(request, endpoint, vital=own)
+        if is_page or request.resource_type in ("fetch", "xhr"):
+            self._step.awaited[request] = own
 
     def _opens_a_page(self, request: Request) -> bool:
         with contextlib.suppress(Exception):  # A popup's first request has no frame yet.
@@ -82,23 +109,47 @@ class Effects:
         return request.is_navigation_request()
 
     def _answered(self, response: Response) -> None:
-        if self._end(response.request) and response.status >= 500:
-            self._doubt = f"The site answered with HTTP status {response.status}."
+        step, request, status = self._step, response.request, response.status
+        self._resends.answered(request)
+        if (own := self._end(request)) is None:
+            return
+        if status >= 500:
+            self._doubt(f"The site answered with HTTP status {status}.", own=own)
+        elif own and status >= 400:
+            step.rejection = status
+        elif own and status not in (307, 308):
+            self._accept(request)
 
     def _failed(self, request: Request) -> None:
         own = self._end(request)
-        if own is None or request.url in self._navigation.dropped_downloads:
+        if request.is_navigation_request() and request.url in self._navigation.dropped_downloads:
+            self._resends.answered(request)
+            self._accept(request)
             return
+        self._resends.abandoned(request)
         refusal = self._tab.gate.failures.get(_endpoint(request.url))
         # Trackers are refused, cut off by the next page, or simply down.
-        if own or not (refusal or "ABORTED" in (request.failure or "")):
+        if own or (own is not None and not (refusal or "ABORTED" in (request.failure or ""))):
             cause = refusal.message if isinstance(refusal, NotAuthorized) else request.failure
-            self._doubt = f"A request got no answer: {cause}"
+            self._doubt(f"A request got no answer: {cause}", own=own and not refusal)
+
+    def _accept(self, request: Request) -> None:
+        step = self._step
+        if request.method not in _SAFE_METHODS:
+            step.accepted = True
+            if request.resource_type == "document":
+                # The form has its answer. What scripts sent beside it need not get one.
+                step.awaited |= {r: False for r in step.awaited if r.resource_type != "document"}
+
+    def _doubt(self, message: str, *, own: bool) -> None:
+        if own:
+            self._step.doubt = message
+        else:
+            self._step.side_doubt = message
 
     def _end(self, request: Request) -> bool | None:
-        self._tab.gate.resends.end(request)
         self._changed.set()
-        return self._awaited.pop(request, None)
+        return self._step.awaited.pop(request, None)
 
 
 def _endpoint(url: str) -> Endpoint:

@@ -6,6 +6,7 @@ import contextlib
 from ada_url import URL
 from playwright.async_api import ElementHandle, Error, Frame, Page
 
+from django_browser_ops.backends import scripts
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.selectors import BOUNDARY
 from django_browser_ops.values.action import Action
@@ -14,16 +15,8 @@ ENGINE = "ops"
 USABLE_SECONDS = 5
 DISPATCH_SECONDS = 5
 
-_IS_UNCOVERED = """(element) => {
-  const { x, y, width, height } = element.getClientRects()[0];
-  const top = element.getRootNode().elementFromPoint(x + width / 2, y + height / 2);
-  return !top || element.contains(top) || [...element.labels ?? []].some((l) => l.contains(top));
-}"""
-_BLACK_OUT = """(element) => {
-  element.style.setProperty("transition", "none", "important");
-  element.style.setProperty("background", "black", "important");
-  element.style.setProperty("filter", "brightness(0)", "important");
-}"""
+# The centre is clear of the bars that stay at a window's edges.
+_TO_CENTRE = "(e) => e.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' })"
 
 
 async def find(page: Page, selector: str) -> ElementHandle:
@@ -41,21 +34,43 @@ async def origin_of(element: ElementHandle) -> str:
     return URL(frame.url).origin if frame and frame.url else "null"
 
 
-async def wait_until_usable(element: ElementHandle, action: Action) -> None:
-    """Fail now, while it is still certain that the step was not dispatched."""
-    problem = "stays disabled"
+async def usable(page: Page, action: Action) -> ElementHandle:
+    """Wait for the target, and fail while it is still certain that the step was not dispatched."""
+    problem = "keeps moving"
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(USABLE_SECONDS):
-            await element.wait_for_element_state(
-                "editable" if action.method == "fill" else "enabled"
-            )
-            problem = "is covered by something else, or keeps moving"
-            if action.method in ("click", "check"):
-                await element.scroll_into_view_if_needed()
-                while not await element.evaluate(_IS_UNCOVERED):
-                    await asyncio.sleep(0.05)
-            return
-    raise InvalidInput(f"The target {action.selector!r} {problem}.")
+            while True:
+                # Found anew each time, because a page may draw it again as it enables it.
+                element = await find(page, action.selector)
+                try:
+                    if not (problem := await _hindrance(element, action)):
+                        return element
+                except Error:
+                    problem = "cannot be used"
+                await asyncio.sleep(0.05)
+    raise InvalidInput(f"The target {action.selector!r} {problem or 'keeps moving'}.")
+
+
+async def _hindrance(element: ElementHandle, action: Action) -> str:
+    if not await (element.is_editable() if action.method == "fill" else element.is_enabled()):
+        return "stays disabled"
+    if action.method not in ("click", "check"):
+        return ""
+    # Scrolling comes first: a frame out of sight draws nothing, and so never looks stable.
+    if not await _is_uncovered(element):
+        await element.evaluate(_TO_CENTRE)
+    await element.wait_for_element_state("stable")
+    return "" if await _is_uncovered(element) else "is covered by something else"
+
+
+async def _is_uncovered(element: ElementHandle) -> bool:
+    """Whether a click reaches it, in its own document and in each one around that."""
+    probe = f"(element, point) => ({scripts.source('reach')})(element, point)"
+    point = await element.evaluate(probe)
+    while point and (frame := await element.owner_frame()) and frame.parent_frame:
+        element = await frame.frame_element()
+        point = await element.evaluate(probe, point)
+    return bool(point)
 
 
 async def dispatch(element: ElementHandle, action: Action) -> None:
@@ -72,16 +87,6 @@ async def dispatch(element: ElementHandle, action: Action) -> None:
         case _:
             # Forced, because Playwright otherwise clicks again when it doubts that it hit.
             await element.click(timeout=timeout, force=True, no_wait_after=True)
-
-
-async def black_out(page: Page, selectors: list[str]) -> bool:
-    """Mask elements for a picture, and say whether every one of them was found."""
-    try:
-        for selector in selectors:
-            await (await find(page, selector)).evaluate(_BLACK_OUT)
-    except (Error, InvalidInput):
-        return False
-    return True
 
 
 async def _only(root: Frame | ElementHandle, css: str, selector: str) -> ElementHandle:

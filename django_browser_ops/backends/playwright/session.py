@@ -8,7 +8,7 @@ from playwright.async_api import ElementHandle
 
 from django_browser_ops.backends import loop
 from django_browser_ops.backends.base import LeasedOperation, Session
-from django_browser_ops.backends.playwright import elements, files
+from django_browser_ops.backends.playwright import elements, files, masking
 from django_browser_ops.backends.playwright.effects import Effects
 from django_browser_ops.backends.playwright.navigation import PdfServed
 from django_browser_ops.backends.playwright.tab import Tab
@@ -16,7 +16,7 @@ from django_browser_ops.backends.playwright.visit import Capture, Visit
 from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, HttpError, ProviderError
 from django_browser_ops.reading.metadata import page_metadata
 from django_browser_ops.reading.pdf import read_pdf
-from django_browser_ops.reading.scrubbing import holders_of_secrets, scrub
+from django_browser_ops.reading.scrubbing import can_be_printed, holders_of_secrets, scrub
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.redaction import SHORTEST_COOKIE
@@ -48,6 +48,7 @@ class OpenSession:
         self._visit = Visit(tab, operation)
         self._snapshot: Snapshot | None = None
         self._pdf: bytes | None = None
+        self._mask = masking.Mask(tab, operation.redactor)
         self._effects: Effects | None = None
         self._aimed_at: ElementHandle
 
@@ -74,8 +75,7 @@ class OpenSession:
         assert self._effects, "locate() comes first"
         self._snapshot = None
         session = self._arrive(session, self._act(action, self._effects))
-        self._effects.confirm()
-        return session
+        return replace(session, http_status=self._effects.confirm() or session.http_status)
 
     def capture(self, kind: str) -> bytes | None:
         if self._pdf:
@@ -87,9 +87,10 @@ class OpenSession:
             seconds = self._operation.switch.remaining / 2
             return self._call(files.fetch_image(self.tab, url, seconds=seconds)) if url else None
         self._call(files.let_pictures_load(self.tab))
-        if self._operation.redactor and not any(self._mask() for _ in range(MASKING_TRIES)):
-            return None
-        return self._call((files.screenshot if kind == "screenshot" else files.print_pdf)(self.tab))
+        take = files.screenshot if kind == "screenshot" else files.print_pdf
+        if not self._operation.redactor:
+            return self._call(take(self.tab))
+        return next(filter(None, (self._masked(take) for _ in range(MASKING_TRIES))), None)
 
     def _arrive(self, session: Session, work: Coroutine[Any, Any, Capture]) -> Session:
         navigation = self._visit.navigation
@@ -104,9 +105,10 @@ class OpenSession:
         return replace(session, url=url, http_status=navigation.status)
 
     async def _locate(self, action: Action, to_act: bool) -> str:
-        self._aimed_at = await elements.find(self.tab.page, action.selector)
-        if to_act:
-            await elements.wait_until_usable(self._aimed_at, action)
+        page = self.tab.page
+        self._aimed_at = await (
+            elements.usable(page, action) if to_act else elements.find(page, action.selector)
+        )
         if to_act and not self._effects:
             self._visit.navigation.shows_errors = True
             self._effects = Effects(self.tab, self._visit.navigation)
@@ -114,19 +116,19 @@ class OpenSession:
         return await elements.origin_of(self._aimed_at)
 
     async def _act(self, action: Action, effects: Effects) -> Capture:
+        self._mask.note(self._aimed_at, action)
         effects.begin_step()
         await elements.dispatch(self._aimed_at, action)
-        capture = await self._visit.capture()
-        while await effects.answers():
-            capture = await self._visit.capture()
-        return capture
+        return await effects.settle(self._visit.capture)
 
-    def _mask(self) -> bool:
-        snapshot = self._glance()
+    def _masked(self, take: masking.Take) -> bytes | None:
+        snapshot, redactor = self._glance(), self._operation.redactor
         self._learn_cookies()
-        holders = holders_of_secrets(snapshot, self._operation.redactor)
-        selectors = [snapshot.selector(element) for element in holders]
-        return self._call(elements.black_out(self.tab.page, selectors))
+        if take is files.print_pdf and not can_be_printed(snapshot, redactor):
+            return None
+        holders = [snapshot.selector(each) for each in holders_of_secrets(snapshot, redactor)]
+        areas = [snapshot.selector(each) for each in snapshot.root.iter("textarea")]
+        return self._call(self._mask.picture(take, holders=holders, text_areas=areas))
 
     def _glance(self) -> Snapshot:
         return _parse(self._call(self._visit.capture(patience=0)))
