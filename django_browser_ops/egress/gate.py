@@ -4,10 +4,11 @@ import asyncio
 import contextlib
 import os
 from asyncio import StreamReader, StreamWriter
+from dataclasses import dataclass, field
 
 from django_browser_ops.egress import dns, socks
 from django_browser_ops.egress.resends import Line, ResendGuard
-from django_browser_ops.egress.switch import DeadMansSwitch
+from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import (
     BrowserOpsError,
     BudgetExhausted,
@@ -27,6 +28,12 @@ NEXT_ADDRESS_SECONDS = 3
 _CHUNK_BYTES = 65_536
 
 
+@dataclass(slots=True)
+class _Relay:
+    line: Line
+    moved_at: float = field(default_factory=clock)
+
+
 class Gate:
     """Relays nothing until it is opened for an operation, and nothing once it is closed."""
 
@@ -38,7 +45,7 @@ class Gate:
         self._pages: set[Endpoint] = set()
         self._lookups: dict[str, asyncio.Task[list[Address]]] = {}
         self._lookup_slots = asyncio.Semaphore(MAX_LOOKUPS_AT_ONCE)
-        self._connections: set[asyncio.Task[None]] = set()
+        self._connections: dict[asyncio.Task[None], _Relay | None] = {}
 
     async def listen(self) -> str:
         """Start listening, and return the proxy's URL."""
@@ -55,6 +62,17 @@ class Gate:
         self._server.close()
         for task in (*self._connections, *self._lookups.values()):
             task.cancel()
+
+    def hang_up(self, endpoint: Endpoint, *, silent_for: float) -> int:
+        """Cut an endpoint's silent connections, made or still being made, and count them.
+
+        Chromium may send their requests again, so this is not for use once an action has begun.
+        """
+        return sum(
+            task.cancel()
+            for task, relay in self._connections.items()
+            if relay and relay.line.endpoint == endpoint and clock() - relay.moved_at >= silent_for
+        )
 
     def admit_page(self, url: str) -> Endpoint:
         """Check a hop of the main frame. Its endpoint then needs no place in ``resource_hosts``."""
@@ -76,13 +94,16 @@ class Gate:
             writer.transport.abort()
             return
         task = asyncio.create_task(self._serve(reader, writer))
-        self._connections.add(task)
-        task.add_done_callback(self._connections.discard)
+        self._connections[task] = None
+        task.add_done_callback(self._connections.pop)
         task.add_done_callback(lambda _: writer.transport.abort())
 
     async def _serve(self, reader: StreamReader, writer: StreamWriter) -> None:
         with contextlib.suppress(OSError, EOFError, ValueError):
             endpoint = await socks.read_request(reader, writer)
+            task = asyncio.current_task()
+            assert task is not None
+            relay = self._connections[task] = _Relay(Line(endpoint))
             try:
                 site_reader, site_writer = await self._connect(endpoint)
             except BrowserOpsError as error:
@@ -92,10 +113,9 @@ class Gate:
                 socks.answer(writer, socks.Reply.REFUSED if refused else socks.Reply.UNREACHABLE)
                 return
             socks.answer(writer, socks.Reply.CONNECTED)
-            line = Line(endpoint)
             pumps = [
-                asyncio.create_task(self._pump(reader, site_writer, line, outward=True)),
-                asyncio.create_task(self._pump(site_reader, writer, line, outward=False)),
+                asyncio.create_task(self._pump(reader, site_writer, relay, outward=True)),
+                asyncio.create_task(self._pump(site_reader, writer, relay, outward=False)),
             ]
             try:
                 await asyncio.wait(pumps, return_when=asyncio.FIRST_COMPLETED)
@@ -138,13 +158,15 @@ class Gate:
         return []
 
     async def _pump(
-        self, source: StreamReader, sink: StreamWriter, line: Line, *, outward: bool
+        self, source: StreamReader, sink: StreamWriter, relay: _Relay, *, outward: bool
     ) -> None:
+        line = relay.line
         # With no buffer of our own, no byte waits here while the switch goes off, and none is
         # lost when the other direction ends.
         sink.transport.set_write_buffer_limits(0)
         with contextlib.suppress(OSError):
             while chunk := await source.read(_CHUNK_BYTES):
+                relay.moved_at = clock()
                 self.bytes_relayed += len(chunk)
                 if self.bytes_relayed > self._max_bytes:
                     limit = f"max_download_bytes={self._max_bytes}"

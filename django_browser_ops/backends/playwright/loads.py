@@ -16,6 +16,7 @@ class Loads:
         self._page = page
         self._started: dict[Request, float] = {}
         self._arrived: set[str] = set()
+        self._posts: set[Request] = set()
         self._changed = asyncio.Event()
         page.on("request", self._start)
         page.on("requestfinished", self._end)
@@ -39,6 +40,15 @@ class Loads:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), remaining)
 
+    def pending(self) -> list[tuple[Request, float]]:
+        """Each load with the time at which it began."""
+        return list(self._started.items())
+
+    @property
+    def is_posting(self) -> bool:
+        """Whether the site has yet to answer a request that may change something."""
+        return not all(map(self.is_foreign, self._posts))
+
     def take_arrived_scripts(self) -> set[str]:
         """The URLs of the scripts that have arrived since the last call."""
         arrived, self._arrived = self._arrived, set()
@@ -52,6 +62,8 @@ class Loads:
         return urlsplit(request.url).netloc != urlsplit(self._page.url).netloc
 
     def _start(self, request: Request) -> None:
+        if request.method not in ("GET", "HEAD", "OPTIONS"):
+            self._posts.add(request)
         if request.resource_type in ("script", "stylesheet"):
             self._started[request] = time.monotonic()
         elif request.resource_type == "document":
@@ -60,6 +72,7 @@ class Loads:
                     self._started[request] = time.monotonic()
 
     def _end(self, request: Request) -> None:
+        self._posts.discard(request)
         if self._started.pop(request, None):
             if request.resource_type == "script":
                 self._arrived.add(request.url)

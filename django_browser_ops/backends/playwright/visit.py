@@ -18,12 +18,15 @@ from django_browser_ops.backends.playwright.frames import Frames
 from django_browser_ops.backends.playwright.loads import Loads
 from django_browser_ops.backends.playwright.navigation import Navigation
 from django_browser_ops.backends.playwright.scrolling import scroll
+from django_browser_ops.backends.playwright.stalls import Stalls
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.playwright.world import NAME, DocumentGone, World
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.snapshot import CapturedFrame
 
 SETTLE_SECONDS = 5
+OVERTIME_SECONDS = 3
+MAX_OVERTIMES = 3
 MAX_RELOADS = 5
 
 
@@ -39,6 +42,7 @@ class Visit:
         self.navigation = Navigation(tab, max_file_bytes=operation.budget.max_download_bytes)
         self._operation = operation
         self._loads = Loads(tab.page)
+        self._is_opening = False
 
     async def open(self, url: str) -> Capture:
         operation = self._operation
@@ -50,7 +54,11 @@ class Visit:
         await self.navigation.watch()
         await self.navigation.go(url)
         request = operation.request
-        return await self.capture(wait_for=request.wait_for, screens=request.scroll)
+        self._is_opening = True
+        try:
+            return await self.capture(wait_for=request.wait_for, screens=request.scroll)
+        finally:
+            self._is_opening = False
 
     async def capture(
         self, *, wait_for: str | None = None, screens: int = 0, patience: float = SETTLE_SECONDS
@@ -76,7 +84,11 @@ class Visit:
     async def _read(self, until: float, wait_for: str | None, screens: int) -> Capture:
         hops = self.navigation.hops
         world = await World.enter(self.tab.cdp, self.tab.frame_id)
-        complete = await self._settle(world, until, wait_for)
+        # Later captures follow an action, whose request a cut could make Chromium send twice.
+        if self._is_opening:
+            complete = await self._settle_past_stalls(world, until, wait_for)
+        else:
+            complete = _is_whole(await self._settle(world, until, wait_for))
         if screens:
             complete &= await self._scroll(world, screens)
             until = self._deadline(SETTLE_SECONDS)
@@ -90,13 +102,30 @@ class Visit:
         # A short budget is better spent on reading what is there than on waiting for more.
         return time.monotonic() + min(seconds, self._operation.switch.remaining * 0.7)
 
-    async def _settle(self, world: World, until: float, wait_for: str | None = None) -> bool:
-        """Wait for the page, and say whether all of its HTML has arrived."""
+    async def _settle_past_stalls(self, world: World, until: float, wait_for: str | None) -> bool:
+        """Wait for the page, cutting off what blocks its parser, and say whether it is whole."""
+        stalls = Stalls(self.tab.gate, self._loads)
+        with stalls.watching(world, until):
+            for _ in range(1 + MAX_OVERTIMES):
+                cuts = stalls.cuts
+                state = await self._settle(world, until, wait_for)
+                # What follows a cut has had no time yet to do its own work.
+                was_held_up = stalls.cuts > cuts and time.monotonic() >= until
+                if not was_held_up and not (state["parsing"] and state["arrived"]):
+                    break
+                until = self._deadline(OVERTIME_SECONDS)
+        # A page that is left blank needed the script.
+        return _is_whole(state) and not (stalls.cuts and state["blank"])
+
+    async def _settle(
+        self, world: World, until: float, wait_for: str | None = None
+    ) -> dict[str, Any]:
+        """Wait for the page, and return what ready.js last said of it."""
         kinds = ("stylesheet", "document") if wait_for else ("stylesheet", "document", "script")
         while True:
             self._loads.take_arrived_scripts()
             patience = max(0, until - time.monotonic()) * 1000
-            state = await world.run("ready", patience=patience, waitFor=wait_for)
+            state: dict[str, Any] = await world.run("ready", patience=patience, waitFor=wait_for)
             if state.get("badSelector"):
                 raise InvalidInput("wait_for is not a CSS selector that the browser knows.")
             is_optional = partial(self._is_optional, state)
@@ -105,7 +134,7 @@ class Visit:
             # A script that arrived just as the page looked quiet may have begun more work.
             just_arrived = self._loads.take_arrived_scripts().difference(state["scriptsRun"])
             if wait_for or not just_arrived or time.monotonic() >= until:
-                return bool(state["complete"])
+                return state
 
     def _is_optional(self, state: dict[str, Any], request: Request) -> bool:
         if request.resource_type != "script":
@@ -135,3 +164,7 @@ class Visit:
         await cdp.send("Page.removeScriptToEvaluateOnNewDocument", script)
         with contextlib.suppress(DocumentGone):
             await (await World.enter(cdp, self.tab.frame_id)).run("stay", stay=False)
+
+
+def _is_whole(state: dict[str, Any]) -> bool:
+    return bool(state["arrived"] and not state["parsing"])

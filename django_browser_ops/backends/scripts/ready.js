@@ -1,10 +1,10 @@
 // Resolves when the document is ready to be read, or when `patience` (milliseconds) is spent.
+// With `glance`, it only says how the document stands.
 // Runs in an isolated world, where the page's own globals and policies do not reach.
-async ({ patience, waitFor }) => {
+async ({ patience, waitFor, glance }) => {
   const LONGEST_REFRESH = 3; // Seconds. A later refresh leaves a page that is meant to be read.
   const GROWTH_PATIENCE = 400;
   const BLANK_PATIENCE = 2000;
-  const STALL_PATIENCE = 2000;
   const LONGEST_NOTICE = 33;
   const started = performance.now();
   const waited = () => performance.now() - started;
@@ -55,14 +55,9 @@ async ({ patience, waitFor }) => {
 
   const isParsing = () => document.readyState === "loading";
   const hasArrived = () => timing()?.responseEnd !== 0;
-  const isStalledByTracker = () => {
-    const { src } = [...all("script")].at(-1) ?? {};
-    return age() > STALL_PATIENCE && src && !src.startsWith(`${location.origin}/`) &&
-      !performance.getEntriesByName(src).length && hasArrived();
-  };
   const parse = async () => {
     addEventListener("readystatechange", () => wake(), { capture: true, once: true });
-    while (isParsing() && ((waited() < patience && !isStalledByTracker()) || isBlank())) {
+    while (isParsing() && (waited() < patience || isBlank())) {
       await nextTurn(50);
     }
   };
@@ -87,6 +82,22 @@ async ({ patience, waitFor }) => {
     }
   };
 
+  const state = () => {
+    const scripts = [...all("script[src]")];
+    const sources = (test) => scripts.filter(test).map(({ src }) => src);
+    const parsed = timing()?.domContentLoadedEventEnd > 0;
+    return {
+      url: location.href,
+      asyncScripts: sources((script) => script.hasAttribute("async")),
+      scriptsRun: sources((script) => parsed && !script.async),
+      blank: isBlank(),
+      arrived: hasArrived(),
+      // A script that reopens a parsed document, and never closes it, leaves it "loading".
+      parsing: isParsing() && !timing()?.domInteractive,
+    };
+  };
+
+  if (glance) return state();
   try {
     if (waitFor) all(waitFor);
   } catch {
@@ -107,13 +118,5 @@ async ({ patience, waitFor }) => {
   // Text that is merely off screen counts, and so does a frame that waits to come on screen.
   for (const frame of all("iframe[loading=lazy i]")) if (isShown(frame)) frame.loading = "eager";
 
-  const scripts = [...all("script[src]")];
-  const sources = (test) => scripts.filter(test).map(({ src }) => src);
-  const parsed = timing()?.domContentLoadedEventEnd > 0;
-  return {
-    asyncScripts: sources((script) => script.hasAttribute("async")),
-    scriptsRun: sources((script) => parsed && !script.async),
-    blank: isBlank(),
-    complete: hasArrived(),
-  };
+  return state();
 }
