@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from django_browser_ops.reading import tree
+from lxml import etree
+
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 # Scripts past these limits are skipped. Repair is slow, so it has a limit of its own for a page.
@@ -14,6 +15,7 @@ MAX_CHARACTERS = 4_000_000
 MAX_REPAIRED_CHARACTERS = 100_000
 MAX_DEPTH = 64
 
+_FRAMES = ("iframe", "frame")
 _OPENING = re.compile(r"[\[{]")
 
 
@@ -40,13 +42,12 @@ def jsonld_scripts(snapshot: Snapshot) -> Iterator[tuple[Element, dict[str, Any]
 
 def main_document(snapshot: Snapshot, tag: str) -> Iterator[Element]:
     """Yield the elements with a tag, or all for ``*``, except those inside frames."""
-    pending = [snapshot.root]
-    while pending:
-        element = pending.pop()
+    walk = etree.iterwalk(snapshot.root, events=("start",), tag=(tag, *_FRAMES))
+    for _, element in walk:
+        if element.tag in _FRAMES:
+            walk.skip_subtree()
         if tag in ("*", element.tag):
             yield element
-        if len(element) and element.get(tree.FRAME) is None and element.tag != "iframe":
-            pending.extend(reversed(element))
 
 
 def _parsed(text: str) -> Any:

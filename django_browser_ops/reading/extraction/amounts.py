@@ -9,8 +9,8 @@ from django_browser_ops.reading.extraction.page import Page, lineage, names_of
 from django_browser_ops.reading.extraction.text import Span
 from django_browser_ops.reading.snapshot import Element
 
-# Only the first so many numbers of a page are looked at.
-MAX_NUMBERS = 20_000
+# Later numbers are not looked at, and the result is then truncated.
+MAX_NUMBERS = 50_000
 
 PRICE_NAME = re.compile(
     r"pric(?:e|ing)|preis|prix|pre[cz]+[io]+\b|prijs|\bpris|\bcena|fiyat|\bcost|money"
@@ -57,6 +57,7 @@ def find_amounts(page: Page, span: Span) -> Iterator[Amount]:
         position = amount.end if amount else number.end()
         if amount and re.search(r"[^\D0]", amount.text):
             yield amount
+    page.is_cut_short |= bool(_NUMBER.search(text, position, end))
 
 
 def _without_neighbour(page: Page, number: re.Match[str]) -> re.Match[str]:
@@ -97,7 +98,8 @@ def _ends_amount(page: Page, sign: re.Match[str], *, has_sign: bool) -> bool:
     """Tell a sign that follows its number from one that leads the next."""
     following = page.text.text[sign.end() : sign.end() + 2]
     if "\n" in sign[0]:
-        return not has_sign and page.text.line(sign.end())[1] - sign.end() <= 1
+        is_alone = page.text.line(sign.end())[1] - sign.end() <= 1 and not following[:1].isdigit()
+        return is_alone and not has_sign
     if has_sign:
         return sign[0].strip().isupper() and not re.match(r" ?\d", following)
     run = page.text.run

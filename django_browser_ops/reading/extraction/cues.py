@@ -38,16 +38,19 @@ FORMER = _compile(
         whole=True,
     )
 )
+# After a sum, these lead to the price that it replaces.
+REPLACES = _compile(r"[ *(,]*(?:was|instead of|(?:an)?statt|au lieu de|anziché|antes) \D{0,4}\d")
 # With no other price beside it, the regular price is the current one.
 REGULAR = _compile(_any(r"regul[aä]r\w* reg normal\w* retail ord habituel", whole=True))
 OTHER_BEFORE = _compile(
     _any(r"""sav(?:e|ing) discount ship deliver postage over\b above orders? spend under\b
         up_to (?:sub)?total basket cart\b coupon voucher gift_card credit deposit financ
         instal+ment payments?_of warranty protection fee\b estimate worth cashback lowest spar
-        ersparnis versand liefer rabatt gutschein warenkorb livraison économi dès panier dont
+        ersparnis versand liefer rabatt gutschein warenkorb livraison économi panier dont
         éco-?part env[ií]o ahorr descuento cuotas spedizione risparmi sconto frete portes poup
         economi verzend bespaar frakt dostaw wysyłk oszczędz najniższa doprav ušetř доставк
         скидк экономия kargo משלוח 送料 运费 배송"""),
+    r"(?:offerte?s?|gratuite?s?|ports?) dès",
     r"\d ?(?:x|×|fois)(?: de| of)? ?$|[-−+] ?$(?<![\w ][-] )",
 )
 OTHER_AFTER = _compile(

@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 
 from django_browser_ops.reading.extraction.nesting import qualified
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.pairs import Pair, find_pairs
 from django_browser_ops.reading.extraction.source import Field, Reading
+from django_browser_ops.reading.extraction.units import without_unit
 from django_browser_ops.reading.extraction.vocabulary import (
     SAME_THING,
     concept_named,
@@ -36,14 +38,21 @@ class LabelSource:
 
     def read(self, field: Field) -> Reading | None:
         field = qualified(field)
+        if reading := next(self._readings(field), None):
+            return reading
+        if measure := without_unit(field):
+            bare, in_unit = measure
+            return next((one for one in self._readings(bare) if in_unit.match(one.text)), None)
+        return None
+
+    def _readings(self, field: Field) -> Iterator[Reading]:
         for pair in self._ranked(field):
             text = self.page.text.text[pair.start : pair.end].replace("\n", " ")
             if concept_of(field) in _CODES:
                 # With no margin between them, a code runs into the next element's sentence.
                 text = re.sub(r"(?<=\d)[A-Z][a-z]{2}.*", "", text)
             if value := _fitting(text, field):
-                return Reading(text=value, element=self.page.text.holder(pair.start, pair.end))
-        return None
+                yield Reading(text=value, element=self.page.text.holder(pair.start, pair.end))
 
     @cached_property
     def _pairs(self) -> list[Pair]:
@@ -51,6 +60,7 @@ class LabelSource:
 
     def _ranked(self, field: Field) -> list[Pair]:
         if self._left <= 0:
+            self.page.is_cut_short = True
             return []
         first, last = (
             bisect_left(self._pairs, edge, key=lambda pair: pair.start)

@@ -10,7 +10,6 @@ from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.source import Source
 from django_browser_ops.reading.extraction.stale import CorrectionSource
 from django_browser_ops.reading.extraction.structured import StructuredSource
-from django_browser_ops.reading.snapshot import Snapshot
 
 # Meta tags spell these out for machines. The rest they hold is written for link previews.
 _EXACT = {
@@ -27,8 +26,8 @@ _EXACT = {
 }
 
 
-def built_in_sources(snapshot: Snapshot) -> list[Source]:
-    page = Page(snapshot)
+def built_in_sources(page: Page) -> list[Source]:
+    snapshot = page.snapshot
     shown = PriceSource(page)
     embedded = [
         StructuredSource(page, "json-ld", jsonld_things),

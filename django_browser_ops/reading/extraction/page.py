@@ -26,6 +26,8 @@ _ASIDE = re.compile(
 class Page:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        # Set by a source that has stopped at one of its limits.
+        self.is_cut_short = False
         self._asides: dict[Element | None, bool] = {None: False}
 
     @cached_property

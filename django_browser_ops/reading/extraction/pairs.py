@@ -15,7 +15,10 @@ MAX_LINE = 1000
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?![\d/])|：")
 _CLAUSE = re.compile(r"[^|•·]+")
 # "Art.-Nr. 4711", "Item #A-12"
-_CODED = re.compile(r"\(?([^\W\d][^\d:]{1,40}?[ #.])(?=[\w./-]*\d)([^\W_][\w./-]{2,})\)?(?: |$)")
+_CODED = re.compile(
+    r"\(?([^\W\d][^\d:]{1,40}?[ #.])(?=[\w./-]*\d)"
+    r"(\d+(?: \d+)+(?=\)?$)|[^\W_][\w./-]{2,})\)?(?: |$)"
+)
 _HEADINGS = {"h2", "h3", "h4", "h5", "h6"}
 _CONTROLS = {"a", "button", "option", "select", "h1"}
 

@@ -107,11 +107,11 @@ class Prices:
 
     def _own_score(self, amount: Amount) -> float:
         """Rate a sum by its words, its names and its look."""
-        before = self._context(amount)[0]
+        before, after = self._context(amount)
         names, own_names = self._names(amount), self._names(amount, alone=True)
         rest = self._rest_of_line(amount)
         is_named, is_labelled = PRICE_NAME.search(names), _leads(cues.CURRENT, before, gap=5)
-        is_bare = not (is_named or is_labelled)
+        is_bare = not (is_named or is_labelled or cues.REPLACES.match(after))
         is_in_sentence = len(re.findall(r"[^\W\d]{2,}", rest)) > 2 and not self._buttons
         layout = self.page.snapshot.layout(amount.element)
         size = math.log2(max(layout.font_size, 1) / self._usual_size) if layout else 0

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from lxml import etree
 
+from django_browser_ops.reading.embedded.allowance import Allowance
 from django_browser_ops.reading.embedded.subjects import offers, subjects
 from django_browser_ops.reading.embedded.things import Thing, Value
 from django_browser_ops.reading.extraction.amounts import find_amounts
@@ -30,14 +31,19 @@ class StructuredSource:
         # An item of embedded data may have no element, so an empty one stands for it.
         self._items: dict[Element, Thing | Value] = {}
         self._offers: dict[Thing, list[Thing]] = {}
+        self._allowance = Allowance()
 
     def locate(self, field: Field) -> Sequence[Element] | None:
         if field.shape.type != "array" or field.is_item:
             return None
         named = (list(entries_of(owner, field)) for owner in self._owners(field))
-        entries = next(filter(None, named), None) or self._listed(field)
+        own = next(filter(None, named), None)
+        found = own or self._listed(field)
+        entries = self._allowance.affordable(found)
+        entries = entries if own else list(map(_listed_thing, entries))
         if not self._suits(entries, field):
             return None
+        self.page.is_cut_short |= len(entries) < len(found)
         items = {etree.Element("item"): entry for entry in entries}
         self._items |= items
         return list(items)
@@ -110,7 +116,7 @@ class StructuredSource:
             for thing in [*self._things, *inner]
             if isinstance(thing, Thing) and "itemlist" in thing.types
         ]
-        return [_listed_thing(entry) for entry in max(lists, key=len, default=[])]
+        return max(lists, key=len, default=[])
 
     def _suits(self, entries: list[Thing | Value], field: Field) -> bool:
         shape = next((shape for shape in field.shape.item(0) if shape.type != "null"), None)

@@ -7,6 +7,7 @@ from typing import Any
 from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.reading.extraction.meanings import interpret
 from django_browser_ops.reading.extraction.order import built_in_sources
+from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.scalars import read_scalar, reading_locale
 from django_browser_ops.reading.extraction.selectors import SelectorSource
 from django_browser_ops.reading.extraction.shapes import Shape, shapes_of
@@ -37,7 +38,8 @@ def extract(
     sources: Iterable[Callable[[Snapshot], Source]] = (),
 ) -> Extraction:
     """Fill a parsed schema from a page. Missing values are left for ``check_data`` to name."""
-    others = [*(source(snapshot) for source in sources), *built_in_sources(snapshot)]
+    page = Page(snapshot)
+    others = [*(source(snapshot) for source in sources), *built_in_sources(page)]
     walk = _Walk(SelectorSource(snapshot), others, reading_locale(snapshot.language, locale))
     found = walk.fill(shapes_of(dict(schema)), _Place("", "", snapshot.root), required=True)
     found = found or _Found(None, [])
@@ -49,7 +51,9 @@ def extract(
         }
         for pointer, source, reading in found.readings
     }
-    return Extraction(found.value, evidence, walk.truncated or snapshot.truncated)
+    return Extraction(
+        found.value, evidence, walk.truncated or page.is_cut_short or snapshot.truncated
+    )
 
 
 @dataclass(frozen=True, slots=True)

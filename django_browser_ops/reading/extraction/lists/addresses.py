@@ -16,7 +16,7 @@ def first_address(snapshot: Snapshot, kind: str, elements: Iterable[Element]) ->
     for element in elements:
         url = (value := written(element)) and snapshot.absolute(value, element)
         if url and url.startswith(("http:", "https:")):
-            return Reading(text=url, element=element)
+            return Reading(text=url, element=element, quote=value)
     return None
 
 

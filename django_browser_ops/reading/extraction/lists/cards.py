@@ -36,6 +36,7 @@ class CardSource:
         self.snapshot = page.snapshot
         self._filler = Filler(page)
         self._readings: dict[Element, Values] = {}
+        self._selected: tuple[Field | None, Values] = (None, {})
 
     def locate(self, field: Field) -> Sequence[Element] | None:
         if field.shape.type == "object" and not field.is_item and field.scope in self._readings:
@@ -55,8 +56,18 @@ class CardSource:
         return list(cards) or None
 
     def read(self, field: Field) -> Reading | None:
+        if (item := field.parent) and _is_selected_item(item):
+            return self._fill_selected(item, field.scope).get(field.name)
         is_ours = field.scope in self._readings and is_plain(field.shape)
         return self._readings[field.scope].get(field.name) if is_ours else None
+
+    def _fill_selected(self, item: Field, scope: Element) -> Values:
+        """An item's properties are asked for in a row, so only the last item is remembered."""
+        last = self._selected[0]
+        if last is None or last.scope is not item.scope or last.shape is not item.shape:
+            found = self._filler.fill(Card(self.snapshot, scope), fields_of(item.shape, item))
+            self._selected = (item, found)
+        return self._selected[1]
 
     def _part(self, field: Field) -> list[Element]:
         """Find an object inside a card, such as a review's author."""
@@ -95,3 +106,7 @@ class CardSource:
             sizes[element] += 1
             sizes[element.getparent()] += sizes[element]
         return sizes
+
+
+def _is_selected_item(field: Field) -> bool:
+    return field.is_item and field.parent is not None and not is_plain(field.parent.shape)

@@ -18,7 +18,7 @@ _PATTERNS = {
     "author": r"(?:^|[·|•,] |ed |en )(?:by|von|par|por) ((?-i:[^\W\da-z])[^·|•,\d]*?)"
     r"(?= on | am |\s*[·|•,(]| [-–—] |$)",
     "date": r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d{4}年\d\d?月\d\d?日"
-    r"|\d\d?(?:\.|st|nd|rd|th)? (?:de )?[^\W\d]{3,10}\.?,? (?:de )?\d{4}"
+    r"|\d\d?(?:\.|st|nd|rd|th|er)? (?:de )?[^\W\d]{3,10}\.?,? (?:de )?\d{4}"
     r"|[^\W\d]{3,10}\.? \d\d?(?:st|nd|rd|th)?, \d{4})(?!\d)",
 }
 _COMPILED = {concept: re.compile(text, re.IGNORECASE) for concept, text in _PATTERNS.items()}

@@ -24,7 +24,9 @@ class Money:
         text = currency_in(amount.text) if concept == "currency" else amount.text
         element = self.text.holder(amount.start, amount.end)
         quote = self.text.text[amount.start : amount.end].replace("\n", " ")
-        return Reading(text=text, element=element, quote=quote) if text else None
+        if not text:
+            return None
+        return Reading(text=text, element=element, quote=quote, language=amount.language)
 
     def _is_other(self, amount: Amount) -> bool:
         """The best sum of a card that has no price is a delivery charge, or a part of its prose."""
