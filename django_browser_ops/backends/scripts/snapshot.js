@@ -145,7 +145,11 @@
     if (emptyClipPath(style.clipPath) || (box.positioned && emptyClip(style.clip))) return true;
     if (!rect.width && !rect.height && /^matrix\(0, 0, 0, 0|^0/.test(style.transform.replace("none", style.scale))) return true;
     const outside = rect.right + scrollX <= 0 || rect.bottom + scrollY <= 0;
-    return outside && box.positioned && [style.left, style.top].some((offset) => parseFloat(offset) <= FAR);
+    if (!outside) return false;
+    if (box.positioned && [style.left, style.top].some((offset) => parseFloat(offset) <= FAR)) return true;
+    // A carousel's track is shifted too, but its content reaches back onto the screen.
+    const shifted = style.transform !== "none" || parseFloat(style.marginLeft) <= FAR;
+    return shifted && rect.left <= 9 * FAR && rect.left + scrollX + box.element.scrollWidth <= 0;
   };
   const collapses = ({ element, name, style, rect }) =>
     (rect.width <= 1 || rect.height <= 1) && name !== "html" && name !== "body" &&
@@ -162,6 +166,7 @@
   const flowOf = ({ name, style, parent, positioned }, display) => {
     if (name === "br" || name === "option") return "block";
     if (display === "inline" || display === "contents" || display.startsWith("ruby")) return null;
+    if (display === "block math" && name !== "math") return "chip";
     if (display.startsWith("inline") || display === "math") return "chip";
     if (display === "table-cell") return "cell";
     // Flex rows and floats make blocks of words that a person still reads as one line.

@@ -35,6 +35,7 @@ class _Renderer:
         self.writer = Writer()
         self.style = Style()
         self.in_cell = False
+        self.last_text = ""
         self.markers: list[Iterator[str]] = []
         self.pending: list[Element | str | Callable[[], object]] = []
 
@@ -44,6 +45,7 @@ class _Renderer:
             node = self.pending.pop()
             if isinstance(node, str):
                 self.writer.add(node, self.style)
+                self.last_text = node
             elif callable(node):
                 node()
             elif node not in self.skip:
@@ -61,11 +63,16 @@ class _Renderer:
         elif flow in ("block", "cell"):
             self.writer.add(" ", self.style)
             self.pending.append(" ")
+        elif tag == "sup" and self._would_join_number(element):
+            self.writer.add("^", self.style)
         self._restyle(element)
         if tag in ("img", "input", "select"):
             self._replaced(element)
         elif self.in_cell or not self._structure(element):
             self._descend(element)
+
+    def _would_join_number(self, raised: Element) -> bool:
+        return self.last_text[-1:].isdigit() and (raised.text or "")[:1].isdigit()
 
     def _descend(self, element: Element) -> None:
         content = self.snapshot.content(element)

@@ -117,3 +117,21 @@ def test_very_deep_nesting(site, browse):
         at.append('Built')"""
     html = page(f"<script>{script}</script>{'<div>' * 5000}Parsed")
     assert browse(site.serve("/", html)).data["markdown"].split()[-2:] == ["Built", "Parsed"]
+
+
+def test_text_shifted_far_off_the_page_is_hidden_but_a_long_carousel_is_not(site, snapshot_of):
+    html = """<p style="transform: translateX(-9999px)">Hidden</p>
+        <p style="margin-left: -9999px; width: 99px">Hidden</p>
+        <div style="display: flex; transform: translateX(-9500px)">
+        <p style="flex: 0 0 9500px">One</p><p style="flex: 0 0 500px">Two</p></div>"""
+    assert text(snapshot_of(site.serve("/", html))) == "One Two"
+
+
+def test_a_formula_stays_on_its_line(site, browse):
+    url = site.serve("/", "<p>So <math><mi>x</mi><mo>=</mo><mn>2</mn></math> holds.</p>")
+    assert browse(url).data["markdown"].replace(" ", "").strip() == "Sox=2holds."
+
+
+def test_raised_digits_do_not_join_a_number(site, browse):
+    url = site.serve("/", "<p>10<sup>3</sup> m<sup>2</sup> on the 1<sup>st</sup></p>")
+    assert browse(url).data["markdown"].strip() == "10^3 m2 on the 1st"
