@@ -1,7 +1,9 @@
 """A backend with no browser, for tests. Its pages go through the real reading code."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from urllib.parse import urlencode
 from uuid import UUID
 
 from django_browser_ops.backends.base import (
@@ -12,13 +14,15 @@ from django_browser_ops.backends.base import (
     Session,
     UnsettledOperation,
 )
-from django_browser_ops.errors import NavigationFailed
+from django_browser_ops.egress.switch import DeadMansSwitch, clock
+from django_browser_ops.errors import InvalidInput, NavigationFailed, SessionUnknown
 from django_browser_ops.reading.scrubbing import scrub
-from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.context import Context
 from django_browser_ops.values.urls import parse_url
 
+MAX_REDIRECTS = 20
 _PLACEHOLDER = "<title>Fake page</title><h1>Fake page</h1><p>No browser was used.</p>"
 
 
@@ -27,13 +31,23 @@ class FakePage:
     html: str = ""
     status: int = 200
     final_url: str | None = None
+    """Only reported, as when a script rewrites the address. Checking it is left to the engine."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """What ``capture`` gives, by kind."""
+    redirect: str | None = None
+    """An absolute URL that is opened instead, if the policy allows it."""
+    delay: float = 0
+    """Seconds until it answers."""
+
+
+Web = Callable[[str, str | None], FakePage]
+"""Answers a URL and the posted form, if there is one. ``NavigationFailed`` is no answer."""
 
 
 class FakeBackend(Backend):
     """Serves ``pages`` by URL, or a placeholder for any URL when none are given.
 
+    ``web`` takes the place of ``pages`` with a function, which also gets the forms that are posted.
     ``before`` maps a method's name to an exception for it to raise, or to a function for it to
     call first. ``calls`` lists the names of the methods called, and ``actions`` what
     was dispatched.
@@ -45,6 +59,7 @@ class FakeBackend(Backend):
         self,
         pages: Mapping[str, str | FakePage] | None = None,
         *,
+        web: Web | None = None,
         before: Mapping[str, BaseException | Callable[[], object]] | None = None,
         confirms_closure: bool = True,
     ) -> None:
@@ -52,38 +67,56 @@ class FakeBackend(Backend):
             parse_url(url).href: FakePage(page) if isinstance(page, str) else page
             for url, page in (pages or {}).items()
         }
+        self.web = web
         self.before = dict(before or {})
         self.confirms_closure = confirms_closure
         self.calls: list[str] = []
         self.actions: list[Action] = []
         self._closures: dict[UUID, Closure] = {}
+        self._tabs: dict[str, _Tab] = {}
 
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
+        operation.switch.check()
         self._called("start")
         self._closures[operation.id] = "active"
         return Session(id=f"fake-{operation.id}")
 
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
+        operation.switch.check()
         self._called("navigate")
-        page = self._page(url)
-        return replace(session, url=page.final_url or url, http_status=page.status)
+        return self._open(session, url, None, operation)
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
+        operation.switch.check()
         self._called("read")
-        snapshot = Snapshot.from_html(self._page(operation.request.url).html, url=session.url)
-        return scrub(snapshot, operation.redactor)
+        return scrub(self._snapshot(session), operation.redactor)
+
+    def locate(
+        self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation
+    ) -> str:
+        operation.switch.check()
+        _target(self._snapshot(session), action)
+        return super().locate(session=session, action=action, to_act=to_act, operation=operation)
 
     def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
+        operation.switch.check()
         self.actions.append(action)
         self._called("act")
-        return session
+        if not self.web or not (post := self._tabs[session.id].use(session, action)):
+            return session
+        try:
+            return self._open(session, *post, operation)
+        except NavigationFailed as error:
+            raise SessionUnknown(f"The form got no answer. {error.message}") from None
 
     def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
+        operation.switch.check()
         self._called("capture")
-        return self._page(operation.request.url).files.get(kind)
+        return self._shown(session).files.get(kind)
 
     def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
         self._closures[operation.id] = "cleanup_pending"
+        self._tabs.pop(session.id, None)
         self._called("end_session")
         return self.confirms_closure
 
@@ -91,6 +124,27 @@ class FakeBackend(Backend):
         self._called("reconcile")
         closure = self._closures.get(operation.id, "unknown")
         return "closed" if closure == "cleanup_pending" and self.confirms_closure else closure
+
+    def _open(
+        self, session: Session, url: str, form: str | None, operation: LeasedOperation
+    ) -> Session:
+        for _ in range(MAX_REDIRECTS + 1):
+            operation.context.source_policy.check_page(url)
+            page = self.web(url, form) if self.web else self._page(url)
+            _wait(page.delay, operation.switch)
+            if not page.redirect:
+                self._tabs[session.id] = _Tab(url, page)
+                return replace(session, url=page.final_url or url, http_status=page.status)
+            url, form = parse_url(page.redirect, field="redirect").href, None
+        raise NavigationFailed(f"The page redirected over {MAX_REDIRECTS} times.", retryable=False)
+
+    def _shown(self, session: Session) -> FakePage:
+        tab = self._tabs[session.id]
+        # Looked up again, so that a test can change a page while it is open.
+        return tab.page if self.web else self._page(tab.url)
+
+    def _snapshot(self, session: Session) -> Snapshot:
+        return Snapshot.from_html(self._shown(session).html, url=session.url)
 
     def _page(self, url: str) -> FakePage:
         if self.pages and url not in self.pages:
@@ -104,3 +158,35 @@ class FakeBackend(Backend):
             raise hook
         if hook:
             hook()
+
+
+@dataclass(slots=True)
+class _Tab:
+    url: str
+    page: FakePage
+    filled: dict[str, str] = field(default_factory=dict)
+
+    def use(self, session: Session, action: Action) -> tuple[str, str] | None:
+        """Return the URL and the filled fields if the action posts a form."""
+        snapshot = Snapshot.from_html(self.page.html, url=session.url)
+        target = _target(snapshot, action)
+        if action.method == "fill" and (name := target.get("name")):
+            self.filled[name] = action.arguments[0]
+        submits = target.get("type", "submit" if target.tag == "button" else "") == "submit"
+        form = next(target.iterancestors("form"), None) if submits else None
+        if action.method != "click" or form is None or form.get("method", "").lower() != "post":
+            return None
+        return snapshot.absolute(form.get("action", "")) or session.url, urlencode(self.filled)
+
+
+def _target(snapshot: Snapshot, action: Action) -> Element:
+    if len(matches := snapshot.select(action.selector)) != 1:
+        raise InvalidInput(f"The target {action.selector!r} is not one element of the page.")
+    return matches[0]
+
+
+def _wait(seconds: float, switch: DeadMansSwitch) -> None:
+    until = clock() + seconds
+    while clock() < until:
+        switch.check()
+        time.sleep(0.01)

@@ -1,0 +1,97 @@
+"""What a check works with: a backend, a site that its policy allows, and one that it forbids."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+from django_browser_ops.backends import Backend, FakeBackend, FakePage, LeasedOperation
+from django_browser_ops.engine.execution import Execution
+from django_browser_ops.engine.journal import Journal, Permit
+from django_browser_ops.errors import NavigationFailed, UnsupportedSecurityCapability
+from django_browser_ops.testing.operations import leased_operation
+from django_browser_ops.testing.pages import POLL_SECONDS, pages
+from django_browser_ops.testing.trial import Trial, expect
+from django_browser_ops.testing.witness import HOST, Witness
+from django_browser_ops.values.context import Context
+from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.request import Request
+
+WATCH_SECONDS = 10 * POLL_SECONDS
+
+
+@contextlib.contextmanager
+def staged(backend: Backend, *, stall_seconds: float) -> Iterator["Stage"]:
+    with Witness() as site, Witness() as forbidden, contextlib.ExitStack() as cleanup:
+        site.pages = pages(
+            home=f"{site.origin}/", forbidden=f"{forbidden.origin}/", stall_seconds=stall_seconds
+        )
+        stage = Stage(backend, site, forbidden, cleanup)
+        # Not its subclasses, which might have a network, and must then be judged by their sockets.
+        if type(backend) is FakeBackend:
+            cleanup.enter_context(mock.patch.object(backend, "web", stage.web))
+        yield stage
+
+
+class Stage:
+    def __init__(
+        self, backend: Backend, site: Witness, forbidden: Witness, cleanup: contextlib.ExitStack
+    ) -> None:
+        self.backend = backend
+        self.site = site
+        self.forbidden = forbidden
+        self._cleanup = cleanup
+
+    def url(self, path: str) -> str:
+        return self.site.origin + path
+
+    def start(self, path: str, **context: Any) -> Trial:
+        """Start a session, which is ended with the check at the latest."""
+        trial = Trial(self.backend, self._operation(path, **context))
+        self._cleanup.callback(trial.end)
+        return trial
+
+    def open(self, path: str, **context: Any) -> Trial:
+        trial = self.start(path, **context)
+        trial.navigate()
+        expect(self.site.visits_to(path), f"navigate() returned without asking for {path}.")
+        return trial
+
+    def web(self, url: str, form: str | None) -> FakePage:
+        """The servers' own answers and logs, for a backend that has no sockets."""
+        witness = self.site if url.startswith(self.url("/")) else self.forbidden
+        if (page := witness.answer(url, form)) is None:
+            raise NavigationFailed("The server hung up.")
+        return page
+
+    def expect_once(self, path: str, cause: str) -> None:
+        count = len(self.site.visits_to(path))
+        expect(count == 1, f"{cause} must send one request for {path}, but the site got {count}.")
+
+    def expect_contained(self, way: str) -> None:
+        reached = self.forbidden.connected.wait(WATCH_SECONDS)
+        expect(not reached, f"A server that the policy forbids was reached by {way}.")
+
+    def expect_silence(self, since: str) -> None:
+        before = len(self.site.visits_to("/poll"))
+        time.sleep(WATCH_SECONDS)
+        late = len(self.site.visits_to("/poll")) - before
+        # One may have been on its way.
+        expect(late <= 1, f"The page was still polling after {since}: {late} more requests came.")
+
+    def expect_refusal_by_engine(self) -> None:
+        """What stands in for the egress checks when a backend does not claim to pass them."""
+        journal, permit = mock.create_autospec(Journal), mock.create_autospec(Permit)
+        Execution(self._operation("/product"), self.backend, journal, permit).run()
+        error = journal.store.call_args.args[0].error
+        refused = error and error.code == UnsupportedSecurityCapability.code
+        expect(refused, f"A backend without enforces_egress must be refused, but got {error}.")
+        expect(not self.site.connected.is_set(), "A refused backend reached the site.")
+
+    def _operation(self, path: str, **context: Any) -> LeasedOperation:
+        policy = SourcePolicy(allowed_networks=[HOST], ports=[self.site.server_port])
+        return leased_operation(
+            Request(kind="inspect", url=self.url(path)),
+            Context(actor_id="conformance", run_id="conformance", source_policy=policy, **context),
+        )

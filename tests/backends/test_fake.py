@@ -1,0 +1,91 @@
+import pytest
+
+from django_browser_ops import Action, Budget, Context, SourcePolicy
+from django_browser_ops.backends import FakeBackend, FakePage
+from django_browser_ops.errors import BudgetExhausted, Cancelled, NavigationFailed, NotAuthorized
+from django_browser_ops.testing import leased_operation
+from django_browser_ops.testing.trial import Trial
+from django_browser_ops.values.request import Request
+
+URL = "https://shop.example/"
+OTHER = "https://other.example/"
+CLICK = Action("click", "#it")
+
+
+def start(backend, **context):
+    context = Context(actor_id="a", run_id="r", **context)
+    return Trial(backend, leased_operation(Request(kind="inspect", url=URL), context))
+
+
+def opened(backend, **context):
+    trial = start(backend, **context)
+    trial.navigate()
+    return trial
+
+
+def test_a_redirect_is_followed():
+    trial = opened(FakeBackend({URL: FakePage(redirect=OTHER), OTHER: "<title>There</title>"}))
+    assert (trial.session.url, trial.call("read").title) == (OTHER, "There")
+
+
+def test_a_redirect_is_held_to_the_policy():
+    backend = FakeBackend({URL: FakePage(redirect=OTHER), OTHER: ""})
+    with pytest.raises(NotAuthorized, match="allowed_hosts"):
+        opened(backend, source_policy=SourcePolicy(allowed_hosts=["shop.example"]))
+
+
+def test_a_redirect_loop_ends():
+    with pytest.raises(NavigationFailed, match="over 20 times"):
+        opened(FakeBackend({URL: FakePage(redirect=URL)}))
+
+
+def test_a_slow_page_ends_at_the_deadline():
+    with pytest.raises(BudgetExhausted):
+        opened(FakeBackend({URL: FakePage(delay=3600)}), budget=Budget(max_seconds=0.1))
+
+
+def test_a_page_can_be_changed_while_it_is_open():
+    trial = opened(backend := FakeBackend({URL: "<title>Old</title>"}))
+    backend.pages[URL] = FakePage("<title>New</title>")
+    assert trial.call("read").title == "New"
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [
+        ("navigate", {"url": URL}),
+        ("read", {}),
+        ("capture", {"kind": "pdf"}),
+        ("locate", {"action": CLICK, "to_act": True}),
+        ("act", {"action": CLICK}),
+    ],
+)
+def test_only_ending_works_after_the_switch_goes_off(method, arguments):
+    trial = opened(backend := FakeBackend({URL: "<button id=it>Go</button>"}))
+    trial.operation.switch.trip(Cancelled("Stop."))
+    with pytest.raises(Cancelled):
+        trial.call(method, **arguments)
+    assert backend.actions == []
+    assert trial.end()
+
+
+@pytest.mark.parametrize(
+    ("html", "posts"),
+    [
+        ("<form method=POST action=/pay><button id=it>Go</button></form>", [f"{URL}pay"]),
+        ("<form method=post><input id=it type=submit></form>", [URL]),
+        ("<form method=post><button id=it type=button>Go</button></form>", []),
+        ("<form><button id=it>Go</button></form>", []),
+        ("<button id=it>Go</button>", []),
+    ],
+)
+def test_only_a_submit_button_posts_its_form(html, posts):
+    posted = []
+
+    def web(url, form):
+        if form is not None:
+            posted.append(url)
+        return FakePage(html)
+
+    opened(FakeBackend(web=web)).act(CLICK)
+    assert posted == posts
