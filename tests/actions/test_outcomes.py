@@ -222,3 +222,9 @@ def test_the_receipt_has_the_steps_the_page_and_a_screenshot(site, approved):
     }
     assert (result.final_url, result.http_status) == (site.url("/order"), 200)
     assert [artifact.kind for artifact in operation.artifacts.all()] == ["screenshot"]
+
+
+def test_an_order_that_another_host_never_answers_is_unknown(site, other, carry_out, monkeypatch):
+    monkeypatch.setattr(effects, "FOREIGN_ANSWER_SECONDS", 0.5)
+    result = carry_out(site.serve("/", FETCH.replace("/order", other.hang("/order"))), BUY)
+    assert (result.status, outcomes(result), other.hits("/order")) == ("unknown", ["unknown"], 1)

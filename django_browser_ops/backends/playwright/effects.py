@@ -22,6 +22,8 @@ _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 @dataclass(slots=True)
 class _Step:
+    submits: bool = False
+    """Whether it is a click or a key, by which a page may send an order to another site."""
     awaited: dict[Request, bool] = field(default_factory=dict)
     """Each with whether it is the site's own, rather than perhaps a tracker's."""
     accepted: bool = False
@@ -47,8 +49,8 @@ class Effects:
         context.on("requestfailed", self._failed)
         await context.route("**/*", self._leaving)
 
-    def begin_step(self) -> None:
-        self._step = _Step()
+    def begin_step(self, method: str) -> None:
+        self._step = _Step(submits=method in ("click", "press"))
 
     async def settle(self, capture: Callable[[], Awaitable[Capture]]) -> Capture:
         """Return the page as it is once the step's requests have their answers."""
@@ -76,8 +78,9 @@ class Effects:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._wait(own_only=False), FOREIGN_ANSWER_SECONDS)
         await self._wait(own_only=True)
-        for request in filter(self._resends.doubts, step.awaited):
-            step.side_doubt = f"{_endpoint(request.url)} hung up without an answer."
+        for request in step.awaited:
+            if step.submits or self._resends.doubts(request):
+                step.side_doubt = f"{_endpoint(request.url)} gave no answer."
         step.awaited.clear()
 
     async def _wait(self, *, own_only: bool) -> None:

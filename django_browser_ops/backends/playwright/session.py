@@ -117,7 +117,7 @@ class OpenSession:
 
     async def _act(self, action: Action, effects: Effects) -> Capture:
         self._mask.note(self._aimed_at, action)
-        effects.begin_step()
+        effects.begin_step(action.method)
         await elements.dispatch(self._aimed_at, action)
         return await effects.settle(self._visit.capture)
 
