@@ -12,6 +12,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
+from django_browser_ops.lifecycle.probes import outcome_of
 from django_browser_ops.lifecycle.states import Decision, State
 from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction, rows
 from django_browser_ops.polling import pauses
@@ -152,7 +153,7 @@ class Operation(models.Model):
         raise await sync_to_async(self._timeout)(timeout)
 
     def _poll(self) -> Result | None:
-        outcome = rows(Operation).filter(pk=self.pk).values_list("outcome", flat=True).first()
+        outcome = outcome_of(self.pk)
         if outcome is None:
             raise self.DoesNotExist(f"Operation {self.id} was rolled back or deleted.")
         if outcome:

@@ -17,6 +17,7 @@ from django_browser_ops.conf import conf
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import FencedOut
 from django_browser_ops.lifecycle.backlog import slots_held
+from django_browser_ops.lifecycle.probes import fence_of
 from django_browser_ops.lifecycle.states import LEASED, SETTLED, State
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
@@ -157,7 +158,7 @@ class Lease:
         return True
 
     def is_held(self) -> bool:
-        return self._row.exists()
+        return bool(fence_of(self.operation.pk) == self.operation.fence)
 
     def remember(self, **changes: Any) -> None:
         for name, value in changes.items():

@@ -8,6 +8,7 @@ from django.db import connections
 from django_browser_ops.jobs import perform_leased
 from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
 from django_browser_ops.lifecycle.lease import Lease, acquire
+from django_browser_ops.lifecycle.probes import is_anything_reserved
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
@@ -54,6 +55,8 @@ class DatabaseSource:
     def _take(self) -> Lease | None:
         was_connected = connection().connection is not None
         try:
+            if not is_anything_reserved():
+                return None
             for actor_id in waiting_actors(after=self._last_actor):
                 waiting = next_of(actor_id)
                 lease = waiting and acquire(waiting.id, actor_id, skip_locked=True)
