@@ -37,11 +37,14 @@ def proxy_through(gate_url: str) -> ProxySettings:
 class Chromium:
     browser: Browser
     sandboxed: bool
+    flags: tuple[str, ...] = CONTAINMENT_FLAGS
+    unwanted_flags: tuple[str, ...] = ()
+    """Those of Playwright's own flags that are left out."""
 
     def __init__(self, driver: Playwright) -> None:
         self._driver = driver
-        # Never opened: the proxy for traffic that belongs to no session.
-        self._dead_end = Gate()
+        # The proxy for traffic that belongs to no session. Unopened, it is a dead end.
+        self.own_gate = Gate()
         self.process: psutil.Process | None = None
 
     @classmethod
@@ -54,18 +57,22 @@ class Chromium:
             raise
         return self
 
+    def find_executable(self, configured: str | None, *, playwrights_own: str) -> str:
+        return find_executable(configured, playwrights_own=playwrights_own)
+
     async def _launch(self, executable: str | None) -> None:
-        proxy = proxy_through(await self._dead_end.listen())
+        proxy = proxy_through(await self.own_gate.listen())
         await self._driver.selectors.register(ENGINE, scripts.call("selector"), content_script=True)
         chromium = self._driver.chromium
-        self.executable = find_executable(executable, playwrights_own=chromium.executable_path)
+        self.executable = self.find_executable(executable, playwrights_own=chromium.executable_path)
         # Chromium refuses its sandbox to root, and a container may refuse it to anyone.
         for sandboxed in (False,) if os.geteuid() == 0 else (True, False):
             self.sandboxed = sandboxed
             try:
                 self.browser = await chromium.launch(
                     executable_path=self.executable,
-                    args=CONTAINMENT_FLAGS,
+                    args=self.flags,
+                    ignore_default_args=self.unwanted_flags,
                     proxy=proxy,
                     chromium_sandbox=sandboxed,
                     # The worker drains on these signals, and needs its browser meanwhile.
@@ -94,24 +101,24 @@ class Chromium:
     def megabytes(self) -> float:
         """The memory of the browser's processes, without the pages that they share."""
         total = 0
-        for process in self._processes():
+        for process in self.processes():
             with contextlib.suppress(psutil.Error):
                 memory = process.memory_info()
                 total += memory.rss - getattr(memory, "shared", 0)
         return total / 2**20
 
     async def close(self) -> None:
-        self._dead_end.close()
+        self.own_gate.close()
         # A dead driver raises a bare Exception.
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self.browser.close(), CLOSE_SECONDS)
-        for process in self._processes():
+        for process in self.processes():
             with contextlib.suppress(psutil.Error):
                 process.kill()
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self._driver.stop(), CLOSE_SECONDS)
 
-    def _processes(self) -> list[psutil.Process]:
+    def processes(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
             if self.process and self.process.is_running():
                 return [self.process, *self.process.children(recursive=True)]

@@ -118,8 +118,11 @@ class OpenSession:
     async def _act(self, action: Action, effects: Effects) -> Capture:
         self._mask.note(self._aimed_at, action)
         effects.begin_step(action.method)
-        await elements.dispatch(self._aimed_at, action)
+        await self._dispatch(self._aimed_at, action)
         return await effects.settle(self._visit.capture)
+
+    async def _dispatch(self, element: ElementHandle, action: Action) -> None:
+        await elements.dispatch(element, action)
 
     def _masked(self, take: masking.Take) -> bytes | None:
         snapshot, redactor = self._glance(), self._operation.redactor
