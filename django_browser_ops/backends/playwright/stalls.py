@@ -17,6 +17,7 @@ from django_browser_ops.egress.gate import Gate
 from django_browser_ops.values.urls import Endpoint, endpoint_of
 
 NEEDED_SECONDS = 5
+PATIENT_SECONDS = 20
 TRACKER_SECONDS = 2
 LEAST_SECONDS = 1
 SILENT_SECONDS = 0.5
@@ -24,10 +25,11 @@ _TICK_SECONDS = 0.2
 
 
 class Stalls:
-    def __init__(self, gate: Gate, loads: Loads) -> None:
+    def __init__(self, gate: Gate, loads: Loads, *, patient: bool) -> None:
         self.cuts = 0
         self._gate = gate
         self._loads = loads
+        self._needed_seconds = PATIENT_SECONDS if patient else NEEDED_SECONDS
 
     @contextlib.contextmanager
     def watching(self, world: World, until: float) -> Iterator[None]:
@@ -52,7 +54,9 @@ class Stalls:
             if request.resource_type == "document" or request.url in state["asyncScripts"]:
                 continue
             is_tracker = request.resource_type == "script" and self._loads.is_foreign(request)
-            patience = TRACKER_SECONDS if is_tracker and not state["blank"] else NEEDED_SECONDS
+            patience = (
+                TRACKER_SECONDS if is_tracker and not state["blank"] else self._needed_seconds
+            )
             is_due = now >= max(min(started + patience, until), started + LEAST_SECONDS)
             if is_due and request.url.startswith("http"):
                 yield endpoint_of(URL(request.url))

@@ -104,8 +104,9 @@ class Visit:
 
     async def _settle_past_stalls(self, world: World, until: float, wait_for: str | None) -> bool:
         """Wait for the page, cutting off what blocks its parser, and say whether it is whole."""
-        stalls = Stalls(self.tab.gate, self._loads)
-        with stalls.watching(world, until):
+        # Whoever names what to wait for would rather have a slow script than lose it.
+        stalls = Stalls(self.tab.gate, self._loads, patient=bool(wait_for))
+        with stalls.watching(world, self._deadline() if wait_for else until):
             for _ in range(1 + MAX_OVERTIMES):
                 cuts = stalls.cuts
                 state = await self._settle(world, until, wait_for)

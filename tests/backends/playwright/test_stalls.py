@@ -67,3 +67,12 @@ def test_a_reopened_document_is_whole(site, snapshot_of):
     html = "<script>onload = () => setTimeout(() => document.write('<p>Rewritten'))</script>"
     snapshot = snapshot_of(site.serve("/", html))
     assert (text(snapshot), snapshot.truncated) == ("Rewritten", False)
+
+
+def test_with_wait_for_a_slow_script_is_given_its_time(site, snapshot_of, monkeypatch):
+    monkeypatch.setattr("django_browser_ops.backends.playwright.stalls.NEEDED_SECONDS", 0.1)
+    site.serve(
+        "/app.js", "document.write('<p id=app>Drawn')", content_type="text/javascript", delay=2
+    )
+    snapshot = snapshot_of(site.serve("/", "<script src=/app.js></script>"), wait_for="#app")
+    assert snapshot.text(snapshot.root) == "Drawn"
