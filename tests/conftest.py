@@ -1,12 +1,10 @@
 import contextlib
-import uuid
 
 import pytest
 
 from django_browser_ops import run
-from django_browser_ops.backends import FakeBackend, LeasedOperation, PlaywrightBackend
-from django_browser_ops.egress.switch import DeadMansSwitch, clock
-from django_browser_ops.values.budget import Budget
+from django_browser_ops.backends import FakeBackend, PlaywrightBackend
+from django_browser_ops.backends.base import leased_operation
 from django_browser_ops.values.context import Context
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.request import Request
@@ -91,13 +89,7 @@ def snapshot_of():
     def snapshot_of(url, **options):
         backend = PlaywrightBackend()
         context = Context(actor_id="a", run_id="r", source_policy=SourcePolicy(**LOOPBACK))
-        operation = LeasedOperation(
-            id=uuid.uuid4(),
-            request=Request.parse(kind="inspect", url=url, **options),
-            context=context,
-            budget=Budget(),
-            switch=DeadMansSwitch(lease_until=clock() + 60),
-        )
+        operation = leased_operation(Request.parse(kind="inspect", url=url, **options), context)
         session = backend.start(context=context, operation=operation)
         try:
             session = backend.navigate(session=session, url=url, operation=operation)

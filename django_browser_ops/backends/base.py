@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
@@ -58,6 +58,16 @@ class LeasedOperation:
     usage: Usage = field(default_factory=Usage)
 
 
+def leased_operation(request: Request, context: Context) -> LeasedOperation:
+    """An operation with no row, for calling a backend directly. Its deadline runs from now."""
+    budget = request.full_budget(Budget()).tightened_by(context.budget or Budget())
+    switch = DeadMansSwitch(lease_until=float("inf"))
+    switch.limit_to(budget.max_seconds)
+    return LeasedOperation(
+        id=uuid4(), request=request, context=context, budget=budget, switch=switch
+    )
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class UnsettledOperation:
     """An operation whose session nobody has confirmed closed."""
@@ -95,6 +105,8 @@ class Backend(ABC):
     def observe(
         self, *, session: Session, instruction: str | None, operation: LeasedOperation
     ) -> list[dict[str, Any]]:
+        if not self.capabilities.observe:
+            raise ProviderError(f"{type(self).__name__} cannot observe.")
         return candidate_actions(self.read(session=session, operation=operation), instruction)
 
     def extract(
@@ -105,6 +117,8 @@ class Backend(ABC):
         instruction: str | None,
         operation: LeasedOperation,
     ) -> Extraction:
+        if not self.capabilities.extract:
+            raise ProviderError(f"{type(self).__name__} cannot extract.")
         snapshot = self.read(session=session, operation=operation)
         context = operation.context
         return extract(snapshot, schema, locale=context.locale, sources=context.sources)

@@ -4,10 +4,9 @@ import select
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from uuid import uuid4
 
-from django_browser_ops.backends import Backend, LeasedOperation
-from django_browser_ops.egress.switch import DeadMansSwitch, clock
+from django_browser_ops.backends import Backend
+from django_browser_ops.backends.base import leased_operation
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.context import Context
@@ -48,12 +47,9 @@ def _visit(backend: Backend, html: str) -> list[str]:
 def _refused_at(backend: Backend, port: int) -> list[str]:
     policy = SourcePolicy(allowed_networks=[_HOST], ports=[port])
     context = Context(actor_id="doctor", run_id="doctor", source_policy=policy)
-    request = Request(kind="inspect", url=f"http://{_HOST}:{port}/", wait_for="#failed")
-    switch = DeadMansSwitch(lease_until=clock() + 2 * SECONDS)
-    switch.limit_to(SECONDS)
-    operation = LeasedOperation(
-        id=uuid4(), request=request, context=context, budget=Budget(), switch=switch
-    )
+    url, budget = f"http://{_HOST}:{port}/", Budget(max_seconds=SECONDS)
+    request = Request(kind="inspect", url=url, wait_for="#failed", budget=budget)
+    operation = leased_operation(request, context)
     session = backend.start(context=context, operation=operation)
     try:
         backend.navigate(session=session, url=request.url, operation=operation)

@@ -17,7 +17,7 @@ from django_browser_ops.backends import (
     PlaywrightBackend,
     Session,
 )
-from django_browser_ops.errors import NavigationFailed, ProviderError
+from django_browser_ops.errors import NavigationFailed
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.testing import BackendConformance
 from django_browser_ops.testing.stage import staged
@@ -79,11 +79,6 @@ class Plain(Backend):
 
 class Modest(Plain):
     capabilities = Capabilities(observe=False, extract=False)
-
-    def observe(self, **arguments):
-        raise ProviderError("Modest cannot do that.")
-
-    extract = observe
 
 
 class TestPlaywrightBackend(BackendConformance):
