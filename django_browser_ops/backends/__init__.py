@@ -14,6 +14,7 @@ from django_browser_ops.backends.fake import FakeBackend, FakePage
 
 if TYPE_CHECKING:
     from django_browser_ops.backends.playwright.backend import PlaywrightBackend
+    from django_browser_ops.backends.stagehand.backend import StagehandBackend
 
 __all__ = [
     "Backend",
@@ -23,11 +24,12 @@ __all__ = [
     "LeasedOperation",
     "PlaywrightBackend",
     "Session",
+    "StagehandBackend",
     "UnsettledOperation",
 ]
 
 # A web process only enqueues, and need not load a browser library.
-_LAZY = {"PlaywrightBackend": "playwright.backend"}
+_LAZY = {"PlaywrightBackend": "playwright.backend", "StagehandBackend": "stagehand.backend"}
 
 
 def __getattr__(name: str) -> Any:

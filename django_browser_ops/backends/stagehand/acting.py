@@ -1,0 +1,49 @@
+"""Dispatching an approved step through Stagehand, wherever that does just what was approved."""
+
+import contextlib
+from pathlib import Path
+from uuid import uuid4
+
+from playwright.async_api import ElementHandle, Error
+
+from django_browser_ops.backends.playwright import elements
+from django_browser_ops.backends.stagehand.client import Client
+from django_browser_ops.values.action import Action
+
+_HAS_PLAIN_MIDDLE = Path(__file__).with_name("middle.js").read_text(encoding="utf-8")
+
+
+async def dispatch(client: Client, element: ElementHandle, action: Action) -> None:
+    if not await _suits_stagehand(element, action):
+        await elements.dispatch(element, action)
+        return
+    # Stagehand looks its target up again. A mark leads it to the element that was checked, and
+    # not to one that has since taken its place, on this page or the next.
+    mark = f"data-{uuid4().hex}"
+    await element.evaluate("(element, mark) => element.setAttribute(mark, '')", mark)
+    if action.method == "press":
+        await element.focus()  # Stagehand presses a key wherever the focus is.
+    if action.method == "check":
+        await client.act("click", f"[{mark}]")
+    else:
+        await client.act(action.method, f"[{mark}]", *action.arguments)
+    with contextlib.suppress(Error):  # Its document has gone.
+        await element.evaluate("(element, mark) => element.removeAttribute(mark)", mark)
+
+
+async def _suits_stagehand(element: ElementHandle, action: Action) -> bool:
+    if not (frame := await element.owner_frame()) or frame.parent_frame:
+        return False
+    match action.method:
+        case "fill":
+            return True
+        case "press":
+            # The keys that can be approved go by Playwright's names.
+            return action.arguments[0] == "Enter"
+        case "select":
+            # Stagehand's takes one option, and is content when there is no such option.
+            return False
+        case "check" if await element.is_checked() == ("false" not in action.arguments):
+            return False
+        case _:
+            return bool(await element.evaluate(_HAS_PLAIN_MIDDLE))

@@ -1,0 +1,96 @@
+import asyncio
+from typing import Any
+from uuid import uuid4
+
+from django_browser_ops.backends.base import Capabilities, LeasedOperation, Session
+from django_browser_ops.backends.loop import spawn
+from django_browser_ops.backends.playwright.gated import GatedBackend
+from django_browser_ops.backends.playwright.session import call
+from django_browser_ops.backends.stagehand.extracting import StagehandCompletion
+from django_browser_ops.backends.stagehand.model import Callback
+from django_browser_ops.backends.stagehand.session import StagehandSession
+from django_browser_ops.errors import InvalidInput, UnsupportedSecurityCapability
+from django_browser_ops.reading.extraction import Extraction
+from django_browser_ops.values.context import Context
+
+
+class StagehandBackend(GatedBackend[StagehandSession]):
+    """Stagehand on a full Chromium that is launched for each operation, behind its gate.
+
+    ``model`` is an async callback in the SDK's form, for Stagehand to ask.
+    """
+
+    def __init__(
+        self, *, model: Callback | None = None, executable: str | None = None, hosted: bool = False
+    ) -> None:
+        super().__init__()
+        if model is not None and not callable(model):
+            raise InvalidInput(
+                "StagehandBackend: model must be an async callback. "
+                "Give a model or its name as Context.model."
+            )
+        self._callback = model
+        self._executable = executable
+        if hosted:
+            # Somebody else's browser has no gate of ours in its way.
+            self.capabilities = Capabilities(enforces_egress=False, observe=False, extract=False)
+
+    def start(self, *, context: Context, operation: LeasedOperation) -> Session:
+        if not self.capabilities.enforces_egress:
+            raise UnsupportedSecurityCapability("A hosted browser cannot be held to the policy.")
+        session = Session(id=uuid4().hex)
+        try:
+            call(self._open(session, operation), operation)
+        except BaseException:
+            # The browser may have become ready just as the wait for it ended.
+            self.end_session(session=session, operation=operation)
+            raise
+        return session
+
+    def observe(
+        self, *, session: Session, instruction: str | None, operation: LeasedOperation
+    ) -> list[dict[str, Any]]:
+        opened = self._sessions[session.id]
+        if instruction and opened.can_ask:
+            return opened.observe(instruction)
+        return super().observe(session=session, instruction=instruction, operation=operation)
+
+    def extract(
+        self,
+        *,
+        session: Session,
+        schema: dict[str, Any],
+        instruction: str | None,
+        operation: LeasedOperation,
+    ) -> Extraction:
+        opened = self._sessions[session.id]
+        # The engine itself goes on to ask a context's model, which would then be paid for twice.
+        if opened.can_ask and operation.context.model is None:
+            return StagehandCompletion(opened, operation, schema).checked()
+        return super().extract(
+            session=session, schema=schema, instruction=instruction, operation=operation
+        )
+
+    def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
+        async def end() -> bool:
+            if (opened := self._sessions.get(session.id)) and not await opened.end():
+                return False
+            self._sessions.pop(session.id, None)
+            return True
+
+        return call(end())
+
+    async def _open(self, session: Session, operation: LeasedOperation) -> None:
+        opening = spawn(
+            StagehandSession.open(operation, executable=self._executable, callback=self._callback)
+        )
+        try:
+            # A launch that is cut short can leave a browser that nobody holds.
+            self._sessions[session.id] = await asyncio.shield(opening)
+        except asyncio.CancelledError:
+            spawn(_discard(opening))
+            raise
+
+
+async def _discard(opening: asyncio.Task[StagehandSession]) -> None:
+    await (await opening).end()

@@ -1,0 +1,111 @@
+"""Stagehand's questions, put to the host's model under our consent, budget and scrubbing."""
+
+import asyncio
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any
+
+from pydantic_ai import ModelMessage, ModelResponse, RequestUsage, TextPart
+from pydantic_ai.models.function import AgentInfo, FunctionModel
+from stagehand import LLMStructuredGenerateParams, LLMStructuredGenerateResult
+
+from django_browser_ops.backends.base import LeasedOperation
+from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.llm.asking import ask
+from django_browser_ops.values.redaction import REDACTED, Redactor
+
+Callback = Callable[[LLMStructuredGenerateParams], Awaitable[LLMStructuredGenerateResult]]
+
+# A line of Stagehand's accessibility tree: a node's id and role, and then its text.
+_LINE = re.compile(r"(\s*\[\d+-\d+\] [^:]*(?:: )?)?(.*)")
+
+
+class ModelBridge:
+    """The model that Stagehand is given. It is a callback, because a named one is retried."""
+
+    def __init__(self, operation: LeasedOperation, callback: Callback | None) -> None:
+        self.failure: BrowserOpsError | None = None
+        """Why the last question got no answer. Stagehand passes on only its words."""
+        self._operation = operation
+        self._callback = callback
+
+    @property
+    def may_be_asked(self) -> bool:
+        context = self._operation.context
+        return bool(context.consent) and (self._callback or context.model) is not None
+
+    async def answer(self, params: Any) -> LLMStructuredGenerateResult:
+        if params.response_format.name == "Metadata":
+            # Whether an extraction is complete, which Stagehand only logs: not worth a call.
+            return _result({"progress": "", "completed": True})
+        # Not the loop's own threads, which the gates need for DNS.
+        thread = ThreadPoolExecutor(1, "browser-ops-stagehand")
+        try:
+            return _result(await asyncio.wrap_future(thread.submit(self._ask, params)))
+        except BrowserOpsError as error:
+            self.failure = error
+            raise
+        finally:
+            thread.shutdown(wait=False)
+
+    def _ask(self, params: LLMStructuredGenerateParams) -> Any:
+        operation = self._operation
+        asked = params.model_dump(mode="json", by_alias=True, exclude_none=True)
+        (content,) = (message["content"] for message in asked["messages"])
+        content["text"] = scrub_tree(content["text"], operation.redactor)
+        if self._callback:
+            model = _as_model(self._callback, LLMStructuredGenerateParams.model_validate(asked))
+            operation = replace(operation, context=replace(operation.context, model=model))
+        return ask(
+            operation,
+            instructions=asked["system_prompt"],
+            prompt=content["text"],
+            output_schema=asked["response_format"]["schema"],
+        )
+
+
+def scrub_tree(tree: str, redactor: Redactor) -> str:
+    """Scrub also a secret that the page spreads over several nodes, by blanking each of them."""
+    lines = [
+        match.groups("") for line in redactor.text(tree).split("\n") if (match := _LINE.match(line))
+    ]
+    spoiled: set[int] = set()
+    for gap in ("", " "):
+        texts = [text and text + gap for _, text in lines]
+        ends = list(accumulate(map(len, texts)))
+        for start, end in redactor.spans("".join(texts)):
+            spoiled.update(range(bisect_right(ends, start), bisect_right(ends, end - 1) + 1))
+    return "\n".join(
+        node + (REDACTED if text and index in spoiled else text)
+        for index, (node, text) in enumerate(lines)
+    )
+
+
+def _as_model(callback: Callback, params: LLMStructuredGenerateParams) -> FunctionModel:
+    """Dress the host's callback as a model, so that ``ask`` holds it to the same limits."""
+
+    async def respond(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
+        result = await callback(params)
+        usage = RequestUsage()
+        if spent := result.usage:
+            usage = RequestUsage(input_tokens=spent.input_tokens, output_tokens=spent.output_tokens)
+        answer = result.model_dump(mode="json")["structured_content"]
+        return ModelResponse(parts=[TextPart(json.dumps(answer))], usage=usage)
+
+    return FunctionModel(respond)
+
+
+def _result(answer: Any) -> LLMStructuredGenerateResult:
+    return LLMStructuredGenerateResult.model_validate(
+        {
+            "role": "assistant",
+            "content": {"type": "text", "text": ""},
+            "output_format": "json_schema",
+            "structured_content": answer,
+        }
+    )

@@ -1,0 +1,43 @@
+"""Who may reach a browser's debugging port: its extension, and never a page."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django_browser_ops.errors import NotAuthorized
+from django_browser_ops.values.addresses import Address, unwrapped
+from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.urls import Endpoint
+
+debugging_ports: set[int] = set()
+"""Those of all this process's browsers."""
+
+
+def only_port(port: int) -> SourcePolicy:
+    """The policy for the browser's own traffic. Any other host is refused before DNS is asked."""
+    host = "127.0.0.1"
+    return SourcePolicy(
+        allowed_hosts=(), resource_hosts=(host,), ports=(port,), allowed_networks=(host,)
+    )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WithoutDebuggingPorts(SourcePolicy):
+    """The host's policy, less the debugging ports, under whatever name a page asks for them."""
+
+    policy: SourcePolicy
+
+    def check_page(self, url: str) -> Endpoint:
+        return self.policy.check_page(url)
+
+    def check_resource(self, endpoint: Endpoint) -> None:
+        self.policy.check_resource(endpoint)
+
+    def check_resolved(self, endpoint: Endpoint, addresses: Iterable[Address]) -> list[Address]:
+        allowed = self.policy.check_resolved(endpoint, addresses)
+        if endpoint.port in debugging_ports and any(map(_is_this_machine, allowed)):
+            raise NotAuthorized(f"{endpoint} was refused: it is a browser's debugging port.")
+        return allowed
+
+
+def _is_this_machine(address: Address) -> bool:
+    return unwrapped(address).is_loopback or unwrapped(address).is_unspecified

@@ -1,0 +1,10 @@
+import pytest
+
+from django_browser_ops.backends import StagehandBackend
+from django_browser_ops.testing import BackendConformance
+
+
+class TestStagehandBackend(BackendConformance):
+    @pytest.fixture
+    def backend(self):
+        return StagehandBackend()
