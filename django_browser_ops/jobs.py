@@ -17,6 +17,7 @@ from django_browser_ops.lifecycle.announcements import announce, announce_overdu
 from django_browser_ops.lifecycle.closure import confirm_closed
 from django_browser_ops.lifecycle.heartbeat import heartbeat
 from django_browser_ops.lifecycle.intents import Intents
+from django_browser_ops.lifecycle.learned import ActorMemory
 from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, declined
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
@@ -130,7 +131,8 @@ def _prepare(lease: Lease) -> Execution | None:
         fence=operation.fence,
         usage=lease.usage,
     )
-    return Execution(leased, context.backend or default_backend(), lease, Intents(lease))
+    backend = context.backend or default_backend()
+    return Execution(leased, backend, lease, Intents(lease), ActorMemory(operation.actor_id))
 
 
 def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:

@@ -251,6 +251,26 @@ class Approval(models.Model):
         return [Target(**each) for each in result.data["targets"]] if result and result.data else []
 
 
+class LearnedSelectors(models.Model):
+    """Where a model found a schema's values on one site, so that it need not be asked again."""
+
+    actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
+    key = models.CharField(max_length=64, help_text="A digest of origin, schema and instruction.")
+    origin = models.TextField()
+    rules_json = models.TextField()
+    learned_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["actor_id", "key"], name="browser_ops_learned_once"),
+        ]
+        default_permissions = ()
+        verbose_name_plural = "learned selectors"
+
+    def __str__(self) -> str:
+        return f"{self.origin} for {self.actor_id}"
+
+
 @receiver(post_delete, sender=Operation)
 def _delete_files(instance: Operation, using: str, **kwargs: Any) -> None:
     if instance.request.capture:

@@ -17,6 +17,7 @@ from django_browser_ops.errors import (
     SessionUnknown,
     UnsupportedSecurityCapability,
 )
+from django_browser_ops.llm.rules import Memory
 from django_browser_ops.values.redaction import secrets_of
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.target import Target
@@ -29,7 +30,12 @@ MAX_REFUSED_HOSTS = 100
 
 class Execution:
     def __init__(
-        self, operation: LeasedOperation, backend: Backend, journal: Journal, permit: Permit
+        self,
+        operation: LeasedOperation,
+        backend: Backend,
+        journal: Journal,
+        permit: Permit,
+        memory: Memory | None = None,
     ) -> None:
         self.closed = True
         """Whether it is certain that no session is open. Kept up also when ``run`` raises."""
@@ -37,6 +43,7 @@ class Execution:
         self._backend = backend
         self._journal = journal
         self._permit = permit
+        self._memory = memory
         self._approved: list[Target] = []
         self._redactor = operation.redactor
         self._redactor.add([*backend.secrets, *secrets_of(operation.context)])
@@ -84,7 +91,7 @@ class Execution:
         except BrowserOpsError as error:
             self.closed = not isinstance(error, SessionUnknown)
             raise
-        return Steps(self._backend, session, operation, self._journal)
+        return Steps(self._backend, session, operation, self._journal, self._memory)
 
     def _work(self, steps: Steps) -> Result:
         kind = self._operation.request.kind
@@ -135,6 +142,7 @@ class Execution:
             "final_url": self._redactor.text(steps.session.url)[:MAX_URL_LENGTH] or None,
             "http_status": steps.session.http_status,
             "captured_at": datetime.now(UTC),
+            "dropped": self._redactor.data(steps.dropped),
         }
 
     def _failure(self, error: Exception, **known: Any) -> Result:

@@ -5,13 +5,14 @@ from typing import Any
 
 from django_browser_ops.backends import Backend, LeasedOperation, Session
 from django_browser_ops.engine.bounds import fit_extraction, fit_inspection
+from django_browser_ops.engine.extracting import Extracting
 from django_browser_ops.engine.journal import Journal
 from django_browser_ops.errors import BudgetExhausted, HttpError
+from django_browser_ops.llm.rules import Memory
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import MAX_FILE_BYTES, CapturedFile, media_type_of
-from django_browser_ops.values.validation import check_data
 
 _WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
 
@@ -25,13 +26,23 @@ class Reading:
 
 class Steps:
     def __init__(
-        self, backend: Backend, session: Session, operation: LeasedOperation, journal: Journal
+        self,
+        backend: Backend,
+        session: Session,
+        operation: LeasedOperation,
+        journal: Journal,
+        memory: Memory | None = None,
     ) -> None:
         self.backend = backend
         self.session = session
         self.operation = operation
         self._journal = journal
+        self._extracting = Extracting(backend, operation, memory)
         self._taken = 0
+
+    @property
+    def dropped(self) -> list[dict[str, str]]:
+        return self._extracting.dropped
 
     def navigate(self) -> None:
         self._take("opening the page")
@@ -74,13 +85,7 @@ class Steps:
     def extract(self, schema: dict[str, Any]) -> Reading:
         self._take("extracting")
         operation = self.operation
-        found = self.backend.extract(
-            session=self.session,
-            schema=schema,
-            instruction=operation.request.instruction,
-            operation=operation,
-        )
-        check_data(found.data, schema)
+        found = self._extracting.run(self.session, schema)
         data, evidence = operation.redactor.data([found.data, found.evidence])
         data, evidence, cut = fit_extraction(data, evidence, schema, operation.budget.max_bytes)
         return Reading(data=data, evidence=evidence, truncated=cut or found.truncated)

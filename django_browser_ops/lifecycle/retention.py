@@ -6,7 +6,7 @@ from django.utils import timezone
 from django_browser_ops.lifecycle.approvals import OPEN
 from django_browser_ops.lifecycle.states import SETTLED
 from django_browser_ops.lifecycle.transactions import rows
-from django_browser_ops.models import Approval, Operation
+from django_browser_ops.models import Approval, LearnedSelectors, Operation
 
 BATCH = 500
 
@@ -14,7 +14,8 @@ BATCH = 500
 def prune(older_than: timedelta) -> int:
     """Delete settled operations that finished this long ago, a short transaction at a time.
 
-    One whose ``operation_finished`` is still owed stays until that has been sent.
+    One whose ``operation_finished`` is still owed stays until that has been sent. Selectors that
+    were learned that long ago go too, since they hold words from pages.
     """
     old = rows(Operation).filter(finished_at__lt=timezone.now() - older_than)
     old = old.filter(state__in=SETTLED, signal_due_at=None).order_by("finished_at")
@@ -25,4 +26,5 @@ def prune(older_than: timedelta) -> int:
     while batch := list(old.values_list("pk", flat=True)[:BATCH]):
         rows(Operation).filter(pk__in=batch).only("request_json").delete()
         deleted += len(batch)
+    rows(LearnedSelectors).filter(learned_at__lt=timezone.now() - older_than).delete()
     return deleted

@@ -35,6 +35,39 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="LearnedSelectors",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("actor_id", models.CharField(max_length=255, verbose_name="actor")),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="A digest of origin, schema and instruction.", max_length=64
+                    ),
+                ),
+                ("origin", models.TextField()),
+                ("rules_json", models.TextField()),
+                (
+                    "learned_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "learned selectors",
+                "default_permissions": (),
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("actor_id", "key"), name="browser_ops_learned_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Operation",
             fields=[
                 (

@@ -31,6 +31,8 @@ class Result:
     captured_at: datetime | None = None
     data: Any = None
     evidence: dict[str, dict[str, str]] = field(default_factory=dict)
+    dropped: list[dict[str, str]] = field(default_factory=list)
+    """The ``pointer`` and ``reason`` of each value of a model's that the page did not bear out."""
     error: ErrorDetail | None = None
 
     @classmethod
@@ -54,6 +56,7 @@ class Result:
             captured_at=captured_at and datetime.fromisoformat(captured_at),
             data=stored["data"],
             evidence=stored["evidence"],
+            dropped=stored.get("dropped", []),
             error=error and ErrorDetail(**error),
         )
 
@@ -76,6 +79,7 @@ class Result:
             "captured_at": self.captured_at and self.captured_at.isoformat(),
             "data": self.data,
             "evidence": self.evidence,
+            "dropped": self.dropped,
             "truncated": self.truncated,
             "digest": self.digest,
             "error": self.error and asdict(self.error),

@@ -28,6 +28,8 @@ class Extraction:
     data: Any
     evidence: dict[str, dict[str, str]]
     truncated: bool = False
+    # The pointers of what a lenient extraction left out.
+    unread: Sequence[str] = ()
 
 
 def extract(
@@ -36,11 +38,16 @@ def extract(
     *,
     locale: str | None = None,
     sources: Iterable[Callable[[Snapshot], Source]] = (),
+    lenient: bool = False,
 ) -> Extraction:
-    """Fill a parsed schema from a page. Missing values are left for ``check_data`` to name."""
+    """Fill a parsed schema from a page. Missing values are left for ``check_data`` to name.
+
+    With ``lenient``, a value or list that cannot be read is left out instead of raising.
+    """
     page = Page(snapshot)
     others = [*(source(snapshot) for source in sources), *built_in_sources(page)]
-    walk = _Walk(SelectorSource(snapshot), others, reading_locale(snapshot.language, locale))
+    locale = reading_locale(snapshot.language, locale)
+    walk = _Walk(SelectorSource(snapshot), others, locale, lenient=lenient)
     found = walk.fill(shapes_of(dict(schema)), _Place("", "", snapshot.root), required=True)
     found = found or _Found(None, [])
     evidence = {
@@ -52,7 +59,10 @@ def extract(
         for pointer, source, reading in found.readings
     }
     return Extraction(
-        found.value, evidence, walk.truncated or page.is_cut_short or snapshot.truncated
+        found.value,
+        evidence,
+        walk.truncated or page.is_cut_short or snapshot.truncated,
+        walk.unread,
     )
 
 
@@ -66,12 +76,15 @@ class _Place:
     parent: Field | None = None
     # For a list's item, the source that found it.
     finder: Source | None = None
+    is_in_list: bool = False
 
     def property(self, shape: Shape, name: str, scope: Element) -> "_Place":
-        return _Place(self.pointer + json_pointer([name]), name, scope, self.field(shape))
+        pointer = self.pointer + json_pointer([name])
+        return _Place(pointer, name, scope, self.field(shape), is_in_list=self.is_in_list)
 
     def item(self, shape: Shape, index: int, scope: Element, finder: Source) -> "_Place":
-        return _Place(f"{self.pointer}/{index}", self.name, scope, self.field(shape), finder)
+        pointer = f"{self.pointer}/{index}"
+        return _Place(pointer, self.name, scope, self.field(shape), finder, is_in_list=True)
 
     def field(self, shape: Shape) -> Field:
         is_item = self.finder is not None
@@ -95,7 +108,11 @@ class _Located:
 
 
 class _Walk:
-    def __init__(self, selectors: Source, others: Sequence[Source], locale: str) -> None:
+    def __init__(
+        self, selectors: Source, others: Sequence[Source], locale: str, *, lenient: bool
+    ) -> None:
+        self.lenient = lenient
+        self.unread: list[str] = []
         self.selectors = selectors
         self.sources = [selectors, *others]
         self.locale = locale
@@ -120,8 +137,11 @@ class _Walk:
             if found and _is_complete(found, shape):
                 return found
             partial = partial or found
-        if mismatch:
+        if mismatch and (not self.lenient or place.is_in_list):
             raise mismatch
+        if mismatch:
+            self.unread.append(place.pointer)
+            return None
         if needed or (required and partial and partial.value == []):
             return partial
         return _Found(None, []) if required else None

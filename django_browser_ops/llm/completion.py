@@ -1,0 +1,112 @@
+"""Filling what the model-free sources left open: from learned selectors, then from the model."""
+
+from contextlib import suppress
+from typing import Any
+
+from django_browser_ops.backends.base import LeasedOperation
+from django_browser_ops.llm import asking, prompts
+from django_browser_ops.llm.excerpts import excerpt
+from django_browser_ops.llm.grounding import Grounding
+from django_browser_ops.llm.learning import Learning
+from django_browser_ops.llm.merging import Merger
+from django_browser_ops.llm.rules import Memory, Replay, Rules, Unknown
+from django_browser_ops.llm.slots import Record, Slot, Value, slots_of
+from django_browser_ops.reading.extraction import Extraction
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.scalars import reading_locale
+from django_browser_ops.reading.extraction.shapes import shapes_of
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.urls import parse_url
+
+RULES_VERSION = 1
+"""Part of the key, so that rules of an older form are never read."""
+MIN_PAGE_BYTES = 300
+
+
+class Completion:
+    def __init__(
+        self,
+        operation: LeasedOperation,
+        snapshot: Snapshot,
+        schema: dict[str, Any],
+        found: Extraction,
+    ) -> None:
+        self.dropped: list[dict[str, str]] = []
+        self.lacked_consent = False
+        self._operation = operation
+        self._instruction = operation.request.instruction
+        self._page = Page(snapshot)
+        self._locale = reading_locale(snapshot.language, operation.context.locale)
+        self._schema = schema
+        self._found = found
+        self._merger = Merger(self._page, found)
+
+    def run(self, memory: Memory | None) -> Extraction:
+        shapes, snapshot = shapes_of(self._schema), self._page.snapshot
+        slots = slots_of(shapes, snapshot.root)
+        slots = [slot for slot in slots if self._instruction or slot.is_open(self._found.data)]
+        if not slots:
+            return self._found
+        origin = parse_url(snapshot.url).origin
+        key = digest_of([RULES_VERSION, origin, self._schema, self._instruction])
+        rules: Rules = memory.recall(key) if memory else {}
+        replay = Replay(self._page, self._locale, self._operation.switch)
+        if slots := [slot for slot in slots if not self._replay(slot, rules, replay)]:
+            self.lacked_consent = not self._operation.context.consent
+            if not self.lacked_consent and self._ask(slots, rules, replay) and memory:
+                memory.remember(key, origin=origin, rules=rules)
+        return self._merger.result(shapes)
+
+    def _replay(self, slot: Slot, rules: Rules, replay: Replay) -> bool:
+        with suppress(Unknown):
+            self._take(slot, replay.read(slot, rules, self._page.snapshot.root), "learned")
+            return True
+        return False
+
+    def _ask(self, slots: list[Slot], rules: Rules, replay: Replay) -> bool:
+        """Return whether the answer has changed the rules."""
+        answer, saw_all = self._answer(slots)
+        grounding = Grounding(self._page, self._locale, self._operation.switch)
+        record = grounding.read(slots, answer)
+        self.dropped = grounding.dropped
+        learning = Learning(replay, is_instructed=bool(self._instruction))
+        before = dict(rules)
+        for slot in slots:
+            found = record.get(slot.pointer)
+            # A part of a page cannot show that a list is whole, or that a value is absent.
+            is_sure = saw_all or isinstance(found, Value)
+            self._merger.truncated |= not is_sure
+            if grounding.doubts(slot) and slot.pointer not in record:
+                if self._instruction:  # What the other sources found did not follow it.
+                    self._merger.put(slot, None, "model")
+                continue
+            self._take(slot, found, "model")
+            if is_sure and not grounding.doubts(slot):
+                learning.learn(slot, found, rules)
+        return rules != before
+
+    def _answer(self, slots: list[Slot]) -> tuple[Any, bool]:
+        instructions = prompts.instructions_for(self._instruction)
+        schema = prompts.answer_schema(slots)
+        fixed = asking.estimate_tokens(instructions, prompts.prompt_for(""), schema)
+        left = asking.tokens_left(self._operation) - fixed
+        for_answer = min(max(left // 3, asking.MIN_ANSWER_TOKENS), asking.MAX_ANSWER_TOKENS)
+        room = max((left - for_answer) * asking.BYTES_PER_TOKEN, MIN_PAGE_BYTES)
+        text = excerpt(self._page, slots, self._instruction, room)
+        answer = asking.ask(
+            self._operation,
+            instructions=instructions,
+            prompt=prompts.prompt_for(text),
+            output_schema=schema,
+        )
+        return answer, text == self._page.text.text and not self._page.snapshot.truncated
+
+    def _take(self, slot: Slot, found: Value | list[Record] | None, source: str) -> None:
+        earlier = slot.value_in(self._found.data)
+        if found is None:
+            return  # The other sources also read what a model cannot see, such as JSON-LD.
+        is_sound = isinstance(earlier, list) and not self._instruction and slot.allows(earlier)
+        if is_sound and isinstance(found, list) and len(found) < len(earlier):
+            return
+        self._merger.put(slot, found, source)

@@ -1,0 +1,115 @@
+"""From a model's answer to the values in it that the page bears out."""
+
+from dataclasses import replace
+from typing import Any
+
+from django_browser_ops.egress.switch import DeadMansSwitch
+from django_browser_ops.errors import ProviderError
+from django_browser_ops.llm.prompts import ITEMS
+from django_browser_ops.llm.quotes import Quotes, Ungrounded
+from django_browser_ops.llm.slots import Record, Slot, Value, values_in
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.text import Span
+from django_browser_ops.reading.snapshot import Element
+
+MAX_VALUES = 5_000
+_UNANSWERED = object()
+
+
+class Grounding:
+    def __init__(self, page: Page, locale: str, switch: DeadMansSwitch) -> None:
+        self.dropped: list[dict[str, str]] = []
+        self._text = page.text
+        self._quotes = Quotes(page, locale)
+        self._switch = switch
+        self._count = 0
+
+    def read(self, slots: list[Slot], answer: Any) -> Record:
+        if not isinstance(answer, dict):
+            raise ProviderError("The model's answer is not a JSON object.", retryable=True)
+        return self._record(slots, answer if slots[0].path else answer.get(ITEMS, _UNANSWERED), "")
+
+    def doubts(self, slot: Slot) -> bool:
+        """Whether something in this slot was dropped."""
+        return any(f"{each['pointer']}/".startswith(f"{slot.pointer}/") for each in self.dropped)
+
+    def _record(self, slots: list[Slot], answer: Any, base: str) -> Record:
+        record: Record = {}
+        for slot in slots:
+            if (claim := _claim(answer, slot.path)) is _UNANSWERED:
+                continue
+            try:
+                record[slot.pointer] = self._slot(slot, claim, base + slot.pointer)
+            except Ungrounded as reason:
+                self.dropped.append({"pointer": base + slot.pointer, "reason": str(reason)})
+        return record
+
+    def _slot(self, slot: Slot, claim: Any, pointer: str) -> Value | list[Record] | None:
+        self._switch.check()
+        self._count += 1
+        if self._count > MAX_VALUES:
+            raise ProviderError(f"The model's answer has over {MAX_VALUES:,} values.")
+        if claim is None:
+            return None
+        if slot.is_list:
+            return self._list(slot, claim, pointer)
+        if isinstance(claim, dict) and claim.get("value") is None and "value" in claim:
+            return None
+        if not isinstance(claim, dict) or not isinstance(claim.get("quote"), str):
+            raise Ungrounded("it came without a quote")
+        return self._quotes.ground(slot, claim.get("value"), claim["quote"])
+
+    def _list(self, slot: Slot, claims: Any, pointer: str) -> list[Record]:
+        if not isinstance(claims, list):
+            raise Ungrounded("it is not a list")
+        items: list[Record] = []
+        taken: set[Span] = set()
+        for index, claim in enumerate(claims):
+            item = self._record(slot.items, claim, f"{pointer}/{index}")
+            if not any(values_in(item)):
+                continue
+            if placed := self._place(item, taken):
+                items.append(placed)
+            else:
+                reason = "it repeats an earlier item more often than the page does"
+                self.dropped.append({"pointer": f"{pointer}/{index}", "reason": reason})
+        if claims and not items:
+            raise Ungrounded("none of its items is in the page")
+        return items
+
+    def _place(self, item: Record, taken: set[Span]) -> Record | None:
+        """Settle which occurrences an item means: those around its rarest value not yet used."""
+        values = sorted(values_in(item), key=lambda value: len(value.spans))
+        free = (span for value in values for span in value.spans if span not in taken)
+        if (anchor := next(free, None)) is None:
+            return None
+        element = self._text.owner(anchor[0])
+        placed = self._around(item, anchor, [element, *element.iterancestors()], taken)
+        taken.add(anchor)
+        return placed
+
+    def _around(self, item: Record, anchor: Span, boxes: list[Element], taken: set[Span]) -> Record:
+        placed = dict(item)
+        for pointer, found in item.items():
+            if isinstance(found, Value):
+                span = self._nearest(found.spans, anchor, boxes, taken)
+                placed[pointer] = replace(found, spans=[span])
+                taken.add(span)
+        return placed
+
+    def _nearest(
+        self, spans: list[Span], anchor: Span, boxes: list[Element], taken: set[Span]
+    ) -> Span:
+        for box in boxes:
+            start, end = self._text.span(box)
+            if inside := [span for span in spans if start <= span[0] < end]:
+                return min(inside, key=lambda span: (span in taken, abs(span[0] - anchor[0])))
+        return spans[0]
+
+
+def _claim(answer: Any, path: tuple[str, ...]) -> Any:
+    for name in path:
+        if answer is None:
+            break
+        answer = answer.get(name, _UNANSWERED) if isinstance(answer, dict) else _UNANSWERED
+    return answer

@@ -1,0 +1,163 @@
+"""Where an element stands in a layout, told in a way that holds for the layout's other pages."""
+
+import re
+import zlib
+from itertools import takewhile
+from typing import TypedDict
+
+from django_browser_ops.llm.excerpts import words_of
+from django_browser_ops.reading.extraction.page import Page, lineage
+from django_browser_ops.reading.snapshot import Element
+
+MAX_LABEL = 80
+
+_LABEL_TAGS = {"th", "dt", "label"}
+_INLINE_LABEL = re.compile(r"[^\W\d][^\d:]{0,40}:(?!\S)")
+
+
+class Spot(TypedDict):
+    path: list[str]
+    """The tags and classes that lead to it. There are no positions, which shift unnoticed."""
+    label: str | None
+    """The text before it, or ``None`` once that has been seen to vary from page to page."""
+    firm: bool
+    """The label is written as one, so another label always means another value."""
+    after: str
+    alone: bool
+    """Nothing else had this path."""
+    place: list[int]
+    """In a list's item, which of how many with this path it is."""
+
+
+class Spots:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._text = page.text
+        self._features: dict[Element, set[int]] = {}
+
+    def describe(self, element: Element, scope: Element, *, is_labelled: bool = False) -> Spot:
+        """``is_labelled`` is for an element whose own text starts with its label."""
+        path = self._path(element, scope)
+        alike = self.follow(path, scope)
+        label, firm = ("", True) if is_labelled else self._label(element, scope)
+        is_counted = not firm and scope is not self._page.snapshot.root and element in alike
+        # Among look-alikes, a value with no label in its box may have it below.
+        is_bare = not (firm or is_counted or len(alike) == 1) and self._starts_its_box(element)
+        return Spot(
+            path=path,
+            label=label,
+            firm=firm,
+            after=self._next_line(element) if is_bare else "",
+            alone=len(alike) == 1,
+            place=[alike.index(element), len(alike)] if is_counted else [],
+        )
+
+    def find(self, spot: Spot, scope: Element) -> list[Element]:
+        alike = self.follow(spot["path"], scope)
+        if spot["place"]:
+            index, count = spot["place"]
+            alike = [alike[index]] if len(alike) == count else []
+        elif spot["alone"] and not spot["firm"] and len(alike) > 1:
+            return []
+        return [element for element in alike if self._fits(spot, element, scope)]
+
+    def follow(self, path: list[str], scope: Element) -> list[Element]:
+        found = [scope]
+        for depth, step in enumerate(path, 1):
+            children = (child for parent in found for child in self.children(parent))
+            found = [child for child in children if self._step(child, depth == len(path)) == step]
+        return found
+
+    def children(self, parent: Element) -> list[Element]:
+        return [child for child in parent if range(*self._text.span(child))]
+
+    def features(self, scope: Element, name: str) -> set[int]:
+        """Checksums of what would be new in a page if it had one more property."""
+        if scope not in self._features:
+            self._features[scope] = {zlib.crc32(each.encode()) for each in self._signs(scope)}
+        text = self._text.text[slice(*self._text.span(scope))].casefold()
+        mentions = (f"{word} {text.count(word)}" for word in words_of(name) if word in text)
+        return self._features[scope] | {zlib.crc32(each.encode()) for each in mentions}
+
+    def _signs(self, scope: Element) -> set[str]:
+        text, signs = self._text, set()
+        start, end = text.span(scope)
+        is_page = scope is self._page.snapshot.root
+        for run in range(text.run(start), text.run(end - 1) + 1) if start < end else ():
+            owner = text.owners[run]
+            if is_page and self._page.is_aside(owner):
+                continue
+            words = text.text[text.starts[run] : text.run_end(run)].strip()
+            signs.add(self._step(owner, True))
+            if owner.tag in _LABEL_TAGS or (is_page and self._opens_row(owner)):
+                signs.add(masked(words[:MAX_LABEL]))
+            elif label := _INLINE_LABEL.match(words):
+                signs.add(label[0])
+        return signs
+
+    def _fits(self, spot: Spot, element: Element, scope: Element) -> bool:
+        if spot["after"] and spot["after"] != self._next_line(element):
+            return False
+        if spot["firm"] and not spot["label"]:
+            return True
+        label, firm = self._label(element, scope)
+        return not firm if spot["label"] is None else label == spot["label"]
+
+    def _path(self, element: Element, scope: Element) -> list[str]:
+        steps = takewhile(lambda step: step is not scope, [element, *element.iterancestors()])
+        return [self._step(step, step is element) for step in steps][::-1]
+
+    def _step(self, element: Element, is_last: bool) -> str:
+        # Names with digits, and most classes of the outer boxes, are about one page only.
+        names = [] if element.tag == "body" else element.get("class", "").split()
+        names = [name[:MAX_LABEL] for name in names if not any(map(str.isdigit, name))]
+        if not is_last:
+            return ".".join([element.tag, *names[:1]])
+        own = masked(element.get("id", "")[:MAX_LABEL])
+        marks = f"#{own}" * bool(own) + ":struck" * self._page.is_struck(element)
+        return ".".join([element.tag, *sorted(names)]) + marks
+
+    def _label(self, element: Element, scope: Element) -> tuple[str, bool]:
+        text = self._text
+        end, floor = text.span(element)[0], text.span(scope)[0]
+        start = max(text.line(end)[0], floor, end - MAX_LABEL)
+        if start > floor and not has_letters(text.text[start:end]):
+            start = max(text.line(start - 1)[0], floor, end - MAX_LABEL)
+        label = text.text[start:end].strip()
+        tags = {step.tag for step in lineage(text.owner(start), 2)} if label else set()
+        return masked(label), label.endswith((":", "：")) or bool(tags & _LABEL_TAGS)
+
+    def _opens_row(self, element: Element) -> bool:
+        """Whether it is the first of two in a box that has a twin, as labels in a table are.
+
+        The items of a list are content, which differs from page to page.
+        """
+        row = lineage(element, 2)[-1]
+        twins = (other for other in (row.getprevious(), row.getnext()) if other is not None)
+        is_pair = element.getprevious() is None and len(row) == 2 and row.tag != "li"
+        return is_pair and any(self._step(twin, False) == self._step(row, False) for twin in twins)
+
+    def _starts_its_box(self, element: Element) -> bool:
+        return self._text.span(element)[0] == self._text.span(lineage(element, 2)[-1])[0]
+
+    def _next_line(self, element: Element) -> str:
+        end = self._text.span(element)[1]
+        return masked(self._text.text[end : end + MAX_LABEL].strip().partition("\n")[0])
+
+
+def widened(old: Spot, new: Spot) -> Spot | None:
+    """The spot that covers two sightings, if they differ at most in a text that is no label."""
+    if old == new:
+        return new
+    can_vary = not new["firm"] and (new["alone"] or new["place"])
+    loose = new.copy()
+    loose["label"] = None
+    return loose if can_vary and {**old, "label": None} == loose else None
+
+
+def masked(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
+
+
+def has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
