@@ -45,6 +45,7 @@ class Runner:
                 "BENCHMARK_CONCURRENCY": str(concurrency),
                 "BENCHMARK_EXECUTABLE": executable,
                 "CRAWL4_AI_BASE_DIRECTORY": self._folder.name,
+                "CRAWL4AI_NO_CLOUD_NOTICE": "1",
                 "LITELLM_LOCAL_MODEL_COST_MAP": "True",
             },
             stdin=subprocess.PIPE,
