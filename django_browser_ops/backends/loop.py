@@ -1,4 +1,4 @@
-"""The bridge from an operation's ordinary thread to the event loop that drives browsers."""
+"""The bridge from an operation's ordinary thread to the process's event loops."""
 
 import asyncio
 import concurrent.futures
@@ -11,15 +11,22 @@ from django_browser_ops.egress.switch import DeadMansSwitch
 
 T = TypeVar("T")
 
+BROWSER_LOOP = "browser-ops-loop"
+# Not the browser's, which a slow client would stall, and only one, because threads share a model
+# and its connections belong to the loop that opened them.
+MODEL_LOOP = "browser-ops-llm"
+
 _SWITCH_POLL_SECONDS = 0.05
 _lock = threading.Lock()
-_loops: dict[int, asyncio.AbstractEventLoop] = {}
+_loops: dict[tuple[int, str], asyncio.AbstractEventLoop] = {}
 _background: set[asyncio.Task[Any]] = set()
 
 
-def call(work: Coroutine[Any, Any, T], switch: DeadMansSwitch | None = None) -> T:
-    """Run ``work`` on the loop and wait for it, or until the switch goes off."""
-    future = asyncio.run_coroutine_threadsafe(work, _loop())
+def call(
+    work: Coroutine[Any, Any, T], switch: DeadMansSwitch | None = None, *, on: str = BROWSER_LOOP
+) -> T:
+    """Run ``work`` on the named loop and wait for it, or until the switch goes off."""
+    future = asyncio.run_coroutine_threadsafe(work, _loop(on))
     try:
         while not concurrent.futures.wait([future], _SWITCH_POLL_SECONDS).done:
             if switch:
@@ -44,10 +51,10 @@ def _forget(task: asyncio.Task[Any]) -> None:
         task.exception()
 
 
-def _loop() -> asyncio.AbstractEventLoop:
+def _loop(name: str) -> asyncio.AbstractEventLoop:
     # By process, because a forked child inherits the loop but not the thread that runs it.
     with _lock:
-        if (pid := os.getpid()) not in _loops:
-            _loops[pid] = loop = asyncio.new_event_loop()
-            threading.Thread(target=loop.run_forever, name="browser-ops-loop", daemon=True).start()
-        return _loops[pid]
+        if (key := (os.getpid(), name)) not in _loops:
+            _loops[key] = loop = asyncio.new_event_loop()
+            threading.Thread(target=loop.run_forever, name=name, daemon=True).start()
+        return _loops[key]

@@ -1,9 +1,5 @@
 """The request itself, through Pydantic AI. Importing this needs the ``llm`` extra."""
 
-import asyncio
-import os
-import threading
-from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,15 +9,12 @@ from pydantic_ai.exceptions import ModelConnectionError, ModelHTTPError
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.output import OutputObjectDefinition
 
-from django_browser_ops.backends.loop import call
+from django_browser_ops.backends.loop import MODEL_LOOP, call
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
 
 # Sent in words too, because a server that cannot enforce a schema may just ignore it.
 _FORMAT = "Answer with JSON alone, following this schema:\n{schema}"
-
-_lock = threading.Lock()
-_loops: dict[int, asyncio.AbstractEventLoop] = {}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,7 +43,7 @@ def request(
     max_tokens: int,
     switch: DeadMansSwitch,
 ) -> Reply:
-    response = call(_on_own_loop(_send(model, instructions, prompt, schema, max_tokens)), switch)
+    response = call(_send(model, instructions, prompt, schema, max_tokens), switch, on=MODEL_LOOP)
     return Reply(
         text=response.text or "",
         tokens=response.usage.total_tokens,
@@ -90,17 +83,3 @@ def _typed(error: Exception) -> ProviderError:
         retryable = status in (408, 429) or status >= 500
         return ProviderError(f"{message} (HTTP status {status}).", retryable=retryable)
     return ProviderError(f"{message}.", retryable=isinstance(error, ModelConnectionError))
-
-
-async def _on_own_loop(work: Coroutine[Any, Any, ModelResponse]) -> ModelResponse:
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop()))
-
-
-def _loop() -> asyncio.AbstractEventLoop:
-    # Not the browser's, which a slow client would stall, and only one, because threads share
-    # a model and its connections belong to the loop that opened them.
-    with _lock:
-        if (pid := os.getpid()) not in _loops:
-            _loops[pid] = loop = asyncio.new_event_loop()
-            threading.Thread(target=loop.run_forever, name="browser-ops-llm", daemon=True).start()
-        return _loops[pid]
