@@ -8,7 +8,7 @@ from django_browser_ops.llm.completion import Completion
 from django_browser_ops.llm.rules import Memory
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.scrubbing import scrub
-from django_browser_ops.values.validation import MAX_PROBLEMS, check_data
+from django_browser_ops.values.validation import check_data
 
 MAX_DROPPED = 100
 
@@ -55,21 +55,12 @@ class Extracting:
         try:
             check_data(found.data, schema)
         except SchemaMismatch as error:
-            raise SchemaMismatch(" ".join([error.message, *_causes(completion), *notes])) from None
+            raise SchemaMismatch(" ".join([error.message, *completion.causes(), *notes])) from None
         # An optional list with one bad item must not vanish unnoticed.
         if any(_is_lost(pointer, found) for pointer in unread):
-            raise SchemaMismatch(" ".join([*notes, *_causes(completion)]))
+            raise SchemaMismatch(" ".join([*notes, *completion.causes()]))
         return found
 
 
 def _is_lost(pointer: str, found: Extraction) -> bool:
     return not any(f"{key}/".startswith(f"{pointer}/") for key in found.evidence)
-
-
-def _causes(completion: Completion) -> list[str]:
-    if completion.lacked_consent:
-        return ["The model was not asked, because the context's consent is missing."]
-    return [
-        f"The model's {each['pointer'][:120] or 'answer'} was dropped: {each['reason']}."
-        for each in completion.dropped[:MAX_PROBLEMS]
-    ]

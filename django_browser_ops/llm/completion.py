@@ -4,8 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from django_browser_ops.backends.base import LeasedOperation
-from django_browser_ops.llm import asking, prompts
-from django_browser_ops.llm.excerpts import excerpt
+from django_browser_ops.llm.answers import Answerer, from_contexts_model
 from django_browser_ops.llm.grounding import Grounding
 from django_browser_ops.llm.learning import Learning
 from django_browser_ops.llm.merging import Merger
@@ -18,10 +17,10 @@ from django_browser_ops.reading.extraction.shapes import shapes_of
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.urls import parse_url
+from django_browser_ops.values.validation import MAX_PROBLEMS
 
 RULES_VERSION = 1
 """Part of the key, so that rules of an older form are never read."""
-MIN_PAGE_BYTES = 300
 
 
 class Completion:
@@ -31,9 +30,12 @@ class Completion:
         snapshot: Snapshot,
         schema: dict[str, Any],
         found: Extraction,
+        *,
+        answerer: Answerer = from_contexts_model,
     ) -> None:
         self.dropped: list[dict[str, str]] = []
-        self.lacked_consent = False
+        self._lacked_consent = False
+        self._answerer = answerer
         self._operation = operation
         self._instruction = operation.request.instruction
         self._page = Page(snapshot)
@@ -53,10 +55,19 @@ class Completion:
         rules: Rules = memory.recall(key) if memory else {}
         replay = Replay(self._page, self._locale, self._operation.switch)
         if slots := [slot for slot in slots if not self._replay(slot, rules, replay)]:
-            self.lacked_consent = not self._operation.context.consent
-            if not self.lacked_consent and self._ask(slots, rules, replay) and memory:
+            self._lacked_consent = not self._operation.context.consent
+            if not self._lacked_consent and self._ask(slots, rules, replay) and memory:
                 memory.remember(key, origin=origin, rules=rules)
         return self._merger.result(shapes)
+
+    def causes(self) -> list[str]:
+        """Sentences on why values may be missing after ``run``."""
+        if self._lacked_consent:
+            return ["The model was not asked, because the context's consent is missing."]
+        return [
+            f"The model's {each['pointer'][:120] or 'answer'} was dropped: {each['reason']}."
+            for each in self.dropped[:MAX_PROBLEMS]
+        ]
 
     def _replay(self, slot: Slot, rules: Rules, replay: Replay) -> bool:
         with suppress(Unknown):
@@ -66,16 +77,16 @@ class Completion:
 
     def _ask(self, slots: list[Slot], rules: Rules, replay: Replay) -> bool:
         """Return whether the answer has changed the rules."""
-        answer, saw_all = self._answer(slots)
+        answer = self._answerer(self._operation, self._page, slots)
         grounding = Grounding(self._page, self._locale, self._operation.switch)
-        record = grounding.read(slots, answer)
+        record = grounding.read(slots, answer.claims)
         self.dropped = grounding.dropped
         learning = Learning(replay, is_instructed=bool(self._instruction))
         before = dict(rules)
         for slot in slots:
             found = record.get(slot.pointer)
             # A part of a page cannot show that a list is whole, or that a value is absent.
-            is_sure = saw_all or isinstance(found, Value)
+            is_sure = answer.saw_whole_page or isinstance(found, Value)
             self._merger.truncated |= not is_sure
             if grounding.doubts(slot) and slot.pointer not in record:
                 if self._instruction:  # What the other sources found did not follow it.
@@ -85,22 +96,6 @@ class Completion:
             if is_sure and not grounding.doubts(slot):
                 learning.learn(slot, found, rules)
         return rules != before
-
-    def _answer(self, slots: list[Slot]) -> tuple[Any, bool]:
-        instructions = prompts.instructions_for(self._instruction)
-        schema = prompts.answer_schema(slots)
-        fixed = asking.estimate_tokens(instructions, prompts.prompt_for(""), schema)
-        left = asking.tokens_left(self._operation) - fixed
-        for_answer = min(max(left // 3, asking.MIN_ANSWER_TOKENS), asking.MAX_ANSWER_TOKENS)
-        room = max((left - for_answer) * asking.BYTES_PER_TOKEN, MIN_PAGE_BYTES)
-        text = excerpt(self._page, slots, self._instruction, room)
-        answer = asking.ask(
-            self._operation,
-            instructions=instructions,
-            prompt=prompts.prompt_for(text),
-            output_schema=schema,
-        )
-        return answer, text == self._page.text.text and not self._page.snapshot.truncated
 
     def _take(self, slot: Slot, found: Value | list[Record] | None, source: str) -> None:
         earlier = slot.value_in(self._found.data)

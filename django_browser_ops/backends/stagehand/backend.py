@@ -6,7 +6,7 @@ from django_browser_ops.backends.base import Capabilities, LeasedOperation, Sess
 from django_browser_ops.backends.loop import spawn
 from django_browser_ops.backends.playwright.gated import GatedBackend
 from django_browser_ops.backends.playwright.session import call
-from django_browser_ops.backends.stagehand.extracting import StagehandCompletion
+from django_browser_ops.backends.stagehand.extracting import extract_grounded
 from django_browser_ops.backends.stagehand.model import Callback
 from django_browser_ops.backends.stagehand.session import StagehandSession
 from django_browser_ops.errors import InvalidInput, UnsupportedSecurityCapability
@@ -66,7 +66,7 @@ class StagehandBackend(GatedBackend[StagehandSession]):
         opened = self._sessions[session.id]
         # The engine itself goes on to ask a context's model, which would then be paid for twice.
         if opened.can_ask and operation.context.model is None:
-            return StagehandCompletion(opened, operation, schema).checked()
+            return extract_grounded(opened, operation, schema)
         return super().extract(
             session=session, schema=schema, instruction=instruction, operation=operation
         )

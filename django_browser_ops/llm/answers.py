@@ -1,0 +1,38 @@
+"""An answer for the open slots, and how the context's model is asked for one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django_browser_ops.backends.base import LeasedOperation
+from django_browser_ops.llm import asking, prompts
+from django_browser_ops.llm.excerpts import excerpt
+from django_browser_ops.llm.slots import Slot
+from django_browser_ops.reading.extraction.page import Page
+
+MIN_PAGE_BYTES = 300
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    claims: Any
+    """What the model says, in the form of ``prompts.answer_schema``. Nothing is checked yet."""
+    saw_whole_page: bool
+
+
+Answerer = Callable[[LeasedOperation, Page, list[Slot]], Answer]
+
+
+def from_contexts_model(operation: LeasedOperation, page: Page, slots: list[Slot]) -> Answer:
+    instruction = operation.request.instruction
+    instructions, schema = prompts.instructions_for(instruction), prompts.answer_schema(slots)
+    fixed = asking.estimate_tokens(instructions, prompts.prompt_for(""), schema)
+    left = asking.tokens_left(operation) - fixed
+    for_answer = min(max(left // 3, asking.MIN_ANSWER_TOKENS), asking.MAX_ANSWER_TOKENS)
+    room = max((left - for_answer) * asking.BYTES_PER_TOKEN, MIN_PAGE_BYTES)
+    text = excerpt(page, slots, instruction, room)
+    claims = asking.ask(
+        operation, instructions=instructions, prompt=prompts.prompt_for(text), output_schema=schema
+    )
+    is_whole = text == page.text.text and not page.snapshot.truncated
+    return Answer(claims=claims, saw_whole_page=is_whole)
