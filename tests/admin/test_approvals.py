@@ -44,6 +44,13 @@ def test_the_page_says_what_will_happen(admin_client):
     assert "Total: $20.00" in shown
 
 
+def test_the_page_says_what_each_target_sends(admin_client, shop):
+    shop.pages[URL] = FakePage(FORM.replace("<button>", "<button name=plan value=yearly>"))
+    shown = text(admin_client.get(url("change", previewed().pk)))
+    assert "The form sends it as note" in shown
+    assert "The form sends it as plan=yearly" in shown
+
+
 @pytest.mark.parametrize(
     ("name", "state"), [("approve", "approved"), ("reject", "rejected"), ("revoke", "revoked")]
 )

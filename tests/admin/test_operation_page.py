@@ -9,6 +9,7 @@ from django_browser_ops.models import Operation
 from tests.admin.pages import act, document, finished, silent, text, unknown, url
 from tests.lifecycle.operations import REQUEST, leased, reserved
 from tests.support.documents import PNG
+from tests.support.results import store_dropped
 
 pytestmark = pytest.mark.usefixtures("fake")
 
@@ -57,6 +58,21 @@ def test_each_value_stands_beside_its_evidence(show, fake):
     page = document(show(finished(kind="extract", schema=HEADING)))
     (row,) = page.xpath("//tr[td/code='/name']")
     assert row.xpath(".//strong/text() | .//q/text()") == ['"Kettle"', "Kettle"]
+
+
+def test_what_was_dropped_from_a_models_answer_is_shown_with_its_reason(show):
+    operation = finished()
+    assert "Dropped" not in text(show(operation))
+    store_dropped(operation)
+    cells = document(show(operation)).xpath("//tr[td/code='/stock']/td/text()")
+    assert cells == ["Its quote does not state it"]
+
+
+def test_what_the_model_cost_is_shown(show):
+    operation = finished()
+    assert "tokens" not in text(show(operation))
+    Operation.objects.update(model_calls=2, tokens=1_234)
+    assert "2 calls, 1,234 tokens" in text(show(operation))
 
 
 def test_an_error_comes_with_advice_and_the_refused_hosts(show, fake):

@@ -8,6 +8,7 @@ from django_browser_ops.agents.replies import PART_CHARS
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Operation
 from tests.agents.conftest import LONG, PRODUCT, SHOP
+from tests.support.results import DROPPED, store_dropped
 
 BUY = [{"method": "click", "selector": "button"}]
 
@@ -37,6 +38,15 @@ def test_each_schema_has_its_tool(bind):
     assert named(bind())["extract_product"](SHOP)["untrusted"]["data"] == {"price": 7.5}
     with pytest.raises(InvalidInput, match="schemas"):
         bind(schemas={"my product": PRODUCT})
+
+
+@pytest.mark.parametrize(("url", "status"), [(SHOP, "ok"), (LONG, "error")])
+def test_a_reply_names_the_values_that_were_dropped(bind, url, status):
+    first = named(tools := bind())["extract_product"](url)
+    assert "dropped" not in first
+    store_dropped(Operation.objects.get())
+    reply = tools.read_more(first["operation_id"])
+    assert (reply["status"], reply["dropped"]) == (status, DROPPED)
 
 
 def test_a_long_page_is_read_on_without_a_second_visit(bind, backend):
