@@ -37,8 +37,10 @@ class StructuredSource:
         if field.shape.type != "array" or field.is_item:
             return None
         named = (list(entries_of(owner, field)) for owner in self._owners(field))
-        own = next(filter(None, named), None)
-        found = own or self._listed(field)
+        listed = self._listed(field)
+        # "Item" and "product" are also labels for a name, but a list of them means the ItemList.
+        own = None if listed and concept_of(field) == "name" else next(filter(None, named), None)
+        found = own or listed
         entries = self._allowance.affordable(found)
         entries = entries if own else list(map(_listed_thing, entries))
         if not self._suits(entries, field):

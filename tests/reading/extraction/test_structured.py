@@ -121,6 +121,15 @@ def test_an_item_list_fills_a_list_of_products():
     assert read(page, products=wanted) == {"products": [{"sku": "4711", "price": 19.9}]}
 
 
+@pytest.mark.parametrize("name", ["items", "products"])
+def test_a_list_comes_from_the_item_list_and_not_from_the_products_name(name):
+    parts = [{"item": {"@type": "Product", "name": part}} for part in ("Bulb", "Cord")]
+    page = script(LAMP) + script({"@type": "ItemList", "itemListElement": parts})
+    assert read(page, **{name: many("string")}) == {name: ["Bulb", "Cord"]}
+    records = [{"name": "Bulb"}, {"name": "Cord"}]
+    assert read(page, **{name: many(record(name="string"))}) == {name: records}
+
+
 def test_circular_references_end():
     page = script({"@type": "Product", "@id": "a", "sku": "1", "offers": {"@id": "a"}})
     assert read(page, sku="string", price="number") == {"sku": "1"}
