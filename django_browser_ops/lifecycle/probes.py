@@ -35,7 +35,7 @@ def _stored(operation_id: UUID) -> Any:
     return _ID.get_db_prep_value(operation_id, connection())
 
 
-def _ask(sql: str, value: object) -> Any:
+def _ask(sql: str, value: Any) -> Any:
     db, table = connection(), apps.get_model("django_browser_ops", "Operation")._meta.db_table
     with db.cursor() as cursor:
         cursor.execute(sql.format(db.ops.quote_name(table)), [value])

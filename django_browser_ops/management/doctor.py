@@ -1,7 +1,6 @@
 """The checks of ``browserops doctor``."""
 
 import os
-import re
 import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +9,6 @@ from enum import StrEnum
 from django.db import Error as DatabaseError
 from django.db.migrations.executor import MigrationExecutor
 
-from django_browser_ops.backends.playwright.executable import HOW_TO_INSTALL
 from django_browser_ops.conf import conf
 from django_browser_ops.contexts import default_backend
 from django_browser_ops.dispatch import get_queue
@@ -102,18 +100,8 @@ def _browser() -> Finding:
     try:
         chromium = default_backend().warm(spares=0)
     except BrowserOpsError as error:
-        return _launch_failure(error.message)
+        return Finding(Verdict.FAILED, error.message)
     return Finding(Verdict.OK, f"Chromium {chromium.browser.version} at {chromium.executable}.")
-
-
-def _launch_failure(message: str) -> Finding:
-    summary, _, log = message.partition("\n")
-    if not log:
-        return Finding(Verdict.FAILED, summary)
-    # Playwright's log runs to pages. The browser's own last words name the cause.
-    complaints = re.findall(r"^\[pid=\d+\]\[err\] (.+)", log, re.M)
-    remedy = f'{HOW_TO_INSTALL}, or correct BROWSER_OPS["BROWSER_EXECUTABLE"].'
-    return Finding(Verdict.FAILED, " ".join([f"{summary}.", *complaints[-3:]]), remedy)
 
 
 def _sandbox() -> Finding:

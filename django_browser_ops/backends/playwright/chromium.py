@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+import re
 from typing import Self
 
 import psutil
@@ -11,7 +12,7 @@ from playwright.async_api import Browser, Error, Playwright, ProxySettings, asyn
 
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright.elements import ENGINE
-from django_browser_ops.backends.playwright.executable import find_executable
+from django_browser_ops.backends.playwright.executable import HOW_TO_INSTALL, find_executable
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.errors import ProviderError
 
@@ -24,6 +25,8 @@ CONTAINMENT_FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
+    # Full Chromium asks again by itself for a page that failed to load.
+    "--disable-auto-reload",
     # Only the gate resolves names.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
@@ -82,7 +85,7 @@ class Chromium:
                 break
             except Error as error:
                 if not sandboxed:
-                    raise ProviderError(f"{self.executable} did not start: {error}") from None
+                    raise _launch_failure(self.executable, error) from None
                 logger.warning("Chromium's sandbox cannot start here, so it runs without.")
         cdp = await self.browser.new_browser_cdp_session()
         processes = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
@@ -123,3 +126,11 @@ class Chromium:
             if self.process and self.process.is_running():
                 return [self.process, *self.process.children(recursive=True)]
         return []
+
+
+def _launch_failure(executable: str, error: Error) -> ProviderError:
+    summary, _, log = error.message.partition("\n")
+    # Playwright's log runs to pages. The browser's own last words name the cause.
+    complaints = re.findall(r"^\[pid=\d+\]\[err\] (.+)", log, re.MULTILINE)[-3:]
+    remedy = f'{HOW_TO_INSTALL}, or correct BROWSER_OPS["BROWSER_EXECUTABLE"].'
+    return ProviderError(" ".join([f"{executable} did not start: {summary}.", *complaints, remedy]))

@@ -24,8 +24,6 @@ from django_browser_ops.errors import ProviderError
 class ExtendedChromium(Chromium):
     flags = (
         *Chromium.flags,
-        # Full Chromium asks again by itself for a page that failed to load.
-        "--disable-auto-reload",
         "--enable-unsafe-extension-debugging",
         # The extension drives the browser through this port. The SDK would let any origin in.
         "--remote-debugging-port=0",
