@@ -2,25 +2,17 @@ import asyncio
 import json
 import time
 import uuid
-from functools import partial
-from typing import Any
 
 from asgiref.sync import sync_to_async
-from django.db import models, transaction
-from django.db.models.functions import Now
-from django.db.models.signals import post_delete
-from django.dispatch import receiver
+from django.db import models
 from django.utils import timezone
 
 from django_browser_ops.lifecycle.probes import outcome_of
-from django_browser_ops.lifecycle.states import Decision, State
-from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction, rows
+from django_browser_ops.lifecycle.states import State
+from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction
 from django_browser_ops.polling import pauses
-from django_browser_ops.storage import artifact_storage, delete_files
-from django_browser_ops.values.action import Action
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
-from django_browser_ops.values.target import Target
 
 MAX_ID_LENGTH = 255
 
@@ -38,21 +30,6 @@ class Actor(models.Model):
 
     def __str__(self) -> str:
         return self.actor_id
-
-
-class Presence(models.Model):
-    """A worker's sign of life. It is only for people to read: leases decide everything."""
-
-    name = models.CharField(primary_key=True, max_length=MAX_ID_LENGTH)
-    concurrency = models.PositiveIntegerField()
-    started_at = models.DateTimeField(default=timezone.now)
-    expires_at = models.DateTimeField()
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class Operation(models.Model):
@@ -181,97 +158,3 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.state}: {self.cause}"
-
-
-class Artifact(models.Model):
-    """A captured file: a screenshot, a PDF or a page's preview image."""
-
-    operation = models.ForeignKey(Operation, models.CASCADE, related_name="artifacts")
-    kind = models.CharField(max_length=16)
-    file = models.FileField(storage=artifact_storage)
-    content_type = models.CharField(max_length=64)
-    size = models.PositiveIntegerField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["operation", "kind"], name="browser_ops_one_per_kind"),
-        ]
-        default_permissions = ()
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return self.path
-
-    @property
-    def is_picture(self) -> bool:
-        return self.content_type.startswith("image/")
-
-    @property
-    def path(self) -> str:
-        return f"{self.operation_id}/{self.kind}.{self.content_type.partition('/')[2]}"
-
-
-class Approval(models.Model):
-    """A proposal to act, and a person's decision. Its preview holds the request that it binds."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
-    run_id = models.CharField("run", max_length=MAX_ID_LENGTH)
-    url = models.TextField("URL")
-    request_digest = models.CharField(max_length=64)
-    preview = models.OneToOneField(Operation, models.CASCADE, related_name="proposal")
-    operation = models.OneToOneField(Operation, models.SET_NULL, null=True, related_name="approval")
-
-    state = models.CharField(max_length=16, choices=Decision, default=Decision.PENDING)
-    # A name, not a key: users may be deleted, or live in another database.
-    decided_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
-    decided_at = models.DateTimeField(null=True)
-    created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
-    expires_at = models.DateTimeField("expires")
-
-    class Meta:
-        default_permissions = ("view", "delete")
-        permissions = [("review_approval", "Can approve, reject and revoke")]
-
-    def __str__(self) -> str:
-        return f"proposal {self.id}"
-
-    @property
-    def actions(self) -> tuple[Action, ...]:
-        return self.preview.request.actions
-
-    def has_expired(self) -> bool:
-        """By the database's clock."""
-        return not rows(Approval).filter(pk=self.pk, expires_at__gt=Now()).exists()
-
-    @property
-    def targets(self) -> list[Target]:
-        """What the preview found for each action. Empty unless it has succeeded."""
-        result = self.preview.result
-        return [Target(**each) for each in result.data["targets"]] if result and result.data else []
-
-
-class LearnedSelectors(models.Model):
-    """Where a model found a schema's values on one site, so that it need not be asked again."""
-
-    actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
-    key = models.CharField(max_length=64, help_text="A digest of origin, schema and instruction.")
-    origin = models.TextField()
-    rules_json = models.TextField()
-    learned_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["actor_id", "key"], name="browser_ops_learned_once"),
-        ]
-        default_permissions = ()
-        verbose_name_plural = "learned selectors"
-
-    def __str__(self) -> str:
-        return f"{self.origin} for {self.actor_id}"
-
-
-@receiver(post_delete, sender=Operation)
-def _delete_files(instance: Operation, using: str, **kwargs: Any) -> None:
-    if instance.request.capture:
-        transaction.on_commit(partial(delete_files, instance.pk), using=using)

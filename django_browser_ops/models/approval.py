@@ -1,0 +1,51 @@
+import uuid
+
+from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from django_browser_ops.lifecycle.states import Decision
+from django_browser_ops.lifecycle.transactions import rows
+from django_browser_ops.models.operation import MAX_ID_LENGTH, Operation
+from django_browser_ops.values.action import Action
+from django_browser_ops.values.target import Target
+
+
+class Approval(models.Model):
+    """A proposal to act, and a person's decision. Its preview holds the request that it binds."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
+    run_id = models.CharField("run", max_length=MAX_ID_LENGTH)
+    url = models.TextField("URL")
+    request_digest = models.CharField(max_length=64)
+    preview = models.OneToOneField(Operation, models.CASCADE, related_name="proposal")
+    operation = models.OneToOneField(Operation, models.SET_NULL, null=True, related_name="approval")
+
+    state = models.CharField(max_length=16, choices=Decision, default=Decision.PENDING)
+    # A name, not a key: users may be deleted, or live in another database.
+    decided_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
+    decided_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
+    expires_at = models.DateTimeField("expires")
+
+    class Meta:
+        default_permissions = ("view", "delete")
+        permissions = [("review_approval", "Can approve, reject and revoke")]
+
+    def __str__(self) -> str:
+        return f"proposal {self.id}"
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        return self.preview.request.actions
+
+    def has_expired(self) -> bool:
+        """By the database's clock."""
+        return not rows(Approval).filter(pk=self.pk, expires_at__gt=Now()).exists()
+
+    @property
+    def targets(self) -> list[Target]:
+        """What the preview found for each action. Empty unless it has succeeded."""
+        result = self.preview.result
+        return [Target(**each) for each in result.data["targets"]] if result and result.data else []

@@ -1,0 +1,43 @@
+from functools import partial
+from typing import Any
+
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+
+from django_browser_ops.models.operation import Operation
+from django_browser_ops.storage import artifact_storage, delete_files
+
+
+class Artifact(models.Model):
+    """A captured file: a screenshot, a PDF or a page's preview image."""
+
+    operation = models.ForeignKey(Operation, models.CASCADE, related_name="artifacts")
+    kind = models.CharField(max_length=16)
+    file = models.FileField(storage=artifact_storage)
+    content_type = models.CharField(max_length=64)
+    size = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["operation", "kind"], name="browser_ops_one_per_kind"),
+        ]
+        default_permissions = ()
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def is_picture(self) -> bool:
+        return self.content_type.startswith("image/")
+
+    @property
+    def path(self) -> str:
+        return f"{self.operation_id}/{self.kind}.{self.content_type.partition('/')[2]}"
+
+
+@receiver(post_delete, sender=Operation)
+def _delete_files(instance: Operation, using: str, **kwargs: Any) -> None:
+    if instance.request.capture:
+        transaction.on_commit(partial(delete_files, instance.pk), using=using)
