@@ -18,6 +18,7 @@ ANSWER_SECONDS = 30
 FOREIGN_ANSWER_SECONDS = 3
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_REPEATING_REDIRECTS = (307, 308)
 
 
 @dataclass(slots=True)
@@ -113,20 +114,22 @@ class Effects:
 
     def _answered(self, response: Response) -> None:
         step, request, status = self._step, response.request, response.status
-        self._resends.answered(request)
+        # The next hop may leave before we hear of it, so the guard on this one has to cover it.
+        if status not in _REPEATING_REDIRECTS or request.method in _SAFE_METHODS:
+            self._release(request)
         if (own := self._end(request)) is None:
             return
         if status >= 500:
             self._doubt(f"The site answered with HTTP status {status}.", own=own)
         elif own and status >= 400:
             step.rejection = status
-        elif own and status not in (307, 308):
+        elif own and status not in _REPEATING_REDIRECTS:
             self._accept(request)
 
     def _failed(self, request: Request) -> None:
         own = self._end(request)
         if request.is_navigation_request() and request.url in self._navigation.dropped_downloads:
-            self._resends.answered(request)
+            self._release(request)
             self._accept(request)
             return
         self._resends.abandoned(request)
@@ -135,6 +138,11 @@ class Effects:
         if own or (own is not None and not (refusal or "ABORTED" in (request.failure or ""))):
             cause = refusal.message if isinstance(refusal, NotAuthorized) else request.failure
             self._doubt(f"A request got no answer: {cause}", own=own and not refusal)
+
+    def _release(self, request: Request | None) -> None:
+        while request:
+            self._resends.answered(request)
+            request = request.redirected_from
 
     def _accept(self, request: Request) -> None:
         step = self._step
