@@ -78,7 +78,11 @@ class OperationAdmin(RecordAdmin):
         return presentation.ago(operation.created_at)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Operation]:
-        return super().get_queryset(request).defer("request_json", "result_json")
+        operations = super().get_queryset(request).defer("request_json", "result_json")
+        if "actor_id" in request.GET:
+            # True of every row, but it opens the index that starts with state and actor.
+            return operations.filter(state__in=State.values)
+        return operations
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Operation], search_term: str

@@ -318,7 +318,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="operation",
             constraint=models.UniqueConstraint(
-                fields=("actor_id", "idempotency_key"), name="browser_ops_one_per_key"
+                fields=("idempotency_key", "actor_id"), name="browser_ops_one_per_key"
             ),
         ),
         migrations.AddConstraint(

@@ -82,8 +82,9 @@ class Operation(models.Model):
             ("confirm_closed_operation", "Can confirm that an operation's session is closed"),
         ]
         constraints = [
+            # The key comes first, or planners would walk an actor's whole history on this index.
             models.UniqueConstraint(
-                fields=["actor_id", "idempotency_key"], name="browser_ops_one_per_key"
+                fields=["idempotency_key", "actor_id"], name="browser_ops_one_per_key"
             ),
         ]
         indexes = [

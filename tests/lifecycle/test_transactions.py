@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("transactional_db")
 @pytest.fixture
 def dispatched(monkeypatch):
     actors = []
-    monkeypatch.setattr(api, "dispatch", actors.append)
+    monkeypatch.setattr("django_browser_ops.dispatch.dispatch", actors.append)
     return actors
 
 

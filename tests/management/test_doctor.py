@@ -122,7 +122,7 @@ def test_a_browser_that_cannot_start_gives_its_reason_briefly(shell, use_browser
     use_browser("echo libnss3.so is missing >&2; exit 127")
     ending = shell(*DOCTOR).finish()
     assert failed(ending) == ["browser"]
-    assert re.search(r"libnss3\.so is missing\n +Install one", ending.out)
+    assert re.search(r"libnss3\.so is missing Install one", ending.out)
     assert "--disable" not in ending.out
 
 
