@@ -38,6 +38,7 @@ class Gate:
     """Relays nothing until it is opened for an operation, and nothing once it is closed."""
 
     def __init__(self) -> None:
+        self._closed = False
         self.bytes_relayed = 0
         self.resends = ResendGuard()
         self.failures: dict[Endpoint, BrowserOpsError] = {}
@@ -59,7 +60,13 @@ class Gate:
             self._opened = True
 
     def close(self) -> None:
-        self._server.close()
+        if self._closed:
+            return
+        self._closed = True
+        # asyncio leaks a connection that it has just accepted if the server closes at once.
+        loop = self._server.get_loop()
+        loop.remove_reader(self._server.sockets[0].fileno())
+        loop.call_soon(self._server.close)
         for task in (*self._connections, *self._lookups.values()):
             task.cancel()
 
@@ -87,7 +94,7 @@ class Gate:
 
     @property
     def _alive(self) -> bool:
-        return self._opened and self._server.is_serving() and self._switch.reason is None
+        return self._opened and not self._closed and self._switch.reason is None
 
     def _accept(self, reader: StreamReader, writer: StreamWriter) -> None:
         if not self._alive or len(self._connections) >= MAX_CONNECTIONS:

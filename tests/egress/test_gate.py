@@ -1,4 +1,6 @@
+import asyncio
 import contextlib
+import gc
 import socket
 from urllib.parse import urlsplit
 
@@ -158,3 +160,21 @@ def test_it_hangs_up_on_anything_but_a_sound_connect(client, names, site, data):
     assert client.receive() in (b"", b"\x05\x00")
     assert names.asked == []
     assert client.connect(site.host, site.port) == Reply.CONNECTED
+
+
+@pytest.mark.parametrize("turns", range(5))
+def test_a_connection_that_arrives_as_the_gate_closes_is_not_left_open(turns):
+    async def close_under_a_client():
+        gate = Gate()
+        port = int((await gate.listen()).rpartition(":")[2])
+        with socket.create_connection(("127.0.0.1", port)) as client:
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            gate.close()
+            client.setblocking(False)
+            with contextlib.suppress(ConnectionResetError):
+                return await asyncio.wait_for(asyncio.get_running_loop().sock_recv(client, 1), 10)
+            return b""
+
+    assert asyncio.run(close_under_a_client()) == b""
+    gc.collect()  # A leaked socket warns here, and warnings are errors.
