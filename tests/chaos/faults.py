@@ -40,7 +40,9 @@ class Faults:
 
     def kill_chromium(self, severity):
         worker, note = self._victim()
-        browser = self._wait(worker.chromium)
+        browser = self._wait(
+            lambda: next(filter(None, (w.chromium() for w in (worker, *self._awake()))), None)
+        )
         with contextlib.suppress(psutil.NoSuchProcess):
             browser.kill()
         return note

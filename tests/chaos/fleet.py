@@ -35,7 +35,8 @@ class Worker(Command):
 
     def chromium(self):
         """The browser's main process, if one is running."""
-        for process in psutil.Process(self.pid).children(recursive=True):
+        # From below, since a wrapper script above the browser has the same arguments.
+        for process in reversed(psutil.Process(self.pid).children(recursive=True)):
             with contextlib.suppress(psutil.Error):
                 command = " ".join(process.cmdline())
                 if "--remote-debugging-pipe" in command and "--type=" not in command:
