@@ -1,6 +1,7 @@
 """One warm browser, a thread for each operation at once, and the reaper beside them."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -65,7 +66,9 @@ class Worker:
 
     def _warm_up(self) -> None:
         try:
-            if not default_backend().warm(spares=self._concurrency).sandboxed:
+            # Each spare tab is a process. More of them cost memory and add no throughput.
+            spares = math.ceil(self._concurrency / 4)
+            if not default_backend().warm(spares=spares).sandboxed:
                 logger.warning("Chromium runs without its sandbox. See `browserops doctor`.")
         except BrowserOpsError as error:
             # Without a factory every operation would fail. With one, the host may bring a backend.

@@ -119,7 +119,7 @@ class Redis(Server):
         return {"HOST": HOST, "PORT": self.port, "DB": 0}
 
     def client(self):
-        return redis.Redis.from_url(f"redis://{HOST}:{self.port}")
+        return redis.Redis.from_url(f"redis://{HOST}:{self.port}", socket_timeout=130)
 
     def command(self):
         return [self.program(), "--bind", HOST, "--port", str(self.port), "--save", ""]
