@@ -31,12 +31,12 @@ class Site:
     A function that returns ``None`` has used the connection itself, which is then closed.
     """
 
-    def __init__(self, host="127.0.0.1"):
+    def __init__(self, host="127.0.0.1", port=0):
         self.routes = {}
         self.visits = []
         self.connections = 0
         self.stopping = threading.Event()
-        self.server = _Server((host, 0), _Handler)
+        self.server = _Server((host, port), _Handler)
         self.server.site = self
         self.host, self.port = self.server.server_address
 
