@@ -47,9 +47,8 @@ def _stands_over_page(element: Element) -> bool:
         return False
     if element.tag in ("article", "body", "html", "main"):
         return False
-    return _is_pinned(element) or bool(
-        _NAMED.search(f"{element.get('id', '')} {element.get('class', '')}")
-    )
+    names = f"{element.get('id', '')} {element.get('class', '')}"
+    return _is_pinned(element) or bool(_NAMED.search(names))
 
 
 def _is_pinned(element: Element) -> bool:

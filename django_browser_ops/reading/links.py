@@ -9,6 +9,7 @@ from django_browser_ops.reading.tree import Element
 MAX_URL_CHARS = 8192
 
 _WEB = ("http://", "https://")
+_FOLLOWABLE = (*_WEB, "mailto:", "tel:")
 
 
 def visible_links(
@@ -23,7 +24,7 @@ def visible_links(
 
 
 def link_target(snapshot: Snapshot, link: Element) -> str | None:
-    return _url(snapshot, link, "href", (*_WEB, "mailto:", "tel:"))
+    return _url(snapshot, link, "href", _FOLLOWABLE)
 
 
 def web_url(snapshot: Snapshot, element: Element, attribute: str) -> str | None:

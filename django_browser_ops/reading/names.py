@@ -20,7 +20,8 @@ def accessible_name(snapshot: Snapshot, element: Element, labels: Sequence[Eleme
 
 
 def _names(snapshot: Snapshot, element: Element, labels: Sequence[Element]) -> Iterator[str]:
-    yield " ".join(_label_text(snapshot, label) for label in labels)
+    if labels:
+        yield " ".join(_label_text(snapshot, label) for label in labels)
     yield element.get("aria-label", "")
     if element.tag not in _FIELDS:
         yield snapshot.text(element)
@@ -51,7 +52,7 @@ class Labels:
         if references := element.get("aria-labelledby", "").split()[:8]:
             keys = [(_scope(element), reference) for reference in references]
             return [self._by_id[key] for key in keys if key in self._by_id]
-        if element.tag not in ("input", "select", "textarea"):
+        if element.tag not in _FIELDS:
             return []
         explicit = self._by_target.get((_scope(element), element.get("id")), [])
         return explicit[:8] or list(islice(element.iterancestors("label"), 1))

@@ -22,6 +22,7 @@ _GENERATED = re.compile(
     r"|^(?:ember|ext-|headlessui|jsx-|mat-|mui-|radix|rc[-_]|react|uid|v-\d|yui)",
     re.IGNORECASE,
 )
+_PLAIN_CLASS = re.compile(r"[a-z][a-z_-]{2,39}")
 _NAMING_ATTRIBUTES = ("data-testid", "name", "href", "itemprop", "aria-label")
 # An <svg> may hold more of these than the snapshot kept.
 _UNCOUNTED_TAGS = {"a", "script", "style", "title", tree.UNNAMED}
@@ -59,6 +60,7 @@ class SelectorWriter:
         self._root = root
         self._values: dict[str, Counter[str]] = {}
         self._steps: dict[Element, str] = {}
+        self._names: dict[Element, str | None] = {}
 
     def write(self, element: Element) -> str:
         parts = []
@@ -79,7 +81,7 @@ class SelectorWriter:
             if parent is None or element.get(tree.URL) is not None:
                 return _chain(steps if anchored else [*steps, ":root"]), parent
             if not anchored:
-                if name := next(self._unique_names(element), None):
+                if name := self._name(element):
                     steps.append(name)
                     anchored = True
                 elif element.get(tree.MOVED) is not None:
@@ -87,6 +89,11 @@ class SelectorWriter:
                 else:
                     steps.append(self._step(element, parent))
             element = parent
+
+    def _name(self, element: Element) -> str | None:
+        if element not in self._names:
+            self._names[element] = next(self._unique_names(element), None)
+        return self._names[element]
 
     def _unique_names(self, element: Element) -> Iterator[str]:
         tag = "" if element.tag == tree.UNNAMED else element.tag.replace(".", r"\.")
@@ -98,7 +105,7 @@ class SelectorWriter:
         if tag == "body" or (self._tags[element.tag] == 1 and element.tag not in _UNCOUNTED_TAGS):
             yield tag
         for name in element.get("class", "").split():
-            if self._classes[name] == 1 and re.fullmatch(r"[a-z][a-z_-]{2,39}", name):
+            if _PLAIN_CLASS.fullmatch(name) and self._classes[name] == 1:
                 yield f"{tag}.{name}"
 
     def _unique_value(self, element: Element, attribute: str) -> str | None:
@@ -122,10 +129,8 @@ class SelectorWriter:
 
     @cached_property
     def _classes(self) -> Counter[str]:
-        classes: Counter[str] = Counter()
-        for value, count in self._count("class").items():
-            classes.update(dict.fromkeys(value.split(), count))
-        return classes
+        values = self._count("class").elements()
+        return Counter(name for value in values for name in set(value.split()))
 
     def _step(self, element: Element, parent: Element) -> str:
         if element not in self._steps:

@@ -49,6 +49,7 @@ class Snapshot:
         self.truncated = truncated
         self.plain_text = plain_text
         self._slotted = slotted or {}
+        self._base = root.get(tree.URL, url)
         self._join = cache(_join)
         self._selectors = selectors.SelectorWriter(root)
         self._has_frames = any(len(owner) for owner in root.iter("iframe", "frame"))
@@ -102,11 +103,11 @@ class Snapshot:
         found: list[Element | str] = [text if legible else " "] if text else []
         if not len(element):
             return found
-        for child in [element[-1]] if element.get(tree.HOST) else element:
+        for child in _children(element):
             shown = self._slotted.get(child, child)
-            if shown.get(tree.HIDDEN) is None:
+            if (hidden := shown.get(tree.HIDDEN)) is None:
                 found.append(shown)
-            elif shown.get(tree.HIDDEN) == "unseen" and shown.get(tree.FLOW):
+            elif hidden == "unseen" and shown.get(tree.FLOW):
                 found.append(" ")
             if text := child.tail:
                 found.append(text if legible else " ")
@@ -133,7 +134,7 @@ class Snapshot:
             parent = pending.pop()
             if parent is not element:
                 yield parent
-            for child in [parent[-1]] if parent.get(tree.HOST) else reversed(parent):
+            for child in _children(parent)[::-1] if len(parent) else ():
                 shown = self._slotted.get(child, child)
                 if shown.get(tree.HIDDEN) is None and shown not in skip:
                     pending.append(shown)
@@ -147,10 +148,11 @@ class Snapshot:
 
     def absolute(self, url: str, element: Element | None = None) -> str | None:
         """Resolve a URL as the element's document would. ``None`` if it is not a URL."""
-        document = self.root
+        base = self._base
         if element is not None and self._has_frames:
-            document = next(_frames_around(element), (document,))[0]
-        return self._join(document.get(tree.URL, self.url), url)
+            document = next(_frames_around(element), (self.root,))[0]
+            base = document.get(tree.URL, self.url)
+        return self._join(base, url)
 
     def layout(self, element: Element) -> Layout | None:
         """Return where a visible element was drawn, if a browser drew it."""
@@ -169,6 +171,11 @@ class Snapshot:
             bold=bool(bold),
             struck=bool(struck),
         )
+
+
+def _children(element: Element) -> list[Element]:
+    """A host shows only its shadow tree. A slice costs less than lxml's iterator."""
+    return element[-1:] if element.get(tree.HOST) else element[:]
 
 
 def _frames_around(element: Element) -> Iterator[tuple[Element, Element]]:

@@ -20,6 +20,7 @@ LONGEST_RESPELLED = 10_000
 
 # Pages regroup the digits of cards and accounts.
 _BETWEEN_DIGITS = r"(?:[\s+-]|%20|\\-){0,3}"
+_OWN_KEY = re.compile(r"[a-z_/]+")
 
 
 class Redactor:
@@ -65,7 +66,7 @@ class Redactor:
 
     def _key(self, key: str) -> str:
         """Local storage may well hold a word such as "markdown", which is one of our own keys."""
-        return key if re.fullmatch(r"[a-z_/]+", key) else self.text(key)
+        return key if _OWN_KEY.fullmatch(key) else self.text(key)
 
 
 def secrets_of(context: Context) -> list[str]:

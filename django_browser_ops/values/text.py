@@ -11,7 +11,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 def storable(text: str) -> str:
     """Return a page's text without NUL, and with U+FFFD for each lone surrogate."""
-    return _UNSTORABLE.sub("\ufffd", text.replace("\x00", ""))
+    text = text.replace("\x00", "")
+    return text if text.isascii() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def check_text(field: str, value: object, *, max_length: int, allow_blank: bool = False) -> str:

@@ -3,6 +3,9 @@
 import re
 from urllib.parse import quote
 
+# Most texts and URLs hold nothing to escape, which a plain search tells several times sooner.
+_SUSPECT_IN_TEXT = re.compile(r"[\\`*_~<&\]]")
+_SUSPECT_IN_URL = re.compile(r"[\s<>`\\|\"()]")
 _INLINE = re.compile(
     r"""
     (?=[\\`*_~<&(:])        # A quick test before the slow ones.
@@ -28,7 +31,8 @@ _SIMPLE_PARENTHESES = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
 
 def escape_text(text: str, *, in_link: bool = False) -> str:
-    text = _INLINE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
+    if _SUSPECT_IN_TEXT.search(text):
+        text = _INLINE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
     return text.replace("[", r"\[").replace("]", r"\]") if in_link else text
 
 
@@ -39,6 +43,8 @@ def escape_line(line: str) -> str:
 
 
 def escape_url(url: str) -> str:
+    if not _SUSPECT_IN_URL.search(url):
+        return url
     url = _UNSAFE_IN_URL.sub(lambda found: quote(found[0]), url)
     if _SIMPLE_PARENTHESES.fullmatch(url):
         return url

@@ -20,11 +20,18 @@ Run = tuple[Style, str]
 
 def render_line(runs: list[Run]) -> str:
     """Neighbouring runs are joined before escaping, since markup can be split across elements."""
+    if len(runs) == 1:
+        return collapse(_linked(runs))
     parts: list[str] = []
-    for link, group in groupby(runs, lambda run: run[0].link):
-        text = _emphasised(list(group), depth=0)
-        _append(parts, _wrap("[", text, f"]({escape_url(link)})") if link else text)
+    for _, group in groupby(runs, lambda run: run[0].link):
+        _append(parts, _linked(list(group)))
     return collapse("".join(parts))
+
+
+def _linked(runs: list[Run]) -> str:
+    """The runs all have the same link, or none."""
+    text, link = _emphasised(runs, depth=0), runs[0][0].link
+    return _wrap("[", text, f"]({escape_url(link)})") if link else text
 
 
 def _emphasised(runs: list[Run], *, depth: int) -> str:
@@ -55,7 +62,8 @@ def _wrap(opening: str, text: str, closing: str) -> str:
     """Put marks around a text, and leave its outer spaces outside them."""
     if not (core := text.strip()):
         return text
-    before, after = " " * text[0].isspace(), " " * text[-1].isspace()
+    before = " " if text[0].isspace() else ""
+    after = " " if text[-1].isspace() else ""
     return f"{before}{opening}{core}{closing}{after}"
 
 

@@ -7,7 +7,7 @@ from django_browser_ops.reading import tree
 from django_browser_ops.reading.links import link_target, web_url
 from django_browser_ops.reading.markdown import code, lists, tables
 from django_browser_ops.reading.markdown.inline import Style
-from django_browser_ops.reading.markdown.writer import Writer
+from django_browser_ops.reading.markdown.writer import QUOTE, Writer
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.tree import Element
 
@@ -37,7 +37,8 @@ class _Renderer:
         self.in_cell = False
         self.last_text = ""
         self.markers: list[Iterator[str]] = []
-        self.pending: list[Element | str | Callable[[], object]] = []
+        # What is left to write, last first. A style or a call undoes what an element began.
+        self.pending: list[Element | str | Style | Callable[[], object]] = []
 
     def render(self, root: Element) -> str:
         self.pending = [root] if tree.is_visible(root) else []
@@ -48,6 +49,8 @@ class _Renderer:
                 self.last_text = node
             elif callable(node):
                 node()
+            elif isinstance(node, Style):
+                self.style = node
             elif node not in self.skip:
                 self._enter(node)
         return self.writer.finish()
@@ -97,7 +100,7 @@ class _Renderer:
         if mark and mark not in style.emphasis and not style.code:
             style = style._replace(emphasis=(*style.emphasis, mark))
         if style is not self.style:
-            self.pending.append(partial(setattr, self, "style", self.style))
+            self.pending.append(self.style)
             self.style = style
 
     def _replaced(self, element: Element) -> None:
@@ -124,7 +127,7 @@ class _Renderer:
         elif tag in _HEADINGS:
             self._heading(_HEADINGS[tag])
         elif tag == "blockquote":
-            self.writer.open("> ", "> ")
+            self.writer.open(QUOTE)
             self.pending.append(self.writer.close)
         elif tag == "hr":
             self.writer.end_paragraph()
@@ -150,8 +153,7 @@ class _Renderer:
         self.pending.append(self.markers.pop)
 
     def _item(self, element: Element) -> None:
-        marker = next(self.markers[-1], "- ") if self.markers else "- "
-        self.writer.open(marker, " " * len(marker))
+        self.writer.open(next(self.markers[-1], "- ") if self.markers else "- ")
         self.pending.append(self.writer.close)
 
     def _table(self, table: Element) -> bool:

@@ -1,18 +1,10 @@
 """Lay paragraphs out as lines, inside their lists and quotes."""
 
-from dataclasses import dataclass
-
 from django_browser_ops.reading.markdown.escaping import escape_line
 from django_browser_ops.reading.markdown.inline import Run, Style, render_line
 
 MAX_INDENTS = 16
-
-
-@dataclass(slots=True)
-class _Container:
-    marker: str
-    indent: str
-    started: bool = False
+QUOTE = "> "
 
 
 class Writer:
@@ -22,7 +14,10 @@ class Writer:
         self._lines: list[str] = []
         self._runs: list[Run] = []
         self._paragraph: list[str] = []
-        self._containers: list[_Container] = []
+        # The whole indent of the page, and of each item and quote that is open.
+        self._indents = [""]
+        # The markers of those that have no line yet, which are always the innermost.
+        self._markers: list[str] = []
         self._after_item = False
 
     def add(self, text: str, style: Style) -> None:
@@ -35,38 +30,46 @@ class Writer:
             self._runs = []
 
     def end_paragraph(self) -> None:
-        self.end_line()
-        if not self._paragraph:
+        if not self._runs and not self._paragraph:
             return
+        self.end_line()
         lines, self._paragraph = self._paragraph, []
         if self._single_line:
             self._lines.append(" ".join(lines))
         elif self.heading:
             self.add_block([f"{'#' * self.heading} {' '.join(lines)}"])
         else:
-            self.add_block([escape_line(line) for line in lines])
+            self.add_block(list(map(escape_line, lines)))
 
     def add_block(self, lines: list[str]) -> None:
         """Write lines that are markdown already."""
         if not lines:
             return
-        containers = self._containers[:MAX_INDENTS]
-        if self._lines and not self._continues_list(containers):
-            self._lines.append("".join([c.indent for c in containers if c.started]).rstrip())
-        self._after_item = any(container.indent.isspace() for container in containers)
+        outer, indent = self._indents[-1 - len(self._markers)], self._indents[-1]
+        markers = "".join(self._markers)
+        continues_list = self._after_item and markers and not markers.startswith(QUOTE)
+        if self._lines and not continues_list:
+            self._lines.append(outer.rstrip())
+        prefix = outer + markers
         for line in lines:
-            prefix = "".join([c.indent if c.started else c.marker for c in containers])
             self._lines.append(prefix + line if line else prefix.rstrip())
-            for container in containers:
-                container.started = True
+            prefix = indent
+        self._markers.clear()
+        self._after_item = bool(indent.replace(QUOTE, ""))
 
-    def open(self, marker: str, indent: str) -> None:
+    def open(self, marker: str) -> None:
+        """Start a quote, or a list item with this marker."""
         self.end_paragraph()
-        self._containers.append(_Container(marker, indent))
+        if len(self._indents) > MAX_INDENTS:
+            marker = ""
+        self._markers.append(marker)
+        self._indents.append(self._indents[-1] + (QUOTE if marker == QUOTE else " " * len(marker)))
 
     def close(self) -> None:
         self.end_paragraph()
-        self._containers.pop()
+        self._indents.pop()
+        if self._markers:
+            self._markers.pop()
 
     def separate(self) -> None:
         """Keep the next list item from being written straight under the last."""
@@ -76,7 +79,3 @@ class Writer:
     def finish(self) -> str:
         self.end_paragraph()
         return "\n".join(self._lines)
-
-    def _continues_list(self, containers: list[_Container]) -> bool:
-        new = next((container for container in containers if not container.started), None)
-        return self._after_item and new is not None and new.indent.isspace()
