@@ -9,13 +9,16 @@ import django_browser_ops
 PACKAGE = django_browser_ops.__name__
 ROOT = Path(django_browser_ops.__file__).parent
 
-# A part may import from its own layer and from those below it.
+# A part may import from its own layer and from those below it. Stagehand's backend asks a model,
+# and a model is asked for an operation and on a loop, so those two modules are parts of their own.
 LAYERS = [
     "management admin agents testing apps checks",
     "__init__ api proposals inline jobs worker dispatch reaper contexts monitoring",
     "lifecycle models migrations signals storage polling",
     "engine",
-    "backends llm conf",
+    "backends",
+    "llm",
+    "backends.base backends.loop conf",
     "egress reading",
     "values errors extras",
 ]
@@ -36,19 +39,31 @@ def imported(node):
         yield from imported(child)
 
 
+def part_of(name):
+    """The part that holds a dotted name, which is given without the package."""
+    first, *rest = name.split(".")
+    return next((part for part in [".".join([first, *rest[:1]]), first] if part in DEPTH), None)
+
+
+def modules():
+    """Each module's dotted name without the package, and its file."""
+    for path in sorted(ROOT.rglob("*.py")):
+        yield ".".join(path.relative_to(ROOT).with_suffix("").parts), path
+
+
 @cache
 def imports():
-    """Each import as its file, that file's part, and the name."""
+    """Each import as its module, that module's part, and the name."""
     return [
-        (str(file := path.relative_to(ROOT)), Path(file.parts[0]).stem, name)
-        for path in sorted(ROOT.rglob("*.py"))
+        (module, part_of(module), name)
+        for module, path in modules()
         for name in imported(ast.parse(path.read_bytes()))
     ]
 
 
 def depth_of(name):
     # What is no part is a public name, from the package's own __init__.
-    return DEPTH.get(name.partition(".")[2].partition(".")[0], DEPTH["__init__"])
+    return DEPTH[part_of(name.removeprefix(f"{PACKAGE}.")) or "__init__"]
 
 
 def importers_of(*libraries):
@@ -61,13 +76,13 @@ def test_only_imports_for_type_checking_are_set_aside():
 
 
 def test_every_part_has_its_layer():
-    assert {Path(path.relative_to(ROOT).parts[0]).stem for path in ROOT.rglob("*.py")} == set(DEPTH)
+    assert {part_of(module) for module, _ in modules()} == set(DEPTH)
 
 
 def test_imports_point_down():
     upward = [
-        (file, name)
-        for file, part, name in imports()
+        (module, name)
+        for module, part, name in imports()
         if name.partition(".")[0] == PACKAGE and depth_of(name) < DEPTH[part]
     ]
     assert upward == []

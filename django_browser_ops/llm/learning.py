@@ -1,5 +1,6 @@
 """Deriving rules from a grounded answer. One is kept only if it gives that answer again."""
 
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -24,12 +25,10 @@ class Learning:
     def learn(self, slot: Slot, found: Value | list[Record] | None, rules: Rules) -> None:
         root = self._replay.page.snapshot.root
         trial = deepcopy({key: rules[key] for key in rules.keys() & {slot.pointer}})
-        try:
+        with suppress(Unknown):
             self._add(slot, found, trial, root)
             if _plain(self._replay.read(slot, trial, root)) == _plain(found):
                 rules.update(trial)
-        except Unknown:
-            pass
 
     def _add(
         self, slot: Slot, found: Value | list[Record] | None, rules: Rules, scope: Element

@@ -54,9 +54,8 @@ class Slot:
 
     @property
     def is_text(self) -> bool:
-        return self.shape.type == "string" and not self.shape.keywords.get("format", "").startswith(
-            "date"
-        )
+        shape = self.shape
+        return shape.type == "string" and not shape.keywords.get("format", "").startswith("date")
 
     @cached_property
     def items(self) -> list["Slot"]:
@@ -126,13 +125,15 @@ def _slots(
 
 def _is_selected(shape: Shape) -> bool:
     """Where the host has said how to find a value, a model has no say. A list goes as a whole."""
-    if shape.type == "array":
-        return _holds_selector(shape)
+    return _holds_selector(shape) if shape.type == "array" else _has_selector(shape)
+
+
+def _has_selector(shape: Shape) -> bool:
     return bool(shape.keywords.keys() & {"x-selector", "x-attribute"})
 
 
 def _holds_selector(shape: Shape) -> bool:
-    if shape.keywords.keys() & {"x-selector", "x-attribute"}:
+    if _has_selector(shape):
         return True
     parts = [shape.item(0)] if shape.type == "array" else shape.properties.values()
     return any(_holds_selector(inner) for part in parts if (inner := main_shape(part)))
