@@ -5,13 +5,12 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern
-from django.utils.text import Truncator
 
 from django_browser_ops import proposals
 from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
-from django_browser_ops.admin.presentation import ago, badge
-from django_browser_ops.admin.wording import step_rows
+from django_browser_ops.admin.presentation import ago, badge, outcome_badge, short_url
+from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.lifecycle.approvals import OPEN
 from django_browser_ops.lifecycle.states import SETTLED, Decision
 from django_browser_ops.models import Approval
@@ -52,7 +51,7 @@ class ApprovalAdmin(RecordAdmin):
 
     @admin.display(description="URL")
     def address(self, approval: Approval) -> str:
-        return Truncator(approval.url.removeprefix("https://")).chars(70)
+        return short_url(approval.url)
 
     @admin.display(description="state")
     def status(self, approval: Any) -> str:
@@ -62,18 +61,15 @@ class ApprovalAdmin(RecordAdmin):
             return badge("expired")
         if approval.preview.outcome == "ok":
             return badge("pending", "waiting for approval")
-        return (
-            badge("error", "preview failed")
-            if approval.preview.outcome
-            else badge("active", "previewing")
-        )
+        if approval.preview.outcome:
+            return badge("error", "preview failed")
+        return badge("active", "previewing")
 
     @admin.display(description="outcome")
     def outcome(self, approval: Approval) -> str:
         if (operation := approval.operation) is None:
             return ""
-        label = operation.error_code if operation.outcome == "error" else ""
-        return badge(operation.outcome or operation.state, label)
+        return outcome_badge(operation) or badge(operation.state)
 
     @admin.display(description="proposed", ordering="created_at")
     def proposed(self, approval: Approval) -> str:

@@ -11,7 +11,7 @@ from django.utils.http import urlencode
 from django.utils.text import Truncator
 
 from django_browser_ops import api
-from django_browser_ops.admin import presentation
+from django_browser_ops.admin import charts, presentation
 from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import RecordAdmin
 from django_browser_ops.admin.explanations import ADVICE, why_waiting
@@ -25,7 +25,7 @@ from django_browser_ops.admin.listing import (
     search,
 )
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
-from django_browser_ops.admin.wording import step_rows
+from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle.states import SETTLED, State
 from django_browser_ops.lifecycle.transactions import rows
@@ -51,7 +51,7 @@ class OperationAdmin(RecordAdmin):
 
     @admin.display(description="URL")
     def address(self, operation: Operation) -> str:
-        return Truncator(operation.url.removeprefix("https://")).chars(70)
+        return presentation.short_url(operation.url)
 
     @admin.display(description="state")
     def state_badge(self, operation: Operation) -> str:
@@ -59,8 +59,7 @@ class OperationAdmin(RecordAdmin):
 
     @admin.display(description="outcome")
     def outcome_badge(self, operation: Operation) -> str:
-        label = operation.error_code if operation.outcome == "error" else ""
-        return operation.outcome and presentation.badge(operation.outcome, label)
+        return presentation.outcome_badge(operation)
 
     @admin.display(description="actor")
     def actor(self, operation: Operation) -> str:
@@ -138,6 +137,7 @@ class OperationAdmin(RecordAdmin):
             "data_json": result
             and operation.kind == "extract"
             and presentation.pretty(result.data),
+            "max_rows": presentation.MAX_ROWS,
             "reruns": operation.reruns.values_list("pk", flat=True)[:20],
         } | self._action_context(request, operation)
 
@@ -181,8 +181,8 @@ class OperationAdmin(RecordAdmin):
             "overview": figures,
             "oldest_wait": presentation.duration(figures.oldest_wait_seconds),
             "totals": {name: sum(h.outcomes[name] for h in figures.hours) for name in OUTCOMES},
-            "outcome_chart": presentation.outcome_chart(figures.hours),
-            "duration_chart": presentation.duration_chart(figures.hours),
+            "outcome_chart": charts.outcome_chart(figures.hours),
+            "duration_chart": charts.duration_chart(figures.hours),
         }
         return self.render(request, "operation/overview", context)
 

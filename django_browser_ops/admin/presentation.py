@@ -1,15 +1,15 @@
 """Results and figures, shaped for templates. Nothing here marks a page's text as safe."""
 
 import json
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
+from django.utils.text import Truncator
 
-from django_browser_ops.monitoring import Hour
+from django_browser_ops.models import Operation
 from django_browser_ops.values.pointers import follow_pointer
 from django_browser_ops.values.result import Result
 
@@ -26,6 +26,16 @@ _TONES = (
 def badge(value: str, label: str = "") -> str:
     tone, words = _TONES.get(value, "plain"), (label or value).replace("_", " ").lower()
     return format_html('<span class="ops-badge ops-{}">{}</span>', tone, words)
+
+
+def outcome_badge(operation: Operation) -> str:
+    """An error goes by its code. Without a result there is no badge."""
+    label = operation.error_code if operation.outcome == "error" else ""
+    return operation.outcome and badge(operation.outcome, label)
+
+
+def short_url(url: str) -> str:
+    return Truncator(url.removeprefix("https://")).chars(70)
 
 
 def duration(seconds: float | None) -> str:
@@ -56,38 +66,3 @@ def evidence_rows(result: Result) -> list[dict[str, str]]:
             value = ""
         rows.append(evidence | {"pointer": pointer, "value": value})
     return rows
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Column:
-    """An hour of the chart. Heights are percentages, as text so that no locale respells them."""
-
-    start: datetime
-    label: str
-    bars: list[tuple[str, str]]
-
-
-def outcome_chart(hours: list[Hour]) -> dict[str, Any]:
-    top = max(sum(hour.outcomes.values()) for hour in hours)
-    columns = [
-        Column(
-            start=hour.start,
-            label=", ".join(f"{count:,} {name}" for name, count in hour.outcomes.items() if count),
-            bars=[(name, f"{100 * n / top:.2f}") for name, n in hour.outcomes.items() if n],
-        )
-        for hour in hours
-    ]
-    return {"top": f"{top:,}", "columns": columns}
-
-
-def duration_chart(hours: list[Hour]) -> dict[str, Any]:
-    top = max(hour.mean_seconds or 0 for hour in hours)
-    columns = [
-        Column(
-            start=hour.start,
-            label=duration(mean) if (mean := hour.mean_seconds) else "",
-            bars=[("duration", f"{100 * mean / top:.2f}")] if mean else [],
-        )
-        for hour in hours
-    ]
-    return {"top": duration(top), "columns": columns}

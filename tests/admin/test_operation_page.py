@@ -3,6 +3,7 @@ import uuid
 import pytest
 
 from django_browser_ops import errors
+from django_browser_ops.admin import presentation
 from django_browser_ops.admin.explanations import ADVICE
 from django_browser_ops.backends import FakePage
 from django_browser_ops.models import Operation
@@ -51,6 +52,13 @@ def test_the_request_the_timeline_and_the_text_are_shown(show):
         "active 1 Session started",
     ):
         assert words in shown
+
+
+def test_only_the_first_links_are_listed(show, fake, monkeypatch):
+    monkeypatch.setattr(presentation, "MAX_ROWS", 2)
+    fake.pages[REQUEST["url"]] = FakePage("<a href=/a>A</a> <a href=/b>B</a> <a href=/c>C</a>")
+    page = document(show(finished()))
+    assert page.xpath("//details[summary='Links (3)']//td[1]/text()") == ["A", "B"]
 
 
 def test_each_value_stands_beside_its_evidence(show, fake):
