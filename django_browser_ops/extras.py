@@ -1,3 +1,5 @@
+"""Naming the extra to install when an optional library is missing."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 

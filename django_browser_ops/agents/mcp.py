@@ -1,10 +1,10 @@
 """The tools as an MCP server."""
 
-import json
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any
 
+from django_browser_ops.agents.replies import compact
 from django_browser_ops.agents.threads import asynchronous
 from django_browser_ops.agents.tools import BrowserTools, Tool
 from django_browser_ops.extras import needing
@@ -29,9 +29,7 @@ def _as_text(tool: Tool) -> Callable[..., Awaitable[CallToolResult]]:
     @wraps(tool)
     async def wrapper(**arguments: Any) -> CallToolResult:
         reply = await asynchronous(tool)(**arguments)
-        text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-        return CallToolResult(
-            content=[TextContent(type="text", text=text)], is_error="error" in reply
-        )
+        content = TextContent(type="text", text=compact(reply))
+        return CallToolResult(content=[content], is_error="error" in reply)
 
     return wrapper

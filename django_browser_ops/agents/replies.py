@@ -87,17 +87,17 @@ def proposal(approval: Approval) -> Reply:
 
 def _section(kind: str, data: Any, section: Section) -> str:
     if kind != "inspect":
-        return _compact(data)
+        return compact(data)
     if section == "text":
         return str(data.get("markdown", ""))
     if section == "links":
         return "\n".join(f"{link['text']} <{link['url']}>" for link in data.get("links", ()))
     if section == "actions":
-        return "\n".join(map(_compact, data.get("actions", ())))
+        return "\n".join(map(compact, data.get("actions", ())))
     raise InvalidInput("section must be one of text, links, actions.")
 
 
-def _compact(value: Any) -> str:
+def compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 

@@ -8,12 +8,9 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.core.management.base import CommandError, OutputWrapper
-from django.db import Error as DatabaseError
+from django.core.management.base import OutputWrapper
 
-from django_browser_ops.lifecycle.transactions import connection
-from django_browser_ops.models import Operation
-
+DEFAULT_CONCURRENCY = 4
 MAX_CONCURRENCY = 256
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 """What steers a terminal or breaks a line unseen. Tab and newline are not among them."""
@@ -27,20 +24,6 @@ def concurrency(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= MAX_CONCURRENCY:
         raise ArgumentTypeError(f"must be a whole number from 1 to {MAX_CONCURRENCY}")
     return int(text)
-
-
-def database_failure(error: Exception) -> CommandError:
-    cause = str(error).partition("\n")[0]
-    return CommandError(f"The database failed: {cause}. Run `manage.py browserops doctor`.")
-
-
-def require_tables() -> None:
-    try:
-        tables = connection().introspection.table_names()
-    except DatabaseError as error:
-        raise database_failure(error) from None
-    if Operation._meta.db_table not in tables:
-        raise CommandError("The tables of django_browser_ops are missing. Run `manage.py migrate`.")
 
 
 @contextmanager

@@ -10,7 +10,8 @@ from django.core.management.base import CommandError
 
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE
-from django_browser_ops.management.console import database_failure, printable
+from django_browser_ops.management.console import printable
+from django_browser_ops.management.database import database_failure
 
 
 class Exit(IntEnum):

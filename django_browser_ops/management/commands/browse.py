@@ -8,7 +8,8 @@ from django_browser_ops.management.browsing.flags import Flags
 from django_browser_ops.management.browsing.many import browse_many
 from django_browser_ops.management.browsing.one import browse_one
 from django_browser_ops.management.browsing.output import Output
-from django_browser_ops.management.console import concurrency, require_tables
+from django_browser_ops.management.console import DEFAULT_CONCURRENCY, concurrency
+from django_browser_ops.management.database import require_tables
 
 
 class Command(BaseCommand):
@@ -31,7 +32,12 @@ class Command(BaseCommand):
         add("--actor", default="terminal", help="Whose operations these are (default: terminal).")
         add("--urls", metavar="FILE", help="A list of URLs, or - for standard input.")
         add("--run", metavar="NAME", help="Use the same name again to go on with a list.")
-        add("--concurrency", type=concurrency, default=4, help="Pages at once (default: 4).")
+        add(
+            "--concurrency",
+            type=concurrency,
+            default=DEFAULT_CONCURRENCY,
+            help="Pages at once (default: %(default)s).",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         output = Output(self.stdout, self.stderr, quiet=not options["verbosity"])

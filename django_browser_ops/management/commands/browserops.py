@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from django_browser_ops.dispatch import dispatch_lost
 from django_browser_ops.lifecycle.retention import prune
-from django_browser_ops.management.console import require_tables
+from django_browser_ops.management.database import require_tables
 from django_browser_ops.management.doctor import Verdict, examine
 from django_browser_ops.reaper import reap
 

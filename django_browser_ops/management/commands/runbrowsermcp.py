@@ -8,7 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django_browser_ops.agents import BrowserTools
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.management.browsing.inputs import STDIN, read_schema
-from django_browser_ops.management.console import require_tables
+from django_browser_ops.management.database import require_tables
 
 
 def named_file(text: str) -> tuple[str, str]:

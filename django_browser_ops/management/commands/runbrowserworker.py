@@ -6,11 +6,12 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.management.console import (
+    DEFAULT_CONCURRENCY,
     concurrency,
     logging_to,
     on_signals,
-    require_tables,
 )
+from django_browser_ops.management.database import require_tables
 from django_browser_ops.worker.process import Worker
 
 
@@ -19,7 +20,10 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--concurrency", type=concurrency, default=4, help="Operations at once (default: 4)."
+            "--concurrency",
+            type=concurrency,
+            default=DEFAULT_CONCURRENCY,
+            help="Operations at once (default: %(default)s).",
         )
         parser.add_argument("--burst", action="store_true", help="Exit when no work is left.")
 

@@ -1,0 +1,21 @@
+"""A database that is away or not migrated, as one line instead of a traceback."""
+
+from django.core.management.base import CommandError
+from django.db import Error as DatabaseError
+
+from django_browser_ops.lifecycle.transactions import connection
+from django_browser_ops.models import Operation
+
+
+def database_failure(error: Exception) -> CommandError:
+    cause = str(error).partition("\n")[0]
+    return CommandError(f"The database failed: {cause}. Run `manage.py browserops doctor`.")
+
+
+def require_tables() -> None:
+    try:
+        tables = connection().introspection.table_names()
+    except DatabaseError as error:
+        raise database_failure(error) from None
+    if Operation._meta.db_table not in tables:
+        raise CommandError("The tables of django_browser_ops are missing. Run `manage.py migrate`.")
