@@ -68,6 +68,7 @@ def test_a_preview_image_that_the_policy_refuses_is_not_fetched(browse, site, co
 )
 def test_anything_but_a_picture_is_left_out_and_the_page_is_kept(browse, site, reply):
     url = page_with_image(site, site.serve("/image", **reply))
+    browse(url)  # The launch of the browser is not to use up the budget.
     result = browse(url, capture=["image"], budget=Budget(max_seconds=8))
     assert (result.status, files(result)) == ("ok", {})
 

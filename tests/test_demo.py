@@ -6,12 +6,14 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
+
+from tests.support.waiting import until
 
 EXAMPLE_PROJECT = Path(__file__).parent.parent / "example_project"
 
@@ -28,17 +30,19 @@ STORAGES = STORAGES | {{"browser_ops": {{
 class Demo:
     def __init__(self, folder):
         self.folder = folder
+        self._started = ExitStack()
         self.database = str(folder / "db.sqlite3")
         (folder / "scratch.py").write_text(SETTINGS.format(files=str(folder / "artifacts")))
 
     def start(self, command, *args, **options):
-        return subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, EXAMPLE_PROJECT / "manage.py", command, "--settings=scratch", *args],
             env=os.environ | {"EXAMPLE_SQLITE_PATH": self.database, "PYTHONPATH": str(self.folder)},
             stdin=subprocess.DEVNULL,
             start_new_session=True,
             **options,
         )
+        return self._started.enter_context(process)
 
     def run(self, *args):
         process = self.start(*args, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
@@ -65,9 +69,14 @@ class Demo:
             if (process.info["environ"] or {}).get("EXAMPLE_SQLITE_PATH") == self.database
         ]
 
-    def survivors(self):
-        psutil.wait_procs(self.processes(), timeout=10)
-        return self.processes()
+    def ask_processes(self, question):
+        """Chromium's helpers come and go, so one may have ended by the time that it is asked."""
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                yield from question(process)
+
+    def until_nothing_runs(self):
+        until(lambda: not self.processes(), message="A process outlived the demo.")
 
     def __enter__(self):
         return self
@@ -76,6 +85,8 @@ class Demo:
         for process in self.processes():
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+        # A process that nobody has waited for would warn in whichever test runs next.
+        self._started.close()
 
 
 @pytest.fixture
@@ -98,7 +109,7 @@ def test_without_a_terminal_it_prints_the_shop_and_leaves_nothing_running(demo):
     assert "Nothing is ordered until a person approves" in output
     assert "Password" not in output
     assert "Traceback" not in output
-    assert demo.survivors() == []
+    demo.until_nothing_runs()
 
 
 def test_a_failed_operation_fails_the_demo(demo):
@@ -108,7 +119,7 @@ def test_a_failed_operation_fails_the_demo(demo):
 
     assert status == 1
     assert "The inspect failed with NOT_AUTHORIZED" in output
-    assert demo.survivors() == []
+    demo.until_nothing_runs()
 
 
 def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
@@ -122,11 +133,10 @@ def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
             html = response.read().decode()
         assert "Loose-leaf tea" in html
         assert "Morning Assam" not in html, "only a browser should see the products"
-        assert any("runbrowserworker" in child.cmdline() for child in demo.processes())
+        assert "runbrowserworker" in demo.ask_processes(psutil.Process.cmdline)
         listening = {
             connection.laddr.ip
-            for child in demo.processes()
-            for connection in child.net_connections()
+            for connection in demo.ask_processes(psutil.Process.net_connections)
             if connection.status == psutil.CONN_LISTEN
         }
         assert listening == {"127.0.0.1"}
@@ -134,7 +144,7 @@ def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(60) == 0
 
-    assert demo.survivors() == []
+    demo.until_nothing_runs()
 
 
 def test_a_new_login_ends_the_one_before(demo):

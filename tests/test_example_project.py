@@ -33,6 +33,7 @@ def page(announced):
         with playwright.chromium.launch(executable_path=executable) as browser:
             page = browser.new_page()
             page.set_default_timeout(PATIENCE_MS)
+            expect.set_options(timeout=PATIENCE_MS)
             page.goto(announced["Previews"])
             yield page
 
@@ -115,7 +116,7 @@ def test_a_link_that_cannot_be_enqueued_is_explained_and_leaves_no_card(page, si
 
     paste(page, f"ftp://{site.host}:{site.port}/")
 
-    expect(page.locator(".errorlist")).to_contain_text("http:// or https://", timeout=PATIENCE_MS)
+    expect(page.locator(".errorlist")).to_contain_text("http:// or https://")
     assert page.locator(".card").count() == cards
 
 

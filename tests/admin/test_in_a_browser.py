@@ -31,7 +31,7 @@ def test_an_operator_tries_a_url_sees_its_result_and_cancels_another(
         elsewhere(lambda: deliver(Operation.objects.get()))
         page.get_by_role("heading", name="Kettles").wait_for()
         assert "alert(1)" in page.locator("pre").first.inner_text()
-        page.wait_for_function("document.querySelector('.ops-picture img').naturalWidth")
+        page.wait_for_function("document.querySelector('.ops-picture img')?.naturalWidth")
 
         try_url(page)
         page.goto(live_server.url + url("changelist"))

@@ -10,6 +10,7 @@ import pytest
 
 from django_browser_ops.management.browsing import batch
 from django_browser_ops.models import Operation
+from tests.lifecycle.operations import run_out
 from tests.support.site import Reply
 from tests.support.waiting import until
 
@@ -134,12 +135,13 @@ def test_a_second_ctrl_c_aborts(shell, site, pages, release, file_of, terminal):
     assert (ending.status, statuses(ending)) == (130, ["ok", "ok", "unknown"])
 
 
-def test_after_a_kill_nothing_is_visited_twice(shell, site, pages, release, file_of, configure):
-    configure(LEASE_SECONDS=5)
+def test_after_a_kill_nothing_is_visited_twice(shell, site, pages, release, file_of):
     arguments = ["browse", "--urls", file_of(*pages), "--run", "a", "--concurrency", 1]
     process = shell(*arguments)
     until(lambda: site.hits("/2"), timeout=60)
     process.kill()
+    process.wait()
+    run_out(Operation.objects.get(url=pages[2]))
     ending = shell(*arguments).finish()
     assert (ending.status, statuses(ending)) == (1, ["ok", "ok", "unknown", "ok", "ok", "ok"])
     assert hits(site) == [1] * 6
