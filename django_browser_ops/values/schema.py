@@ -11,8 +11,6 @@ from urllib.parse import unquote
 
 import regex
 from cssselect import HTMLTranslator, SelectorError
-from jsonschema import Draft202012Validator, validators
-from jsonschema.exceptions import best_match
 from lxml import etree
 
 from django_browser_ops.errors import InvalidInput
@@ -92,6 +90,8 @@ def _to_json(schema: Mapping[str, Any]) -> str:
 @lru_cache(maxsize=128)
 def _parse(text: str) -> str:
     """Text in and text out, so that no caller can change what the cache holds."""
+    from jsonschema.exceptions import best_match
+
     given = json.loads(text)
     draft = draft_of(given)
     schema = _Inliner(given).inline(given, (), ())
@@ -107,6 +107,9 @@ def _parse(text: str) -> str:
 
 
 def draft_of(schema: Mapping[str, Any]) -> Any:
+    # jsonschema takes 4 MB, which a process that sees no schema need not pay.
+    from jsonschema import Draft202012Validator, validators
+
     name = schema.get("$schema", "")
     if isinstance(name, str) and "draft-03" not in name:
         with suppress(ValueError):

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from price_parser import Price
-
 # Past this many digits, a run is an identifier that no JSON reader would keep exact.
 MAX_DIGITS = 30
 
@@ -86,6 +84,8 @@ def _the_number(text: str) -> re.Match[str] | None:
 
 
 def _is_currency(word: str) -> bool:
+    from price_parser import Price  # Few numbers need it, and it takes over 1 MB.
+
     # price-parser also finds the rand's "R" inside "Rated".
     word = word.strip("().,;:*")
     return Price.fromstring(word).currency in (word, f"{word}.")

@@ -1,0 +1,78 @@
+"""The JSON Schema validator, with the keywords that we check in our own way."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+import regex
+from jsonschema import FormatChecker, ValidationError, validators
+from referencing import Registry
+
+from django_browser_ops.values.canonical import canonical_json
+from django_browser_ops.values.pointers import json_pointer
+from django_browser_ops.values.schema import draft_of
+
+PATTERN_SECONDS = 2.0
+
+
+def problems_in(data: object, schema: Mapping[str, Any]) -> Iterator[str]:
+    keywords = {"pattern": _Patterns().check, "multipleOf": _multiple_of, "uniqueItems": _unique}
+    checker = validators.extend(draft_of(schema), keywords)(  # type: ignore[no-untyped-call]
+        schema, registry=Registry(), format_checker=FormatChecker(["date", "email", "uuid"])
+    )
+    return _problems(checker.iter_errors(data))
+
+
+class _Patterns:
+    """One allowance of time for all matches, so that many slow ones cannot add up."""
+
+    def __init__(self) -> None:
+        self.seconds = PATTERN_SECONDS
+
+    def check(self, _: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
+        if not isinstance(value, str):
+            return
+        started = time.thread_time()
+        try:
+            found = regex.search(pattern, value, timeout=max(self.seconds, 0), concurrent=True)
+            problem = "" if found else f"{value!r} does not match {pattern!r}"
+        except TimeoutError:
+            problem = f"the pattern {pattern!r} took too long"
+        self.seconds -= time.thread_time() - started
+        if problem:
+            yield ValidationError(problem)
+
+
+def _multiple_of(checker: Any, step: float, value: Any, _: Any) -> Iterator[ValidationError]:
+    # In binary floating point, 19.99 is no multiple of 0.01.
+    if checker.is_type(value, "number") and (
+        not -math.inf < value < math.inf or Fraction(str(value)) % Fraction(str(step))
+    ):
+        yield ValidationError(f"{value} is not a multiple of {step}")
+
+
+def _unique(_: Any, wanted: bool, value: Any, __: Any) -> Iterator[ValidationError]:
+    # The stock check compares every pair of objects.
+    if wanted and isinstance(value, list) and len(set(map(canonical_json, value))) < len(value):
+        yield ValidationError("its items are not unique")
+
+
+def _problems(errors: Iterable[ValidationError]) -> Iterator[str]:
+    for error in errors:
+        path = tuple(error.absolute_path)
+        # Of "this or null", only the complaints about "this" tell the reader anything.
+        inner = [one for one in error.context or () if one.path or one.validator != "type"]
+        if inner:
+            yield from _problems(inner)
+        elif error.validator == "required":
+            required: Any = error.validator_value
+            present: Any = error.instance
+            # There is one error for each missing name, and only its message says which.
+            name = next(n for n in required if n not in present and repr(n) in error.message)
+            yield f"{json_pointer((*path, name))[:120]} is missing"
+        else:
+            text = error.message
+            text = text if len(text) <= 160 else f"{text[:70]} … {text[-80:]}"
+            yield f"{json_pointer(path)[:120] or 'the root'} is wrong ({text})"
