@@ -7,7 +7,7 @@ from typing import Any
 
 from django_browser_ops.engine.bounds import fit_inspection
 from django_browser_ops.engine.journal import Permit
-from django_browser_ops.engine.steps import Reading, Steps
+from django_browser_ops.engine.steps import Findings, Steps
 from django_browser_ops.errors import ApprovalStale, BrowserOpsError, InvalidInput, SessionUnknown
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.targets import Targets
@@ -42,7 +42,7 @@ class Acting:
             return SessionUnknown(f"{step} {error.message}")
         return type(error)(error.message, retryable=error.retryable and not self._dispatched)
 
-    def receipt(self) -> Reading:
+    def receipt(self) -> Findings:
         """The steps' outcomes, and as much of the page afterwards as can still be had."""
         steps, operation = self._steps, self._steps.operation
         record = record_of(self._actions, dispatched=self._dispatched, done=self._done)
@@ -56,7 +56,7 @@ class Acting:
             room = operation.budget.max_bytes - len(canonical_json(data | {"page": {}}))
             data["page"], cut = fit_inspection(page, room)
             steps.keep("screenshot")
-        return Reading(data=data, truncated=cut)
+        return Findings(data=data, truncated=cut)
 
     def _take(self, index: int, action: Action) -> None:
         steps = self._steps

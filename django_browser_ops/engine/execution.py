@@ -9,7 +9,7 @@ from django_browser_ops.backends import Backend, LeasedOperation
 from django_browser_ops.engine.acting import Acting
 from django_browser_ops.engine.journal import Journal, Permit
 from django_browser_ops.engine.previewing import preview
-from django_browser_ops.engine.steps import Reading, Steps
+from django_browser_ops.engine.steps import Findings, Steps
 from django_browser_ops.errors import (
     BrowserOpsError,
     FencedOut,
@@ -99,18 +99,18 @@ class Execution:
             steps.navigate()
             if kind == "act":
                 return self._act(steps)
-            reading = preview(steps) if kind == "preview" else self._read(steps)
+            findings = preview(steps) if kind == "preview" else self._read(steps)
             self._operation.switch.check()
         except Exception as error:
             return self._failure(error, **self._whereabouts(steps))
-        return self._success(reading, steps)
+        return self._success(findings, steps)
 
-    def _read(self, steps: Steps) -> Reading:
+    def _read(self, steps: Steps) -> Findings:
         request = self._operation.request
-        reading = steps.inspect() if request.schema is None else steps.extract(request.schema)
+        findings = steps.inspect() if request.schema is None else steps.extract(request.schema)
         for kind in request.capture:
             steps.capture(kind)
-        return reading
+        return findings
 
     def _act(self, steps: Steps) -> Result:
         acting = Acting(steps, self._permit, self._approved)
@@ -121,12 +121,12 @@ class Execution:
             return self._failure(failure, data=acting.receipt().data, **self._whereabouts(steps))
         return self._success(acting.receipt(), steps)
 
-    def _success(self, reading: Reading, steps: Steps) -> Result:
+    def _success(self, findings: Findings, steps: Steps) -> Result:
         return Result(
-            status="truncated" if reading.truncated else "ok",
+            status="truncated" if findings.truncated else "ok",
             operation_id=self._operation.id,
-            data=reading.data,
-            evidence=reading.evidence,
+            data=findings.data,
+            evidence=findings.evidence,
             **self._whereabouts(steps),
         )
 

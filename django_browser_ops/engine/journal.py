@@ -1,3 +1,5 @@
+"""What the engine needs of the lifecycle, which it may not import."""
+
 from typing import Protocol
 
 from django_browser_ops.values.files import CapturedFile

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from django_browser_ops.engine.steps import Reading, Steps
+from django_browser_ops.engine.steps import Findings, Steps
 from django_browser_ops.errors import BudgetExhausted, InvalidInput
 from django_browser_ops.reading.targets import Targets
 from django_browser_ops.values.action import Action
@@ -12,7 +12,7 @@ from django_browser_ops.values.secrets import with_secrets
 from django_browser_ops.values.target import Target
 
 
-def preview(steps: Steps) -> Reading:
+def preview(steps: Steps) -> Findings:
     operation = steps.operation
     actions = list(enumerate(operation.request.actions, 1))
     # The picture comes first, since the images that it waits for move the targets.
@@ -35,7 +35,7 @@ def preview(steps: Steps) -> Reading:
     # What a person approves cannot be cut short.
     if (size := len(canonical_json(data))) > (limit := operation.budget.max_bytes):
         raise BudgetExhausted(f"The preview takes {size:,} bytes, and max_bytes is {limit:,}.")
-    return Reading(data=data)
+    return Findings(data=data)
 
 
 def _target(targets: Targets, number: int, action: Action) -> Target:

@@ -18,7 +18,9 @@ _WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reading:
+class Findings:
+    """What an operation found, scrubbed and within its budget."""
+
     data: Any
     evidence: dict[str, Any] = field(default_factory=dict)
     truncated: bool = False
@@ -69,7 +71,7 @@ class Steps:
             self.backend.act(session=self.session, action=action, operation=self.operation)
         )
 
-    def inspect(self) -> Reading:
+    def inspect(self) -> Findings:
         self._take("reading the page")
         operation, request = self.operation, self.operation.request
         snapshot = self.read()
@@ -80,15 +82,15 @@ class Steps:
             )
         # Scrubbed before it is cut, or the cut could leave half a secret that no longer matches.
         data, cut = fit_inspection(operation.redactor.data(data), operation.budget.max_bytes)
-        return Reading(data=data, truncated=cut or snapshot.truncated)
+        return Findings(data=data, truncated=cut or snapshot.truncated)
 
-    def extract(self, schema: dict[str, Any]) -> Reading:
+    def extract(self, schema: dict[str, Any]) -> Findings:
         self._take("extracting")
         operation = self.operation
         found = self._extracting.run(self.session, schema)
         data, evidence = operation.redactor.data([found.data, found.evidence])
         data, evidence, cut = fit_extraction(data, evidence, schema, operation.budget.max_bytes)
-        return Reading(data=data, evidence=evidence, truncated=cut or found.truncated)
+        return Findings(data=data, evidence=evidence, truncated=cut or found.truncated)
 
     def capture(self, kind: str) -> None:
         self._take(f"capturing the {kind}")
