@@ -81,7 +81,7 @@ def control_role(element: Element) -> str:
             return role
     if tag == "a" and element.get("href") is not None:
         return "link"
-    if element.get("contenteditable") in ("", "true", "plaintext-only"):
+    if tree.is_editable(element):
         return "textbox"
     return _TAG_ROLES.get(tag) or ("button" if element.get("onclick") and tag != "body" else "")
 

@@ -51,7 +51,7 @@ class Assembly:
         self, frame: CapturedFrame, root: Element
     ) -> list[tuple[CapturedFrame, Element]]:
         grafted = []
-        for owner in list(root.iter("iframe", "frame")) if frame.frames else ():
+        for owner in list(root.iter(*tree.FRAMES)) if frame.frames else ():
             if child := frame.frames.get(int(owner.get(tree.FRAME, "-1"))):
                 owner.append(self._root_of(self._parse(child)))
                 grafted.append((child, owner[-1]))

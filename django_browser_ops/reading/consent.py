@@ -57,7 +57,7 @@ def _is_pinned(element: Element) -> bool:
 
 def _asks_consent(snapshot: Snapshot, element: Element, overlays: set[Element]) -> bool:
     nodes = list(islice(snapshot.walk(element, skip=overlays), MAX_OVERLAY_NODES))
-    text = tree.collapse("".join(node for node in nodes if isinstance(node, str)))
+    text = tree.text_of(nodes)
     parts = [node for node in nodes if not isinstance(node, str)]
     if len(nodes) == MAX_OVERLAY_NODES or not _SUBJECT.search(text):
         return False

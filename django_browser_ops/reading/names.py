@@ -11,8 +11,6 @@ from django_browser_ops.reading.tree import Element
 
 MAX_NAME_CHARS = 120
 
-_FIELDS = ("input", "select", "textarea")
-
 
 def accessible_name(snapshot: Snapshot, element: Element, labels: Sequence[Element] = ()) -> str:
     names = map(tree.collapse, _names(snapshot, element, labels))
@@ -23,7 +21,7 @@ def _names(snapshot: Snapshot, element: Element, labels: Sequence[Element]) -> I
     if labels:
         yield " ".join(_label_text(snapshot, label) for label in labels)
     yield element.get("aria-label", "")
-    if element.tag not in _FIELDS:
+    if element.tag not in tree.FIELDS:
         yield snapshot.text(element)
     elif (kind := element.get("type", "").lower()) in ("button", "reset", "submit"):
         yield element.get("value", kind.title())
@@ -38,8 +36,8 @@ def _label_text(snapshot: Snapshot, label: Element) -> str:
     """Return a label's words without those of the field that it wraps."""
     if not tree.is_visible(label):
         return snapshot.text(label)
-    nodes = islice(snapshot.walk(label, skip=set(label.iter(*_FIELDS))), MAX_NAME_CHARS)
-    return "".join(node for node in nodes if isinstance(node, str))
+    nodes = islice(snapshot.walk(label, skip=set(label.iter(*tree.FIELDS))), MAX_NAME_CHARS)
+    return tree.text_of(nodes)
 
 
 class Labels:
@@ -52,7 +50,7 @@ class Labels:
         if references := element.get("aria-labelledby", "").split()[:8]:
             keys = [(_scope(element), reference) for reference in references]
             return [self._by_id[key] for key in keys if key in self._by_id]
-        if element.tag not in _FIELDS:
+        if element.tag not in tree.FIELDS:
             return []
         explicit = self._by_target.get((_scope(element), element.get("id")), [])
         return explicit[:8] or list(islice(element.iterancestors("label"), 1))
@@ -70,4 +68,4 @@ class Labels:
 
 
 def _scope(element: Element) -> Element | None:
-    return next(element.iterancestors(tree.SHADOW, "iframe", "frame"), None)
+    return next(element.iterancestors(tree.SHADOW, *tree.FRAMES), None)

@@ -52,7 +52,7 @@ class Snapshot:
         self._base = root.get(tree.URL, url)
         self._join = cache(_join)
         self._selectors = selectors.SelectorWriter(root)
-        self._has_frames = any(len(owner) for owner in root.iter("iframe", "frame"))
+        self._has_frames = any(len(owner) for owner in root.iter(*tree.FRAMES))
 
     @classmethod
     def from_capture(cls, frame: CapturedFrame) -> Self:
@@ -103,7 +103,7 @@ class Snapshot:
         found: list[Element | str] = [text if legible else " "] if text else []
         if not len(element):
             return found
-        for child in _children(element):
+        for child in _shown_children(element):
             shown = self._slotted.get(child, child)
             if (hidden := shown.get(tree.HIDDEN)) is None:
                 found.append(shown)
@@ -112,6 +112,10 @@ class Snapshot:
             if text := child.tail:
                 found.append(text if legible else " ")
         return found
+
+    def children(self, element: Element) -> list[Element]:
+        """Return the visible elements directly inside an element, in rendered order."""
+        return [node for node in self.content(element) if not isinstance(node, str)]
 
     def walk(self, element: Element, skip: Container[Element] = ()) -> Iterator[Element | str]:
         """Yield all that is visible inside an element, with a space at each edge of a block."""
@@ -134,7 +138,7 @@ class Snapshot:
             parent = pending.pop()
             if parent is not element:
                 yield parent
-            for child in _children(parent)[::-1] if len(parent) else ():
+            for child in _shown_children(parent)[::-1] if len(parent) else ():
                 shown = self._slotted.get(child, child)
                 if shown.get(tree.HIDDEN) is None and shown not in skip:
                     pending.append(shown)
@@ -144,7 +148,7 @@ class Snapshot:
         if not len(element) and element.get(tree.MUTE) is None:
             return tree.collapse(element.text or "")
         nodes = self.walk(element) if tree.is_visible(element) else element.itertext()
-        return tree.collapse("".join([node for node in nodes if isinstance(node, str)]))
+        return tree.text_of(nodes)
 
     def absolute(self, url: str, element: Element | None = None) -> str | None:
         """Resolve a URL as the element's document would. ``None`` if it is not a URL."""
@@ -173,14 +177,16 @@ class Snapshot:
         )
 
 
-def _children(element: Element) -> list[Element]:
+def _shown_children(element: Element) -> list[Element]:
     """A host shows only its shadow tree. A slice costs less than lxml's iterator."""
-    return element[-1:] if element.get(tree.HOST) else element[:]
+    if element.get(tree.HOST):
+        return [element[-1]]
+    return element[:]  # type: ignore[index, return-value]  # The stubs know no slices.
 
 
 def _frames_around(element: Element) -> Iterator[tuple[Element, Element]]:
     """Yield the root element and the owner of each frame that holds an element, inmost first."""
-    for owner in element.iterancestors("iframe", "frame"):
+    for owner in element.iterancestors(*tree.FRAMES):
         yield owner[-1], owner
 
 

@@ -13,7 +13,6 @@ MAX_WRAPPERS = 8
 MAX_CARD_CHARS = 600
 MAX_FIGURES = 50
 
-FIELDS = ("input", "select", "textarea")
 _PAGE_WIDE = {"html", "body", "main"}
 _CARDS = {"article", "dialog", "fieldset", "li", "section", "tr"}
 _SIDE_TAGS = {"aside", "frame", "iframe", "nav"}
@@ -44,10 +43,6 @@ _TOTAL = re.compile(
 )
 
 
-def is_editable(element: Element) -> bool:
-    return element.get("contenteditable") in ("", "true", "plaintext-only")
-
-
 class Surroundings:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -72,7 +67,7 @@ class Surroundings:
         return start if chosen is None else chosen
 
     def text(self, box: Element) -> str:
-        if box.tag in FIELDS or is_editable(box):
+        if box.tag in tree.FIELDS or tree.is_editable(box):
             return ""
         return self._text(box, self._restless | self._asides)
 
@@ -98,8 +93,7 @@ class Surroundings:
         return _PRICE.findall(self.text(self._snapshot.root))
 
     def _text(self, box: Element, skip: set[Element]) -> str:
-        nodes = self._snapshot.walk(box, skip=skip)
-        text = tree.collapse("".join(node for node in nodes if isinstance(node, str)))
+        text = tree.text_of(self._snapshot.walk(box, skip=skip))
         return tree.collapse(_TICKING.sub("", text))
 
     @cached_property
@@ -129,7 +123,7 @@ class Surroundings:
         return self._snapshot.elements(self._snapshot.root)
 
     def _is_restless(self, element: Element) -> bool:
-        if element.tag in (*FIELDS, "marquee") or is_editable(element):
+        if element.tag in (*tree.FIELDS, "marquee") or tree.is_editable(element):
             return True
         words = _words(element)
         if element in self._form_holders:

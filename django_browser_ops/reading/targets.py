@@ -13,7 +13,7 @@ from django_browser_ops.reading.candidates import control_role
 from django_browser_ops.reading.names import Labels, accessible_name
 from django_browser_ops.reading.selectors import BOUNDARY
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.surroundings import FIELDS, Surroundings, is_editable
+from django_browser_ops.reading.surroundings import Surroundings
 from django_browser_ops.reading.tree import Element
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.canonical import digest_of
@@ -92,14 +92,14 @@ class Targets:
                 raise InvalidInput(f"The target {selector!r} is ambiguous: {len(several)} match.")
 
     def _name_of(self, element: Element) -> str:
-        if is_editable(element):  # Its text is its value.
+        if tree.is_editable(element):  # Its text is its value.
             return element.get("aria-label", "")
         return accessible_name(self._snapshot, element, self._labels.of(element))
 
     def _form_of(self, element: Element) -> Element | None:
         owner = element.get("form")
         if owner is None:
-            nearest = next(element.iterancestors("form", "iframe", "frame"), None)
+            nearest = next(element.iterancestors("form", *tree.FRAMES), None)
             return nearest if nearest is not None and nearest.tag == "form" else None
         return self._forms.get(owner)
 
@@ -134,9 +134,9 @@ class Targets:
     def _control_of(self, element: Element) -> Element:
         """A click on a label sets its field."""
         label = element if element.tag == "label" else next(element.iterancestors("label"), None)
-        if label is None or element.tag in FIELDS:
+        if label is None or element.tag in tree.FIELDS:
             return element
-        fields = self._snapshot.root.iter(*FIELDS)
+        fields = self._snapshot.root.iter(*tree.FIELDS)
         return next((field for field in fields if label in self._labels.of(field)), element)
 
     def _key(self, field: Element) -> str:
@@ -146,9 +146,10 @@ class Targets:
         """The form's fields. Without a form, a script may read any that stand around."""
         scope = box if form is None and box is not element else self._snapshot.root
         if form is None:
-            return [field for field in scope.iter(*FIELDS) if self._form_of(field) is None]
-        owner = form.get("id")
-        return [*form.iter(*FIELDS), *(e for e in scope.iter(*FIELDS) if e.get("form", 0) == owner)]
+            return [field for field in scope.iter(*tree.FIELDS) if self._form_of(field) is None]
+        name = form.get("id")
+        joined = (e for e in scope.iter(*tree.FIELDS) if name is not None and e.get("form") == name)
+        return [*form.iter(*tree.FIELDS), *joined]
 
     def _values(self, fields: list[Element]) -> dict[str, str]:
         values: dict[str, list[str]] = {}
@@ -170,7 +171,7 @@ class Targets:
 
 
 def _depth(element: Element) -> int:
-    return sum(1 for _ in element.iterancestors(tree.SHADOW, "iframe", "frame"))
+    return sum(1 for _ in element.iterancestors(tree.SHADOW, *tree.FRAMES))
 
 
 def _sends(element: Element) -> str:

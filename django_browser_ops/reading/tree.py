@@ -3,18 +3,24 @@
 Our tags and attributes start with an underscore, which no name taken from a page does.
 """
 
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from lxml import etree
 
 Element: TypeAlias = etree._Element
 
-# Tags
+# Kinds of the page's elements
+FIELDS = ("input", "select", "textarea")
+FRAMES = ("iframe", "frame")
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+# Our tags
 SHADOW = "_shadow"  # The last child of a host; holds its shadow tree.
 SLOTTED = "_slotted"  # Stands in a slot for the host's child that is rendered there.
 UNNAMED = "_unnamed"  # An element whose name XML cannot spell, such as <o:p>.
 
-# Attributes
+# Our attributes
 HIDDEN = "_hidden"  # "none" if it takes no room, else "unseen". Set on every descendant too.
 MUTE = "_mute"  # Its own text cannot be seen, though its children may be.
 FLOW = "_flow"  # "block", "cell", or "chip" for a box within a line. Absent on inline text.
@@ -32,9 +38,32 @@ def is_visible(element: Element) -> bool:
     return element.get(HIDDEN) is None
 
 
+def is_editable(element: Element) -> bool:
+    return element.get("contenteditable") in ("", "true", "plaintext-only")
+
+
+def is_framed(element: Element) -> bool:
+    return next(element.iterancestors(*FRAMES), None) is not None
+
+
+def main_document(root: Element, tag: str) -> Iterator[Element]:
+    """Yield the elements with a tag, or all for ``*``, except those inside frames."""
+    walk = etree.iterwalk(root, events=("start",), tag=(tag, *FRAMES))
+    for _, element in walk:
+        if element.tag in FRAMES:
+            walk.skip_subtree()
+        if tag in ("*", element.tag):
+            yield element
+
+
 def role_of(element: Element) -> str:
     """Return the role that the page gave the element, or an empty string."""
     return element.get("role", "").strip().lower().partition(" ")[0]
+
+
+def text_of(nodes: Iterable[object]) -> str:
+    """Return the texts among the nodes of a walk, as one line."""
+    return collapse("".join([node for node in nodes if isinstance(node, str)]))
 
 
 def collapse(text: str) -> str:

@@ -11,7 +11,6 @@ MIN_PROSE = 50
 MAX_PROSE_LINK_SHARE = 0.5
 
 _FEW_ELEMENTS = 50
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 
 
 @dataclass(slots=True, eq=False)
@@ -42,7 +41,7 @@ class Part:
 
     @property
     def is_heading(self) -> bool:
-        return self.tag in _HEADINGS
+        return self.tag in tree.HEADINGS
 
     @property
     def is_small(self) -> bool:

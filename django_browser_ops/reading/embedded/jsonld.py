@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from lxml import etree
-
+from django_browser_ops.reading import tree
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 # Scripts past these limits are skipped. Repair is slow, so it has a limit of its own for a page.
@@ -15,7 +14,6 @@ MAX_CHARACTERS = 4_000_000
 MAX_REPAIRED_CHARACTERS = 100_000
 MAX_DEPTH = 64
 
-_FRAMES = ("iframe", "frame")
 _OPENING = re.compile(r"[\[{]")
 
 
@@ -27,7 +25,7 @@ def jsonld_items(snapshot: Snapshot) -> list[dict[str, Any]]:
 def jsonld_scripts(snapshot: Snapshot) -> Iterator[tuple[Element, dict[str, Any]]]:
     """Yield each of those objects after the script that holds it."""
     left, repairable = MAX_CHARACTERS, MAX_REPAIRED_CHARACTERS
-    for script in main_document(snapshot, "script"):
+    for script in tree.main_document(snapshot.root, "script"):
         text = script.text or ""
         if "ld+json" not in script.get("type", "").lower() or len(text) > left:
             continue
@@ -38,16 +36,6 @@ def jsonld_scripts(snapshot: Snapshot) -> Iterator[tuple[Element, dict[str, Any]
             data = _repaired(text)
         if _is_shallow(data):
             yield from ((script, item) for item in _objects(data))
-
-
-def main_document(snapshot: Snapshot, tag: str) -> Iterator[Element]:
-    """Yield the elements with a tag, or all for ``*``, except those inside frames."""
-    walk = etree.iterwalk(snapshot.root, events=("start",), tag=(tag, *_FRAMES))
-    for _, element in walk:
-        if element.tag in _FRAMES:
-            walk.skip_subtree()
-        if tag in ("*", element.tag):
-            yield element
 
 
 def _parsed(text: str) -> Any:

@@ -1,6 +1,6 @@
 """Things from microdata and RDFa Lite, which differ only in the names of their attributes."""
 
-from django_browser_ops.reading.embedded.jsonld import main_document
+from django_browser_ops.reading import tree
 from django_browser_ops.reading.embedded.things import Thing, Value, term
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
@@ -36,7 +36,7 @@ class _Reader:
         """Return the outermost things. Properties outside any go to a last one with no type."""
         things, stray = [], Thing()
         owners: dict[Element | None, Thing] = {}
-        for element in main_document(self.snapshot, "*"):
+        for element in tree.main_document(self.snapshot.root, "*"):
             owner = owners[element] = owners.get(element.getparent(), stray)
             names = element.get(name_attribute, "").split()
             entry: Thing | Value | None = None
@@ -47,9 +47,9 @@ class _Reader:
                     things.append(entry)
             elif names and not (name_attribute == "property" and owner is stray):
                 entry = self._value(element, term(names[0]))
-            for name in names if entry else ():
-                assert entry is not None
-                owner.add(name, entry)
+            if entry:
+                for name in names:
+                    owner.add(name, entry)
         return [*things, stray]
 
     def _value(self, element: Element, name: str) -> Value | None:

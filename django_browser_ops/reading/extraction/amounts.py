@@ -143,9 +143,9 @@ def _is_set_as_cents(page: Page, whole: int, cents: int) -> bool:
 def _is_bare_price(page: Page, start: int, end: int) -> bool:
     """A style sheet or an icon may draw the sign. Then the number stands alone, named a price."""
     element = page.text.holder(start, end)
-    if not len(page.text.of(element, end - start + 3)) > 0:
+    if not (whole := page.text.of(element, end - start + 3)):
         return False
-    rest = page.text.of(element, end - start + 3).replace(page.text.text[start:end], "")
+    rest = whole.replace(page.text.text[start:end], "")
     if re.search(r"[\w%()]", rest):
         return False
     is_named = any(PRICE_NAME.search(names_of(step)) for step in lineage(element, 2))

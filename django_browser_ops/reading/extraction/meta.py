@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from functools import cached_property
 
-from django_browser_ops.reading.embedded.jsonld import main_document
+from django_browser_ops.reading import tree
 from django_browser_ops.reading.extraction.nesting import qualified
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.extraction.vocabulary import concept_of, words_of
@@ -67,7 +67,7 @@ class MetaSource:
     @cached_property
     def _tags(self) -> dict[str, tuple[Element, str]]:
         tags: dict[str, tuple[Element, str]] = {}
-        for element in main_document(self.snapshot, "*"):
+        for element in tree.main_document(self.snapshot.root, "*"):
             if element.tag == "meta":
                 name, text = element.get("property") or element.get("name"), element.get("content")
             elif element.tag == "link" and element.get("rel") == "canonical":

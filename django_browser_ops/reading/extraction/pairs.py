@@ -104,9 +104,8 @@ def _is_marked(label: Element, value: Element, index: int, count: int) -> bool:
         return value.tag == "td" and (count == 2 or (count == 4 and index % 2 == 0))
     if label.tag == "dt" or label.tag in _HEADINGS:
         return value.tag != "dt" and value.tag not in _HEADINGS
-    return bool(re.search(r"\b(?:label|key|term)\b", names_of(label))) and "label" not in names_of(
-        value
-    )
+    is_named_so = re.search(r"\b(?:label|key|term)\b", names_of(label))
+    return bool(is_named_so) and "label" not in names_of(value)
 
 
 def _is_no_value(page: PageText, start: int, end: int) -> bool:

@@ -7,7 +7,6 @@ from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 _URL_ATTRIBUTES = {"href", "src", "action", "formaction", "poster", "cite", "data-href", "data-src"}
-_URL_FORMATS = {"uri", "uri-reference", "iri", "iri-reference", "url"}
 # These are true by being there, whatever their value.
 _FLAGS = {"checked", "disabled", "hidden", "multiple", "open", "readonly", "required", "selected"}
 
@@ -62,7 +61,7 @@ class SelectorSource:
         value: str | None = element.get(attribute, element.get(attribute.lower()))
         if shape.type == "boolean" and attribute.lower() in _FLAGS:
             return "false" if value is None else "true"
-        is_url = attribute.lower() in _URL_ATTRIBUTES or _wants_url(shape)
+        is_url = attribute.lower() in _URL_ATTRIBUTES or shape.is_url
         if value and value.strip() and is_url:
             return self.snapshot.absolute(value, element) or ""
         return value or ""
@@ -75,12 +74,8 @@ def _implied_attribute(element: Element, shape: Shape) -> str | None:
     if element.tag == "input":
         is_switch = element.get("type", "").lower() in ("checkbox", "radio")
         return "checked" if is_switch and shape.type == "boolean" else "value"
-    if shape.keywords.get("format") in ("date", "date-time") and element.get("datetime"):
+    if shape.is_dated and element.get("datetime"):
         return "datetime"
-    if _wants_url(shape):
+    if shape.is_url:
         return next((name for name in ("href", "src") if element.get(name)), None)
     return None
-
-
-def _wants_url(shape: Shape) -> bool:
-    return shape.keywords.get("format") in _URL_FORMATS

@@ -10,6 +10,7 @@ from django_browser_ops.values.schema import merge_schemas
 # Unions inside allOf multiply.
 MAX_SHAPES = 64
 
+_URL_FORMATS = {"uri", "uri-reference", "iri", "iri-reference", "url"}
 _TYPES = {
     dict: "object",
     list: "array",
@@ -36,6 +37,14 @@ class Shape:
     @cached_property
     def required(self) -> frozenset[str]:
         return frozenset(self.keywords.get("required", ()))
+
+    @property
+    def is_url(self) -> bool:
+        return self.keywords.get("format") in _URL_FORMATS
+
+    @property
+    def is_dated(self) -> bool:
+        return self.keywords.get("format") in ("date", "date-time")
 
     def item(self, index: int) -> list["Shape"]:
         return self._items[min(index, len(self._items) - 1)]
@@ -66,6 +75,11 @@ def shapes_of(schema: Any) -> list[Shape]:
     return [
         Shape(name, keywords) for keywords in _flatten(schema) for name in _type_names(keywords)
     ]
+
+
+def first_shape(shapes: list[Shape]) -> Shape | None:
+    """Return the first that is not null."""
+    return next((shape for shape in shapes if shape.type != "null"), None)
 
 
 def type_of(value: object) -> str:

@@ -12,6 +12,7 @@ from django_browser_ops.reading.extraction.amounts import find_amounts
 from django_browser_ops.reading.extraction.nesting import is_wrapper, qualified
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.properties import entries_of, value_of
+from django_browser_ops.reading.extraction.shapes import first_shape
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.extraction.vocabulary import concept_of, words_of
 from django_browser_ops.reading.snapshot import Element, Snapshot
@@ -121,7 +122,7 @@ class StructuredSource:
         return max(lists, key=len, default=[])
 
     def _suits(self, entries: list[Thing | Value], field: Field) -> bool:
-        shape = next((shape for shape in field.shape.item(0) if shape.type != "null"), None)
+        shape = first_shape(field.shape.item(0))
         if not entries or shape is None or shape.type == "array" or "x-selector" in shape.keywords:
             return False
         if shape.type != "object":

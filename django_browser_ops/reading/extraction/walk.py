@@ -1,20 +1,17 @@
 """The walk down a schema, which asks the sources for each value."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.reading.extraction.meanings import interpret
-from django_browser_ops.reading.extraction.order import built_in_sources
-from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.scalars import read_scalar, reading_locale
-from django_browser_ops.reading.extraction.selectors import SelectorSource
-from django_browser_ops.reading.extraction.shapes import Shape, shapes_of
+from django_browser_ops.reading.extraction.places import Place
+from django_browser_ops.reading.extraction.scalars import read_scalar
+from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field, Reading, Source
-from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.snapshot import Element
 from django_browser_ops.values.canonical import canonical_json
-from django_browser_ops.values.pointers import json_pointer
 from django_browser_ops.values.text import storable
 
 MAX_QUOTE = 200
@@ -24,77 +21,7 @@ MAX_CHARACTERS = 20_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Extraction:
-    data: Any
-    evidence: dict[str, dict[str, str]]
-    truncated: bool = False
-    # The pointers of what a lenient extraction left out.
-    unread: Sequence[str] = ()
-
-
-def extract(
-    snapshot: Snapshot,
-    schema: Mapping[str, Any],
-    *,
-    locale: str | None = None,
-    sources: Iterable[Callable[[Snapshot], Source]] = (),
-    lenient: bool = False,
-) -> Extraction:
-    """Fill a parsed schema from a page. Missing values are left for ``check_data`` to name.
-
-    With ``lenient``, a value or list that cannot be read is left out instead of raising.
-    """
-    page = Page(snapshot)
-    others = [*(source(snapshot) for source in sources), *built_in_sources(page)]
-    locale = reading_locale(snapshot.language, locale)
-    walk = _Walk(SelectorSource(snapshot), others, locale, lenient=lenient)
-    found = walk.fill(shapes_of(dict(schema)), _Place("", "", snapshot.root), required=True)
-    found = found or _Found(None, [])
-    evidence = {
-        pointer: {
-            "source": source,
-            "selector": snapshot.selector(reading.element),
-            "quote": _quote(reading.quote or reading.text),
-        }
-        for pointer, source, reading in found.readings
-    }
-    return Extraction(
-        found.value,
-        evidence,
-        walk.truncated or page.is_cut_short or snapshot.truncated,
-        walk.unread,
-    )
-
-
-@dataclass(frozen=True, slots=True)
-class _Place:
-    """Where a value goes in the data, and where to look for it in the page."""
-
-    pointer: str
-    name: str
-    scope: Element
-    parent: Field | None = None
-    # For a list's item, the source that found it.
-    finder: Source | None = None
-    is_in_list: bool = False
-
-    def property(self, shape: Shape, name: str, scope: Element) -> "_Place":
-        pointer = self.pointer + json_pointer([name])
-        return _Place(pointer, name, scope, self.field(shape), is_in_list=self.is_in_list)
-
-    def item(self, shape: Shape, index: int, scope: Element, finder: Source) -> "_Place":
-        pointer = f"{self.pointer}/{index}"
-        return _Place(pointer, self.name, scope, self.field(shape), finder, is_in_list=True)
-
-    def field(self, shape: Shape) -> Field:
-        is_item = self.finder is not None
-        return Field(
-            name=self.name, shape=shape, scope=self.scope, is_item=is_item, parent=self.parent
-        )
-
-
-@dataclass(frozen=True, slots=True)
-class _Found:
+class Found:
     """A value carries its own readings, so dropping it leaves no evidence behind."""
 
     value: Any
@@ -107,7 +34,7 @@ class _Located:
     scopes: Sequence[Element]
 
 
-class _Walk:
+class Walk:
     def __init__(
         self, selectors: Source, others: Sequence[Source], locale: str, *, lenient: bool
     ) -> None:
@@ -120,7 +47,7 @@ class _Walk:
         self.characters = 0
         self.truncated = False
 
-    def fill(self, shapes: list[Shape], place: _Place, *, required: bool) -> _Found | None:
+    def fill(self, shapes: list[Shape], place: Place, *, required: bool) -> Found | None:
         """Return the first shape that the page can fill."""
         self.lookups += 1
         nullable = any(shape.type == "null" for shape in shapes)
@@ -144,21 +71,21 @@ class _Walk:
             return None
         if needed or (required and partial and partial.value == []):
             return partial
-        return _Found(None, []) if required else None
+        return Found(None, []) if required else None
 
-    def _fill_shape(self, shape: Shape, place: _Place) -> _Found | None:
+    def _fill_shape(self, shape: Shape, place: Place) -> Found | None:
         if shape.type == "object":
             return self._object(shape, place)
         if shape.type == "array":
             return self._array(shape, place)
         return self._scalar(shape, place)
 
-    def _object(self, shape: Shape, place: _Place) -> _Found | None:
+    def _object(self, shape: Shape, place: Place) -> Found | None:
         located = self._locate(place.field(shape))
         if located and not located.scopes:
             return None
         scope = located.scopes[0] if located else place.scope
-        result = _Found({}, [])
+        result = Found({}, [])
         for name, shapes in shape.properties.items():
             child = place.property(shape, name, scope)
             if found := self.fill(shapes, child, required=name in shape.required):
@@ -166,7 +93,7 @@ class _Walk:
                 result.readings.extend(found.readings)
         return result
 
-    def _array(self, shape: Shape, place: _Place) -> _Found | None:
+    def _array(self, shape: Shape, place: Place) -> Found | None:
         # With no selector of its own, an array has an item for each match of its items'.
         for item in _candidates(shape.item(0))[:1]:
             if "x-selector" in item.keywords and "x-selector" not in shape.keywords:
@@ -175,8 +102,8 @@ class _Walk:
         found = self._locate(place.field(shape))
         return self._items(shape, place, found) if found else None
 
-    def _items(self, shape: Shape, place: _Place, located: _Located) -> _Found:
-        result = _Found([], [])
+    def _items(self, shape: Shape, place: Place, located: _Located) -> Found:
+        result = Found([], [])
         seen: set[bytes] = set()
         for scope in located.scopes:
             index = len(result.value)
@@ -190,7 +117,7 @@ class _Walk:
                 result.readings.extend(found.readings)
         return result
 
-    def _scalar(self, shape: Shape, place: _Place) -> _Found | None:
+    def _scalar(self, shape: Shape, place: Place) -> Found | None:
         field, unreadable = place.field(shape), None
         for source in self._readers(shape, place):
             if reading := source.read(field):
@@ -199,13 +126,13 @@ class _Walk:
                 text = text if source is self.selectors else interpret(text, field)
                 value = read_scalar(text, shape, reading.language or self.locale)
                 if value is not None:
-                    return _Found(value, [(place.pointer, source.name, reading)])
+                    return Found(value, [(place.pointer, source.name, reading)])
                 unreadable = unreadable or reading
         if unreadable:
             raise _unreadable(place.pointer, unreadable.text, shape)
         return None
 
-    def _readers(self, shape: Shape, place: _Place) -> Sequence[Source]:
+    def _readers(self, shape: Shape, place: Place) -> Sequence[Source]:
         if shape.keywords.keys() & {"x-selector", "x-attribute"}:
             return [self.selectors]
         return self.sources if place.finder is None else [place.finder]
@@ -228,7 +155,7 @@ def _candidates(shapes: list[Shape]) -> list[Shape]:
     return shapes
 
 
-def _is_complete(found: _Found, shape: Shape) -> bool:
+def _is_complete(found: Found, shape: Shape) -> bool:
     if shape.type == "object":
         return bool(found.readings) and shape.required <= found.value.keys()
     return shape.type != "array" or bool(found.value)
@@ -240,7 +167,7 @@ def _repeats(value: Any, seen: set[bytes]) -> bool:
     return len(seen) == count
 
 
-def _quote(text: str) -> str:
+def quote_of(text: str) -> str:
     return storable(text[:MAX_QUOTE])
 
 
@@ -249,6 +176,6 @@ def _unreadable(pointer: str, text: str, shape: Shape) -> SchemaMismatch:
     if "enum" in shape.keywords or "const" in shape.keywords:
         wanted = "allowed value"
     return SchemaMismatch(
-        f"{pointer[:200] or 'The root'} is required, but the page's text {_quote(text)!r} "
+        f"{pointer[:200] or 'The root'} is required, but the page's text {quote_of(text)!r} "
         f"is not one clear {wanted[:40]}."
     )

@@ -11,7 +11,7 @@ from django_browser_ops.reading.markdown.writer import QUOTE, Writer
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.tree import Element
 
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_HEADINGS = {tag: level for level, tag in enumerate(tree.HEADINGS, 1)}
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~"}
 _CODE = {"code", "kbd", "samp", "tt"}
 _UNWRITTEN_INPUTS = {"checkbox", "color", "file", "image", "password", "radio", "range"}

@@ -22,7 +22,7 @@ def data_rows(snapshot: Snapshot, table: Element, skip: Container[Element]) -> l
     if tree.role_of(table) in ("none", "presentation"):
         return []
     rows = []
-    for row in _parts(snapshot, table, skip, _is_row):
+    for row in _parts(snapshot, table, skip, is_row):
         if isinstance(row, str):
             return []
         found = list(_parts(snapshot, row, skip, _is_cell))
@@ -54,11 +54,7 @@ def _grid(rows: list[list[Element]], render: Callable[[Element], str]) -> Iterat
     hanging: dict[int, tuple[int, str]] = {}  # By column: the last row that it covers, its text.
     section = None
     for number, cells in enumerate(rows):
-        if (
-            cells
-            and (parent := next(cells[0].iterancestors("thead", "tbody", "tfoot"), None))
-            is not section
-        ):
+        if cells and (parent := _section_of(cells[0])) is not section:
             hanging, section = {}, parent
         above = {column: text for column, (last, text) in hanging.items() if last >= number}
         row: list[str] = []
@@ -66,8 +62,8 @@ def _grid(rows: list[list[Element]], render: Callable[[Element], str]) -> Iterat
             while len(row) in above:
                 row.append(above[len(row)])
             text = render(cell).replace("|", r"\|")
-            width = min(_span(cell, "colspan"), MAX_SPANNED_COLUMNS - len(row))
-            height = _span(cell, "rowspan") or len(rows)
+            width = min(span_of(cell, "colspan"), MAX_SPANNED_COLUMNS - len(row))
+            height = span_of(cell, "rowspan") or len(rows)
             for part in [text, *[""] * (width - 1)]:
                 if height > 1 and len(row) < MAX_SPANNED_COLUMNS:
                     repeated = part if len(part) <= MAX_REPEATED_CHARS else ""
@@ -76,7 +72,11 @@ def _grid(rows: list[list[Element]], render: Callable[[Element], str]) -> Iterat
         yield row + [above.get(i, "") for i in range(len(row), max(above, default=-1) + 1)]
 
 
-def _span(cell: Element, name: str) -> int:
+def _section_of(cell: Element) -> Element | None:
+    return next(cell.iterancestors("thead", "tbody", "tfoot"), None)
+
+
+def span_of(cell: Element, name: str) -> int:
     value = (cell.get(name) or cell.get(f"aria-{name}", "")).strip()
     return int(value[:6]) if value.isdecimal() else 1
 
@@ -99,7 +99,7 @@ def _parts(
             pending += snapshot.content(node)[::-1]
 
 
-def _is_row(element: Element) -> bool:
+def is_row(element: Element) -> bool:
     return element.tag == "tr" or element.get("role") == "row"
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from django_browser_ops.reading import tree
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.tree import Element
 
@@ -37,8 +38,7 @@ def _story(snapshot: Snapshot) -> Element | None:
         story = articles[0]
     if story is None and headline is not None:
         story = [headline, *islice(headline.iterancestors(), MAX_LEVELS_ABOVE_HEADLINE)][-1]
-    is_framed = story is not None and next(story.iterancestors("iframe", "frame"), None) is not None
-    return None if is_framed else story
+    return None if story is None or tree.is_framed(story) else story
 
 
 def _own(snapshot: Snapshot, story: Element, elements: Iterator[Element]) -> Iterator[Element]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django_browser_ops.reading.embedded.jsonld import jsonld_items
-from django_browser_ops.reading.metadata.vocabulary import MAX_AUTHORS, PROPERTIES, subjects
+from django_browser_ops.reading.metadata.vocabulary import MAX_AUTHORS, PROPERTIES, byline, subjects
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.text import storable
 
@@ -23,7 +23,7 @@ def statements(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
         for name, field in PROPERTIES.items():
             texts = _texts(items[place].get(name), field, by_id)
             if field == "author":
-                texts = [", ".join(dict.fromkeys(t for t in texts if "://" not in t))]
+                texts = [byline(texts)]
             yield from ((field, text) for text in texts)
     for item, names in zip(items, types, strict=True):
         if "WebSite" in names:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from django_browser_ops.reading.metadata.vocabulary import MAX_AUTHORS, PROPERTIES, subjects
+from django_browser_ops.reading import tree
+from django_browser_ops.reading.metadata.vocabulary import MAX_AUTHORS, PROPERTIES, byline, subjects
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.tree import Element
 
@@ -10,14 +11,14 @@ from django_browser_ops.reading.tree import Element
 def statements(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     items = snapshot.root.findall(".//*[@itemtype]")
     for place in subjects([item.get("itemtype", "") for item in items]):
-        if next(items[place].iterancestors("iframe", "frame"), None) is not None:
+        if tree.is_framed(items[place]):
             continue
         properties = _properties(items[place])
         for name, field in PROPERTIES.items():
             elements = properties.get(name, [])[:MAX_AUTHORS]
             texts = [text for element in elements if (text := _value(snapshot, element, field))]
             if field == "author":
-                texts = [", ".join(dict.fromkeys(t for t in texts if "://" not in t))]
+                texts = [byline(texts)]
             yield from ((field, text) for text in texts)
 
 
@@ -29,7 +30,7 @@ def _properties(item: Element) -> dict[str, list[Element]]:
         element = pending.pop()
         for name in element.get("itemprop", "").split():
             found.setdefault(name, []).append(element)
-        if element.get("itemscope") is None and element.tag not in ("frame", "iframe"):
+        if element.get("itemscope") is None and element.tag not in tree.FRAMES:
             pending += reversed(element)
     return found
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from django_browser_ops.reading import tree
 from django_browser_ops.reading.snapshot import Snapshot
 
 # For each field, the names under which pages state it, best first.
@@ -36,7 +37,7 @@ def _stated(snapshot: Snapshot) -> dict[str, str]:
             keys = ["name", "property", "http-equiv"] + ["itemprop"] * in_head
             names = [tag.get(key, "").strip().lower() for key in keys]
         value = tag.get("href" if tag.tag == "link" else "content", "").strip()
-        if value and next(tag.iterancestors("iframe", "frame"), None) is None:
+        if value and not tree.is_framed(tag):
             for name in names:
                 stated.setdefault(name, value)
     return stated

@@ -35,3 +35,8 @@ def subjects(types: list[str]) -> list[int]:
         places = [place for place, names in enumerate(types) if kind.search(names)]
         chosen += places if len(places) < 3 else []
     return chosen
+
+
+def byline(authors: list[str]) -> str:
+    """Name each author once. Some pages give the URL of a profile for a name."""
+    return ", ".join(dict.fromkeys(author for author in authors if "://" not in author))

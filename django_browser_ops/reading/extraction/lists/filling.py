@@ -13,7 +13,6 @@ from django_browser_ops.reading.extraction.lists.headings import is_heading
 from django_browser_ops.reading.extraction.lists.hooks import hook_score, hooks_of
 from django_browser_ops.reading.extraction.lists.wanted import (
     address_kind,
-    is_dated,
     is_prose,
     owner_of,
     stems,
@@ -47,9 +46,8 @@ class Filler:
                 )
                 if reading := next((one for one in readings if one and _suits(one, field)), None):
                     found[field.name] = reading
-                    if 3 * len(reading.text) > len(card.text(reading.element)) and not address_kind(
-                        field
-                    ):
+                    is_most = 3 * len(reading.text) > len(card.text(reading.element))
+                    if is_most and not address_kind(field):
                         taken.add(reading.element)
         return found
 
@@ -97,7 +95,7 @@ def _held(card: Card, element: Element, field: Field) -> Iterator[Reading]:
     concept = concept_of(field)
     if concept == "rating" and (rating := marks.rating_in_markup(element)):
         yield rating
-    if is_dated(field) and (moment := marks.moment_in(element)):
+    if field.shape.is_dated and (moment := marks.moment_in(element)):
         yield moment
     if text := card.text(element):
         yield marks.narrowed(Reading(text=_whole(element, text), element=element), concept)
@@ -163,9 +161,8 @@ def _marked(card: Card, field: Field, concept: str) -> Iterator[Reading]:
 def _free(card: Card, elements: Iterable[Element], taken: set[Element]) -> Iterator[Reading]:
     """Yield the text of each element that gave no other property its value."""
     for element in elements:
-        if taken.isdisjoint([*element.iter(), element.getparent()]) and (
-            text := card.text(element)
-        ):
+        is_free = taken.isdisjoint([*element.iter(), element.getparent()])
+        if is_free and (text := card.text(element)):
             yield Reading(text=_whole(element, text), element=element)
 
 

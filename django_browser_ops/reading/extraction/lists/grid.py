@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile, zip_longest
 
 from django_browser_ops.reading import tree
-from django_browser_ops.reading.markdown.tables import data_rows
+from django_browser_ops.reading.markdown.tables import data_rows, is_row, span_of
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 MAX_COLUMNS = 200
@@ -86,21 +86,16 @@ def _spread(rows: list[list[Element]]) -> Iterator[Cells]:
         for cell in cells:
             while column in hanging:
                 column += 1
-            end = min(column + max(_span(cell, "colspan"), 1), MAX_COLUMNS)
-            last = number + (_span(cell, "rowspan") or len(rows)) - 1
+            end = min(column + max(span_of(cell, "colspan"), 1), MAX_COLUMNS)
+            last = number + (span_of(cell, "rowspan") or len(rows)) - 1
             hanging |= dict.fromkeys(range(column, end), (last, cell))
             column = end
         yield [hanging[i][1] if i in hanging else None for i in range(max(hanging) + 1)]
 
 
-def _span(cell: Element, name: str) -> int:
-    value = (cell.get(name) or cell.get(f"aria-{name}", "")).strip()
-    return int(value[:6]) if value.isdecimal() else 1
-
-
 def _row_of(cells: list[Element]) -> Element:
     around = cells[0].iterancestors()
-    return next((one for one in around if one.tag == "tr" or one.get("role") == "row"), cells[0])
+    return next(filter(is_row, around), cells[0])
 
 
 def _section(row: Element) -> Element:

@@ -82,7 +82,7 @@ def _children(
     snapshot: Snapshot, group: Group, names: Callable[[str], bool]
 ) -> Iterator[tuple[Element, Setting]]:
     for member in group.members:
-        children = [node for node in snapshot.content(member) if not isinstance(node, str)]
+        children = snapshot.children(member)
         tags = Counter(child.tag for child in children)
         setting = group.setting
         for child in children:

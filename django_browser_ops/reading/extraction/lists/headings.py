@@ -5,13 +5,12 @@ from itertools import islice
 from django_browser_ops.reading import tree
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 # How far a heading is looked for, in siblings, in ancestors, and in elements around it.
 _REACH = 4
 
 
 def is_heading(element: Element) -> bool:
-    return element.tag in _HEADINGS or tree.role_of(element) == "heading"
+    return element.tag in tree.HEADINGS or tree.role_of(element) == "heading"
 
 
 def heading_text(snapshot: Snapshot, element: Element) -> str:

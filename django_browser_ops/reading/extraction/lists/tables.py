@@ -13,7 +13,6 @@ from django_browser_ops.reading.extraction.lists.money import Money
 from django_browser_ops.reading.extraction.lists.wanted import (
     address_kind,
     fields_of,
-    is_dated,
     is_named_by,
     is_plain,
     item_of,
@@ -146,7 +145,7 @@ class TableSource:
         concept = concept_of(field)
         if concept == "price" and len(cell) and self._money.read("old_price", cell):
             return self._money.read(concept, cell)
-        if is_dated(field) and (moment := marks.moment_in(cell)):
+        if field.shape.is_dated and (moment := marks.moment_in(cell)):
             return moment
         reading = Reading(text=text, element=cell)
         if _BLANK.fullmatch(text):

@@ -94,7 +94,7 @@ class ListSource:
         return self.snapshot.text(element) if is_label and len(element) <= _REACH else ""
 
     def _after(self, label: Element, scope: Element) -> list[Element]:
-        if not is_heading(label) and (entries := self._run(self._children(label), least=1)):
+        if not is_heading(label) and (entries := self._run(self.snapshot.children(label), least=1)):
             return entries
         for around in [label, *islice(label.iterancestors(), _REACH)]:
             if around is scope:
@@ -141,22 +141,21 @@ class ListSource:
     def _listed(self, section: list[Element]) -> list[Element]:
         """Return the outermost list items in a run of elements."""
         items, pending = [], section[::-1]
+        top = section[0].getparent() if section else None
         while pending:
             element = pending.pop()
             if element.tag == "li" or tree.role_of(element) == "listitem":
                 items.append(element)
-            elif (
-                is_heading(element) and items and element.getparent() is not section[0].getparent()
-            ):
+            elif is_heading(element) and items and element.getparent() is not top:
                 break
             else:
-                pending += self._children(element)[::-1]
+                pending += self.snapshot.children(element)[::-1]
         return items
 
     def _entries(self, holder: Element) -> list[Element]:
-        children = self._children(holder)
+        children = self.snapshot.children(holder)
         while len(children) == 1 and len(children[0]):
-            children = self._children(children[0])
+            children = self.snapshot.children(children[0])
         return self._run(children, least=1 if children and children[0].tag in ("a", "img") else 2)
 
     def _run(self, elements: list[Element], *, least: int) -> list[Element]:
@@ -167,6 +166,3 @@ class ListSource:
         is_paragraph = len(alike) == 1 and alike[0].tag in ("p", "div")
         is_table = any(one.tag in ("tr", "td") for one in alike)
         return [] if is_prose or is_paragraph or is_table or len(alike) < least else alike
-
-    def _children(self, element: Element) -> list[Element]:
-        return [node for node in self.snapshot.content(element) if not isinstance(node, str)]

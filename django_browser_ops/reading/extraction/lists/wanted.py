@@ -1,6 +1,6 @@
 """What a schema asks of a list and of its items."""
 
-from django_browser_ops.reading.extraction.shapes import Shape
+from django_browser_ops.reading.extraction.shapes import Shape, first_shape
 from django_browser_ops.reading.extraction.source import Field
 from django_browser_ops.reading.extraction.vocabulary import (
     MAX_LABEL,
@@ -11,7 +11,6 @@ from django_browser_ops.reading.extraction.vocabulary import (
 )
 
 _ANONYMOUS = {"", "item", "row", "data", "entry", "list", "record", "value", "result"}
-_URL_FORMATS = {"uri", "uri-reference", "iri", "iri-reference", "url"}
 _URL_WORDS = {"url", "link", "href", "website", "homepage"}
 _PROSE_WORDS = {"text", "body", "content", "quote", "comment", "review", "message", "bio", "answer"}
 _IMAGE_WORDS = {"image", "img", "photo", "picture", "thumbnail", "logo", "avatar", "cover"}
@@ -26,13 +25,13 @@ def item_of(field: Field) -> Shape | None:
     """Return the shape of the items, if the field is an array for us to find."""
     if field.shape.type != "array" or not is_plain(field.shape):
         return None
-    item = _first(field.shape.item(0))
+    item = first_shape(field.shape.item(0))
     return item if item and is_plain(item) else None
 
 
 def fields_of(shape: Shape, parent: Field) -> list[Field]:
     """Return an object's strings, numbers and booleans that have no selector."""
-    shapes = {name: _first(options) for name, options in shape.properties.items()}
+    shapes = {name: first_shape(options) for name, options in shape.properties.items()}
     return [
         Field(name=name, shape=one, scope=parent.scope)
         for name, one in shapes.items()
@@ -57,7 +56,7 @@ def address_kind(field: Field) -> str | None:
     words, concept = stems(field.name), concept_of(field)
     if concept in ("image", "url"):
         return concept
-    is_url = field.shape.keywords.get("format") in _URL_FORMATS or bool(_URL_WORDS & {*words[-1:]})
+    is_url = field.shape.is_url or bool(_URL_WORDS & {*words[-1:]})
     if _IMAGE_WORDS & set(words if is_url else words[-1:]):
         return "image"
     return "url" if is_url else None
@@ -79,17 +78,9 @@ def is_prose(field: Field) -> bool:
     return field.shape.type == "string" and (concept == "description" or is_named_so)
 
 
-def is_dated(field: Field) -> bool:
-    return field.shape.keywords.get("format") in ("date", "date-time")
-
-
 def stems(text: str) -> list[str]:
     """Split a name into words, each in a form that its plural shares."""
     return [
         word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
         for word in words_of(text)
     ]
-
-
-def _first(shapes: list[Shape]) -> Shape | None:
-    return next((shape for shape in shapes if shape.type != "null"), None)

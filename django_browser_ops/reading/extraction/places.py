@@ -1,0 +1,35 @@
+"""Where the schema walk stands."""
+
+from dataclasses import dataclass
+
+from django_browser_ops.reading.extraction.shapes import Shape
+from django_browser_ops.reading.extraction.source import Field, Source
+from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.values.pointers import json_pointer
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a value goes in the data, and where to look for it in the page."""
+
+    pointer: str
+    name: str
+    scope: Element
+    parent: Field | None = None
+    # For a list's item, the source that found it.
+    finder: Source | None = None
+    is_in_list: bool = False
+
+    def property(self, shape: Shape, name: str, scope: Element) -> "Place":
+        pointer = self.pointer + json_pointer([name])
+        return Place(pointer, name, scope, self.field(shape), is_in_list=self.is_in_list)
+
+    def item(self, shape: Shape, index: int, scope: Element, finder: Source) -> "Place":
+        pointer = f"{self.pointer}/{index}"
+        return Place(pointer, self.name, scope, self.field(shape), finder, is_in_list=True)
+
+    def field(self, shape: Shape) -> Field:
+        is_item = self.finder is not None
+        return Field(
+            name=self.name, shape=shape, scope=self.scope, is_item=is_item, parent=self.parent
+        )

@@ -1,0 +1,57 @@
+"""One extraction: the data that the walk finds, and the evidence for each value."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django_browser_ops.reading.extraction.order import built_in_sources
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.places import Place
+from django_browser_ops.reading.extraction.scalars import reading_locale
+from django_browser_ops.reading.extraction.selectors import SelectorSource
+from django_browser_ops.reading.extraction.shapes import shapes_of
+from django_browser_ops.reading.extraction.source import Source
+from django_browser_ops.reading.extraction.walk import Found, Walk, quote_of
+from django_browser_ops.reading.snapshot import Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    data: Any
+    evidence: dict[str, dict[str, str]]
+    truncated: bool = False
+    # The pointers of what a lenient extraction left out.
+    unread: Sequence[str] = ()
+
+
+def extract(
+    snapshot: Snapshot,
+    schema: Mapping[str, Any],
+    *,
+    locale: str | None = None,
+    sources: Iterable[Callable[[Snapshot], Source]] = (),
+    lenient: bool = False,
+) -> Extraction:
+    """Fill a parsed schema from a page. Missing values are left for ``check_data`` to name.
+
+    With ``lenient``, a value or list that cannot be read is left out instead of raising.
+    """
+    page = Page(snapshot)
+    others = [*(source(snapshot) for source in sources), *built_in_sources(page)]
+    locale = reading_locale(snapshot.language, locale)
+    walk = Walk(SelectorSource(snapshot), others, locale, lenient=lenient)
+    found = walk.fill(shapes_of(dict(schema)), Place("", "", snapshot.root), required=True)
+    found = found or Found(None, [])
+    truncated = walk.truncated or page.is_cut_short or snapshot.truncated
+    return Extraction(found.value, _evidence(snapshot, found), truncated, walk.unread)
+
+
+def _evidence(snapshot: Snapshot, found: Found) -> dict[str, dict[str, str]]:
+    return {
+        pointer: {
+            "source": source,
+            "selector": snapshot.selector(reading.element),
+            "quote": quote_of(reading.quote or reading.text),
+        }
+        for pointer, source, reading in found.readings
+    }
