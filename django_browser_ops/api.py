@@ -1,4 +1,8 @@
-"""The public functions. Import them from ``django_browser_ops``."""
+"""The public functions. Import them from ``django_browser_ops``.
+
+Those that may call a backend import it late, so that a process that only enqueues never loads the
+engine and the readers.
+"""
 
 from collections.abc import Iterable
 from functools import partial
@@ -10,7 +14,6 @@ from django.db import transaction
 
 from django_browser_ops.dispatch import dispatch_on_commit
 from django_browser_ops.errors import InvalidInput, NotAuthorized
-from django_browser_ops.inline import in_own_thread, perform_inline
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce
 from django_browser_ops.lifecycle.reserve import reserve
@@ -22,7 +25,6 @@ from django_browser_ops.lifecycle.transactions import (
     write_first,
 )
 from django_browser_ops.models import Operation
-from django_browser_ops.reaper import reconcile_now
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.result import Result
@@ -57,6 +59,8 @@ def enqueue(**arguments: Unpack[Arguments]) -> Operation:
 
 def run(**arguments: Unpack[Arguments]) -> Result:
     """Reserve an operation and perform it in this process, with no worker."""
+    from django_browser_ops.inline import perform_inline
+
     refuse_open_transaction("run()")
     return perform_inline(_reserve(**arguments))
 
@@ -86,6 +90,8 @@ def rerun(operation_id: UUID | str, *, actor_id: str) -> Operation:
 
 def reconcile(operation_id: UUID | str) -> Operation:
     """Ask the backend now whether a lost or unconfirmed session is closed."""
+    from django_browser_ops.reaper import reconcile_now
+
     row = rows(Operation).filter(pk=(pk := parse_uuid("operation_id", operation_id)))
     reconcile_now(pk)
     if (operation := row.first()) is None:
@@ -98,6 +104,8 @@ async def aenqueue(**arguments: Unpack[Arguments]) -> Operation:
 
 
 async def arun(**arguments: Unpack[Arguments]) -> Result:
+    from django_browser_ops.inline import in_own_thread
+
     return await in_own_thread(partial(run, **arguments))
 
 

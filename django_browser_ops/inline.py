@@ -11,6 +11,7 @@ from django_browser_ops.conf import conf
 from django_browser_ops.jobs import attempt
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce
+from django_browser_ops.lifecycle.probes import outcome_of
 from django_browser_ops.lifecycle.transactions import connection, database
 from django_browser_ops.models import Operation
 from django_browser_ops.polling import pauses
@@ -23,14 +24,16 @@ T = TypeVar("T")
 def perform_inline(operation: Operation) -> Result:
     # Long enough for a like operation to finish, or for a dead worker's slot to be recovered.
     timeout = operation.request.full_budget(conf.budget).max_seconds + 2 * conf.lease_seconds
+    message = (operation.pk, operation.actor_id, operation.run_id, operation.request_digest)
     for pause in pauses(timeout):
         time.sleep(pause)
-        message = (operation.pk, operation.actor_id, operation.run_id, operation.request_digest)
         if attempt(*message) == "attached":
             reap(actor_id=operation.actor_id)
-        operation.refresh_from_db(using=database())
-        if result := operation.result:
-            return result
+        if outcome_of(operation.pk) != "":
+            break
+    operation.refresh_from_db(using=database())
+    if result := operation.result:
+        return result
     if operation.started_at is None and operation.idempotency_key is None:
         # Without a key nobody can come back for it, and there may be no worker to end it.
         fencing.cancel(operation.pk, cause="Cancelled, as run() found no free slot")

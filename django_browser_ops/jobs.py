@@ -11,7 +11,7 @@ from django_browser_ops.conf import conf
 from django_browser_ops.contexts import build_context, default_backend
 from django_browser_ops.dispatch import dispatch
 from django_browser_ops.engine.execution import Execution
-from django_browser_ops.errors import BrowserOpsError, FencedOut, NotAuthorized
+from django_browser_ops.errors import BrowserOpsError, FencedOut, NotAuthorized, SessionUnknown
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce, announce_overdue
 from django_browser_ops.lifecycle.closure import confirm_closed
@@ -75,17 +75,25 @@ def perform_leased(lease: Lease) -> str:
         running.discard(lease)
 
 
+def abort(cause: str) -> list[Lease]:
+    """Throw the switch of each operation that runs in this process, and return their leases."""
+    leases = list(running)
+    for lease in leases:
+        lease.switch.trip(SessionUnknown(f"{cause}, so the outcome is unknown."))
+    return leases
+
+
 def _lease(operation_id: UUID | str, actor_id: str, run_id: str, digest: str) -> Lease | Declined:
     refuse_open_transaction("perform()")
+    brief = rows(Operation).only(
+        "actor_id", "run_id", "request_digest", "state", "cancel_requested"
+    )
     try:
-        operation = rows(Operation).defer("result_json").get(pk=UUID(str(operation_id)))
+        operation = brief.get(pk=UUID(str(operation_id)))
     except (ValueError, Operation.DoesNotExist):
         return "missing"
-    if (operation.actor_id, operation.run_id, operation.request_digest) != (
-        actor_id,
-        run_id,
-        digest,
-    ):
+    message = (actor_id, run_id, digest)
+    if message != (operation.actor_id, operation.run_id, operation.request_digest):
         raise NotAuthorized("The message does not match the operation's actor, run and request.")
     lease = declined(operation) or acquire(operation.pk, actor_id)
     if lease == "deferred" and reap(actor_id=actor_id).closed:
@@ -100,7 +108,7 @@ def _execute(lease: Lease) -> str:
             execution.run()
         lease.release(closed=not execution or execution.closed)
     except FencedOut:
-        return _step_down(lease, "The worker's lease ran out", execution)
+        return _step_down(lease, fencing.LEASE_RAN_OUT, execution)
     except BaseException as error:
         _step_down(lease, f"The worker was stopped by {type(error).__name__}", execution)
         raise

@@ -1,17 +1,19 @@
+"""How often to look at the database while waiting."""
+
 import math
 import time
 from collections.abc import Iterator
 
 from django_browser_ops.errors import InvalidInput
 
-SHORTEST_PAUSE = 0.005
+SHORTEST_PAUSE = 0.015
 LONGEST_PAUSE = 0.25
 
 
-def pauses(timeout: float | None = None) -> Iterator[float]:
+def pauses(timeout: float | None = None, *, shortest: float = SHORTEST_PAUSE) -> Iterator[float]:
     """How long to sleep before each look at the database, until ``timeout`` has passed.
 
-    A pause is a tenth of the time waited so far, so polling is quick while an answer is likely
+    A pause is a fifteenth of the time waited so far, so polling is quick while an answer is likely
     and cheap once it is not.
     """
     started = time.monotonic()
@@ -20,4 +22,4 @@ def pauses(timeout: float | None = None) -> Iterator[float]:
         raise InvalidInput(f"timeout must be a number of seconds or None, not {timeout!r:.40}.")
     yield 0
     while (waited := time.monotonic() - started) < limit:
-        yield min(max(waited / 10, SHORTEST_PAUSE), LONGEST_PAUSE, limit - waited)
+        yield min(max(waited / 15, shortest), LONGEST_PAUSE, limit - waited)

@@ -30,9 +30,7 @@ def propose(
     wait_for: str | None = None,
 ) -> Approval:
     """Ask for a person's approval. Its ``preview`` opens the page and touches nothing."""
-    page = Request.parse(kind="inspect", url=url, budget=budget, wait_for=wait_for)
-    request = replace(page, kind="preview", actions=parse_actions(actions), capture=("screenshot",))
-    request.check_steps(request.full_budget(conf.budget))
+    request = preview_request(url, actions, budget=budget, wait_for=wait_for)
     approval = approvals.propose(request, actor_id=actor_id, run_id=run_id, key=idempotency_key)
     dispatch_on_commit(actor_id)
     return approval
@@ -53,6 +51,19 @@ def reject(approval_id: UUID | str, *, by: Any) -> Approval:
 def revoke(approval_id: UUID | str, *, by: Any) -> Approval:
     """Withdraw a proposal or an approval. No step is dispatched once this has committed."""
     return _decide(approval_id, Decision.REVOKED, by)
+
+
+def preview_request(
+    url: str,
+    actions: Sequence[Action | Mapping[str, Any]],
+    *,
+    budget: Budget | None,
+    wait_for: str | None = None,
+) -> Request:
+    page = Request.parse(kind="inspect", url=url, budget=budget, wait_for=wait_for)
+    request = replace(page, kind="preview", actions=parse_actions(actions), capture=("screenshot",))
+    request.check_steps(request.full_budget(conf.budget))
+    return request
 
 
 def _decide(approval_id: UUID | str, decision: Decision, by: Any) -> Approval:

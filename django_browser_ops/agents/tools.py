@@ -8,18 +8,21 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Literal, ParamSpec
 
-from django_browser_ops import api, proposals
 from django_browser_ops.agents import replies
 from django_browser_ops.agents.replies import Reply, Section
 from django_browser_ops.conf import conf
+from django_browser_ops.dispatch import dispatch_on_commit
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
 from django_browser_ops.inline import perform_inline
+from django_browser_ops.lifecycle import approvals
+from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction, rows
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
+from django_browser_ops.proposals import preview_request
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.request import KINDS
+from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.result import ErrorDetail
 from django_browser_ops.values.schema import parse_schema
 from django_browser_ops.values.text import check_text, parse_uuid
@@ -147,10 +150,9 @@ class BrowserTools:
         if not self._allow_proposals:
             raise NotAuthorized("The host has not allowed proposals.")
         actions = [Action(**vars(s)) if isinstance(s, Step) else s for s in steps]
-        key, url = self._key("propose", url, repr(actions)), _completed(url)
-        approval = proposals.propose(
-            url=url, actions=actions, budget=self._budget, idempotency_key=key, **self._owner
-        )
+        request = preview_request(_completed(url), actions, budget=self._budget)
+        key = self._key("propose", url, repr(actions))
+        approval = approvals.propose(request, key=key, **self._owner)
         return self.check_proposal(str(approval.pk))
 
     @_replying
@@ -185,24 +187,26 @@ class BrowserTools:
         ).strip()
         return _replying(extract)
 
-    def _read(self, url: str, max_seconds: float | None, **request: Any) -> Reply:
+    def _read(self, url: str, max_seconds: float | None, **options: Any) -> Reply:
         budget = self._budget
         if max_seconds is not None:
             limit = min(max_seconds, budget.filled_from(conf.budget).max_seconds)
             given: dict[str, Any] = budget.given() | {"max_seconds": limit}
             budget = Budget(**given)
-        key = self._key(url, max_seconds, request)
-        operation = api.enqueue(
-            url=_completed(url), budget=budget, idempotency_key=key, **request, **self._owner
-        )
+        request = Request.parse(url=_completed(url), budget=budget, **options)
+        key = self._key(url, max_seconds, options)
+        operation = reserve(request, idempotency_key=key, **self._owner)
         self._finish(operation)
         return replies.reading(operation)
 
     def _finish(self, operation: Operation) -> None:
+        if operation.outcome:
+            return
         with contextlib.suppress(TimeoutError):  # The reply says that it is still waiting.
             if self._use_worker:
+                dispatch_on_commit(operation.actor_id)
                 operation.wait(2 * self._budget.filled_from(conf.budget).max_seconds)
-            elif not operation.outcome:
+            else:
                 perform_inline(operation)
         operation.refresh_from_db(using=database())
 

@@ -21,6 +21,11 @@ from django_browser_ops.signals import approval_requested, operation_finished
 logger = logging.getLogger(__name__)
 
 
+def has_audience(operation: Operation) -> bool:
+    """Whether announcing it may reach anybody. If not, its debt can be dropped unpaid."""
+    return operation_finished.has_listeners(Operation) or _awaits_review(operation)
+
+
 def announce(operation_id: UUID) -> None:
     row = rows(Operation).filter(pk=operation_id, signal_due_at__isnull=False)
     try:
@@ -44,11 +49,15 @@ def announce_overdue(*, actor_id: str | None, limit: int) -> int:
     return sent
 
 
+def _awaits_review(operation: Operation) -> bool:
+    return operation.kind == "preview" and operation.outcome == "ok"
+
+
 def _send(operation: Operation) -> None:
     try:
         # Django logs a receiver's failure, and goes on to the next.
         operation_finished.send_robust(Operation, operation=operation)
-        if operation.kind == "preview" and operation.outcome == "ok":
+        if _awaits_review(operation):
             for approval in rows(Approval).filter(OPEN, preview=operation):
                 approval_requested.send_robust(Approval, approval=approval)
     except AttributeError:

@@ -14,6 +14,8 @@ from django_browser_ops.models import Operation
 from django_browser_ops.values.action import record_of
 from django_browser_ops.values.result import Result
 
+LEASE_RAN_OUT = "The worker's lease ran out"
+
 
 def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
     """Cancel an operation that has no result yet, and say whether it had none."""
@@ -39,7 +41,7 @@ def expired() -> Q:
 
 def expire(operation_id: UUID) -> bool:
     """Fence an operation whose lease has run out."""
-    return _give_up(Q(pk=operation_id) & expired(), "The worker's lease ran out")
+    return _give_up(Q(pk=operation_id) & expired(), LEASE_RAN_OUT)
 
 
 def abandon(operation: Operation, cause: str) -> bool:
@@ -52,14 +54,13 @@ def _give_up(condition: Q, cause: str) -> bool:
         operation = lock(rows(Operation).filter(condition), skip_locked=True)
         if operation is None:
             return False
-        changes: dict[str, Any] = {"reconcile_due_at": Now()}
+        # The worker owes the signal too, and will not be sending it.
+        due = {"reconcile_due_at": Now(), "signal_due_at": Now()}
         if operation.outcome:
-            # The worker owes the signal too, and will not be sending it.
-            changes["signal_due_at"] = Now()
-            return _fence(operation, State.CLEANUP_PENDING, cause, changes)
+            return _fence(operation, State.CLEANUP_PENDING, cause, due)
         error = SessionUnknown(f"{cause} before a result was stored, so the outcome is unknown.")
-        changes |= result_fields(operation, _result(operation, error))
-        return _fence(operation, State.UNKNOWN, cause, changes | {"signal_due_at": Now()})
+        stored = result_fields(operation, _result(operation, error))
+        return _fence(operation, State.UNKNOWN, cause, stored | due)
 
 
 def _result(operation: Operation, error: BrowserOpsError) -> Result:

@@ -1,13 +1,13 @@
+"""Keeping a lease alive while its work runs."""
+
 import contextlib
 import threading
 from collections.abc import Iterator
 
-from django.db import connections
-
 from django_browser_ops.conf import conf
 from django_browser_ops.egress.switch import clock
-from django_browser_ops.errors import FencedOut
 from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.lifecycle.spares import spare_connections
 from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, connection, drop_connection
 
 FENCE_CHECK_SECONDS = 0.5
@@ -32,22 +32,20 @@ def heartbeat(lease: Lease) -> Iterator[None]:
 
 
 def _beat(lease: Lease, done: threading.Event) -> None:
-    switch, renew_every = lease.switch, conf.lease_seconds / 4
-    renewed = clock()
-    try:
-        while not done.wait(min(FENCE_CHECK_SECONDS, renew_every)):
-            if switch.lease_lapsed or switch.remaining < -CLEAN_UP_SECONDS:
-                return
+    renewed, renew_every = clock(), conf.lease_seconds / 4
+    pause = min(FENCE_CHECK_SECONDS, renew_every)
+    if done.wait(pause):  # Quick work needs no connection.
+        return
+    with spare_connections.borrowed():
+        while not lease.switch.lease_lapsed and lease.switch.remaining >= -CLEAN_UP_SECONDS:
             due = (now := clock()) - renewed >= renew_every
             try:
-                held = lease.renew() if due else lease.is_held()
+                if not (lease.renew() if due else lease.is_held()):
+                    lease.lose()
+                    return
+                if due:
+                    renewed = now
             except DATABASE_TROUBLE:
                 drop_connection()
-                continue
-            if not held:
-                switch.trip(FencedOut("The operation was cancelled, or its lease ran out."))
+            if done.wait(pause):
                 return
-            if due:
-                renewed = now
-    finally:
-        connections.close_all()

@@ -16,6 +16,7 @@ from django.utils import timezone
 from django_browser_ops.conf import conf
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import FencedOut
+from django_browser_ops.lifecycle.announcements import has_audience
 from django_browser_ops.lifecycle.backlog import slots_held
 from django_browser_ops.lifecycle.probes import fence_of
 from django_browser_ops.lifecycle.states import LEASED, SETTLED, State
@@ -24,13 +25,13 @@ from django_browser_ops.lifecycle.transactions import (
     connection,
     drop_connection,
     from_now,
-    lock,
+    hold,
+    lock_another,
     rows,
     short_transaction,
 )
 from django_browser_ops.lifecycle.transitions import move, result_fields
 from django_browser_ops.models import Actor, Artifact, Event, Operation
-from django_browser_ops.signals import operation_finished
 from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
@@ -39,6 +40,7 @@ from django_browser_ops.values.usage import Usage
 Declined = Literal["missing", "cancelled", "terminal", "attached", "deferred"]
 
 _RETRY_SECONDS = 0.1
+_UNEXPIRED = Q(lease_expires_at__gt=Now())
 
 
 def worker_name() -> str:
@@ -60,9 +62,9 @@ def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> 
     unseen = connection().in_atomic_block
     seconds = LIMITS["max_seconds"].highest if unseen else conf.lease_seconds
     with short_transaction():
-        if not _lock_actor(actor_id, skip_locked=skip_locked):
+        if not _hold_actor(actor_id, skip_locked=skip_locked):
             return "deferred"
-        operation = lock(rows(Operation).filter(pk=operation_id), skip_locked=skip_locked)
+        operation = lock_another(rows(Operation).filter(pk=operation_id), skip_locked=skip_locked)
         if operation is None:
             return "deferred" if skip_locked else "missing"
         if reason := declined(operation):
@@ -81,13 +83,13 @@ def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> 
     return lease
 
 
-def _lock_actor(actor_id: str, *, skip_locked: bool) -> bool:
+def _hold_actor(actor_id: str, *, skip_locked: bool) -> bool:
     actor = rows(Actor).filter(pk=actor_id)
-    if lock(actor, skip_locked=skip_locked):
+    if hold(actor, skip_locked=skip_locked):
         return True
     if not actor.exists():
         rows(Actor).bulk_create([Actor(pk=actor_id)], ignore_conflicts=True)
-    return lock(actor, skip_locked=skip_locked) is not None
+    return hold(actor, skip_locked=skip_locked)
 
 
 class Lease:
@@ -100,7 +102,7 @@ class Lease:
         self._artifacts: list[Artifact] = []
 
     def name_backend(self, name: str) -> None:
-        self._commit(lambda: self._row.filter(self._unexpired()).update(backend=name))
+        self._commit(lambda: self._row.filter(_UNEXPIRED).update(backend=name))
 
     def note(
         self, cause: str, *, check: Callable[[], object] | None = None, **changes: Any
@@ -110,7 +112,7 @@ class Lease:
 
         def attempt() -> bool:
             with short_transaction():
-                if not self._row.filter(self._unexpired()).update(**changes):
+                if not self._row.filter(_UNEXPIRED).update(**changes):
                     return False
                 if check:
                     check()
@@ -144,21 +146,27 @@ class Lease:
         if not closed:
             state = State.UNKNOWN if self.operation.outcome == "unknown" else State.CLEANUP_PENDING
             self._move(state, "The session's closure is not confirmed", reconcile_due_at=Now())
-        elif operation_finished.has_listeners(Operation) or self.operation.kind == "preview":
+        elif has_audience(self.operation):
             self._move(State.CLOSED, "Session closed")
         else:
             self._move(State.CLOSED, "Session closed", signal_due_at=None)
 
     def renew(self) -> bool:
         lease_until = clock() + conf.lease_seconds
-        held = self._row.filter(self._unexpired(), state__in=LEASED)
+        held = self._row.filter(_UNEXPIRED, state__in=LEASED)
         if not held.update(lease_expires_at=from_now(conf.lease_seconds)):
             return False
         self.switch.renew(lease_until)
         return True
 
     def is_held(self) -> bool:
-        return bool(fence_of(self.operation.pk) == self.operation.fence)
+        return fence_of(self.operation.pk) == self.operation.fence
+
+    def lose(self) -> FencedOut:
+        """Throw the switch, now that the lease is known to be gone, and return the reason."""
+        reason = FencedOut("The operation was cancelled, or its lease ran out.")
+        self.switch.trip(reason)
+        return reason
 
     def remember(self, **changes: Any) -> None:
         for name, value in changes.items():
@@ -168,14 +176,10 @@ class Lease:
     def _row(self) -> QuerySet[Operation]:
         return rows(Operation).filter(pk=self.operation.pk, fence=self.operation.fence)
 
-    @staticmethod
-    def _unexpired() -> Q:
-        return Q(lease_expires_at__gt=Now())
-
     def _move(self, to: State, cause: str, **changes: Any) -> None:
         def attempt() -> bool:
             with short_transaction():
-                moved = move(self.operation, to, cause, self._unexpired(), **changes)
+                moved = move(self.operation, to, cause, _UNEXPIRED, **changes)
                 if moved and to == State.CLOSING:
                     rows(Artifact).bulk_create(self._artifacts)
             # An earlier try may have been committed just as its connection broke.
@@ -196,6 +200,4 @@ class Lease:
                     raise
                 drop_connection()
                 time.sleep(_RETRY_SECONDS)
-        lost = FencedOut("The operation was cancelled, or its lease ran out.")
-        self.switch.trip(lost)
-        raise lost
+        raise self.lose()

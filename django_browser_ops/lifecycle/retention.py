@@ -1,3 +1,5 @@
+"""Deleting what is old."""
+
 from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q
@@ -17,7 +19,8 @@ def prune(older_than: timedelta) -> int:
     One whose ``operation_finished`` is still owed stays until that has been sent. Selectors that
     were learned that long ago go too, since they hold words from pages.
     """
-    old = rows(Operation).filter(finished_at__lt=timezone.now() - older_than)
+    cutoff = timezone.now() - older_than
+    old = rows(Operation).filter(finished_at__lt=cutoff)
     old = old.filter(state__in=SETTLED, signal_due_at=None).order_by("finished_at")
     # A preview is the record of what was approved, so it goes only after its action has.
     needed = Q(operation__isnull=False) | OPEN
@@ -26,5 +29,5 @@ def prune(older_than: timedelta) -> int:
     while batch := list(old.values_list("pk", flat=True)[:BATCH]):
         rows(Operation).filter(pk__in=batch).only("request_json").delete()
         deleted += len(batch)
-    rows(LearnedSelectors).filter(learned_at__lt=timezone.now() - older_than).delete()
+    rows(LearnedSelectors).filter(learned_at__lt=cutoff).delete()
     return deleted

@@ -1,3 +1,5 @@
+"""The states, and the one table of the changes that are allowed."""
+
 from django.db.models import TextChoices
 
 

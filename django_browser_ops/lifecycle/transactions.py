@@ -66,13 +66,27 @@ def short_transaction() -> Iterator[None]:
 def lock(row: QuerySet[M], *, skip_locked: bool = False) -> M | None:
     """Lock and return the one row of a query, or ``None`` if it is missing or was skipped."""
     write_first(row)
+    return lock_another(row, skip_locked=skip_locked)
+
+
+def lock_another(row: QuerySet[M], *, skip_locked: bool = False) -> M | None:
+    """``lock``, in a transaction that holds a row already, and with it SQLite's one lock."""
     return next(iter(row.select_for_update(skip_locked=skip_locked)), None)
 
 
-def write_first(row: QuerySet[M]) -> None:
-    """Take SQLite's one lock. A transaction that has read first is refused it without a wait."""
-    if not connection().features.has_select_for_update:
-        row.update(actor_id=F("actor_id"))
+def hold(row: QuerySet[M], *, skip_locked: bool = False) -> bool:
+    """``lock``, for a row that need not be read."""
+    return write_first(row) or lock_another(row, skip_locked=skip_locked) is not None
+
+
+def write_first(row: QuerySet[M]) -> bool:
+    """Take SQLite's one lock. A transaction that has read first is refused it without a wait.
+
+    Returns whether a row was written, which on other databases none is.
+    """
+    if connection().features.has_select_for_update:
+        return False
+    return bool(row.update(actor_id=F("actor_id")))
 
 
 def drop_connection() -> None:

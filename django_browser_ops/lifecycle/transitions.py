@@ -23,8 +23,8 @@ def move(operation: Operation, to: State, cause: str, *conditions: Q, **changes:
     """
     if to not in TRANSITIONS[operation.state]:
         raise RuntimeError(f"An operation cannot go from {operation.state} to {to}.")
-    row = rows(Operation).filter(*conditions, pk=operation.pk)
-    if not row.filter(fence=operation.fence, state=operation.state).update(state=to, **changes):
+    as_read = Q(pk=operation.pk, fence=operation.fence, state=operation.state)
+    if not rows(Operation).filter(as_read, *conditions).update(state=to, **changes):
         return False
     fence = changes.get("fence", operation.fence)
     rows(Event).create(operation_id=operation.pk, state=to, fence=fence, cause=cause)

@@ -6,9 +6,8 @@ import threading
 from django.db import connections
 
 from django_browser_ops.jobs import perform_leased
-from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
+from django_browser_ops.lifecycle.backlog import is_anything_reserved, next_of, waiting_actors
 from django_browser_ops.lifecycle.lease import Lease, acquire
-from django_browser_ops.lifecycle.probes import is_anything_reserved
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
@@ -20,6 +19,8 @@ from django_browser_ops.polling import pauses
 logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1
+PAUSE_AFTER_WORK = 0.004
+"""Whoever waited for a result is likely to ask for the next at once."""
 
 
 class DatabaseSource:
@@ -46,7 +47,7 @@ class DatabaseSource:
             while not self._stopping.is_set():
                 if self._slot_freed.wait(next(schedule)):
                     self._slot_freed.clear()
-                    schedule = pauses()
+                    schedule = pauses(shortest=PAUSE_AFTER_WORK)
                     next(schedule)
                 if not self._stopping.is_set() and (lease := self._take()):
                     return lease

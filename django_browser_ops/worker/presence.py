@@ -1,3 +1,5 @@
+"""The worker's sign of life."""
+
 import contextlib
 import threading
 

@@ -1,5 +1,6 @@
 """One warm browser, a thread for each operation at once, and the reaper beside them."""
 
+import gc
 import logging
 import math
 import threading
@@ -12,10 +13,11 @@ from django_browser_ops import jobs
 from django_browser_ops.conf import conf
 from django_browser_ops.contexts import default_backend
 from django_browser_ops.dispatch import dispatch_lost
-from django_browser_ops.errors import BrowserOpsError, SessionUnknown
+from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
 from django_browser_ops.lifecycle.lease import worker_name
+from django_browser_ops.lifecycle.spares import spare_connections
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
@@ -50,6 +52,16 @@ class Worker:
         if self._burst:
             self._recover()
         serve = self._source()
+        # What is loaded by now stays, so full collections, which stop every thread, can skip it.
+        gc.collect()
+        gc.freeze()
+        try:
+            with spare_connections.kept():
+                self._work(serve)
+        finally:
+            gc.unfreeze()
+
+    def _work(self, serve: Callable[[], None]) -> None:
         threads = [_start(self._keep_serving, serve) for _ in range(self._concurrency)]
         reaper = _start(self._keep_reaping)
         present = _start(stay_present, self._concurrency, self._stopped)
@@ -133,10 +145,9 @@ class Worker:
             self._abort(threads)
 
     def _abort(self, threads: list[threading.Thread]) -> None:
-        for lease in list(jobs.running):
+        for lease in jobs.abort(_ABORTED):
             operation = lease.operation
             logger.warning("Operation %s is aborted.", operation.pk, extra=log_fields(operation))
-            lease.switch.trip(SessionUnknown(f"{_ABORTED}, so the outcome is unknown."))
         deadline = time.monotonic() + ABORT_SECONDS
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))

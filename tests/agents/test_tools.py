@@ -112,6 +112,15 @@ def test_with_a_worker_the_tool_only_waits(bind, backend):
     assert (reply["status"], backend.calls) == ("waiting", [])
 
 
+@pytest.mark.parametrize(("use_worker", "messages"), [(False, 0), (True, 1)])
+@pytest.mark.parametrize("call", [("inspect_page", SHOP), ("propose_actions", SHOP, BUY)])
+def test_a_message_is_sent_only_for_a_worker(bind, queue, call, use_worker, messages):
+    budget = Budget(max_seconds=0.05) if use_worker else None
+    name, *arguments = call
+    named(bind(use_worker=use_worker, allow_proposals=True, budget=budget))[name](*arguments)
+    assert (Operation.objects.count(), queue.count) == (1, messages)
+
+
 def test_nothing_is_proposed_unless_the_host_allows_it(bind):
     assert bind().propose_actions(SHOP, BUY)["error"]["code"] == "NOT_AUTHORIZED"
     assert not Operation.objects.exists()

@@ -11,8 +11,9 @@ from uuid import UUID
 from django.db import connections
 
 from django_browser_ops import jobs
-from django_browser_ops.errors import BrowserOpsError, ProviderError, SessionUnknown
+from django_browser_ops.errors import BrowserOpsError, ProviderError
 from django_browser_ops.inline import perform_inline
+from django_browser_ops.lifecycle.probes import outcome_of
 from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.lifecycle.transactions import database
 from django_browser_ops.management.browsing.inputs import Line
@@ -41,8 +42,7 @@ class Batch:
     def interrupt(self) -> None:
         """The first call lets the pages in hand finish, and the second aborts them."""
         if self._stopping:
-            for lease in list(jobs.running):
-                lease.switch.trip(SessionUnknown("The run was aborted, so the outcome is unknown."))
+            jobs.abort("The run was aborted")
         self._stopping = True
 
     def records(
@@ -94,11 +94,11 @@ class Batch:
             return operation.result or perform_inline(operation)
         # A like line has it, or a start that was killed. Ctrl-C need not wait for either.
         for pause in pauses():
-            if operation.result or self._stopping:
+            if self._stopping or outcome_of(operation.pk) != "":
                 break
             time.sleep(pause)
             reap(actor_id=self._actor_id)
-            operation.refresh_from_db(using=database())
+        operation.refresh_from_db(using=database())
         return operation.result
 
 

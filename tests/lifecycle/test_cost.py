@@ -1,0 +1,70 @@
+"""What one operation asks of the database, and of a process that only enqueues."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections import Counter
+from contextlib import contextmanager
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from django_browser_ops import jobs
+from django_browser_ops.worker.database import DatabaseSource
+from tests.lifecycle.operations import deliver, reserved
+
+
+@contextmanager
+def statements():
+    """Count by first word. PostgreSQL's timeouts, which each transaction sets, count as BEGIN."""
+    counts = Counter()
+    with CaptureQueriesContext(connection) as queries:
+        yield counts
+    counts.update(each["sql"].split()[0] for each in queries if "set_config" not in each["sql"])
+    del counts["BEGIN"]
+
+
+@pytest.fixture
+def known_actor(transactional_db, fake):
+    deliver(reserved())
+
+
+def test_enqueue_is_one_transaction(known_actor):
+    with statements() as counts:
+        reserved()
+    assert counts == {"INSERT": 2, "SELECT": 1, "COMMIT": 1}
+
+
+def test_a_worker_makes_one_transaction_for_each_transition(known_actor):
+    reserved()
+    with statements() as counts:
+        jobs.perform_leased(DatabaseSource(threading.Event())._take())
+    # One more update names the host's backend. The actor's lock is an update on SQLite.
+    expected = Counter({"SELECT": 6, "UPDATE": 4 + 1, "INSERT": 4, "COMMIT": 4})
+    assert counts == expected + Counter(["UPDATE" if connection.vendor == "sqlite" else "SELECT"])
+
+
+def test_an_idle_worker_asks_one_question_at_each_look(known_actor):
+    with statements() as counts:
+        assert DatabaseSource(threading.Event())._take() is None
+    assert counts == {"SELECT": 1}
+
+
+def test_waiting_loads_the_row_once(known_actor):
+    deliver(operation := reserved())
+    with statements() as counts:
+        operation.wait()
+    assert counts == {"SELECT": 2}
+
+
+def test_a_web_process_loads_neither_engine_nor_browser():
+    script = (
+        "import django, sys; django.setup(); "
+        "from django_browser_ops import enqueue, propose; print(*sys.modules)"
+    )
+    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings", "TEST_DATABASE": ""}
+    loaded = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    ours = {f"django_browser_ops.{part}" for part in ("engine", "backends", "reading")}
+    assert set(loaded.split()) & {*ours, "playwright", "pypdf", "trafilatura"} == set()
