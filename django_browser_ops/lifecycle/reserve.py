@@ -6,7 +6,6 @@ from django.db import IntegrityError, transaction
 
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BudgetExhausted, NotAuthorized
-from django_browser_ops.lifecycle.backlog import has_backlog_over
 from django_browser_ops.lifecycle.states import State
 from django_browser_ops.lifecycle.transactions import database, rows
 from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation
@@ -54,7 +53,7 @@ def reserve(
 
 def _check_backlog(actor_id: str) -> None:
     limit = conf.max_backlog
-    if has_backlog_over(actor_id, limit):
+    if rows(Operation).filter(state=State.RESERVED, actor_id=actor_id)[limit:].exists():
         raise BudgetExhausted(
             f"Actor {actor_id!r} already has a backlog of {limit:,} waiting operations, which is "
             'BROWSER_OPS["MAX_BACKLOG"]. Try again when some have run.',

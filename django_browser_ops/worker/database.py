@@ -6,8 +6,9 @@ import threading
 from django.db import connections
 
 from django_browser_ops.jobs import perform_leased
-from django_browser_ops.lifecycle.backlog import is_anything_reserved, next_of, waiting_actors
+from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
 from django_browser_ops.lifecycle.lease import Lease, acquire
+from django_browser_ops.lifecycle.probes import is_anything_reserved
 from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
