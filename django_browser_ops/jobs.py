@@ -6,12 +6,12 @@ from uuid import UUID
 from ada_url import URL
 from django.utils import timezone
 
-from django_browser_ops.backends import LeasedOperation
 from django_browser_ops.conf import conf
 from django_browser_ops.contexts import build_context, default_backend
 from django_browser_ops.dispatch import dispatch
 from django_browser_ops.engine.execution import Execution
 from django_browser_ops.errors import BrowserOpsError, FencedOut, NotAuthorized, SessionUnknown
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce, announce_overdue
 from django_browser_ops.lifecycle.closure import confirm_closed

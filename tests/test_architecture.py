@@ -9,8 +9,7 @@ import django_browser_ops
 PACKAGE = django_browser_ops.__name__
 ROOT = Path(django_browser_ops.__file__).parent
 
-# A part may import from its own layer and from those below it. Stagehand's backend asks a model,
-# and a model is asked for an operation and on a loop, so those two modules are parts of their own.
+# A part may import from its own layer and from those below it.
 LAYERS = [
     "management admin agents testing apps checks",
     "__init__ api proposals inline jobs worker dispatch reaper contexts monitoring",
@@ -18,7 +17,7 @@ LAYERS = [
     "engine",
     "backends",
     "llm",
-    "backends.base backends.loop conf",
+    "leased loop conf",
     "egress reading",
     "values errors extras",
 ]
@@ -41,8 +40,8 @@ def imported(node):
 
 def part_of(name):
     """The part that holds a dotted name, which is given without the package."""
-    first, *rest = name.split(".")
-    return next((part for part in [".".join([first, *rest[:1]]), first] if part in DEPTH), None)
+    part = name.partition(".")[0]
+    return part if part in DEPTH else None
 
 
 def modules():

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from django_browser_ops.backends.base import (
     Backend,
     Capabilities,
-    LeasedOperation,
     Session,
     UnsettledOperation,
 )
 from django_browser_ops.backends.fake import FakeBackend, FakePage
+from django_browser_ops.leased import LeasedOperation
 
 if TYPE_CHECKING:
     from django_browser_ops.backends.playwright.backend import PlaywrightBackend

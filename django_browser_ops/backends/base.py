@@ -2,23 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
-from uuid import UUID, uuid4
+from uuid import UUID
 
-from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.reading.candidates import candidate_actions
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.selectors import BOUNDARY
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.context import Context
-from django_browser_ops.values.redaction import Redactor
-from django_browser_ops.values.request import Request
 from django_browser_ops.values.urls import parse_url
-from django_browser_ops.values.usage import Usage
 
 Closure = Literal["closed", "active", "cleanup_pending", "unknown"]
 
@@ -42,30 +38,6 @@ class Session:
     id: str
     url: str = ""
     http_status: int | None = None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LeasedOperation:
-    """An operation as its backend sees it. Every call must end once ``switch.check()`` raises."""
-
-    id: UUID
-    request: Request
-    context: Context
-    budget: Budget
-    switch: DeadMansSwitch
-    fence: int = 0
-    redactor: Redactor = field(default_factory=Redactor)
-    usage: Usage = field(default_factory=Usage)
-
-
-def leased_operation(request: Request, context: Context) -> LeasedOperation:
-    """An operation with no row, for calling a backend directly. Its deadline runs from now."""
-    budget = request.full_budget(Budget()).tightened_by(context.budget or Budget())
-    switch = DeadMansSwitch(lease_until=float("inf"))
-    switch.limit_to(budget.max_seconds)
-    return LeasedOperation(
-        id=uuid4(), request=request, context=context, budget=budget, switch=switch
-    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,7 +5,7 @@ import traceback
 from datetime import UTC, datetime
 from typing import Any
 
-from django_browser_ops.backends import Backend, LeasedOperation
+from django_browser_ops.backends import Backend
 from django_browser_ops.engine.acting import Acting
 from django_browser_ops.engine.journal import Journal, Permit
 from django_browser_ops.engine.previewing import preview
@@ -17,6 +17,7 @@ from django_browser_ops.errors import (
     SessionUnknown,
     UnsupportedSecurityCapability,
 )
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.rules import Memory
 from django_browser_ops.values.redaction import secrets_of
 from django_browser_ops.values.result import Result

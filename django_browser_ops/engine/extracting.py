@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from django_browser_ops.backends import Backend, LeasedOperation, Session
+from django_browser_ops.backends import Backend, Session
 from django_browser_ops.errors import SchemaMismatch
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.completion import Completion
 from django_browser_ops.llm.rules import Memory
 from django_browser_ops.reading.extraction import Extraction, extract

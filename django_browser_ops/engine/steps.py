@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from django_browser_ops.backends import Backend, LeasedOperation, Session
+from django_browser_ops.backends import Backend, Session
 from django_browser_ops.engine.bounds import fit_extraction, fit_inspection
 from django_browser_ops.engine.extracting import Extracting
 from django_browser_ops.engine.journal import Journal
 from django_browser_ops.errors import BudgetExhausted, HttpError
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.rules import Memory
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.snapshot import Snapshot

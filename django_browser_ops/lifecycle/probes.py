@@ -15,13 +15,15 @@ from django_browser_ops.lifecycle.transactions import connection
 _ID: Any = UUIDField()
 
 
-def outcome_of(operation_id: UUID) -> Any:
+def outcome_of(operation_id: UUID) -> str | None:
     """Empty while there is no result, and ``None`` if there is no such operation."""
-    return _ask("SELECT outcome FROM {} WHERE id = %s", _stored(operation_id))
+    outcome: str | None = _ask("SELECT outcome FROM {} WHERE id = %s", _stored(operation_id))
+    return outcome
 
 
-def fence_of(operation_id: UUID) -> Any:
-    return _ask("SELECT fence FROM {} WHERE id = %s", _stored(operation_id))
+def fence_of(operation_id: UUID) -> int | None:
+    fence: int | None = _ask("SELECT fence FROM {} WHERE id = %s", _stored(operation_id))
+    return fence
 
 
 def is_anything_reserved() -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django_browser_ops.backends.base import LeasedOperation
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm import asking, prompts
 from django_browser_ops.llm.excerpts import excerpt
 from django_browser_ops.llm.slots import Slot

@@ -7,9 +7,9 @@ from collections import Counter
 from typing import Any
 from uuid import UUID
 
-from django_browser_ops.backends.base import LeasedOperation
 from django_browser_ops.errors import BudgetExhausted, NotAuthorized, ProviderError
 from django_browser_ops.extras import needing
+from django_browser_ops.leased import LeasedOperation
 
 # Each model has its own tokenizer. Prose takes about four bytes a token, so this errs high.
 BYTES_PER_TOKEN = 3

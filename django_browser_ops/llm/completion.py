@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from django_browser_ops.backends.base import LeasedOperation
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.answers import Answerer, from_contexts_model
 from django_browser_ops.llm.grounding import Grounding
 from django_browser_ops.llm.learning import Learning

@@ -9,9 +9,9 @@ from pydantic_ai.exceptions import ModelConnectionError, ModelHTTPError
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.output import OutputObjectDefinition
 
-from django_browser_ops.backends.loop import MODEL_LOOP, call
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
+from django_browser_ops.loop import MODEL_LOOP, call
 
 # Sent in words too, because a server that cannot enforce a schema may just ignore it.
 _FORMAT = "Answer with JSON alone, following this schema:\n{schema}"

@@ -6,8 +6,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from django_browser_ops.backends import Backend
-from django_browser_ops.backends.base import leased_operation
 from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.leased import leased_operation
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.context import Context
 from django_browser_ops.values.policy import SourcePolicy

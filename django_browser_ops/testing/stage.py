@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
-from django_browser_ops.backends import Backend, FakeBackend, FakePage, LeasedOperation
-from django_browser_ops.backends.base import leased_operation
+from django_browser_ops.backends import Backend, FakeBackend, FakePage
 from django_browser_ops.engine.execution import Execution
 from django_browser_ops.engine.journal import Journal, Permit
 from django_browser_ops.errors import NavigationFailed, UnsupportedSecurityCapability
+from django_browser_ops.leased import LeasedOperation, leased_operation
 from django_browser_ops.testing.pages import POLL_SECONDS, pages
 from django_browser_ops.testing.trial import Trial, expect
 from django_browser_ops.testing.witness import HOST, Witness

@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from django_browser_ops import SourcePolicy
-from django_browser_ops.backends import loop
+from django_browser_ops import SourcePolicy, loop
 from django_browser_ops.egress import gate as module
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.egress.socks import Reply

@@ -8,8 +8,8 @@ from pydantic_ai import ModelResponse, RequestUsage, TextPart
 from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.models.function import FunctionModel
 
-from django_browser_ops import Budget, Context
-from django_browser_ops.backends import LeasedOperation, loop
+from django_browser_ops import Budget, Context, loop
+from django_browser_ops.backends import LeasedOperation
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import BudgetExhausted, Cancelled, NotAuthorized, ProviderError
 from django_browser_ops.llm.asking import ask

@@ -3,14 +3,15 @@ import os
 import threading
 from uuid import uuid4
 
-from django_browser_ops.backends import loop
-from django_browser_ops.backends.base import LeasedOperation, Session
+from django_browser_ops import loop
+from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.playwright.chromium import Chromium
 from django_browser_ops.backends.playwright.gated import GatedBackend
 from django_browser_ops.backends.playwright.pool import Pool
 from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.backends.playwright.session import OpenSession, call
 from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.values.context import Context
 
 _lock = threading.Lock()

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error, Request
 
-from django_browser_ops.backends.loop import spawn
 from django_browser_ops.backends.playwright.responses import HeldResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import (
@@ -18,6 +17,7 @@ from django_browser_ops.errors import (
     ProviderError,
     UnsupportedContent,
 )
+from django_browser_ops.loop import spawn
 from django_browser_ops.values.urls import Endpoint
 
 T = TypeVar("T")

@@ -5,12 +5,12 @@ import contextlib
 import logging
 from collections import deque
 
-from django_browser_ops.backends.loop import spawn
 from django_browser_ops.backends.playwright.chromium import Chromium
 from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.loop import spawn
 
 logger = logging.getLogger(__name__)
 

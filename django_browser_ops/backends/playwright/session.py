@@ -6,14 +6,15 @@ from typing import Any, TypeVar
 
 from playwright.async_api import ElementHandle
 
-from django_browser_ops.backends import loop
-from django_browser_ops.backends.base import LeasedOperation, Session
+from django_browser_ops import loop
+from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.playwright import elements, files, masking
 from django_browser_ops.backends.playwright.effects import Effects
 from django_browser_ops.backends.playwright.navigation import PdfServed
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.playwright.visit import Capture, Visit
 from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, HttpError, ProviderError
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.reading.metadata import page_metadata
 from django_browser_ops.reading.pdf import read_pdf
 from django_browser_ops.reading.scrubbing import can_be_printed, holders_of_secrets, scrub

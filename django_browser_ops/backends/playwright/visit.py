@@ -13,7 +13,6 @@ from typing import Any
 from playwright.async_api import Request
 
 from django_browser_ops.backends import scripts
-from django_browser_ops.backends.base import LeasedOperation
 from django_browser_ops.backends.playwright.frames import Frames
 from django_browser_ops.backends.playwright.loads import Loads
 from django_browser_ops.backends.playwright.navigation import Navigation
@@ -22,6 +21,7 @@ from django_browser_ops.backends.playwright.stalls import Stalls
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.playwright.world import NAME, DocumentGone, World
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.reading.snapshot import CapturedFrame
 
 SETTLE_SECONDS = 5

@@ -2,14 +2,15 @@ import asyncio
 from typing import Any
 from uuid import uuid4
 
-from django_browser_ops.backends.base import Capabilities, LeasedOperation, Session
-from django_browser_ops.backends.loop import spawn
+from django_browser_ops.backends.base import Capabilities, Session
 from django_browser_ops.backends.playwright.gated import GatedBackend
 from django_browser_ops.backends.playwright.session import call
 from django_browser_ops.backends.stagehand.extracting import extract_grounded
 from django_browser_ops.backends.stagehand.model import Callback
 from django_browser_ops.backends.stagehand.session import StagehandSession
 from django_browser_ops.errors import InvalidInput, UnsupportedSecurityCapability
+from django_browser_ops.leased import LeasedOperation
+from django_browser_ops.loop import spawn
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.values.context import Context
 

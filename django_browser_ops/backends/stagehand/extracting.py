@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from django_browser_ops.backends.base import LeasedOperation
 from django_browser_ops.backends.stagehand.session import StagehandSession
 from django_browser_ops.errors import SchemaMismatch
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm import prompts
 from django_browser_ops.llm.answers import Answer
 from django_browser_ops.llm.completion import Completion

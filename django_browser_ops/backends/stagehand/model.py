@@ -14,8 +14,8 @@ from pydantic_ai import ModelMessage, ModelResponse, RequestUsage, TextPart
 from pydantic_ai.models.function import AgentInfo, FunctionModel
 from stagehand import LLMStructuredGenerateParams, LLMStructuredGenerateResult
 
-from django_browser_ops.backends.base import LeasedOperation
 from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.asking import ask
 from django_browser_ops.values.redaction import REDACTED, Redactor
 

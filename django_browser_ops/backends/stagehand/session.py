@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from playwright.async_api import ElementHandle
 
-from django_browser_ops.backends.base import LeasedOperation
 from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.backends.playwright.session import OpenSession
 from django_browser_ops.backends.playwright.tab import Tab
@@ -16,6 +15,7 @@ from django_browser_ops.backends.stagehand.client import Client
 from django_browser_ops.backends.stagehand.model import Callback, ModelBridge
 from django_browser_ops.backends.stagehand.observing import proposable
 from django_browser_ops.backends.stagehand.ports import WithoutDebuggingPorts
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.values.action import Action
 
 PREPARE_SECONDS = 60
