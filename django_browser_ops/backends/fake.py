@@ -10,12 +10,12 @@ from django_browser_ops.backends.base import (
     Backend,
     Capabilities,
     Closure,
-    LeasedOperation,
     Session,
     UnsettledOperation,
 )
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import InvalidInput, NavigationFailed, SessionUnknown
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.reading.scrubbing import scrub
 from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.values.action import Action

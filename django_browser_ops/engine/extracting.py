@@ -51,17 +51,7 @@ class Extracting:
             snapshot, schema, locale=context.locale, sources=context.sources, lenient=True
         )
         completion = Completion(operation, snapshot, schema, found)
-        unread, found = found.unread, completion.run(self._memory)
-        self.dropped = completion.dropped[:MAX_DROPPED]
         try:
-            check_data(found.data, schema)
-        except SchemaMismatch as error:
-            raise SchemaMismatch(" ".join([error.message, *completion.causes(), *notes])) from None
-        # An optional list with one bad item must not vanish unnoticed.
-        if any(_is_lost(pointer, found) for pointer in unread):
-            raise SchemaMismatch(" ".join([*notes, *completion.causes()]))
-        return found
-
-
-def _is_lost(pointer: str, found: Extraction) -> bool:
-    return not any(f"{key}/".startswith(f"{pointer}/") for key in found.evidence)
+            return completion.run(self._memory, *notes)
+        finally:
+            self.dropped = completion.dropped[:MAX_DROPPED]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.answers import Answerer, from_contexts_model
 from django_browser_ops.llm.grounding import Grounding
@@ -17,7 +18,7 @@ from django_browser_ops.reading.extraction.shapes import shapes_of
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.urls import parse_url
-from django_browser_ops.values.validation import MAX_PROBLEMS
+from django_browser_ops.values.validation import MAX_PROBLEMS, check_data
 
 RULES_VERSION = 1
 """Part of the key, so that rules of an older form are never read."""
@@ -44,7 +45,21 @@ class Completion:
         self._found = found
         self._merger = Merger(self._page, found)
 
-    def run(self, memory: Memory | None) -> Extraction:
+    def run(self, memory: Memory | None, *notes: str) -> Extraction:
+        """Return data that fits the schema. ``notes`` say what went wrong before, for an error."""
+        found = self._fill(memory)
+        try:
+            check_data(found.data, self._schema)
+        except SchemaMismatch as error:
+            raise SchemaMismatch(" ".join([error.message, *self._causes(), *notes])) from None
+        # An optional list with one bad item must not vanish unnoticed.
+        for pointer in self._found.unread:
+            if not any(f"{key}/".startswith(f"{pointer}/") for key in found.evidence):
+                notes = notes or (f"The page's {pointer[:120]} does not fit the schema.",)
+                raise SchemaMismatch(" ".join([*notes, *self._causes()]))
+        return found
+
+    def _fill(self, memory: Memory | None) -> Extraction:
         shapes, snapshot = shapes_of(self._schema), self._page.snapshot
         slots = slots_of(shapes, snapshot.root)
         slots = [slot for slot in slots if self._instruction or slot.is_open(self._found.data)]
@@ -60,8 +75,8 @@ class Completion:
                 memory.remember(key, origin=origin, rules=rules)
         return self._merger.result(shapes)
 
-    def causes(self) -> list[str]:
-        """Sentences on why values may be missing after ``run``."""
+    def _causes(self) -> list[str]:
+        """Sentences on why values may be missing."""
         if self._lacked_consent:
             return ["The model was not asked, because the context's consent is missing."]
         return [

@@ -4,11 +4,11 @@ from django_browser_ops.backends.base import (
     Backend,
     Capabilities,
     Closure,
-    LeasedOperation,
     Session,
     UnsettledOperation,
 )
 from django_browser_ops.backends.playwright.session import OpenSession
+from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.action import Action
 

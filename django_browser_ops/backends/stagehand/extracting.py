@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from django_browser_ops.backends.stagehand.session import StagehandSession
-from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm import prompts
 from django_browser_ops.llm.answers import Answer
@@ -12,7 +11,6 @@ from django_browser_ops.llm.completion import Completion
 from django_browser_ops.llm.slots import Slot
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.values.validation import check_data
 
 
 def extract_grounded(
@@ -21,12 +19,7 @@ def extract_grounded(
     snapshot, context = session.read(), operation.context
     found = extract(snapshot, schema, locale=context.locale, sources=context.sources, lenient=True)
     completion = Completion(operation, snapshot, schema, found, answerer=partial(_answer, session))
-    found = completion.run(memory=None)
-    try:
-        check_data(found.data, schema)
-    except SchemaMismatch as error:
-        raise SchemaMismatch(" ".join([error.message, *completion.causes()])) from None
-    return found
+    return completion.run(memory=None)
 
 
 def _answer(

@@ -41,3 +41,12 @@ def test_the_contexts_model_is_paid_for_once(stagehand, browse, site):
     schema = {"type": "object", "properties": PROPERTIES}
     result = browse(site.serve("/", PAGE), schema=schema, instruction="Tell me of the makers")
     assert (result.data, len(script.prompts)) == ({"metadata": "Porto", "team_size": 14}, 1)
+
+
+def test_a_list_with_an_unreadable_item_does_not_vanish(stagehand, browse, site):
+    stagehand(Script(lambda prompt: {"answer": {"sizes": []}}).callback, consent=True)
+    sizes = {"type": "array", "items": {"type": "number"}, "x-selector": "li"}
+    schema = {"type": "object", "properties": {"sizes": sizes}}
+    error = browse(site.serve("/", "<li>4</li><li>ask us</li>"), schema=schema).error
+    assert error.code == "SCHEMA_MISMATCH"
+    assert "/sizes" in error.message
