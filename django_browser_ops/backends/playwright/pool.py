@@ -16,6 +16,8 @@ logger = logging.getLogger(__name__)
 
 MEMORY_CHECK_EVERY = 10
 PREPARE_SECONDS = 20
+HEAD_START_SECONDS = 0.04
+"""Making the next tab keeps the browser's main thread busy, so this one's request goes first."""
 
 
 class WarmBrowser:
@@ -131,7 +133,8 @@ class Pool:
             raise
         self._lent[tab] = browser
         # A process that runs a single operation should not pay for a spare.
-        browser.prepare(profile, self.spares or min(browser.served - 1, 1))
+        spares = self.spares or min(browser.served - 1, 1)
+        asyncio.get_running_loop().call_later(HEAD_START_SECONDS, browser.prepare, profile, spares)
         return tab
 
     async def _current(self) -> WarmBrowser:
