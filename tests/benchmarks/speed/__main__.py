@@ -3,14 +3,16 @@ import contextlib
 import shutil
 import statistics
 import time
+from collections import Counter
 from functools import partial
 
-from tests.benchmarks.processes import memory_samples
+from tests.benchmarks.processes import PARTS, REST, memory_samples
 from tests.benchmarks.speed.systems import SYSTEMS, Runner
 from tests.benchmarks.speed.workloads import NAMES, Workloads
 from tests.support.site import Site
 
-HEADER = "| System | ms each (range) | Against ours | p95 latency, ms | CPU ms each | Peak MB |"
+COLUMNS = ["System", "ms each (range)", "Against ours", "p95, ms", "Peak MB", "CPU ms each"]
+COLUMNS += [*PARTS, REST]
 # Long enough for the work that a system does after its last answer to be out of the way.
 REST_SECONDS = 0.4
 
@@ -51,19 +53,21 @@ def peak_megabytes(runner, pages):
 
 
 def report(title, results, peaks):
-    print(f"\n{title}\n\n{HEADER}\n|{' --- |' * 6}")
+    print(f"\n{title}\n\n| {' | '.join(COLUMNS)} |\n|{' --- |' * len(COLUMNS)}")
     each = {s: [1000 * r["wall"] / r["count"] for r in rounds] for s, rounds in results.items()}
     ours = statistics.median(next(iter(each.values())))
     for system, rounds in results.items():
         median = statistics.median(each[system])
         latencies = [seconds for r in rounds for seconds in r["seconds"]]
+        count, cpu = sum(r["count"] for r in rounds), sum((r["cpu"] for r in rounds), Counter())
+        parts = (cpu[part] for part in (*PARTS, REST))
         cells = [
             system,
             f"{median:.0f} ({min(each[system]):.0f}–{max(each[system]):.0f})",
             f"{median / ours:.2f}",
             f"{1000 * statistics.quantiles(latencies, n=20, method='inclusive')[-1]:.0f}",
-            f"{statistics.median(1000 * r['cpu'] / r['count'] for r in rounds):.0f}",
             f"{peaks[system]:.0f}" if system in peaks else "–",
+            *(f"{1000 * seconds / count:.0f}" for seconds in (cpu.total(), *parts)),
         ]
         print(f"| {' | '.join(cells)} |", flush=True)
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.processes import cpu_seconds
+from tests.benchmarks.processes import cpu_by_part
 from tests.benchmarks.speed.runners.protocol import ANSWER
 from tests.benchmarks.speed.workloads import SELECTOR
 
@@ -19,6 +19,7 @@ SYSTEMS = {
     "crawl4ai": ["crawl"],
     "scrapy-playwright": ["spider"],
     "bare-playwright": ["bare"],
+    "devtools-alone": ["floor"],
     "browser-per-job": ["recipe"],
 }
 
@@ -63,14 +64,14 @@ class Runner:
             self._process.communicate(timeout=60)
 
     def round(self, pages):
-        before = cpu_seconds(self.pid)
+        before = cpu_by_part(self.pid)
         print(
             json.dumps({"pages": pages, "selector": SELECTOR}), file=self._process.stdin, flush=True
         )
         answer = self._answer()
         if answer["wrong"]:
             sys.exit(f"{self.system} gave a wrong answer: {answer['wrong'][0]!r}")
-        return answer | {"count": len(pages), "cpu": cpu_seconds(self.pid) - before}
+        return answer | {"count": len(pages), "cpu": cpu_by_part(self.pid) - before}
 
     def _answer(self):
         for line in self._process.stdout:
