@@ -1,5 +1,6 @@
 import contextlib
 
+import hypothesis
 import pytest
 
 from django_browser_ops import run
@@ -15,6 +16,16 @@ from tests.support.site import Site
 pytest_plugins = ["tests.support.services"]
 
 LOOPBACK = {"allowed_networks": ["127.0.0.0/8"], "ports": None}
+
+# The same examples on every run, and no verdict that depends on the machine's speed.
+hypothesis.settings.register_profile(
+    "steady",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("steady")
 
 
 @pytest.fixture(autouse=True)

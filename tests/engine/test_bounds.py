@@ -10,7 +10,6 @@ from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.pointers import json_pointer
 from django_browser_ops.values.validation import check_data
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 texts = st.text('ab \n"\\[]()é語👍\u0301\x01', max_size=150)
 
 SCHEMA = {
@@ -79,7 +78,7 @@ def test_markdown_is_cut_cleanly(markdown, room, kept):
     assert fit_inspection(data, size(page()) + room) == (page(kept), True)
 
 
-@seeded
+@settings(max_examples=150)
 @given(texts, texts, st.lists(texts), st.dictionaries(texts, texts), st.integers(2, 600))
 def test_an_inspection_always_fits(title, markdown, links, metadata, max_bytes):
     data = page(markdown, title=title, links=links, metadata=metadata)
@@ -109,7 +108,7 @@ def test_a_url_is_never_cut():
         fit_extraction("https://a.test/" + "x" * 99, {}, {"type": "string"}, 50)
 
 
-@seeded
+@settings(max_examples=150)
 @given(
     st.fixed_dictionaries(
         {

@@ -130,10 +130,8 @@ class Lifecycle(RuleBasedStateMachine):
 
 def test_the_invariants_hold_in_any_order(db, fake):
     options = settings(
-        derandomize=True,
         max_examples=25,
         stateful_step_count=30,
-        deadline=None,
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(lambda: Lifecycle(fake), settings=options)

@@ -1,5 +1,4 @@
 import contextlib
-import time
 
 import pytest
 from django.db import connection, transaction
@@ -14,6 +13,7 @@ from django_browser_ops.lifecycle.transactions import (
 )
 from django_browser_ops.models import Event, Operation
 from tests.lifecycle.operations import ACTOR, deliver, elsewhere, reserved, stored
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("transactional_db")
 
@@ -137,9 +137,15 @@ def test_reads_go_to_the_primary(fake, settings):
 
 @pytest.mark.postgresql
 def test_a_transaction_that_idles_is_ended_and_counts_as_trouble(transactional_db, configure):
+    def is_connected(pid):
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1 FROM pg_stat_activity WHERE pid = %s", [pid])
+            return cursor.fetchone()
+
     def freeze():
         with short_transaction():
-            time.sleep(1.5)
+            pid = connection.connection.info.backend_pid
+            until(lambda: not elsewhere(lambda: is_connected(pid)))
             Operation.objects.exists()
 
     configure(LEASE_SECONDS=1)

@@ -58,7 +58,7 @@ PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PARSER.validateLink = lambda url: True
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(TEXTS, max_size=3))
 def test_text_comes_back_as_the_same_text(texts):
     tokens = PARSER.parse(markdown("<p>" + "".join(f"<span>{escape(t)}</span>" for t in texts)))
@@ -67,7 +67,7 @@ def test_text_comes_back_as_the_same_text(texts):
     assert "".join(child.content for child in children) == " ".join("".join(texts).split())
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(st.tuples(st.sampled_from(["a", "b", "code", "li", "pre", "span"]), TEXTS)))
 def test_no_html_or_link_comes_out_of_text(parts):
     html = "".join(f'<{tag} href="{URL}">{escape(text)}</{tag}>' for tag, text in parts)

@@ -40,8 +40,11 @@ class Server:
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="browser-ops-"))
-        self.prepare()
-        self.start()
+        with contextlib.ExitStack() as on_failure:
+            on_failure.push(self)
+            self.prepare()
+            self.start()
+            on_failure.pop_all()
         return self
 
     def __exit__(self, *exc_info):
@@ -57,7 +60,7 @@ class Server:
         assert self.process.poll() is None, (self.folder / "log").read_text()
 
     def stop(self, signal_number=None):
-        if self.process.poll() is None:
+        if self.process and self.process.poll() is None:
             self.process.send_signal(signal_number or self.stop_signal)
             self.process.wait()
 

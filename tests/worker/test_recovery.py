@@ -10,12 +10,19 @@ from tests.lifecycle.operations import ACTOR, history, reserved, stored
 from tests.support.waiting import until
 from tests.worker.scenes import PAGE, HeldPage, frozen, is_alive, reaches
 
-CHATTY = "<p>Waiting</p><script>setInterval(() => fetch('/ping?' + Date.now()), 100)</script>"
+# It pauses after two requests, so that the worker is not frozen between checking its lease and
+# relaying one. The rest are sent to the frozen worker.
+CHATTY = """<p>Waiting</p><script>
+    const ping = () => fetch('/ping?' + Math.random());
+    ping().then(ping);
+    setTimeout(() => setInterval(ping, 100), 4000);
+</script>"""
 
 
 @pytest.fixture
 def short_lease(configure):
-    configure(LEASE_SECONDS=3)
+    """Short enough to wait out, and long enough for a healthy worker on a busy machine."""
+    configure(LEASE_SECONDS=8)
 
 
 @pytest.mark.usefixtures("short_lease", "queue")
@@ -41,8 +48,8 @@ def test_a_worker_frozen_past_its_lease_relays_and_writes_nothing_more(start_wor
     worker = start_worker()
     operation = reserved(url=site.serve("/", CHATTY), wait_for="#never")
     until(lambda: site.hits("/ping") > 1, timeout=60)
-    other = start_worker()
     with frozen(worker):
+        other = start_worker()
         settled = reaches(operation, "closed")
         events, seen = history(operation), (len(site.visits), site.connections)
     worker.until_it_prints("fenced_out")

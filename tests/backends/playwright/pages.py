@@ -7,8 +7,9 @@ import pytest
 
 HEADING = "<h1>A page with something to read</h1><p id=out></p>"
 SHOW = "<script>function show(text) { out.textContent = text || 'Arrived' }</script>"
-# Longer than any timer that is waited for, and shorter than the patience with a busy page.
-TOO_LATE = "<script>setTimeout(() => document.body.append('Too late'), 4000)</script>"
+# Longer than any timer that is waited for. It falls between the usual patience with a busy page
+# and that of the ``patient`` fixture.
+TOO_LATE = "<script>setTimeout(() => document.body.append('Too late'), 15000)</script>"
 SCRIPT = {"content_type": "text/javascript"}
 
 FULL_CHROMIUM = pytest.param(
@@ -26,8 +27,8 @@ def text(snapshot):
     return snapshot.text(snapshot.root)
 
 
-def texts(snapshot_of, urls, **options):
+def texts(snapshot_of, urls, *, at_once=3, **options):
     """Read several pages at a time, since most of them spend their time waiting."""
-    with ThreadPoolExecutor(6) as pool:
+    with ThreadPoolExecutor(at_once) as pool:
         found = pool.map(lambda url: text(snapshot_of(url, **options)), urls.values())
         return dict(zip(urls, found, strict=True))

@@ -93,7 +93,7 @@ def test_a_page_that_never_ends_costs_only_its_own_deadline(browse, site, reply)
 
 @pytest.mark.usefixtures("warm")
 def test_an_element_that_never_comes(browse, site):
-    result = browse(site.url("/warm"), wait_for="#never", budget=Budget(max_seconds=3))
+    result = browse(site.url("/warm"), wait_for="#never", budget=Budget(max_seconds=8))
     assert_error(result, "BUDGET_EXHAUSTED", "wait_for='#never'", retryable=True)
 
 

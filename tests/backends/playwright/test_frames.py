@@ -5,6 +5,7 @@ import pytest
 from tests.backends.playwright.pages import FULL_CHROMIUM, page, text
 
 
+@pytest.mark.usefixtures("patient_with_extras")
 @pytest.mark.parametrize("executable", [None, FULL_CHROMIUM])
 def test_every_kind_of_frame_is_read_in_its_place(site, other, snapshot_of, configure, executable):
     configure(BROWSER_EXECUTABLE=executable)

@@ -139,10 +139,12 @@ def read(site, other, snapshot_of):
     return read
 
 
+@pytest.mark.usefixtures("patient_with_extras")
 def test_work_that_brings_content_is_waited_for(read):
     assert [name for name, seen in read(AWAITED).items() if "Arrived" not in seen] == []
 
 
+@pytest.mark.usefixtures("patient")
 def test_work_that_never_ends_is_not_waited_for(read):
     found = read(IGNORED, before=TOO_LATE)
     assert [name for name, seen in found.items() if "Too late" in seen] == []
@@ -150,10 +152,11 @@ def test_work_that_never_ends_is_not_waited_for(read):
 
 
 def test_a_page_that_never_settles_is_read_anyway(read):
-    found = read(RESTLESS, before=TOO_LATE.replace("4000", "15000"))
+    found = read(RESTLESS, before=TOO_LATE)
     assert found == dict.fromkeys(RESTLESS, "A page with something to read")
 
 
+@pytest.mark.usefixtures("patient")
 def test_dialogs_and_popups_never_block(read):
     assert [name for name, seen in read(INTERRUPTING).items() if "Arrived" not in seen] == []
 

@@ -1,5 +1,7 @@
 """Tabs, browsers and drivers die and wear out. Only the work in their hands may suffer."""
 
+import contextlib
+
 import psutil
 import pytest
 
@@ -37,12 +39,15 @@ def is_gone(process):
         return True
 
 
+def is_renderer(process):
+    try:
+        return "--type=renderer" in " ".join(process.cmdline())
+    except psutil.NoSuchProcess:
+        return False
+
+
 def renderers(of):
-    return {
-        each
-        for each in of.children(recursive=True)
-        if "--type=renderer" in " ".join(each.cmdline())
-    }
+    return set(filter(is_renderer, of.children(recursive=True)))
 
 
 @pytest.mark.parametrize("victim", [browser, driver])
@@ -77,7 +82,8 @@ def test_a_crashed_tab_fails_only_its_operation(browse, site):
 
     def crash(victims):
         for victim in victims:
-            victim.kill()
+            with contextlib.suppress(psutil.NoSuchProcess):
+                victim.kill()
         return Reply("<p>Fine</p>")
 
     failed, fine = at_once(2, work)

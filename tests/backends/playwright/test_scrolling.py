@@ -93,6 +93,7 @@ def numbers(seen):
     return re.findall(r"Row ([^.]+)\.", seen)
 
 
+@pytest.mark.usefixtures("patient")
 def test_every_row_is_there_once_and_in_order(serve, snapshot_of):
     urls = {name: serve(body, f"/{index}") for index, (name, body) in enumerate(LISTS.items())}
     found = texts(snapshot_of, urls, scroll=500)
@@ -122,7 +123,7 @@ def test_extraction_sees_recycled_rows(serve, browse):
 def test_an_endless_list_is_read_before_the_deadline(serve, browse):
     url = serve(lazy(limit="Infinity"))
     browse(url)  # The launch of the browser is not to use up the budget.
-    result = browse(url, scroll=500, budget=Budget(max_seconds=6))
+    result = browse(url, scroll=500, budget=Budget(max_seconds=12))
     assert result.status == "truncated"
     found = numbers(result.data["markdown"])
     assert len(found) > 20

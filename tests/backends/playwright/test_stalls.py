@@ -31,7 +31,7 @@ def test_the_html_after_a_hanging_script_is_read(site, other, snapshot_of):
         for number, (name, html) in enumerate(BLOCKED.items()):
             body = html.replace("OTHER", other.url("")).replace("MUTE", address)
             urls[name] = site.serve(f"/{number}", body + REST)
-        assert texts(snapshot_of, urls) == dict.fromkeys(BLOCKED, "First Last")
+        assert texts(snapshot_of, urls, at_once=5) == dict.fromkeys(BLOCKED, "First Last")
 
 
 def test_a_freed_page_is_ok_and_one_left_blank_is_truncated(site, browse, monkeypatch):

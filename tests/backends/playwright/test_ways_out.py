@@ -30,12 +30,6 @@ WAYS = {
 needs_full_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 
 
-@pytest.fixture(autouse=True)
-def impatient(monkeypatch):
-    """These tests wait for the page themselves."""
-    monkeypatch.setattr("django_browser_ops.backends.playwright.visit.SETTLE_SECONDS", 0)
-
-
 @contextlib.contextmanager
 def visiting(url, policy):
     """Keep a page open, and give a function that lists what its gate has refused."""
