@@ -21,7 +21,8 @@ from django_browser_ops.values.result import Result
 T = TypeVar("T")
 
 
-def perform_inline(operation: Operation) -> Result:
+def perform_inline(operation: Operation, *, will_return: bool = False) -> Result:
+    """``will_return`` says that the caller can ask again for an operation that is left waiting."""
     # Long enough for a like operation to finish, or for a dead worker's slot to be recovered.
     timeout = operation.request.full_budget(conf.budget).max_seconds + 2 * conf.lease_seconds
     message = (operation.pk, operation.actor_id, operation.run_id, operation.request_digest)
@@ -34,8 +35,8 @@ def perform_inline(operation: Operation) -> Result:
     operation.refresh_from_db(using=database())
     if result := operation.result:
         return result
-    if operation.started_at is None and operation.idempotency_key is None:
-        # Without a key nobody can come back for it, and there may be no worker to end it.
+    if operation.started_at is None and not (will_return or operation.idempotency_key):
+        # Nobody can come back for it, and there may be no worker to end it.
         fencing.cancel(operation.pk, cause="Cancelled, as run() found no free slot")
         announce(operation.pk)
     reason = "another worker has it" if operation.started_at else "its actor has no free slot"

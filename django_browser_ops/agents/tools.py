@@ -137,6 +137,7 @@ class BrowserTools:
         own = rows(Operation).filter(kind__in=KINDS, **self._owner)
         if not (operation := own.filter(pk=parse_uuid("operation_id", operation_id)).first()):
             raise NotAuthorized("This run has no such operation.")
+        self._finish(operation)
         return replies.reading(operation, section=section, part=part)
 
     @_replying
@@ -207,7 +208,7 @@ class BrowserTools:
                 dispatch_on_commit(operation.actor_id)
                 operation.wait(2 * self._budget.filled_from(conf.budget).max_seconds)
             else:
-                perform_inline(operation)
+                perform_inline(operation, will_return=True)
         operation.refresh_from_db(using=database())
 
     def _key(self, *arguments: Any) -> str | None:

@@ -1,3 +1,4 @@
+import contextlib
 import inspect
 import json
 
@@ -8,9 +9,20 @@ from django_browser_ops.agents.replies import PART_CHARS
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Operation
 from tests.agents.conftest import LONG, PRODUCT, SHOP
+from tests.lifecycle.operations import leased
 from tests.support.results import DROPPED, store_dropped
 
 BUY = [{"method": "click", "selector": "button"}]
+ONE_SLOT = Budget(max_concurrent=1)
+
+
+@contextlib.contextmanager
+def no_slot_in_time(configure):
+    holder = leased(actor_id="agent:1").operation
+    configure(LEASE_SECONDS=0.05, BUDGET={"max_seconds": 0.05})
+    yield
+    configure(LEASE_SECONDS=30, BUDGET={})
+    holder.delete()
 
 
 def named(tools):
@@ -110,6 +122,22 @@ def test_a_repeated_call_id_attaches_within_its_run(bind, backend):
 def test_with_a_worker_the_tool_only_waits(bind, backend):
     reply = bind(use_worker=True, budget=Budget(max_seconds=0.05)).inspect_page(SHOP)
     assert (reply["status"], backend.calls) == ("waiting", [])
+
+
+def test_a_read_that_found_no_slot_is_finished_by_read_more(bind, configure):
+    tools = bind(budget=ONE_SLOT)
+    with no_slot_in_time(configure):
+        reply = tools.inspect_page(SHOP)
+    assert reply["status"] == "waiting"
+    assert tools.read_more(reply["operation_id"])["untrusted"]["title"] == "Kettle"
+
+
+def test_an_approval_outlasts_a_check_that_found_no_slot(bind, configure, admin_user):
+    tools = bind(budget=ONE_SLOT, allow_proposals=True)
+    approve(approval_id := tools.propose_actions(SHOP, BUY)["approval_id"], by=admin_user)
+    with no_slot_in_time(configure):
+        assert tools.check_proposal(approval_id)["status"] == "approved"
+    assert tools.check_proposal(approval_id)["status"] == "done"
 
 
 @pytest.mark.parametrize(("use_worker", "messages"), [(False, 0), (True, 1)])
