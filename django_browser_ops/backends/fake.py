@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from django_browser_ops.backends.base import (
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import InvalidInput, NavigationFailed, SessionUnknown
 from django_browser_ops.leased import LeasedOperation
+from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.scrubbing import scrub
 from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.values.action import Action
@@ -91,10 +93,30 @@ class FakeBackend(Backend):
         self._called("read")
         return scrub(self._snapshot(session), operation.redactor)
 
+    def observe(
+        self, *, session: Session, instruction: str | None, operation: LeasedOperation
+    ) -> list[dict[str, Any]]:
+        self._called("observe")
+        return super().observe(session=session, instruction=instruction, operation=operation)
+
+    def extract(
+        self,
+        *,
+        session: Session,
+        schema: dict[str, Any],
+        instruction: str | None,
+        operation: LeasedOperation,
+    ) -> Extraction:
+        self._called("extract")
+        return super().extract(
+            session=session, schema=schema, instruction=instruction, operation=operation
+        )
+
     def locate(
         self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation
     ) -> str:
         operation.switch.check()
+        self._called("locate")
         _target(self._snapshot(session), action)
         return super().locate(session=session, action=action, to_act=to_act, operation=operation)
 

@@ -23,6 +23,24 @@ def opened(backend, **context):
     return trial
 
 
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [
+        ("read", {}),
+        ("observe", {"instruction": None}),
+        ("extract", {"schema": {"type": "object"}, "instruction": None}),
+        ("capture", {"kind": "pdf"}),
+        ("locate", {"action": CLICK, "to_act": False}),
+        ("act", {"action": CLICK}),
+    ],
+)
+def test_any_method_can_be_scripted_to_fail(method, arguments):
+    backend = FakeBackend(before={method: Cancelled("Scripted")})
+    with pytest.raises(Cancelled, match="Scripted"):
+        opened(backend).call(method, **arguments)
+    assert backend.calls == ["start", "navigate", method]
+
+
 def test_a_redirect_is_followed():
     trial = opened(FakeBackend({URL: FakePage(redirect=OTHER), OTHER: "<title>There</title>"}))
     assert (trial.session.url, trial.call("read").title) == (OTHER, "There")

@@ -30,7 +30,8 @@ def ending(browse, use_context):
 def test_the_backend_is_called_in_order(ending):
     backend = FakeBackend()
     assert ending(backend) == ("ok", "closed")
-    assert list(dict.fromkeys(backend.calls)) == ["start", "navigate", "read", "end_session"]
+    order = ["start", "navigate", "read", "observe", "end_session"]
+    assert list(dict.fromkeys(backend.calls)) == order
 
 
 def test_a_result_carries_the_digest_of_its_data_and_survives_json(browse, fake):

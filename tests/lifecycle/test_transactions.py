@@ -95,7 +95,7 @@ def test_waiting_for_a_rolled_back_operation_says_so():
 
 def test_no_transaction_is_open_across_a_browser_call(fake):
     autocommit = []
-    methods = ("start", "navigate", "read", "end_session")
+    methods = ("start", "navigate", "read", "observe", "end_session")
     fake.before = dict.fromkeys(methods, lambda: autocommit.append(connection.get_autocommit()))
     deliver(reserved())
     assert autocommit == [True] * len(fake.calls)
