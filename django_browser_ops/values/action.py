@@ -19,10 +19,12 @@ _ARGUMENTS = {
     "check": (0, 1, 'no arguments, or "false" to uncheck'),
     "press": (1, 1, 'one argument, a key such as "Enter"'),
 }
-_KEY = re.compile(
-    r"((Alt|Control|Meta|Shift)\+)*([ -~]|Arrow(Up|Down|Left|Right)|Page(Up|Down)"
-    r"|Backspace|Delete|End|Enter|Escape|Home|Space|Tab)"
+_MODIFIERS = ("Alt", "Control", "Meta", "Shift")
+_NAMED_KEYS = (
+    *("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown", "Home", "End"),
+    *("Backspace", "Delete", "Enter", "Escape", "Space", "Tab"),
 )
+_KEY = re.compile(rf"(({'|'.join(_MODIFIERS)})\+)*([ -~]|{'|'.join(_NAMED_KEYS)})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,10 @@ class Action:
             if self.method == "check" and each not in ("true", "false"):
                 raise wrong
             if self.method == "press" and not _KEY.fullmatch(each):
-                raise wrong
+                raise InvalidInput(
+                    f"action: press takes one ASCII character or one of {', '.join(_NAMED_KEYS)}, "
+                    f"which may follow {'+, '.join(_MODIFIERS)}+."
+                )
         return tuple(given)
 
 
