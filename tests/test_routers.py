@@ -1,7 +1,8 @@
 from datetime import timedelta
 
 import pytest
-from django.db import connection, transaction
+from django.core.management import CommandError, call_command
+from django.db import connection, connections, transaction
 from django.test.utils import CaptureQueriesContext
 
 from django_browser_ops import cancel, rerun, run
@@ -50,3 +51,10 @@ def test_dispatch_waits_for_the_commit_on_that_database(queue):
         reserved()
         assert queue.is_empty()
     assert len(queue) == 1
+
+
+def test_missing_tables_name_the_database_to_migrate(monkeypatch):
+    monkeypatch.setattr(connections["other"].introspection, "table_names", list)
+    with pytest.raises(CommandError, match="migrate --database other"):
+        call_command("browserops", "reap")
+    monkeypatch.undo()  # Before the tables are emptied.

@@ -14,6 +14,7 @@ from django_browser_ops.contexts import default_backend
 from django_browser_ops.dispatch import get_queue
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle.transactions import connection
+from django_browser_ops.management.database import migrate_command
 from django_browser_ops.management.gate_trial import gate_fault
 from django_browser_ops.monitoring import is_stalled, live_workers
 
@@ -61,12 +62,9 @@ def _database() -> Finding:
 
 
 def _migrations() -> Finding:
-    executor = MigrationExecutor(db := connection())
+    executor = MigrationExecutor(connection())
     if plan := executor.migration_plan(executor.loader.graph.leaf_nodes("django_browser_ops")):
-        flag = "" if db.alias == "default" else f" --database {db.alias}"
-        return Finding(
-            Verdict.FAILED, f"{len(plan)} not applied.", f"Run `manage.py migrate{flag}`."
-        )
+        return Finding(Verdict.FAILED, f"{len(plan)} not applied.", f"Run `{migrate_command()}`.")
     return Finding(Verdict.OK, "All applied.")
 
 
