@@ -69,5 +69,5 @@ def preview_request(
 def _decide(approval_id: UUID | str, decision: Decision, by: Any) -> Approval:
     if not (getattr(by, "is_active", False) and by.has_perm(PERMISSION)):
         raise NotAuthorized(f"by must be an active user with the permission {PERMISSION}.")
-    name = by.get_username()[:MAX_ID_LENGTH]
+    name = str(by.get_username())[:MAX_ID_LENGTH]
     return approvals.decide(parse_uuid("approval_id", approval_id), decision, by=name)

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.contrib.auth.models import AnonymousUser, Permission, User
 from django.db import transaction
+from django.utils import timezone
 
 from django_browser_ops import Action, approve, cancel, reject, rerun, revoke
 from django_browser_ops.backends import FakeBackend
@@ -235,3 +236,20 @@ def test_pruning_keeps_what_an_open_approval_needs(admin_user):
     assert set(Approval.objects.all()) == {pending, approved}
     assert performed(waiting).status == "ok"
     assert performed(approve(pending.pk, by=admin_user)).status == "ok"
+
+
+def test_a_username_need_not_be_text(admin_user, monkeypatch):
+    monkeypatch.setattr(User, "USERNAME_FIELD", "id")
+    assert reject(previewed().pk, by=admin_user).decided_by == str(admin_user.pk)
+
+
+@pytest.mark.parametrize("use_tz", [True, False])
+@pytest.mark.parametrize("zone", ["Asia/Kolkata", "Pacific/Honolulu"])
+def test_the_expiry_is_in_the_time_of_the_site(settings, use_tz, zone):
+    settings.USE_TZ, settings.TIME_ZONE = use_tz, zone
+    approval = proposed()
+    hour, margin = timedelta(hours=1), timedelta(minutes=10)
+    assert abs(approval.expires_at - approval.created_at - hour) < margin
+    assert not approval.has_expired()
+    due = timezone.now() + hour
+    assert Approval.objects.filter(expires_at__range=(due - margin, due + margin)).exists()

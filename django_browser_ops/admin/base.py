@@ -17,7 +17,7 @@ from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_POST
 
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.lifecycle.transactions import database
+from django_browser_ops.lifecycle.transactions import database, rows, write_first
 
 MAX_SELECTED = 1_000
 MAX_FAILURES_SHOWN = 5
@@ -97,6 +97,16 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         context = {"original": obj, "buttons": buttons} | self.page_context(request, obj)
         context["may_delete"] = self.has_delete_permission(request, obj)
         return self.render(request, f"{self.opts.model_name}/page", context | (extra_context or {}))
+
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        obj = self.get_object(request, unquote(object_id)) if request.method == "POST" else None
+        with transaction.atomic(using=database()):
+            # Django's transaction reads first, and on SQLite would fail while a worker writes.
+            if obj:
+                write_first(rows(self.model).filter(pk=obj.pk))
+            return super().delete_view(request, object_id, extra_context)
 
     def remedy_view(self, request: HttpRequest, object_id: str, remedy: Remedy) -> HttpResponse:
         obj = self.viewable(request, object_id)

@@ -6,12 +6,14 @@ from django.utils import timezone
 
 from django_browser_ops.lifecycle.states import Decision
 from django_browser_ops.lifecycle.transactions import rows
+from django_browser_ops.models.base import PrimaryModel
+from django_browser_ops.models.moments import DatabaseMomentField
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Operation
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.target import Target
 
 
-class Approval(models.Model):
+class Approval(PrimaryModel):
     """A proposal to act, and a person's decision. Its preview holds the request that it binds."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -27,7 +29,7 @@ class Approval(models.Model):
     decided_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
     decided_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
-    expires_at = models.DateTimeField("expires")
+    expires_at = DatabaseMomentField("expires")
 
     class Meta:
         default_permissions = ("view", "delete")

@@ -5,11 +5,12 @@ from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
+from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.operation import Operation
 from django_browser_ops.storage import artifact_storage, delete_files
 
 
-class Artifact(models.Model):
+class Artifact(PrimaryModel):
     """A captured file: a screenshot, a PDF or a page's preview image."""
 
     operation = models.ForeignKey(Operation, models.CASCADE, related_name="artifacts")

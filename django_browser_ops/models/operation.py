@@ -10,6 +10,7 @@ from django.utils import timezone
 from django_browser_ops.lifecycle.probes import outcome_of
 from django_browser_ops.lifecycle.states import State
 from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction
+from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.polling import pauses
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
@@ -32,7 +33,7 @@ class Actor(models.Model):
         return self.actor_id
 
 
-class Operation(models.Model):
+class Operation(PrimaryModel):
     """One request, its progress and its result. Only ``lifecycle`` writes to it."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -144,7 +145,7 @@ class Operation(models.Model):
         return TimeoutError(f"Operation {self.id} is still {self.state} after {timeout} s.{hint}")
 
 
-class Event(models.Model):
+class Event(PrimaryModel):
     """One transition of an operation."""
 
     operation = models.ForeignKey(Operation, models.CASCADE, related_name="events")

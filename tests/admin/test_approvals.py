@@ -1,6 +1,7 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission, User
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
@@ -138,3 +139,33 @@ def test_an_approval_in_use_survives_the_deletion_of_its_preview(admin_client, a
     for address in (url("delete", approval.pk), pages.url("delete", approval.preview_id)):
         assert admin_client.post(address, {"post": "yes"}).status_code == 403
     assert current(approval).operation == operation
+
+
+class Replica:
+    def db_for_read(self, model, **hints):
+        # Any query to that database fails this module's tests.
+        return "other" if model._meta.app_label == "django_browser_ops" else None
+
+
+def test_an_action_and_its_pages_need_no_replica(admin_client, settings):
+    settings.DATABASE_ROUTERS = [Replica()]
+    approval = previewed()
+    admin_client.post(url("approve", approval.pk))
+    deliver(operation := current(approval).operation)
+    assert "The page afterwards" in text(admin_client.get(url("change", approval.pk)))
+    assert "Step 2 is done" in text(admin_client.get(pages.url("change", operation.pk)))
+
+
+@pytest.mark.parametrize("what", ["approval", "operation"])
+def test_a_deletion_writes_first_where_it_would_be_refused_the_lock(admin_client, what):
+    def note(execute, sql, *arguments):
+        if connection.in_atomic_block:
+            verbs.append(sql.split()[0])
+        return execute(sql, *arguments)
+
+    verbs, doomed = [], previewed() if what == "approval" else finished()
+    address = reverse(f"admin:django_browser_ops_{what}_delete", args=[doomed.pk])
+    with connection.execute_wrapper(note):
+        admin_client.post(address, {"post": "yes"})
+    assert not type(doomed).objects.exists()
+    assert verbs[0] == "UPDATE" or connection.features.has_select_for_update
