@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from django_browser_ops import Action, approve, cancel, reject, rerun, revoke
 from django_browser_ops.backends import FakeBackend
-from django_browser_ops.errors import ApprovalRequired, InvalidInput, NotAuthorized
+from django_browser_ops.errors import ApprovalRequired, InvalidInput, NotAuthorized, ProviderError
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.lifecycle.retention import prune
@@ -102,8 +102,27 @@ def test_a_withdrawn_approval_opens_no_session(shop, admin_user, withdraw):
     operation = approve((approval := previewed()).pk, by=admin_user)
     withdraw(approval)
     shop.calls.clear()
-    assert performed(operation).error.code == "APPROVAL_REQUIRED"
+    result = performed(operation)
+    assert (result.error.code, outcomes(result)) == ("APPROVAL_REQUIRED", ["not_dispatched"] * 2)
     assert shop.calls == []
+
+
+@pytest.mark.parametrize("method", ["start", "navigate"])
+def test_an_action_that_gets_no_page_still_lists_its_steps(shop, admin_user, method):
+    def fail():
+        raise ProviderError("It is down.")
+
+    operation = approve(previewed().pk, by=admin_user)
+    shop.before[method] = fail
+    result = performed(operation)
+    assert (result.error.code, outcomes(result)) == ("PROVIDER_ERROR", ["not_dispatched"] * 2)
+
+
+def test_an_action_that_gets_no_context_still_lists_its_steps(configure, admin_user):
+    operation = approve(previewed().pk, by=admin_user)
+    configure(CONTEXT_FACTORY="builtins.int")
+    result = performed(operation)
+    assert (result.error.code, outcomes(result)) == ("PROVIDER_ERROR", ["not_dispatched"] * 2)
 
 
 def test_withdrawing_between_steps_stops_the_next(shop, admin_user, withdraw):

@@ -11,7 +11,6 @@ from django_browser_ops.lifecycle.states import LEASED, State
 from django_browser_ops.lifecycle.transactions import lock, rows, short_transaction
 from django_browser_ops.lifecycle.transitions import move, result_fields
 from django_browser_ops.models import Operation
-from django_browser_ops.values.action import record_of
 from django_browser_ops.values.result import Result
 
 LEASE_RAN_OUT = "The worker's lease ran out"
@@ -26,7 +25,7 @@ def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
         error: BrowserOpsError = Cancelled("The operation was cancelled.")
         if step := operation.steps_dispatched:
             error = SessionUnknown(f"It was cancelled after step {step} had been dispatched.")
-        result = _result(operation, error)
+        result = Result.from_error(operation.pk, error)
         changes = result_fields(operation, result) | {"cancel_requested": True}
         if operation.state == State.RESERVED:
             return move(operation, State.CANCELLED, cause, **changes)
@@ -59,17 +58,8 @@ def _give_up(condition: Q, cause: str) -> bool:
         if operation.outcome:
             return _fence(operation, State.CLEANUP_PENDING, cause, due)
         error = SessionUnknown(f"{cause} before a result was stored, so the outcome is unknown.")
-        stored = result_fields(operation, _result(operation, error))
+        stored = result_fields(operation, Result.from_error(operation.pk, error))
         return _fence(operation, State.UNKNOWN, cause, stored | due)
-
-
-def _result(operation: Operation, error: BrowserOpsError) -> Result:
-    if operation.kind != "act":
-        return Result.from_error(operation.pk, error)
-    steps = record_of(
-        operation.request.actions, dispatched=operation.steps_dispatched, done=operation.steps_done
-    )
-    return Result.from_error(operation.pk, error, data={"steps": steps})
 
 
 def _fence(operation: Operation, to: State, cause: str, changes: dict[str, Any]) -> bool:

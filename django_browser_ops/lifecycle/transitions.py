@@ -2,6 +2,7 @@
 
 import json
 import logging
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import Q
@@ -11,6 +12,7 @@ from django_browser_ops.conf import conf
 from django_browser_ops.lifecycle.states import TRANSITIONS, State
 from django_browser_ops.lifecycle.transactions import from_now, rows
 from django_browser_ops.models import Event, Operation
+from django_browser_ops.values.action import record_of
 from django_browser_ops.values.result import Result
 
 logger = logging.getLogger(__name__)
@@ -35,6 +37,11 @@ def move(operation: Operation, to: State, cause: str, *conditions: Q, **changes:
 
 def result_fields(operation: Operation, result: Result) -> dict[str, Any]:
     """The changes that store a result, and with it the debt of ``operation_finished``."""
+    if operation.kind == "act" and result.data is None:
+        # However it ended, even before it had a page, an action's result lists its steps.
+        dispatched, done = operation.steps_dispatched, operation.steps_done
+        steps = record_of(operation.request.actions, dispatched=dispatched, done=done)
+        result = replace(result, data={"steps": steps})
     now, started_at = timezone.now(), operation.started_at
     return {
         "result_json": json.dumps(result.to_dict(), ensure_ascii=False),
