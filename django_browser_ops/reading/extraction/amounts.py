@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django_browser_ops.reading.extraction.currencies import SIGN
+from django_browser_ops.reading.extraction.numbers import (
+    DIRECTION_MARKS,
+    MAGNITUDE,
+    plainly_spelled,
+)
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
 from django_browser_ops.reading.extraction.text import Span
 from django_browser_ops.reading.snapshot import Element
@@ -16,9 +21,12 @@ PRICE_NAME = re.compile(
     r"pric(?:e|ing)|preis|prix|pre[cz]+[io]+\b|prijs|\bpris|\bcena|fiyat|\bcost|money"
 )
 
-_NUMBER = re.compile(r"\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d\d?(?!\d))?|\d+(?:[.,]\d+)*")
-_SIGN_BEFORE = re.compile(rf"(?:{SIGN}|(?<!\w)R(?= ?$))[.:]?\s?$")
-_SIGN_AFTER = re.compile(rf"(?:[.,]\s?[-–—]{{1,2}})?\s?(?:{SIGN})")
+_NUMBER = re.compile(
+    r"\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d\d?(?!\d))?|\d+(?:[.,．٫]\d+|[，٬]\d{3}(?!\d))*"
+)
+_GAP = rf"[{DIRECTION_MARKS}]?\s?[{DIRECTION_MARKS}]?"
+_SIGN_BEFORE = re.compile(rf"(?:{SIGN}|(?<!\w)R(?= ?$))[.:]?{_GAP}$")
+_SIGN_AFTER = re.compile(rf"(?:[.,]\s?[-–—]{{1,2}})?{_GAP}(?:{SIGN})")
 _NO_CENTS = re.compile(r"[.,:][-–—]")
 _CENTS = re.compile(rf"\s?(?:([.,])|({SIGN}))?\s?(\d\d)(?![\d%]|[.,]\d| %)")
 _FINE_SIGNS = re.compile("BHD|IQD|JOD|KWD|OMR|TND")
@@ -80,6 +88,8 @@ def _amount(page: Page, number: re.Match[str], *, floor: int) -> Amount | None:
     if before and re.match(r"(?i)euro (?:19|20)\d\d$", before[0] + number[0]):
         return None
     digits, end, sign = _with_cents(page, number, has_sign=bool(before))
+    magnitude = _magnitude(page, end)
+    digits, end = digits + magnitude, end + len(magnitude)
     after = _SIGN_AFTER.match(text, end)
     if after and not _ends_amount(page, after, has_sign=bool(before)):
         after = None
@@ -90,8 +100,17 @@ def _amount(page: Page, number: re.Match[str], *, floor: int) -> Amount | None:
     has_sign = bool(before or after or sign)
     if not has_sign and not _is_bare_price(page, start, end):
         return None
-    written = " ".join(f"{digits} {sign}".split())
+    written = " ".join(plainly_spelled(f"{digits} {sign}").split())
     return Amount(start=start, end=end, text=written, has_sign=has_sign, element=element)
+
+
+def _magnitude(page: Page, end: int) -> str:
+    """Return the "k" of "$450k", so that the sum is not read as 450."""
+    word = MAGNITUDE.match(page.text.text, end)
+    if word is None or page.text.run(word.end() - 1) != page.text.run(end - 1):
+        return ""
+    # After a space, a lone character may as well begin the next word.
+    return "" if word[0][:-1] == " " else word[0]
 
 
 def _ends_amount(page: Page, sign: re.Match[str], *, has_sign: bool) -> bool:
@@ -113,24 +132,28 @@ def _with_cents(page: Page, number: re.Match[str], *, has_sign: bool) -> tuple[s
     digits, end = number[0], number.end()
     last = page.text.run(end - 1)
     if page.text.starts[last] == end - 2 > number.start() and digits[-3].isdigit():
-        return _joined(digits[:-2], digits[-2:]), end, ""
+        return joined(digits[:-2], digits[-2:]), end, ""
     cents = _CENTS.match(page.text.text, end)
     if cents is None or (has_sign and cents[2]) or re.search(r"[.,]\d\d?$", digits):
         return digits, end, ""
     is_apart = page.text.run(cents.start(3)) != last
     is_tight = cents[0] == f"€{cents[3]}"
     if is_tight or (is_apart and (cents[1] or _is_set_as_cents(page, end - 1, cents.start(3)))):
-        return _joined(digits, cents[3]), cents.end(), cents[2] or ""
+        return joined(digits, cents[3]), cents.end(), cents[2] or ""
     return digits, end, ""
 
 
-def _joined(whole: str, cents: str) -> str:
+def joined(whole: str, cents: str) -> str:
     return f"{whole}{',' if '.' in whole else '.'}{cents}"
+
+
+def is_marked_as_cents(element: Element) -> bool:
+    return element.tag in ("sup", "small") or bool(_CENTS_NAME.search(names_of(element)))
 
 
 def _is_set_as_cents(page: Page, whole: int, cents: int) -> bool:
     large, small = page.text.owner(whole), page.text.owner(cents)
-    if small.tag in ("sup", "small") or _CENTS_NAME.search(names_of(small)):
+    if is_marked_as_cents(small):
         return True
     first, second = page.snapshot.layout(large), page.snapshot.layout(small)
     if first and second and second.font_size < 0.85 * first.font_size:

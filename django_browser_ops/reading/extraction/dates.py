@@ -6,11 +6,16 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from django_browser_ops.reading.extraction.numbers import ascii_digits
+
 # How many words of a label, such as "Last updated on", may precede a date.
 MAX_LABEL_WORDS = 4
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?")
 _YEAR = re.compile(r"(?<![\d+])\d{4}(?!\d)")
+_BUDDHIST_YEAR = re.compile(r"(?<![\d+])2[45]\d\d(?!\d)")
+# These years have months of their own, so no sum turns their dates into Gregorian ones.
+_HIJRI_YEAR = re.compile(r"(?<![\d+])1[34]\d\d(?!\d)")
 _CLOCK = re.compile(r"\d:\d\d|\d ?[ap]\.?m\b|\d ?h ?\d\d|\d[時时시]", re.IGNORECASE)
 _NUMERIC = re.compile(r"(?<![\d:])(\d{1,4})[ ./-]{1,3}(\d\d?)[ ./-]{1,3}(\d{1,4})(?![\d:])")
 
@@ -27,7 +32,10 @@ def read_date_time(text: str, locale: str) -> str | None:
 
 
 def _moment(text: str, locale: str) -> datetime | None:
-    if not _YEAR.search(text):
+    text, language = ascii_digits(text), locale.partition("-")[0]
+    if language == "th":
+        text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), text)
+    if not _YEAR.search(text) or (language in ("ar", "fa", "ps") and _HIJRI_YEAR.search(text)):
         return None
     if numeric := _NUMERIC.search(text):
         day = _numeric_day(numeric, locale)

@@ -18,17 +18,23 @@ _POINT_LOCALES = (
 _DECIMAL_MARKS = dict.fromkeys(_COMMA_LANGUAGES.split(), ",") | dict.fromkeys(
     _POINT_LOCALES.split(), "."
 )
-_SPELLINGS = str.maketrans("−–’٫٬，．", "--'.,,.")
+# Right-to-left text has these invisible marks around its numbers and signs.
+DIRECTION_MARKS = "\u200e\u200f\u061c"
+_SPELLINGS = str.maketrans("−–－\u2010\u2011’٫٬，．", "-----'.,,.", DIRECTION_MARKS)
 
 _NUMBER = re.compile(
     r"\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.,])[.,]\d+(?:[.,]\d+)*"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{2,3}\1)*\d{3}")
 _EXPONENT = re.compile(r"[-+]?\d{1,17}(?:\.\d{1,17})?[eE][-+]?\d{1,2}")
-_MAGNITUDE = re.compile(
-    r"(?:[kKMB]|bn|mn)\b| ?[万萬億亿千만]"
-    r"| ?(?i:thousand|[mb]illi[oa]\w+|trillion|mio|mrd|lakh|crore)\b"
+_MYRIAD = "[万萬億亿千만억천]"
+MAGNITUDE = re.compile(
+    rf"(?:[kKMB]|bn|mn)\b| ?{_MYRIAD}(?: ?\d[\d,]{{0,5}}{_MYRIAD}?){{0,4}}"
+    r"| ?(?i:thousand|[mb]illi[oa]\w+|trillion|mio|mrd|lakhs?|crores?|тыс|млн|млрд)\b"
 )
+# The "1万" of "1万2800円", without which the rest is another number.
+_LEADING_MAGNITUDE = re.compile(rf"\d{_MYRIAD} ?$")
+_FOOTNOTES = re.compile(r"(?<=[\d%])(?: ?\[\d{1,3}\])+$")
 # With no language to go by, a comma after one of these symbols still marks thousands.
 _THOUSANDS = re.compile(r"(?<!R)[$£¥₹]\d+,")
 # A dash that follows a word, or has a space on both sides, joins or separates.
@@ -48,15 +54,26 @@ def read_integer(text: str, locale: str) -> int | None:
     return int(amount) if amount is not None and amount == int(amount) else None
 
 
+def plainly_spelled(text: str) -> str:
+    """Write the digits, separators and minus signs of any script in ASCII."""
+    return ascii_digits(text.translate(_SPELLINGS))
+
+
+def ascii_digits(text: str) -> str:
+    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
+
+
 def _amount(text: str, locale: str) -> Decimal | None:
     if _EXPONENT.fullmatch(text):
         return Decimal(text)
-    text = re.sub(r"\d", lambda digit: str(int(digit[0])), text.translate(_SPELLINGS))
+    text = _FOOTNOTES.sub("", plainly_spelled(text))
     match = _the_number(text)
     if match is None or sum(map(str.isdigit, match[0])) > MAX_DIGITS:
         return None
     before, after = text[: match.start()], text[match.end() :]
-    if _MAGNITUDE.match(after) or any(unicodedata.name(c, "").startswith("VULGAR") for c in text):
+    if MAGNITUDE.match(after) or _LEADING_MAGNITUDE.search(before):
+        return None
+    if any(unicodedata.name(c, "").startswith("VULGAR") for c in text):
         return None
     # Brackets make an amount negative in accounts, and nowhere else.
     if text[0] + text[-1] == "()" and _is_currency(before[1:].strip() or after[:-1].strip()):

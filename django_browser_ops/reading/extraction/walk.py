@@ -7,7 +7,9 @@ from typing import Any
 from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.reading.extraction.meanings import interpret
 from django_browser_ops.reading.extraction.places import Place
+from django_browser_ops.reading.extraction.raised import with_raised_digits_apart
 from django_browser_ops.reading.extraction.scalars import read_scalar
+from django_browser_ops.reading.extraction.selectors import SelectorSource
 from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field, Reading, Source
 from django_browser_ops.reading.snapshot import Element
@@ -36,12 +38,13 @@ class _Located:
 
 class Walk:
     def __init__(
-        self, selectors: Source, others: Sequence[Source], locale: str, *, lenient: bool
+        self, selectors: SelectorSource, others: Sequence[Source], locale: str, *, lenient: bool
     ) -> None:
         self.lenient = lenient
         self.unread: list[str] = []
+        self.snapshot = selectors.snapshot
         self.selectors = selectors
-        self.sources = [selectors, *others]
+        self.sources: list[Source] = [selectors, *others]
         self.locale = locale
         self.lookups = 0
         self.characters = 0
@@ -122,7 +125,7 @@ class Walk:
         for source in self._readers(shape, place):
             if reading := source.read(field):
                 self.characters += len(reading.text)
-                text = storable(reading.text)
+                text = storable(with_raised_digits_apart(self.snapshot, reading, field))
                 text = text if source is self.selectors else interpret(text, field)
                 value = read_scalar(text, shape, reading.language or self.locale)
                 if value is not None:

@@ -48,6 +48,11 @@ def test_the_current_price_of_the_main_product_is_read(offer):
         ("Rp 25.000", 25000, "IDR"),
         ("1 299,- Kč", 1299, "CZK"),
         ("1,299円", 1299, "JPY"),
+        ("１２，８００円", 12800, "JPY"),
+        ("١٬٢٩٩٫٥٠ ج.م.", 1299.5, "EGP"),
+        ("\u200f1,299.90\xa0\u200f₪", 1299.9, "ILS"),
+        ("₪\u200e 59", 59, "ILS"),
+        ("¥500 千葉", 500, "¥"),
         ("$1,299 CAD", 1299, "CAD"),
         ("$1,299", 1299, "$"),
     ],
@@ -57,6 +62,11 @@ def test_a_currency_is_a_code_only_where_that_is_certain(offer, price, currency)
         "price": price,
         "currency": currency,
     }
+
+
+@pytest.mark.parametrize("offer", ["$450k", "₹12.5 Lakh", "1万2800円", "3만 5000원"])
+def test_a_part_of_a_sum_is_not_its_price(offer):
+    assert read(shop(offer), price="number") == {}
 
 
 def test_the_former_price_and_the_stock_are_read():

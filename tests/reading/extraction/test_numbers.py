@@ -34,6 +34,10 @@ from django_browser_ops.reading.extraction.numbers import read_integer, read_num
         ("1.5e3", "", 1500),
         ("١٢٫٥", "ar", 12.5),
         ("$7.50 (incl. 20% VAT)", "", 7.5),
+        ("－５", "ja", -5),
+        ("\u20115", "", -5),
+        ("68,000,000[2][13]", "", 68000000),
+        ("[2]", "", 2),
         ("3 for $5", "", 5),
         ("9007199254740993", "", 9007199254740993),
     ],
@@ -48,6 +52,7 @@ def test_a_number_is_read_in_its_notation(text, locale, number):
         *("Free", "1,234", "1.234", "$10 $7.50", "$10 - 20", "10 to 20 €", "$7 99", "1.2k"),
         *("3 million", "1½", "1.2.3", "12.03.2024", "($5.00)", "4.5 out of 5", "9" * 31),
         *("Rated 4.5 by 12 Readers", "(5,00 €)", "12 Reviews, 3 new"),
+        *("1万2800円", "3만 5000원", "5 тыс.", "₹2 crores"),
     ],
 )
 def test_an_unclear_number_is_not_guessed(text):

@@ -1,0 +1,28 @@
+import pytest
+
+from tests.reading.extraction.plain import many, read, record
+
+CASES = [
+    ("$19<sup>99</sup>", {"fee": 19.99}),
+    ("$1,299<sup><b>99</b></sup>", {"fee": 1299.99}),
+    ('<b>1.299</b><b class="cents">99</b> €', {"fee": 1299.99}),
+    ("19<sup>,99</sup> €", {"fee": 19.99}),
+    ("<b>1</b><b>20</b>", {"fee": 120}),
+    ("120<sup>1</sup>", {}),
+    ("10<sup>12</sup>", {}),
+    ("$19.99<sup>12</sup>", {}),
+]
+
+
+@pytest.mark.parametrize(("html", "data"), CASES)
+def test_raised_digits_never_lengthen_a_number(html, data):
+    assert read(f"<p>{html}</p>", fee={"type": "number", "x-selector": "p"}) == data
+    assert read(f"<dl><dt>Fee</dt><dd>{html}</dd></dl>", fee="number") == data
+    table = f"<table><tr><th>Name<th>Fee<tr><td>A<td>{html}</table>"
+    rows = many(record(name="string", fee="number"))
+    assert read(table, rows=rows) == {"rows": [{"name": "A", **data}]}
+
+
+def test_an_attribute_is_read_as_it_is_written():
+    cents = {"type": "integer", "x-selector": "p", "x-attribute": "data-cents"}
+    assert read('<p data-cents="1999">$19<sup>99</sup></p>', cents=cents) == {"cents": 1999}
