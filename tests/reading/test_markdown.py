@@ -28,6 +28,21 @@ def markdown(html):
         ("<blockquote><p>a<p>b</blockquote>", "> a\n>\n> b"),
         ('<pre><code class="language-py">a\n\n  ```</code></pre>', "````py\na\n\n  ```\n````"),
         ("<ul><li><pre>a\n b</pre></ul>", "- ```\n  a\n   b\n  ```"),
+        ("<h2>Issue #</h2><h2>C#</h2>", "## Issue \\#\n\n## C#"),
+        ("<p>__init__", r"\_\_init\_\_"),
+        ("10<sup>3</sup> 10<sup>-3</sup> 101<sub>2</sub> H<sub>2</sub>O", "10^3 10^-3 101_2 H2O"),
+        ("<ruby>漢字<rt>かんじ</rt></ruby>です", "漢字(かんじ)です"),
+        ("<ruby>漢字<rp>(</rp><rt>かんじ</rt><rp>)</rp></ruby>", "漢字(かんじ)"),
+        ("<pre><button>Copy</button><code>a</code></pre>", "```\na\n```"),
+        (
+            "<pre><div>a</div>\n<div></div>\n<div> b</div>\n<div>c</div></pre>",
+            "```\na\n\n b\nc\n```",
+        ),
+        (
+            "<table><tfoot><tr><td>Sum<td>3</tfoot><tbody><tr><td>a<td>3</tbody>"
+            "<thead><tr><th>A<th>B</thead><thead><tr><th>C<th>D</thead></table>",
+            "| A | B |\n| --- | --- |\n| a | 3 |\n| C | D |\n| Sum | 3 |",
+        ),
         ("<select><option>S<option selected>M</select>", "M"),
         (
             "<table><caption>T</caption><tr><th colspan=2>A<th>B"
@@ -52,7 +67,7 @@ def test_ordinary_text_is_found_verbatim(text):
     assert markdown(f"<p>{escape(text)}") == text
 
 
-PIECES = [*"\\`*_~<>[]()!#&;:|-=+ a1.", "<b>", "](javascript:x)", "&lt;", "```", "[a]: b"]
+PIECES = [*"\\`*_~<>[]()!#&;:|-=+ a1.", "<b>", "](javascript:x)", "&lt;", "```", "[a]: b", "__"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PARSER.validateLink = lambda url: True

@@ -30,6 +30,8 @@ def _preformatted(snapshot: Snapshot, element: Element, skip: Container[Element]
     """Return an element's text with its spaces, and a new line wherever layout starts one."""
     parts = ["\n"]
     pending: list[Element | str | None] = [element]
+    # A button beside the code, such as "Copy", is no part of it.
+    buttons = set(element.findall("button")) if element.find("code") is not None else set()
     while pending:
         node = pending.pop()
         if isinstance(node, str):
@@ -38,7 +40,9 @@ def _preformatted(snapshot: Snapshot, element: Element, skip: Container[Element]
             parts += [] if parts[-1].endswith("\n") else ["\n"]
         elif node.tag == "br":
             parts.append("\n")
-        elif node not in skip:
+        elif node not in skip and node not in buttons:
             edge = [None] if node.get(tree.FLOW) == "block" else []
-            pending += [*edge, *reversed(snapshot.content(node)), *edge]
+            # Highlighters make a block of each line and keep its line break, which is not drawn.
+            closing = [] if pending[-1:] == ["\n"] else edge
+            pending += [*closing, *reversed(snapshot.content(node)), *edge]
     return "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()

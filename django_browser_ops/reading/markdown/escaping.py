@@ -12,7 +12,7 @@ _INLINE = re.compile(
     (?: \\(?![^\W_])        # A backslash, unless a letter or digit follows.
       | `
       | (?<!\ )\* | \*(?!\ )
-      | (?<!\w)_(?!\ ) | (?<!\ )_(?!\w)
+      | (?<!\w)_++(?!\ ) | (?<![\ _])_++(?!\w)   # A whole run, or its rest would be a mark.
       | ~(?=~) | (?<=~)~
       | <(?=[A-Za-z/!?]|$)
       | &(?=\#?\w{1,32};)
@@ -32,8 +32,18 @@ _SIMPLE_PARENTHESES = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
 def escape_text(text: str, *, in_link: bool = False) -> str:
     if _SUSPECT_IN_TEXT.search(text):
-        text = _INLINE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
+        text = _INLINE.sub(_escaped, text)
     return text.replace("[", r"\[").replace("]", r"\]") if in_link else text
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return _ENTITIES.get(found[0]) or "".join(f"\\{character}" for character in found[0])
+
+
+def escape_heading(text: str) -> str:
+    """Keep a last "#" from being taken for the heading's closing mark."""
+    rest = text.rstrip("#")
+    return f"{rest}\\{text[len(rest) :]}" if rest != text and rest[-1:] in ("", " ") else text
 
 
 def escape_line(line: str) -> str:

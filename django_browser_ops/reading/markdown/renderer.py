@@ -1,5 +1,6 @@
 """Walk the visible tree, and say what each element means in markdown."""
 
+import re
 from collections.abc import Callable, Container, Iterator
 from functools import partial
 
@@ -14,6 +15,8 @@ from django_browser_ops.reading.tree import Element
 _HEADINGS = {tag: level for level, tag in enumerate(tree.HEADINGS, 1)}
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~"}
 _CODE = {"code", "kbd", "samp", "tt"}
+_SCRIPT_MARKS = {"sup": "^", "sub": "_"}
+_SIGNED_DIGIT = re.compile(r"[-−–+]?\d")
 _UNWRITTEN_INPUTS = {"checkbox", "color", "file", "image", "password", "radio", "range"}
 
 
@@ -66,16 +69,19 @@ class _Renderer:
         elif flow in ("block", "cell"):
             self.writer.add(" ", self.style)
             self.pending.append(" ")
-        elif tag == "sup" and self._would_join_number(element):
-            self.writer.add("^", self.style)
+        elif tag in _SCRIPT_MARKS and self._would_join_number(element):
+            self.writer.add(_SCRIPT_MARKS[tag], self.style)
+        elif tag == "rt" and not self.last_text.rstrip().endswith(("(", "（")):
+            self.writer.add("(", self.style)
+            self.pending.append(")")
         self._restyle(element)
         if tag in ("img", "input", "select"):
             self._replaced(element)
         elif self.in_cell or not self._structure(element):
             self._descend(element)
 
-    def _would_join_number(self, raised: Element) -> bool:
-        return self.last_text[-1:].isdigit() and (raised.text or "")[:1].isdigit()
+    def _would_join_number(self, script: Element) -> bool:
+        return self.last_text[-1:].isdigit() and bool(_SIGNED_DIGIT.match(script.text or ""))
 
     def _descend(self, element: Element) -> None:
         content = self.snapshot.content(element)

@@ -35,6 +35,9 @@ def data_rows(snapshot: Snapshot, table: Element, skip: Container[Element]) -> l
         rows.append(cells)
     if max(map(len, rows), default=0) < 2:
         return []
+    # A browser draws the first head at the top and the first foot last, wherever they are written.
+    places = {table.find("thead"): -1, table.find("tfoot"): 1, None: 0}
+    rows.sort(key=lambda cells: places.get(_section_of(cells[0]), 0) if cells else 0)
     headed = any(cell.tag == "th" for cell in rows[0])
     return rows if headed or next(table.iterdescendants(*_PAGE_PARTS), None) is None else []
 

@@ -1,6 +1,6 @@
 """Lay paragraphs out as lines, inside their lists and quotes."""
 
-from django_browser_ops.reading.markdown.escaping import escape_line
+from django_browser_ops.reading.markdown.escaping import escape_heading, escape_line
 from django_browser_ops.reading.markdown.inline import Run, Style, render_line
 
 MAX_INDENTS = 16
@@ -37,7 +37,7 @@ class Writer:
         if self._single_line:
             self._lines.append(" ".join(lines))
         elif self.heading:
-            self.add_block([f"{'#' * self.heading} {' '.join(lines)}"])
+            self.add_block([f"{'#' * self.heading} {escape_heading(' '.join(lines))}"])
         else:
             self.add_block(list(map(escape_line, lines)))
 
