@@ -27,6 +27,8 @@ def markdown(html):
         ("<ol reversed><li>a<li hidden>x<li>b</ol>", "2. a\n1. b"),
         ("<blockquote><p>a<p>b</blockquote>", "> a\n>\n> b"),
         ('<pre><code class="language-py">a\n\n  ```</code></pre>', "````py\na\n\n  ```\n````"),
+        ("<ol><li>a</li><ul><li>b</li><ul><li>c</ul></ul><li>d", "1. a\n   - b\n     - c\n2. d"),
+        ("<ul><ul><li>a</ul><li>b", "- a\n- b"),
         ("<ul><li><pre>a\n b</pre></ul>", "- ```\n  a\n   b\n  ```"),
         ("<h2>Issue #</h2><h2>C#</h2>", "## Issue \\#\n\n## C#"),
         ("<p>__init__", r"\_\_init\_\_"),

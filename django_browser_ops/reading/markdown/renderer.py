@@ -40,6 +40,7 @@ class _Renderer:
         self.in_cell = False
         self.last_text = ""
         self.markers: list[Iterator[str]] = []
+        self.last_marker_in: dict[Element | None, str] = {}
         # What is left to write, last first. A style or a call undoes what an element began.
         self.pending: list[Element | str | Style | Callable[[], object]] = []
 
@@ -155,11 +156,17 @@ class _Renderer:
     def _list(self, element: Element) -> None:
         if not self.markers:
             self.pending.append(self.writer.separate)
+        elif marker := self.last_marker_in.get(element.getparent()):
+            # Editors put a sublist after its item, not in it, and browsers indent it all the same.
+            self.writer.open(" " * len(marker))
+            self.pending.append(self.writer.close)
         self.markers.append(lists.markers(element))
         self.pending.append(self.markers.pop)
 
     def _item(self, element: Element) -> None:
-        self.writer.open(next(self.markers[-1], "- ") if self.markers else "- ")
+        marker = next(self.markers[-1], "- ") if self.markers else "- "
+        self.last_marker_in[element.getparent()] = marker
+        self.writer.open(marker)
         self.pending.append(self.writer.close)
 
     def _table(self, table: Element) -> bool:
