@@ -72,6 +72,8 @@ def _problems(errors: Iterable[ValidationError]) -> Iterator[str]:
             # There is one error for each missing name, and only its message says which.
             name = next(n for n in required if n not in present and repr(n) in error.message)
             yield f"{json_pointer((*path, name))[:120]} is missing"
+        elif error.instance is None and error.validator == "type":
+            yield f"nothing was found for {json_pointer(path)[:120] or 'the root'}"
         else:
             text = error.message
             text = text if len(text) <= 160 else f"{text[:70]} … {text[-80:]}"

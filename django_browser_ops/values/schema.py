@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from textwrap import shorten
-from typing import Any
+from typing import Any, get_origin
 from urllib.parse import unquote
 
 import regex
@@ -38,6 +38,7 @@ _SUBSCHEMAS = {
 # An inner $schema would also swap in a validator whose patterns have no timeout.
 _SPENT_BY_INLINING = {"$ref", "$defs", "definitions", "$id", "$anchor", "$schema"}
 _UNSUPPORTED = ("$dynamicRef", "$recursiveRef", "patternProperties")
+_OWN_KEYWORD = regex.compile(r"(?i)(?:x[-_]?)?(selector|attribute)")
 
 
 def parse_schema(schema: object) -> dict[str, Any]:
@@ -47,6 +48,8 @@ def parse_schema(schema: object) -> dict[str, Any]:
             schema = schema.model_json_schema()
         except Exception as error:
             raise _invalid((), f"has no JSON Schema: {error}") from error
+    if get_origin(schema):
+        raise _invalid((), f"must be a model class. Write pydantic.RootModel[{schema}].")
     if not isinstance(schema, Mapping):
         kind = type(schema).__name__
         raise _invalid((), f"must be a JSON Schema mapping or a Pydantic model class, not {kind}.")
@@ -191,6 +194,12 @@ def _check_keywords(schema: dict[str, Any], path: Path) -> None:
     for key in _UNSUPPORTED:
         if key in schema:
             raise _invalid(path, f"uses {key}, which is not supported.")
+    # JSON Schema ignores what it does not know, so these slips would only give empty results.
+    for key in schema:
+        if (slip := _OWN_KEYWORD.fullmatch(key)) and key != (meant := f"x-{slip[1].lower()}"):
+            raise _invalid(path, f"uses {key}. Write {meant}.")
+    if schema.get("type") == "array" and "properties" in schema:
+        raise _invalid(path, 'is an array with properties. Put them under "items".')
     checks = {"x-selector": _check_css, "x-attribute": _check_attribute, "pattern": _check_pattern}
     for key, check in checks.items():
         if key in schema:
@@ -203,6 +212,8 @@ def _check_keywords(schema: dict[str, Any], path: Path) -> None:
 
 
 def _check_css(selector: str) -> None:
+    if selector.lstrip().startswith(">"):
+        raise ValueError(f"to match a child of the parent, write ':scope {selector.strip()}'.")
     xpath = HTMLTranslator().css_to_xpath(selector)
     if regex.search(r"[^:]:[^:]", regex.sub(r"""'[^']*'|"[^"]*["]""", "", xpath)):
         raise ValueError("namespace prefixes are not supported.")

@@ -111,6 +111,12 @@ def test_changing_a_result_does_not_change_the_next():
         (having(a={"x-selector": "p svg|a"}), "namespace"),
         (having(a={"x-selector": 3}), "x-selector must be a string"),
         (having(a={"x-attribute": "a b"}), "at /properties/a/x-attribute"),
+        (having(a={"x-selector": "> p"}), "write ':scope > p'"),
+        (having(a={"selector": "p"}), "at /properties/a uses selector. Write x-selector"),
+        (having(a={"x_selector": "p"}), "Write x-selector"),
+        (having(a={"xAttribute": "id"}), "Write x-attribute"),
+        (having(a={"type": "array", "properties": {"b": {}}}), 'under "items"'),
+        (list[Offer], r"RootModel\[list\[.*Offer"),
         (having(a={"pattern": "("}), "at /properties/a/pattern"),
         (having(a={"pattern": "(a{200}){200}"}), "repeats"),
     ],
@@ -125,6 +131,16 @@ def test_a_mismatch_names_each_pointer():
         check_data({"title": 3, "extra": {}}, parse_schema(Product))
     for problem in ("/title is wrong", "/offer is missing", "/extra/price is missing"):
         assert problem in caught.value.message
+
+
+def test_a_list_that_is_not_on_the_page_is_said_to_be_missing():
+    with pytest.raises(SchemaMismatch, match="nothing was found for the root"):
+        check_data(None, {"type": "array", "items": {"type": "string"}})
+
+
+def test_properties_may_be_named_like_our_keywords():
+    schema = having(selector={"type": "string"}, attribute={"type": "string"})
+    assert parse_schema(schema) == schema
 
 
 def test_a_mismatch_message_is_bounded():
