@@ -21,7 +21,8 @@ FLAGS = [
     *(["--no-sandbox"] if os.geteuid() == 0 else []),
 ]
 TEXT_ONCE_SHOWN = """async (selector) => {
-  while (!document.querySelector(selector)) await new Promise((go) => setTimeout(go, 4));
+  while (document.readyState === "loading" || !document.querySelector(selector))
+    await new Promise((go) => setTimeout(go, 4));
   return document.body.innerText;
 }"""
 
