@@ -37,7 +37,8 @@ def main():
             f"redis://{HOST}:{redis.port}",
         ]
         for _ in range(CONCURRENCY):
-            workers.callback(workers.enter_context(subprocess.Popen(command)).terminate)
+            # Asked to stop just as a job ends, a worker may first wait minutes for the next.
+            workers.callback(workers.enter_context(subprocess.Popen(command)).kill)
         asyncio.run(serve(lambda *arguments: asyncio.to_thread(read, *arguments)))
 
 
