@@ -134,13 +134,17 @@ def _with_cents(page: Page, number: re.Match[str], *, has_sign: bool) -> tuple[s
     if page.text.starts[last] == end - 2 > number.start() and digits[-3].isdigit():
         return joined(digits[:-2], digits[-2:]), end, ""
     cents = _CENTS.match(page.text.text, end)
-    if cents is None or (has_sign and cents[2]) or re.search(r"[.,]\d\d?$", digits):
+    if cents is None or (has_sign and cents[2]) or has_cents(digits):
         return digits, end, ""
     is_apart = page.text.run(cents.start(3)) != last
     is_tight = cents[0] == f"€{cents[3]}"
     if is_tight or (is_apart and (cents[1] or _is_set_as_cents(page, end - 1, cents.start(3)))):
         return joined(digits, cents[3]), cents.end(), cents[2] or ""
     return digits, end, ""
+
+
+def has_cents(digits: str) -> bool:
+    return bool(re.search(r"[.,]\d\d?$", digits))
 
 
 def joined(whole: str, cents: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from django_browser_ops.reading.extraction.amounts import is_marked_as_cents, joined
+from django_browser_ops.reading.extraction.amounts import has_cents, is_marked_as_cents, joined
 from django_browser_ops.reading.extraction.currencies import currency_in
 from django_browser_ops.reading.extraction.scalars import MAX_TYPED_TEXT
 from django_browser_ops.reading.extraction.source import Field, Reading
@@ -23,7 +23,7 @@ def with_raised_digits_apart(snapshot: Snapshot, reading: Reading, field: Field)
         return text
     for whole, raised in _touching(snapshot, element):
         is_money = currency_in(text) or concept_of(field) in ("price", "old_price")
-        is_cents = is_money and len(raised) == 2 and not re.search(r"[.,]\d\d?$", whole)
+        is_cents = is_money and len(raised) == 2 and not has_cents(whole)
         apart = joined(whole, raised) if is_cents else f"{whole}^{raised}"
         text = re.sub(rf"(?<![\d.,]){re.escape(whole + raised)}(?!\d)", apart, text)
     return text

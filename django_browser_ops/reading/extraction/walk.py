@@ -42,7 +42,6 @@ class Walk:
     ) -> None:
         self.lenient = lenient
         self.unread: list[str] = []
-        self.snapshot = selectors.snapshot
         self.selectors = selectors
         self.sources: list[Source] = [selectors, *others]
         self.locale = locale
@@ -125,7 +124,7 @@ class Walk:
         for source in self._readers(shape, place):
             if reading := source.read(field):
                 self.characters += len(reading.text)
-                text = storable(with_raised_digits_apart(self.snapshot, reading, field))
+                text = storable(with_raised_digits_apart(self.selectors.snapshot, reading, field))
                 text = text if source is self.selectors else interpret(text, field)
                 value = read_scalar(text, shape, reading.language or self.locale)
                 if value is not None:
