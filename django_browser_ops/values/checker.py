@@ -62,6 +62,7 @@ def _unique(_: Any, wanted: bool, value: Any, __: Any) -> Iterator[ValidationErr
 def _problems(errors: Iterable[ValidationError]) -> Iterator[str]:
     for error in errors:
         path = tuple(error.absolute_path)
+        place = json_pointer(path)[:120] or "the root"
         # Of "this or null", only the complaints about "this" tell the reader anything.
         inner = [one for one in error.context or () if one.path or one.validator != "type"]
         if inner:
@@ -73,8 +74,8 @@ def _problems(errors: Iterable[ValidationError]) -> Iterator[str]:
             name = next(n for n in required if n not in present and repr(n) in error.message)
             yield f"{json_pointer((*path, name))[:120]} is missing"
         elif error.instance is None and error.validator == "type":
-            yield f"nothing was found for {json_pointer(path)[:120] or 'the root'}"
+            yield f"nothing was found for {place}"
         else:
             text = error.message
             text = text if len(text) <= 160 else f"{text[:70]} … {text[-80:]}"
-            yield f"{json_pointer(path)[:120] or 'the root'} is wrong ({text})"
+            yield f"{place} is wrong ({text})"
