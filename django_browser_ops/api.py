@@ -73,7 +73,7 @@ def cancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
     if cancelled:
         transaction.on_commit(partial(announce, operation.pk), using=database())
         _dispatched(operation)
-    operation.refresh_from_db(using=database())
+    operation.refresh_from_db()
     return operation
 
 

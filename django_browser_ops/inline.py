@@ -12,7 +12,7 @@ from django_browser_ops.jobs import attempt
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce
 from django_browser_ops.lifecycle.probes import outcome_of
-from django_browser_ops.lifecycle.transactions import connection, database
+from django_browser_ops.lifecycle.transactions import connection
 from django_browser_ops.models import Operation
 from django_browser_ops.polling import pauses
 from django_browser_ops.reaper import reap
@@ -32,7 +32,7 @@ def perform_inline(operation: Operation, *, will_return: bool = False) -> Result
             reap(actor_id=operation.actor_id)
         if outcome_of(operation.pk) != "":
             break
-    operation.refresh_from_db(using=database())
+    operation.refresh_from_db()
     if result := operation.result:
         return result
     if operation.started_at is None and not (will_return or operation.idempotency_key):

@@ -16,7 +16,7 @@ from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthoriz
 from django_browser_ops.inline import perform_inline
 from django_browser_ops.lifecycle import approvals
 from django_browser_ops.lifecycle.reserve import reserve
-from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction, rows
+from django_browser_ops.lifecycle.transactions import refuse_open_transaction, rows
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
 from django_browser_ops.proposals import preview_request
 from django_browser_ops.values.action import Action
@@ -209,7 +209,7 @@ class BrowserTools:
                 operation.wait(2 * self._budget.filled_from(conf.budget).max_seconds)
             else:
                 perform_inline(operation, will_return=True)
-        operation.refresh_from_db(using=database())
+        operation.refresh_from_db()
 
     def _key(self, *arguments: Any) -> str | None:
         """With the arguments, since some models number the calls of every turn from zero."""

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from django_browser_ops.lifecycle.probes import outcome_of
 from django_browser_ops.lifecycle.states import State
-from django_browser_ops.lifecycle.transactions import database, refuse_open_transaction
+from django_browser_ops.lifecycle.transactions import refuse_open_transaction
 from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.polling import pauses
 from django_browser_ops.values.request import Request
@@ -136,11 +136,11 @@ class Operation(PrimaryModel):
         if outcome is None:
             raise self.DoesNotExist(f"Operation {self.id} was rolled back or deleted.")
         if outcome:
-            self.refresh_from_db(using=database())
+            self.refresh_from_db()
         return self.result
 
     def _timeout(self, timeout: float | None) -> TimeoutError:
-        self.refresh_from_db(using=database())
+        self.refresh_from_db()
         hint = " Is `manage.py runbrowserworker` running?" if self.state == State.RESERVED else ""
         return TimeoutError(f"Operation {self.id} is still {self.state} after {timeout} s.{hint}")
 

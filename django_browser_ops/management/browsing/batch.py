@@ -15,7 +15,6 @@ from django_browser_ops.errors import BrowserOpsError, ProviderError
 from django_browser_ops.inline import perform_inline
 from django_browser_ops.lifecycle.probes import outcome_of
 from django_browser_ops.lifecycle.reserve import reserve
-from django_browser_ops.lifecycle.transactions import database
 from django_browser_ops.management.browsing.inputs import Line
 from django_browser_ops.polling import pauses
 from django_browser_ops.reaper import reap
@@ -98,7 +97,7 @@ class Batch:
                 break
             time.sleep(pause)
             reap(actor_id=self._actor_id)
-        operation.refresh_from_db(using=database())
+        operation.refresh_from_db()
         return operation.result
 
 
