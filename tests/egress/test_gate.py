@@ -12,7 +12,6 @@ from django_browser_ops.egress.gate import Gate
 from django_browser_ops.egress.socks import Reply
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import BudgetExhausted
-from tests.support.servers import free_port
 from tests.support.site import Site
 
 pytestmark = pytest.mark.usefixtures("names")
@@ -100,8 +99,8 @@ def test_a_name_cannot_be_rebound(client, names, site):
 
 def test_only_the_allowed_addresses_of_a_name_are_tried(client, names):
     client.open()
-    with Site("127.0.0.2", port := free_port()) as forbidden, socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", port))
+    with Site("127.0.0.2") as forbidden, socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", forbidden.port))
         names["mixed.test"] = [forbidden.host, "127.0.0.1"]
         assert client.connect("mixed.test", forbidden.port) == Reply.UNREACHABLE
         assert forbidden.connections == 0

@@ -3,10 +3,8 @@
 import contextlib
 import os
 import pwd
-import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,19 +12,10 @@ from pathlib import Path
 import psycopg
 import redis
 
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 HOST = "127.0.0.1"
-
-
-def free_port():
-    """A port that is free on every address, and stays so while nothing listens on it."""
-    while True:
-        # Below the range from which the system gives ports to outgoing connections.
-        port = secrets.choice(range(20_000, 30_000))
-        with contextlib.suppress(OSError), socket.socket() as probe:
-            probe.bind(("", port))
-            return port
 
 
 class Server:

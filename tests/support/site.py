@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
+from tests.support.ports import free_port
+
 
 @dataclass
 class Reply:
@@ -31,12 +33,12 @@ class Site:
     A function that returns ``None`` has used the connection itself, which is then closed.
     """
 
-    def __init__(self, host="127.0.0.1", port=0):
+    def __init__(self, host="127.0.0.1"):
         self.routes = {}
         self.visits = []
         self.connections = 0
         self.stopping = threading.Event()
-        self.server = _Server((host, port), _Handler)
+        self.server = _Server((host, free_port()), _Handler)
         self.server.site = self
         self.host, self.port = self.server.server_address
 
