@@ -20,7 +20,6 @@ from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.lifecycle.transactions import (
     database,
     refuse_open_transaction,
-    rows,
     short_transaction,
     write_first,
 )
@@ -92,7 +91,7 @@ def reconcile(operation_id: UUID | str) -> Operation:
     """Ask the backend now whether a lost or unconfirmed session is closed."""
     from django_browser_ops.reaper import reconcile_now
 
-    row = rows(Operation).filter(pk=(pk := parse_uuid("operation_id", operation_id)))
+    row = Operation.objects.filter(pk=(pk := parse_uuid("operation_id", operation_id)))
     reconcile_now(pk)
     if (operation := row.first()) is None:
         raise InvalidInput(f"operation_id: there is no operation {pk}.")
@@ -128,7 +127,7 @@ def _dispatched(operation: Operation) -> Operation:
 
 def _of_actor(operation_id: UUID | str, actor_id: str) -> Operation:
     """One answer for a missing operation and for another actor's, so that ids cannot be probed."""
-    row = rows(Operation).filter(pk=(pk := parse_uuid("operation_id", operation_id)))
+    row = Operation.objects.filter(pk=(pk := parse_uuid("operation_id", operation_id)))
     # No row lock: it would last as long as the caller's transaction, and stall the heartbeats.
     write_first(row)
     operation = row.first()

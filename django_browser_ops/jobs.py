@@ -24,7 +24,6 @@ from django_browser_ops.lifecycle.transactions import (
     close_stale_connections,
     drop_connection,
     refuse_open_transaction,
-    rows,
 )
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
@@ -85,7 +84,7 @@ def abort(cause: str) -> list[Lease]:
 
 def _lease(operation_id: UUID | str, actor_id: str, run_id: str, digest: str) -> Lease | Declined:
     refuse_open_transaction("perform()")
-    brief = rows(Operation).only(
+    brief = Operation.objects.only(
         "actor_id", "run_id", "request_digest", "state", "cancel_requested"
     )
     try:
@@ -151,7 +150,7 @@ def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:
         if not execution or execution.closed:
             confirm_closed(operation.pk, "The fenced worker closed its session")
         announce_overdue(actor_id=operation.actor_id, limit=BATCH)
-        cancelled = rows(Operation).filter(pk=operation.pk, cancel_requested=True).exists()
+        cancelled = Operation.objects.filter(pk=operation.pk, cancel_requested=True).exists()
     except DATABASE_TROUBLE:
         drop_connection()  # The reaper does the same once the lease has expired.
         return "fenced_out"

@@ -12,7 +12,6 @@ from django.utils import timezone
 from django_browser_ops.conf import conf
 from django_browser_ops.dispatch import get_queue
 from django_browser_ops.lifecycle.states import LEASED, UNCONFIRMED, State
-from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models import Operation, Presence
 
 OUTCOMES = ("ok", "truncated", "error", "unknown")
@@ -52,7 +51,7 @@ class Overview:
 
 
 def overview() -> Overview:
-    now, operations = timezone.now(), rows(Operation)
+    now, operations = timezone.now(), Operation.objects.all()
     waiting = operations.filter(state=State.RESERVED)
     oldest = waiting.order_by("created_at").values_list("created_at", flat=True).first()
     this_hour = timezone.localtime(now) if timezone.is_aware(now) else now
@@ -70,7 +69,7 @@ def overview() -> Overview:
 
 def is_stalled() -> bool:
     """``Overview.stalled``, without the cost of the other figures."""
-    return rows(Operation).filter(state=State.RESERVED).exists() and not live_workers()
+    return Operation.objects.filter(state=State.RESERVED).exists() and not live_workers()
 
 
 def needing_attention(operations: QuerySet[Operation]) -> QuerySet[Operation]:
@@ -83,14 +82,14 @@ def needing_attention(operations: QuerySet[Operation]) -> QuerySet[Operation]:
         Q(outcome="unknown", created_at__gt=now - 24 * _HOUR),
     ]
     # A union, so that each reason has its own index. With OR, planners read the whole table.
-    first, *others = (rows(Operation).filter(reason).values("pk") for reason in reasons)
+    first, *others = (Operation.objects.filter(reason).values("pk") for reason in reasons)
     return operations.filter(pk__in=first.union(*others, all=True))
 
 
 def live_workers() -> list[LiveWorker]:
-    leased = rows(Operation).filter(state__in=LEASED).order_by("state")
+    leased = Operation.objects.filter(state__in=LEASED).order_by("state")
     load = Counter(leased.values_list("worker", flat=True))
-    alive = rows(Presence).filter(expires_at__gt=Now()).order_by("name")
+    alive = Presence.objects.filter(expires_at__gt=Now()).order_by("name")
     found = [(each.name, each.concurrency, each.started_at) for each in alive]
     return [
         LiveWorker(name=name, concurrency=concurrency, running=load[name], started_at=started_at)
@@ -106,14 +105,14 @@ def _stock_workers() -> list[tuple[str, int, datetime | None]]:
     from rq import Worker
 
     with contextlib.suppress(RedisError):
-        ours = set(rows(Presence).values_list("name", flat=True))
+        ours = set(Presence.objects.values_list("name", flat=True))
         named = {f"{each.hostname}:{each.pid}": each for each in Worker.all(queue=get_queue())}
         return [(name, 1, each.birth_date) for name, each in named.items() if name not in ours]
     return []
 
 
 def _hour(start: datetime) -> Hour:
-    finished = rows(Operation).filter(finished_at__gte=start, finished_at__lt=start + _HOUR)
+    finished = Operation.objects.filter(finished_at__gte=start, finished_at__lt=start + _HOUR)
     counts = {outcome: Count("outcome", filter=Q(outcome=outcome)) for outcome in OUTCOMES}
     totals = finished.aggregate(mean=Avg("seconds"), **counts)
     return Hour(

@@ -16,7 +16,6 @@ from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.announcements import announce_overdue
 from django_browser_ops.lifecycle.closure import begin_reconciling, confirm_closed
 from django_browser_ops.lifecycle.states import UNCONFIRMED
-from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 
@@ -35,7 +34,8 @@ class Reaped:
 def reap(*, actor_id: str | None = None) -> Reaped:
     """Fence expired leases first: only then is a backend's word on their sessions final."""
     # The order keeps SQLite on the index after ANALYZE has told it that most rows share a state.
-    operations = rows(Operation).defer("request_json", "result_json").order_by("state", "actor_id")
+    operations = Operation.objects.order_by("state", "actor_id")
+    operations = operations.defer("request_json", "result_json")
     if actor_id is not None:
         operations = operations.filter(actor_id=actor_id)
     expired = sum(map(_expire, operations.filter(fencing.expired())[:BATCH]))
@@ -47,7 +47,7 @@ def reap(*, actor_id: str | None = None) -> Reaped:
 
 def reconcile_now(operation_id: UUID) -> None:
     """Reap one operation, without waiting for its back-off."""
-    row = rows(Operation).filter(pk=operation_id)
+    row = Operation.objects.filter(pk=operation_id)
     fencing.expire(operation_id)
     if operation := row.filter(state__in=UNCONFIRMED).first():
         _reconcile(operation)

@@ -17,7 +17,7 @@ from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_POST
 
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.lifecycle.transactions import database, rows, write_first
+from django_browser_ops.lifecycle.transactions import database, write_first
 
 MAX_SELECTED = 1_000
 MAX_FAILURES_SHOWN = 5
@@ -55,9 +55,6 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def page_context(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
         raise NotImplementedError
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).using(database())
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -105,7 +102,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         with transaction.atomic(using=database()):
             # Django's transaction reads first, and on SQLite would fail while a worker writes.
             if obj:
-                write_first(rows(self.model).filter(pk=obj.pk))
+                write_first(self.model.objects.filter(pk=obj.pk))
             return super().delete_view(request, object_id, extra_context)
 
     def remedy_view(self, request: HttpRequest, object_id: str, remedy: Remedy) -> HttpResponse:

@@ -3,7 +3,6 @@
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.backlog import slots_held
 from django_browser_ops.lifecycle.states import UNCONFIRMED, State
-from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models import Operation
 from django_browser_ops.monitoring import live_workers
 
@@ -42,6 +41,6 @@ def why_waiting(operation: Operation) -> str:
             "keep asking the backend. Reconcile asks now; if the backend can never tell, see for "
             "yourself and confirm it closed."
         )
-    elif rows(Operation).filter(fencing.expired(), pk=operation.pk).exists():
+    elif Operation.objects.filter(fencing.expired(), pk=operation.pk).exists():
         return "Its worker has gone silent, and no other has noticed yet. Reconcile it."
     return ""

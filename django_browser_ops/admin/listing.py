@@ -11,7 +11,6 @@ from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models import Operation
 from django_browser_ops.monitoring import OUTCOMES, needing_attention
 from django_browser_ops.values.request import KINDS
@@ -76,7 +75,7 @@ def search(operations: QuerySet[Operation], term: str) -> QuerySet[Operation]:
     with contextlib.suppress(ValueError):
         if (by_id := operations.filter(pk=UUID(term))).exists():
             return by_id
-    times = rows(Operation).order_by("-created_at").values_list("created_at", flat=True)
+    times = Operation.objects.order_by("-created_at").values_list("created_at", flat=True)
     for oldest in times[MAX_SEARCHED - 1 : MAX_SEARCHED]:
         operations = operations.filter(created_at__gte=oldest)
     found = Q(url__icontains=term) | Q(actor_id__icontains=term) | Q(run_id__icontains=term)

@@ -28,7 +28,6 @@ from django_browser_ops.admin.remedies import REMEDIES, delete_settled
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle.states import SETTLED, State
-from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models import Approval, Operation
 from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
 
@@ -144,7 +143,7 @@ class OperationAdmin(RecordAdmin):
     def _action_context(self, request: HttpRequest, operation: Operation) -> dict[str, Any]:
         if not (actions := operation.request.actions):
             return {}
-        approval = rows(Approval).filter(Q(preview=operation) | Q(operation=operation)).first()
+        approval = Approval.objects.filter(Q(preview=operation) | Q(operation=operation)).first()
         receipt = operation.result if operation.kind == "act" else None
         may_review = self.admin_site.is_registered(Approval) and (
             self.admin_site.get_model_admin(Approval).has_view_permission(request, approval)

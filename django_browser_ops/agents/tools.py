@@ -16,7 +16,7 @@ from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthoriz
 from django_browser_ops.inline import perform_inline
 from django_browser_ops.lifecycle import approvals
 from django_browser_ops.lifecycle.reserve import reserve
-from django_browser_ops.lifecycle.transactions import refuse_open_transaction, rows
+from django_browser_ops.lifecycle.transactions import refuse_open_transaction
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
 from django_browser_ops.proposals import preview_request
 from django_browser_ops.values.action import Action
@@ -134,7 +134,7 @@ class BrowserTools:
             part: Which part, from 1.
             section: The page's text, its links, or the actions that are possible on it.
         """
-        own = rows(Operation).filter(kind__in=KINDS, **self._owner)
+        own = Operation.objects.filter(kind__in=KINDS, **self._owner)
         if not (operation := own.filter(pk=parse_uuid("operation_id", operation_id)).first()):
             raise NotAuthorized("This run has no such operation.")
         self._finish(operation)
@@ -163,7 +163,7 @@ class BrowserTools:
         Args:
             approval_id: From the reply of propose_actions.
         """
-        own = rows(Approval).filter(pk=parse_uuid("approval_id", approval_id), **self._owner)
+        own = Approval.objects.filter(pk=parse_uuid("approval_id", approval_id), **self._owner)
         if not (approval := own.first()):
             raise NotAuthorized("This run has no such proposal.")
         self._finish(approval.operation or approval.preview)

@@ -12,7 +12,6 @@ from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
     from_now,
-    rows,
 )
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Approval, Operation
@@ -27,7 +26,7 @@ def has_audience(operation: Operation) -> bool:
 
 
 def announce(operation_id: UUID) -> None:
-    row = rows(Operation).filter(pk=operation_id, signal_due_at__isnull=False)
+    row = Operation.objects.filter(pk=operation_id, signal_due_at__isnull=False)
     try:
         if operation := row.first():
             _send(operation)
@@ -38,7 +37,7 @@ def announce(operation_id: UUID) -> None:
 
 def announce_overdue(*, actor_id: str | None, limit: int) -> int:
     """Send what others owed and did not send. Each is claimed for a lease's time first."""
-    overdue = rows(Operation).filter(signal_due_at__lte=Now()).exclude(state__in=LEASED)
+    overdue = Operation.objects.filter(signal_due_at__lte=Now()).exclude(state__in=LEASED)
     if actor_id is not None:
         overdue = overdue.filter(actor_id=actor_id)
     sent = 0
@@ -58,7 +57,7 @@ def _send(operation: Operation) -> None:
         # Django logs a receiver's failure, and goes on to the next.
         operation_finished.send_robust(Operation, operation=operation)
         if _awaits_review(operation):
-            for approval in rows(Approval).filter(OPEN, preview=operation):
+            for approval in Approval.objects.filter(OPEN, preview=operation):
                 approval_requested.send_robust(Approval, approval=approval)
     except AttributeError:
         # Its logging fails in turn when that receiver has no __qualname__, as with a partial.

@@ -16,7 +16,6 @@ from django_browser_ops.lifecycle.transactions import (
     database,
     from_now,
     lock,
-    rows,
     short_transaction,
 )
 from django_browser_ops.models import Approval, Operation
@@ -40,16 +39,16 @@ def propose(request: Request, *, actor_id: str, run_id: str, key: str | None) ->
         preview = reserve(request, actor_id=actor_id, run_id=run_id, idempotency_key=key)
         bound = {name: getattr(preview, name) for name in _BOUND}
         expiry = {"expires_at": from_now(conf.approval_seconds)}
-        _, is_new = rows(Approval).get_or_create(preview=preview, defaults=bound | expiry)
+        _, is_new = Approval.objects.get_or_create(preview=preview, defaults=bound | expiry)
         if is_new and preview.outcome:
             raise NotAuthorized("This idempotency_key belongs to a proposal that was deleted.")
-        return rows(Approval).get(preview=preview)
+        return Approval.objects.get(preview=preview)
 
 
 def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
     """The row's lock lets one of any number of simultaneous decisions through."""
     with short_transaction():
-        row = rows(Approval).filter(pk=approval_id)
+        row = Approval.objects.filter(pk=approval_id)
         if (approval := lock(row)) is None:
             raise InvalidInput(f"approval_id: there is no approval {approval_id}.")
         if approval.state not in DECISIONS[decision]:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django_browser_ops.lifecycle.states import HOLDING_A_SLOT, LEASED, State
-from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models import Operation
 
 
@@ -19,14 +18,16 @@ class Waiting(NamedTuple):
 
 
 def slots_held(actor_id: str, *, except_by: str | None = None) -> int:
-    held = rows(Operation).filter(state__in=HOLDING_A_SLOT, actor_id=actor_id)
+    held = Operation.objects.filter(state__in=HOLDING_A_SLOT, actor_id=actor_id)
     return (held.exclude(state__in=LEASED, worker=except_by) if except_by else held).count()
 
 
 def next_of(actor_id: str, *, once_free: str | None = None) -> Waiting | None:
     """The actor's oldest operation that has a slot, now or once the named worker is done."""
     held = slots_held(actor_id, except_by=once_free)
-    ready = rows(Operation).filter(state=State.RESERVED, actor_id=actor_id, max_concurrent__gt=held)
+    ready = Operation.objects.filter(
+        state=State.RESERVED, actor_id=actor_id, max_concurrent__gt=held
+    )
     found = ready.order_by("created_at").values_list(*Waiting._fields).first()
     return Waiting(*found) if found else None
 
@@ -39,7 +40,7 @@ def waiting_actors(*, after: str = "") -> Iterator[str]:
 
 
 def _actors_between(cursor: str, last: str | None) -> Iterator[str]:
-    reserved = rows(Operation).filter(state=State.RESERVED).order_by("actor_id")
+    reserved = Operation.objects.filter(state=State.RESERVED).order_by("actor_id")
     actors = reserved.values_list("actor_id", flat=True)
     if last is not None:
         actors = actors.filter(actor_id__lte=last)

@@ -7,7 +7,7 @@ from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
 from django_browser_ops.lifecycle.states import UNCONFIRMED, State
-from django_browser_ops.lifecycle.transactions import lock, rows, short_transaction
+from django_browser_ops.lifecycle.transactions import lock, short_transaction
 from django_browser_ops.lifecycle.transitions import move
 from django_browser_ops.models import Operation
 
@@ -18,7 +18,7 @@ LONGEST_BACK_OFF_SECONDS = 900
 def confirm_closed(operation_id: UUID, cause: str) -> bool:
     """Free the operation's slot. Its result, ``unknown`` or not, stays as it is."""
     with short_transaction():
-        operation = lock(rows(Operation).filter(pk=operation_id, state__in=UNCONFIRMED))
+        operation = lock(Operation.objects.filter(pk=operation_id, state__in=UNCONFIRMED))
         if operation is None:
             return False
         final = State.CANCELLED if operation.cancel_requested else State.CLOSED
@@ -31,7 +31,7 @@ def begin_reconciling(operation: Operation) -> bool | None:
     Returns whether the lease is over with a margin, or ``None`` if another reaper came first.
     """
     attempts = operation.reconcile_attempts
-    row = rows(Operation).filter(
+    row = Operation.objects.filter(
         pk=operation.pk, state__in=UNCONFIRMED, reconcile_attempts=attempts
     )
     found = row.annotate(now=Now()).values_list("now", "lease_expires_at").first()

@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 
 from django_browser_ops.errors import BrowserOpsError, Cancelled, SessionUnknown
 from django_browser_ops.lifecycle.states import LEASED, State
-from django_browser_ops.lifecycle.transactions import lock, rows, short_transaction
+from django_browser_ops.lifecycle.transactions import lock, short_transaction
 from django_browser_ops.lifecycle.transitions import move, result_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.values.result import Result
@@ -19,7 +19,7 @@ LEASE_RAN_OUT = "The worker's lease ran out"
 def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
     """Cancel an operation that has no result yet, and say whether it had none."""
     with short_transaction():
-        operation = lock(rows(Operation).filter(pk=operation_id, outcome=""))
+        operation = lock(Operation.objects.filter(pk=operation_id, outcome=""))
         if operation is None:
             return False
         error: BrowserOpsError = Cancelled("The operation was cancelled.")
@@ -50,7 +50,7 @@ def abandon(operation: Operation, cause: str) -> bool:
 
 def _give_up(condition: Q, cause: str) -> bool:
     with short_transaction():
-        operation = lock(rows(Operation).filter(condition), skip_locked=True)
+        operation = lock(Operation.objects.filter(condition), skip_locked=True)
         if operation is None:
             return False
         # The worker owes the signal too, and will not be sending it.

@@ -6,7 +6,7 @@ from django_browser_ops.errors import ApprovalRequired
 from django_browser_ops.lifecycle.approvals import approved_request, check_unexpired
 from django_browser_ops.lifecycle.lease import Lease
 from django_browser_ops.lifecycle.states import Decision
-from django_browser_ops.lifecycle.transactions import lock, rows
+from django_browser_ops.lifecycle.transactions import lock
 from django_browser_ops.models import Approval
 from django_browser_ops.values.target import Target
 
@@ -31,7 +31,7 @@ class Intents:
 
     @property
     def _approval(self) -> QuerySet[Approval]:
-        return rows(Approval).filter(operation=self._lease.operation.pk)
+        return Approval.objects.filter(operation=self._lease.operation.pk)
 
     def _check(self, approval: Approval | None) -> Approval:
         operation = self._lease.operation

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, rows
+from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE
 from django_browser_ops.models import LearnedSelectors
 
 MAX_PER_ACTOR = 500
@@ -16,7 +16,7 @@ MAX_CHARACTERS = 500_000
 class ActorMemory:
     def __init__(self, actor_id: str) -> None:
         self._actor_id = actor_id
-        self._rows = rows(LearnedSelectors).filter(actor_id=actor_id)
+        self._rows = LearnedSelectors.objects.filter(actor_id=actor_id)
 
     def recall(self, key: str) -> dict[str, Any]:
         stored = self._rows.filter(key=key).values_list("rules_json", flat=True).first()

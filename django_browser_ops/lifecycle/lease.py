@@ -27,7 +27,6 @@ from django_browser_ops.lifecycle.transactions import (
     from_now,
     hold,
     lock_another,
-    rows,
     short_transaction,
 )
 from django_browser_ops.lifecycle.transitions import move, result_fields
@@ -64,7 +63,7 @@ def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> 
     with short_transaction():
         if not _hold_actor(actor_id, skip_locked=skip_locked):
             return "deferred"
-        operation = lock_another(rows(Operation).filter(pk=operation_id), skip_locked=skip_locked)
+        operation = lock_another(Operation.objects.filter(pk=operation_id), skip_locked=skip_locked)
         if operation is None:
             return "deferred" if skip_locked else "missing"
         if reason := declined(operation):
@@ -84,11 +83,11 @@ def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> 
 
 
 def _hold_actor(actor_id: str, *, skip_locked: bool) -> bool:
-    actor = rows(Actor).filter(pk=actor_id)
+    actor = Actor.objects.filter(pk=actor_id)
     if hold(actor, skip_locked=skip_locked):
         return True
     if not actor.exists():
-        rows(Actor).bulk_create([Actor(pk=actor_id)], ignore_conflicts=True)
+        Actor.objects.bulk_create([Actor(pk=actor_id)], ignore_conflicts=True)
     return hold(actor, skip_locked=skip_locked)
 
 
@@ -117,7 +116,7 @@ class Lease:
                 if check:
                     check()
                 event = {"state": operation.state, "fence": operation.fence, "cause": cause}
-                rows(Event).create(operation_id=operation.pk, **event)
+                Event.objects.create(operation_id=operation.pk, **event)
             return True
 
         self._commit(attempt)
@@ -174,14 +173,14 @@ class Lease:
 
     @property
     def _row(self) -> QuerySet[Operation]:
-        return rows(Operation).filter(pk=self.operation.pk, fence=self.operation.fence)
+        return Operation.objects.filter(pk=self.operation.pk, fence=self.operation.fence)
 
     def _move(self, to: State, cause: str, **changes: Any) -> None:
         def attempt() -> bool:
             with short_transaction():
                 moved = move(self.operation, to, cause, _UNEXPIRED, **changes)
                 if moved and to == State.CLOSING:
-                    rows(Artifact).bulk_create(self._artifacts)
+                    Artifact.objects.bulk_create(self._artifacts)
             # An earlier try may have been committed just as its connection broke.
             return moved or self._row.filter(state=to).exists()
 

@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BudgetExhausted, NotAuthorized
 from django_browser_ops.lifecycle.states import State
-from django_browser_ops.lifecycle.transactions import database, rows
+from django_browser_ops.lifecycle.transactions import database
 from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.text import check_text
@@ -43,7 +43,7 @@ def reserve(
             operation.save(using=database(), force_insert=True)
             _check_backlog(actor_id)
             cause = f"Asked for again, after {rerun_of.pk}" if rerun_of else cause
-            rows(Event).create(operation=operation, state=State.RESERVED, fence=0, cause=cause)
+            Event.objects.create(operation=operation, state=State.RESERVED, fence=0, cause=cause)
     except IntegrityError:
         if idempotency_key is None:
             raise
@@ -53,7 +53,7 @@ def reserve(
 
 def _check_backlog(actor_id: str) -> None:
     limit = conf.max_backlog
-    if rows(Operation).filter(state=State.RESERVED, actor_id=actor_id)[limit:].exists():
+    if Operation.objects.filter(state=State.RESERVED, actor_id=actor_id)[limit:].exists():
         raise BudgetExhausted(
             f"Actor {actor_id!r} already has a backlog of {limit:,} waiting operations, which is "
             'BROWSER_OPS["MAX_BACKLOG"]. Try again when some have run.',
@@ -62,7 +62,9 @@ def _check_backlog(actor_id: str) -> None:
 
 
 def _attach(wanted: Operation) -> Operation:
-    existing = rows(Operation).get(actor_id=wanted.actor_id, idempotency_key=wanted.idempotency_key)
+    existing = Operation.objects.get(
+        actor_id=wanted.actor_id, idempotency_key=wanted.idempotency_key
+    )
     if existing.run_id != wanted.run_id:
         raise NotAuthorized("This idempotency_key already belongs to another run.")
     if existing.request_digest != wanted.request_digest:

@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from django_browser_ops.lifecycle.approvals import OPEN
 from django_browser_ops.lifecycle.states import SETTLED
-from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models import Approval, LearnedSelectors, Operation
 
 BATCH = 500
@@ -20,14 +19,14 @@ def prune(older_than: timedelta) -> int:
     were learned that long ago go too, since they hold words from pages.
     """
     cutoff = timezone.now() - older_than
-    old = rows(Operation).filter(finished_at__lt=cutoff)
+    old = Operation.objects.filter(finished_at__lt=cutoff)
     old = old.filter(state__in=SETTLED, signal_due_at=None).order_by("finished_at")
     # A preview is the record of what was approved, so it goes only after its action has.
     needed = Q(operation__isnull=False) | OPEN
     old = old.exclude(Exists(Approval.objects.filter(needed, preview=OuterRef("pk"))))
     deleted = 0
     while batch := list(old.values_list("pk", flat=True)[:BATCH]):
-        rows(Operation).filter(pk__in=batch).only("request_json").delete()
+        Operation.objects.filter(pk__in=batch).only("request_json").delete()
         deleted += len(batch)
-    rows(LearnedSelectors).filter(learned_at__lt=cutoff).delete()
+    LearnedSelectors.objects.filter(learned_at__lt=cutoff).delete()
     return deleted

@@ -36,11 +36,6 @@ def connection() -> BaseDatabaseWrapper:
     return connections[database()]
 
 
-def rows(model: type[M]) -> QuerySet[M]:
-    """Reads go to the primary as well: a replica's idea of a fence may be old."""
-    return model._default_manager.using(database())
-
-
 def from_now(seconds: float) -> ExpressionWrapper:  # type: ignore[type-arg]
     """A moment on the database's clock, the only one that all workers share."""
     return ExpressionWrapper(Now() + timedelta(seconds=seconds), output_field=DateTimeField())

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from django_browser_ops.conf import conf
 from django_browser_ops.lifecycle.states import TRANSITIONS, State
-from django_browser_ops.lifecycle.transactions import from_now, rows
+from django_browser_ops.lifecycle.transactions import from_now
 from django_browser_ops.models import Event, Operation
 from django_browser_ops.values.action import record_of
 from django_browser_ops.values.result import Result
@@ -26,10 +26,10 @@ def move(operation: Operation, to: State, cause: str, *conditions: Q, **changes:
     if to not in TRANSITIONS[operation.state]:
         raise RuntimeError(f"An operation cannot go from {operation.state} to {to}.")
     as_read = Q(pk=operation.pk, fence=operation.fence, state=operation.state)
-    if not rows(Operation).filter(as_read, *conditions).update(state=to, **changes):
+    if not Operation.objects.filter(as_read, *conditions).update(state=to, **changes):
         return False
     fence = changes.get("fence", operation.fence)
-    rows(Event).create(operation_id=operation.pk, state=to, fence=fence, cause=cause)
+    Event.objects.create(operation_id=operation.pk, state=to, fence=fence, cause=cause)
     extra = log_fields(operation) | {"fence": fence}
     logger.debug("Operation %s is %s: %r", operation.pk, to, cause, extra=extra)
     return True

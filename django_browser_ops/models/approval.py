@@ -5,7 +5,6 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.lifecycle.states import Decision
-from django_browser_ops.lifecycle.transactions import rows
 from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.moments import DatabaseMomentField
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Operation
@@ -44,7 +43,7 @@ class Approval(PrimaryModel):
 
     def has_expired(self) -> bool:
         """By the database's clock."""
-        return not rows(Approval).filter(pk=self.pk, expires_at__gt=Now()).exists()
+        return not Approval.objects.filter(pk=self.pk, expires_at__gt=Now()).exists()
 
     @property
     def targets(self) -> list[Target]:

@@ -19,7 +19,7 @@ class _PrimaryManager(models.Manager[Any]):
 class PrimaryModel(models.Model):
     """Read where it is written, also through a relation or as a deferred field.
 
-    Django would ask the router for a replica, which may not have the row or its result yet.
+    Django would ask the router for a replica, which may lack the row or hold an old fence.
     """
 
     objects: ClassVar[models.Manager[Self]] = _PrimaryManager()

@@ -1,10 +1,11 @@
 from django.db import models
 from django.utils import timezone
 
+from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.operation import MAX_ID_LENGTH
 
 
-class LearnedSelectors(models.Model):
+class LearnedSelectors(PrimaryModel):
     """Where a model found a schema's values on one site, so that it need not be asked again."""
 
     actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)

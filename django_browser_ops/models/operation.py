@@ -18,7 +18,7 @@ from django_browser_ops.values.result import Result
 MAX_ID_LENGTH = 255
 
 
-class Actor(models.Model):
+class Actor(PrimaryModel):
     """The row that is locked while an actor's slots are counted.
 
     Operations have no foreign key to it, because inserting one would then wait for that lock.

@@ -12,7 +12,6 @@ from django_browser_ops.lifecycle.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
     from_now,
-    rows,
 )
 from django_browser_ops.models import Presence
 
@@ -21,15 +20,15 @@ FORGET_AFTER_SECONDS = 86_400
 
 def stay_present(concurrency: int, stopped: threading.Event) -> None:
     """Show this worker in the overview until it stops, or for a lease's time after it dies."""
-    own = rows(Presence).filter(pk=worker_name())
+    own = Presence.objects.filter(pk=worker_name())
     # Written each time, because a restarted container has the name of its last life.
     facts = {"concurrency": concurrency, "started_at": timezone.now()}
     while not stopped.is_set():
         signs = facts | {"expires_at": from_now(conf.lease_seconds)}
         try:
             if not own.update(**signs):
-                rows(Presence).create(name=worker_name(), **signs)
-                rows(Presence).filter(expires_at__lt=from_now(-FORGET_AFTER_SECONDS)).delete()
+                Presence.objects.create(name=worker_name(), **signs)
+                Presence.objects.filter(expires_at__lt=from_now(-FORGET_AFTER_SECONDS)).delete()
         except DATABASE_TROUBLE:
             drop_connection()
         stopped.wait(conf.lease_seconds / 3)
