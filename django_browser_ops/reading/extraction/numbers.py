@@ -28,9 +28,14 @@ _NUMBER = re.compile(
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{2,3}\1)*\d{3}")
 _EXPONENT = re.compile(r"[-+]?\d{1,17}(?:\.\d{1,17})?[eE][-+]?\d{1,2}")
 _MYRIAD = "[万萬億亿千만억천]"
+_MAGNITUDE_WORDS = (
+    r"thousands?|tausend|tsd|duizend|tys|tysi[ąę]\w+|tis|mil|mila|mille|ribu|rb|nghìn|ngàn"
+    r"|(?:[mb]|tr)il+(?:[oó]n|[hijy](?:[oó]n|oen|[aá]rd|ão|ões))\w*|mio|mrd|mln|mld"
+    r"|lakhs?|crores?|juta|jt|triệu|tỷ|тыс\w*|тис|млн|млрд|миллион\w*|миллиард\w*"
+)
 MAGNITUDE = re.compile(
     rf"(?:[kKMB]|bn|mn)\b| ?{_MYRIAD}(?: ?\d[\d,]{{0,5}}{_MYRIAD}?){{0,4}}"
-    r"| ?(?i:thousand|[mb]illi[oa]\w+|trillion|mio|mrd|lakhs?|crores?|тыс|млн|млрд)\b"
+    rf"| ?(?i:{_MAGNITUDE_WORDS})\b"
 )
 # The "1万" of "1万2800円", without which the rest is another number.
 _LEADING_MAGNITUDE = re.compile(rf"\d{_MYRIAD} ?$")

@@ -39,6 +39,9 @@ from django_browser_ops.reading.extraction.numbers import read_integer, read_num
         ("68,000,000[2][13]", "", 68000000),
         ("[2]", "", 2),
         ("3 for $5", "", 5),
+        ("1 mile", "", 1),
+        ("16 Billardkugeln", "", 16),
+        ("500 milliamps", "", 500),
         ("9007199254740993", "", 9007199254740993),
     ],
 )
@@ -53,6 +56,8 @@ def test_a_number_is_read_in_its_notation(text, locale, number):
         *("3 million", "1½", "1.2.3", "12.03.2024", "($5.00)", "4.5 out of 5", "9" * 31),
         *("Rated 4.5 by 12 Readers", "(5,00 €)", "12 Reviews, 3 new"),
         *("1万2800円", "3만 5000원", "5 тыс.", "₹2 crores"),
+        *("2 mil", "$3 millones", "R$ 2 milhões", "2 miljoen", "5 mila", "1,2 mln zł", "5 tys. zł"),
+        *("2 Milliarden", "3 milioni", "Rp 15 juta", "2 triệu", "7 миллионов", "4 milyon"),
     ],
 )
 def test_an_unclear_number_is_not_guessed(text):
