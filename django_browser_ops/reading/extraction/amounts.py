@@ -12,7 +12,7 @@ from django_browser_ops.reading.extraction.numbers import (
 )
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
 from django_browser_ops.reading.extraction.text import Span
-from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.reading.snapshot import Element, Snapshot
 
 # Later numbers are not looked at, and the result is then truncated.
 MAX_NUMBERS = 50_000
@@ -155,12 +155,16 @@ def is_marked_as_cents(element: Element) -> bool:
     return element.tag in ("sup", "small") or bool(_CENTS_NAME.search(names_of(element)))
 
 
+def is_smaller(snapshot: Snapshot, small: Element, large: Element) -> bool:
+    first, second = snapshot.layout(large), snapshot.layout(small)
+    return bool(first and second and second.font_size < 0.85 * first.font_size)
+
+
 def _is_set_as_cents(page: Page, whole: int, cents: int) -> bool:
     large, small = page.text.owner(whole), page.text.owner(cents)
     if is_marked_as_cents(small):
         return True
-    first, second = page.snapshot.layout(large), page.snapshot.layout(small)
-    if first and second and second.font_size < 0.85 * first.font_size:
+    if is_smaller(page.snapshot, small, large):
         return len(page.text.of(small, 6)) >= 2
     box = page.text.holder(whole, cents + 2)
     is_alone = page.text.of(small, 2).isdigit() and bool(page.text.of(box, 16))

@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from django_browser_ops.reading.extraction.amounts import has_cents, is_marked_as_cents, joined
+from django_browser_ops.reading.extraction.amounts import (
+    has_cents,
+    is_marked_as_cents,
+    is_smaller,
+    joined,
+)
 from django_browser_ops.reading.extraction.currencies import currency_in
 from django_browser_ops.reading.extraction.scalars import MAX_TYPED_TEXT
 from django_browser_ops.reading.extraction.source import Field, Reading
@@ -34,7 +39,7 @@ def _touching(snapshot: Snapshot, element: Element) -> Iterator[tuple[str, str]]
     before, is_raised = "", False
     for node in islice(snapshot.walk(element), MAX_NODES):
         if not isinstance(node, str):
-            is_raised = node.tag == "sup" or is_raised or _holds_cents(node)
+            is_raised = is_raised or _is_set_apart(snapshot, node)
             continue
         whole = re.search(r"\d+(?:[.,]\d+)*$", before) if is_raised else None
         if whole and (raised := re.match(r"\d+", node)):
@@ -42,5 +47,10 @@ def _touching(snapshot: Snapshot, element: Element) -> Iterator[tuple[str, str]]
         before, is_raised = (before + node)[-40:], False
 
 
-def _holds_cents(element: Element) -> bool:
+def _is_set_apart(snapshot: Snapshot, element: Element) -> bool:
+    before = element.getprevious()
+    if before is None or before.tail:
+        before = element.getparent()
+    if element.tag == "sup" or (before is not None and is_smaller(snapshot, element, before)):
+        return True
     return bool(re.fullmatch(r"\d\d\D*", element.text or "")) and is_marked_as_cents(element)

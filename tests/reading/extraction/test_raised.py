@@ -26,3 +26,17 @@ def test_raised_digits_never_lengthen_a_number(html, data):
 def test_an_attribute_is_read_as_it_is_written():
     cents = {"type": "integer", "x-selector": "p", "x-attribute": "data-cents"}
     assert read('<p data-cents="1999">$19<sup>99</sup></p>', cents=cents) == {"cents": 1999}
+
+
+@pytest.mark.parametrize(
+    ("html", "data"),
+    [
+        ('$19<span style="font-size: 10px">99</span>', {"fee": 19.99}),
+        ('$<b style="font-size: 30px">19</b><b><i>99</i></b>', {"fee": 19.99}),
+        ('<b style="font-size: 30px">$</b>19<b>99</b>', {"fee": 1999}),
+        ('120<span style="font-size: 10px">1</span>', {}),
+    ],
+)
+def test_a_smaller_font_sets_digits_apart(site, browse, html, data):
+    schema = record(fee={"type": "number", "x-selector": "p"})
+    assert browse(site.serve("/", f"<p>{html}</p>"), schema=schema).data == data
