@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django_browser_ops.reading.extraction.page import lineage, names_of
 from django_browser_ops.reading.extraction.text import PageText
@@ -35,6 +35,20 @@ class Pair:
 
 
 def find_pairs(page: PageText) -> Iterator[Pair]:
+    return (_without_buttons(page, pair) for pair in _pairs(page))
+
+
+def _without_buttons(page: PageText, pair: Pair) -> Pair:
+    """Leave out the "Copy" or "Read more" after a value, unless buttons are all that it is."""
+    end = pair.end
+    while buttons := [step for step in lineage(page.owner(end - 1), 3) if step.tag == "button"]:
+        end = _trimmed(page, pair.start, page.span(buttons[-1])[0])[1]
+        if end <= pair.start:
+            return pair
+    return replace(pair, end=end)
+
+
+def _pairs(page: PageText) -> Iterator[Pair]:
     for start, end in page.lines():
         for clause in _CLAUSE.finditer(page.text, start, end) if end - start <= MAX_LINE else ():
             yield from _written(page, *_trimmed(page, *clause.span()))

@@ -16,6 +16,7 @@ from tests.reading.extraction.plain import read, record
         "<div><p>商品番号：</p><p>AB-12</p><p>More</p></div>",
         "<p>Art.-Nr. AB-12</p>",
         "<p>Item #AB-12</p>",
+        "<p>SKU: AB-12<button>Copy</button></p>",
         '<h1>Lamp</h1><span class="product-sku">AB-12</span>',
         "<p>Code: SAVE10</p><p>SKU: AB-12</p>",
         '<p hidden>SKU: X1</p><div class="related">SKU: X2</div><p>SKU: AB-12</p>',
@@ -69,3 +70,16 @@ def test_labels_are_read_within_a_selected_scope():
     html = "<p>Size: S</p><section><p>Size: M</p><b>$5</b></section>"
     scoped = record(size="string", price="number") | {"x-selector": "section"}
     assert read(html, box=scoped) == {"box": {"size": "M", "price": 5}}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "Dark oak <button>Change</button>",
+        "Dark oak<button><b>Copy</b></button> <button>Help</button>",
+        "<button>Dark oak</button>",
+    ],
+)
+@pytest.mark.parametrize("page", ["<p>Finish: {}</p>", "<dl><dt>Finish<dd>{}</dl>"])
+def test_a_button_after_a_value_is_no_part_of_it(page, value):
+    assert read(page.format(value), finish="string") == {"finish": "Dark oak"}
