@@ -223,6 +223,8 @@ def _check_css(selector: str) -> None:
 def _check_attribute(name: str) -> None:
     if not regex.fullmatch(r"""[^\s"'<>/={}\p{Cc}]+""", name):
         raise ValueError(f"{name!r} is not the name of an attribute.")
+    if name in ("innerHTML", "outerHTML"):
+        raise ValueError("markup is never returned. Leave x-attribute out to read the text.")
 
 
 def _check_pattern(pattern: str) -> None:

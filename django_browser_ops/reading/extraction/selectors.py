@@ -10,6 +10,9 @@ _URL_ATTRIBUTES = {"href", "src", "action", "formaction", "poster", "cite", "dat
 # These are true by being there, whatever their value.
 _FLAGS = {"checked", "disabled", "hidden", "multiple", "open", "readonly", "required", "selected"}
 
+# What other scraping tools call an element's text.
+_TEXT_NAMES = {"text", "innerText", "textContent"}
+
 
 class SelectorSource:
     name = "selector"
@@ -54,7 +57,7 @@ class SelectorSource:
 
     def _text(self, element: Element, shape: Shape) -> str:
         attribute = shape.keywords.get("x-attribute") or _implied_attribute(element, shape)
-        if attribute is None:
+        if attribute is None or (attribute in _TEXT_NAMES and attribute not in element.attrib):
             chosen = element.findall(".//option[@selected]") if element.tag == "select" else []
             return ", ".join(self.snapshot.text(one) for one in chosen or [element])
         # HTML's attribute names are lower case, but SVG's are not.

@@ -94,6 +94,8 @@ def test_pointers_are_escaped_and_quotes_bounded():
         (at("[name=count]", "boolean", **{"x-attribute": "disabled"}), False),
         (at("q", "boolean"), True),
         (at("p"), "A1"),
+        (at("q", **{"x-attribute": "text"}), "Yes"),
+        (at("q", **{"x-attribute": "innerText"}), "Yes"),
         (at("select"), "M"),
         (at("table", "array"), []),
         (at("a", "array", **{"x-attribute": "href"}), [f"{URL}desk", "https://shop.test/floor"]),
