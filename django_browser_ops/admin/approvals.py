@@ -68,7 +68,7 @@ class ApprovalAdmin(RecordAdmin):
     @admin.display(description="outcome")
     def outcome(self, approval: Approval) -> str:
         if (operation := approval.operation) is None:
-            return ""
+            return badge("unknown", "record deleted") if approval.action_was_deleted else ""
         return outcome_badge(operation) or badge(operation.state)
 
     @admin.display(description="proposed", ordering="created_at")

@@ -66,6 +66,9 @@ def reading(operation: Operation, *, section: Section = "text", part: int = 1) -
 
 def proposal(approval: Approval) -> Reply:
     reply: Reply = {"approval_id": str(approval.pk)}
+    if approval.action_was_deleted:
+        advice = "The steps may have been taken, but their record was deleted. Do not repeat them."
+        return reply | {"status": "unknown", "next": advice}
     operation = approval.operation or approval.preview
     if result := operation.result:
         reply["notice"] = NOTICE

@@ -53,19 +53,13 @@ def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
             raise InvalidInput(f"approval_id: there is no approval {approval_id}.")
         if approval.state not in DECISIONS[decision]:
             raise ApprovalRequired(f"The proposal was already {approval.state}.")
-        if _is_used(approval):
+        if approval.action_was_deleted or (approval.operation and approval.operation.outcome):
             raise ApprovalRequired("It is too late: the approval has been used.")
         if decision == Decision.APPROVED:
             check_unexpired(approval)
             row.update(operation=_reserve_action(approval, by=by))
         row.update(state=decision, decided_by=by, decided_at=timezone.now())
         return row.get()
-
-
-def _is_used(approval: Approval) -> bool:
-    if approval.operation:
-        return bool(approval.operation.outcome)
-    return approval.state == Decision.APPROVED  # Its operation has been deleted.
 
 
 def _reserve_action(approval: Approval, *, by: str) -> Operation:

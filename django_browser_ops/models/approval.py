@@ -41,6 +41,11 @@ class Approval(PrimaryModel):
     def actions(self) -> tuple[Action, ...]:
         return self.preview.request.actions
 
+    @property
+    def action_was_deleted(self) -> bool:
+        """The approval was used, and the record of how it went is gone."""
+        return self.state == Decision.APPROVED and self.operation_id is None
+
     def has_expired(self) -> bool:
         """By the database's clock."""
         return not Approval.objects.filter(pk=self.pk, expires_at__gt=Now()).exists()

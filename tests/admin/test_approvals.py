@@ -134,6 +134,14 @@ def test_the_list_of_operations_tells_actions_from_reads(admin_client, admin_use
     assert listed(admin_client, kind="act") == {operation}
 
 
+def test_an_approval_says_that_its_action_was_deleted(admin_client, admin_user):
+    deliver(operation := approve((approval := previewed()).pk, by=admin_user))
+    addresses = (url("changelist"), url("change", approval.pk))
+    assert not any("record deleted" in text(admin_client.get(each)) for each in addresses)
+    operation.delete()
+    assert all("record deleted" in text(admin_client.get(each)) for each in addresses)
+
+
 def test_an_approval_in_use_survives_the_deletion_of_its_preview(admin_client, admin_user):
     operation = approve((approval := previewed()).pk, by=admin_user)
     for address in (url("delete", approval.pk), pages.url("delete", approval.preview_id)):

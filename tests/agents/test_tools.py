@@ -164,6 +164,14 @@ def test_a_proposal_acts_only_after_a_person_approves(bind, backend, admin_user)
         assert (reply["status"], reply["steps"], len(backend.actions)) == ("done", ["done"], 1)
 
 
+def test_steps_whose_record_was_deleted_are_unknown(bind, backend, admin_user):
+    tools = bind(allow_proposals=True)
+    action = approve(approval_id := tools.propose_actions(SHOP, BUY)["approval_id"], by=admin_user)
+    assert tools.check_proposal(approval_id)["status"] == "done"
+    action.delete()
+    assert (tools.check_proposal(approval_id)["status"], len(backend.actions)) == ("unknown", 1)
+
+
 def test_the_model_learns_of_a_rejection_and_of_a_missing_target(bind, admin_user):
     tools = bind(allow_proposals=True)
     reject(approval_id := tools.propose_actions(SHOP, BUY)["approval_id"], by=admin_user)
