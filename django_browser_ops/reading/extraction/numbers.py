@@ -29,14 +29,18 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{2,3}\1)*\d{3}")
 _EXPONENT = re.compile(r"[-+]?\d{1,17}(?:\.\d{1,17})?[eE][-+]?\d{1,2}")
 _MYRIAD = "[万萬億亿千만억천]"
 _MAGNITUDE_WORDS = (
-    r"thousands?|tausend|tsd|duizend|tys|tysi[ąę]\w+|tis|mil|mila|mille|ribu|rb|nghìn|ngàn"
+    r"thousands?|tausend|tsd|duizend|tys|tysi[ąę]\w+|ribu|nghìn|ngàn"
     r"|(?:[mb]|tr)il+(?:[oó]n|[hijy](?:[oó]n|oen|[aá]rd|ão|ões))\w*|mio|mrd|mln|mld"
-    r"|lakhs?|crores?|juta|jt|triệu|tỷ|тыс\w*|тис|млн|млрд|миллион\w*|миллиард\w*"
+    r"|lakhs?|crores?|juta|triệu|tỷ|тыс\w*|тис|млн|млрд|миллион\w*|миллиард\w*"
 )
 MAGNITUDE = re.compile(
     rf"(?:[kKMB]|bn|mn)\b| ?{_MYRIAD}(?: ?\d[\d,]{{0,5}}{_MYRIAD}?){{0,4}}"
     rf"| ?(?i:{_MAGNITUDE_WORDS})\b"
+    # With a capital or a hyphen, these begin names.
+    r"| ?(?:mil|mila|mille|tis|rb|jt)\b(?!-)"
 )
+# Where "mil" is a distance.
+_MILE_LANGUAGES = ("nb", "nn", "no", "sv", "tr")
 # The "1万" of "1万2800円", without which the rest is another number.
 _LEADING_MAGNITUDE = re.compile(rf"\d{_MYRIAD} ?$")
 _FOOTNOTES = re.compile(r"(?<=[\d%])(?: ?\[\d{1,3}\])+$")
@@ -76,6 +80,8 @@ def _amount(text: str, locale: str) -> Decimal | None:
     if match is None or sum(map(str.isdigit, match[0])) > MAX_DIGITS:
         return None
     before, after = text[: match.start()], text[match.end() :]
+    if locale.partition("-")[0] in _MILE_LANGUAGES:
+        after = re.sub(r"^ ?mil\b", "", after)
     if MAGNITUDE.match(after) or _LEADING_MAGNITUDE.search(before):
         return None
     if any(unicodedata.name(c, "").startswith("VULGAR") for c in text):
