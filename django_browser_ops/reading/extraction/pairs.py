@@ -19,6 +19,10 @@ _CODED = re.compile(
     r"\(?([^\W\d][^\d:]{1,40}?[ #.])(?=[\w./-]*\d)"
     r"(\d+(?: \d+)+(?=\)?$)|[^\W_][\w./-]{2,})\)?(?: |$)"
 )
+_COMMAND = re.compile(
+    r"(?i)\b(?:copy|change|edit|more|less|help|kopieren|ändern|mehr|copier|modifier|voir plus"
+    r"|copiar?|cambiar?|alterar|más|mais|kopiëren|wijzigen|meer)\b"
+)
 _HEADINGS = {"h2", "h3", "h4", "h5", "h6"}
 _CONTROLS = {"a", "button", "option", "select", "h1"}
 
@@ -39,13 +43,17 @@ def find_pairs(page: PageText) -> Iterator[Pair]:
 
 
 def _without_buttons(page: PageText, pair: Pair) -> Pair:
-    """Leave out the "Copy" or "Read more" after a value, unless buttons are all that it is."""
+    """Leave out the "Copy" or "Read more" after a value. Other buttons may be part of it."""
     end = pair.end
-    while buttons := [step for step in lineage(page.owner(end - 1), 3) if step.tag == "button"]:
-        end = _trimmed(page, pair.start, page.span(buttons[-1])[0])[1]
+    while button := [step for step in lineage(page.owner(end - 1), 3) if _is_command(page, step)]:
+        end = _trimmed(page, pair.start, page.span(button[0])[0])[1]
         if end <= pair.start:
             return pair
     return replace(pair, end=end)
+
+
+def _is_command(page: PageText, element: Element) -> bool:
+    return element.tag == "button" and bool(_COMMAND.search(page.of(element, MAX_LABEL)))
 
 
 def _pairs(page: PageText) -> Iterator[Pair]:

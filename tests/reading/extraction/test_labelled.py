@@ -83,3 +83,8 @@ def test_labels_are_read_within_a_selected_scope():
 @pytest.mark.parametrize("page", ["<p>Finish: {}</p>", "<dl><dt>Finish<dd>{}</dl>"])
 def test_a_button_after_a_value_is_no_part_of_it(page, value):
     assert read(page.format(value), finish="string") == {"finish": "Dark oak"}
+
+
+def test_a_button_that_is_no_command_stays_in_the_value():
+    html = "<dl><dt>Delivery<dd>Ships to <button>Berlin</button> <button>Change</button></dl>"
+    assert read(html, delivery="string") == {"delivery": "Ships to Berlin"}
