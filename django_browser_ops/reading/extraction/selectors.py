@@ -57,7 +57,9 @@ class SelectorSource:
 
     def _text(self, element: Element, shape: Shape) -> str:
         attribute = shape.keywords.get("x-attribute") or _implied_attribute(element, shape)
-        if attribute is None or (attribute in _TEXT_NAMES and attribute not in element.attrib):
+        if attribute in _TEXT_NAMES and attribute.lower() not in element.attrib:
+            attribute = None
+        if attribute is None:
             chosen = element.findall(".//option[@selected]") if element.tag == "select" else []
             return ", ".join(self.snapshot.text(one) for one in chosen or [element])
         # HTML's attribute names are lower case, but SVG's are not.
