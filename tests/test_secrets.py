@@ -94,6 +94,7 @@ def test_neither_cookie_nor_secret_is_kept_anywhere(
 
 
 @pytest.mark.parametrize("way", ["frame", "redirect"])
+@pytest.mark.usefixtures("patient_with_extras")
 def test_a_secret_is_not_offered_to_another_origin(log_in, site, stranger, way):
     foreign = stranger.serve("/", f"<base href={site.url()}>{FORM}")
     if way == "frame":

@@ -178,8 +178,8 @@ def test_the_steps_own_typing_and_ticking_are_no_change(site, carry_out):
             used.innerText = this.value.length"></textarea>
         <p>For <b id=echo>nobody</b>, with love</p><p><b id=used>0</b>/200 characters</p>
         <input type=checkbox name=ok onchange="hint.hidden = true"><p id=hint>Please agree</p>
-        <script>setInterval(() => now.innerText = new Date().toISOString(), 200);
-            now.innerText = new Date().toISOString()</script>"""
+        <script>setInterval(() => now.innerText = new Date().toISOString().slice(11), 200);
+            now.innerText = new Date().toISOString().slice(11)</script>"""
     )
     steps = (Action("fill", "textarea", ["Ada Lovelace"]), Action("check", "[name=ok]"), BUY)
 

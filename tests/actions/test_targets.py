@@ -23,6 +23,7 @@ def posts(site):
     return [visit.query or visit.body.decode() for visit in site.visits if visit.method == "POST"]
 
 
+@pytest.mark.usefixtures("patient_with_extras")
 def test_selectors_from_inspect_act_on_the_same_elements_in_a_new_session(site, other, carry_out):
     for each in (site, other):
         each.serve("/hit")
@@ -125,6 +126,7 @@ def test_a_target_that_cannot_be_used_is_named(action, message):
 
 
 @pytest.mark.parametrize("framed", [False, True])
+@pytest.mark.usefixtures("patient_with_extras")
 def test_a_covered_target_is_not_clicked(site, other, carry_out, monkeypatch, framed):
     monkeypatch.setattr(elements, "USABLE_SECONDS", 2)
     form = FORM.format("")

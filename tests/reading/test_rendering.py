@@ -131,6 +131,7 @@ def test_text_reads_as_it_is_laid_out(inspect, kind):
     assert inspect(body)["markdown"] == markdown
 
 
+@pytest.mark.usefixtures("patient_with_extras")
 def test_a_frame_is_read_in_place_with_its_own_base(site, inspect):
     site.serve("/inner/", '<meta name="author" content="Advert"><a href="next">Next</a>')
     page = inspect('Before<iframe src="/inner/"></iframe><iframe hidden src="/inner/"></iframe>End')

@@ -47,6 +47,7 @@ TOOLS = """const later = setTimeout.bind(window), broken = () => { throw 'Broken
     };"""
 
 
+@pytest.mark.usefixtures("patient")
 def test_a_page_that_overwrites_built_ins_still_works_and_is_waited_for(site, snapshot_of):
     site.serve("/word", "Arrived", delay=0.05)
     urls = {
