@@ -7,7 +7,7 @@ from functools import cached_property
 
 from django_browser_ops.reading.extraction.nesting import qualified
 from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.pairs import Pair, find_pairs
+from django_browser_ops.reading.extraction.pairs import Pair, find_pairs, without_buttons
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.extraction.units import without_unit
 from django_browser_ops.reading.extraction.vocabulary import (
@@ -46,7 +46,8 @@ class LabelSource:
         return None
 
     def _readings(self, field: Field) -> Iterator[Reading]:
-        for pair in self._ranked(field):
+        for found in self._ranked(field):
+            pair = without_buttons(self.page.text, found)
             text = self.page.text.text[pair.start : pair.end].replace("\n", " ")
             if concept_of(field) in _CODES:
                 # With no margin between them, a code runs into the next element's sentence.

@@ -39,10 +39,15 @@ class Pair:
 
 
 def find_pairs(page: PageText) -> Iterator[Pair]:
-    return (_without_buttons(page, pair) for pair in _pairs(page))
+    for start, end in page.lines():
+        for clause in _CLAUSE.finditer(page.text, start, end) if end - start <= MAX_LINE else ():
+            yield from _written(page, *_trimmed(page, *clause.span()))
+    for element in page.spans:
+        if len(element):
+            yield from _siblings(page, element)
 
 
-def _without_buttons(page: PageText, pair: Pair) -> Pair:
+def without_buttons(page: PageText, pair: Pair) -> Pair:
     """Leave out the "Copy" or "Read more" after a value. Other buttons may be part of it."""
     end = pair.end
     while button := [step for step in lineage(page.owner(end - 1), 3) if _is_command(page, step)]:
@@ -54,15 +59,6 @@ def _without_buttons(page: PageText, pair: Pair) -> Pair:
 
 def _is_command(page: PageText, element: Element) -> bool:
     return element.tag == "button" and bool(_COMMAND.search(page.of(element, MAX_LABEL)))
-
-
-def _pairs(page: PageText) -> Iterator[Pair]:
-    for start, end in page.lines():
-        for clause in _CLAUSE.finditer(page.text, start, end) if end - start <= MAX_LINE else ():
-            yield from _written(page, *_trimmed(page, *clause.span()))
-    for element in page.spans:
-        if len(element):
-            yield from _siblings(page, element)
 
 
 def _written(page: PageText, start: int, end: int) -> Iterator[Pair]:
