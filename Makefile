@@ -8,7 +8,7 @@ help:
 	@echo "make test   run the tests, on SQLite and then on PostgreSQL"
 	@echo "make chaos  run 2,000 operations while workers and servers fail (ARGS=--help)"
 	@echo "make speed  compare our speed with other systems (ARGS=--help)"
-	@echo "make lint   check style, types and migrations"
+	@echo "make lint   check style, types, layers and migrations"
 
 demo: browser
 	@$(BIN)/python example_project/manage.py demo
@@ -27,6 +27,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
 
 browser: $(INSTALLED)

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from django_browser_ops.runtime.context import Context
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.context import Context
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.secrets import Secret
@@ -14,14 +14,17 @@ if TYPE_CHECKING:
     from django_browser_ops.api import (
         acancel,
         aenqueue,
+        approve,
         arun,
         cancel,
         enqueue,
+        propose,
         reconcile,
+        reject,
         rerun,
+        revoke,
         run,
     )
-    from django_browser_ops.proposals import approve, propose, reject, revoke
 
 __all__ = [
     "Action",
@@ -49,5 +52,4 @@ def __getattr__(name: str) -> Any:
     # The functions need the models, which Django cannot load while it imports this package.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "proposals" if name in ("approve", "propose", "reject", "revoke") else "api"
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    return getattr(import_module(f"{__name__}.api"), name)

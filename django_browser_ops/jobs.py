@@ -1,172 +1,21 @@
-"""The job: from a delivered message to a settled operation."""
+"""The job that queue messages name. Its dotted path is stored in Redis, so it stays here."""
 
-import logging
 from uuid import UUID
 
-from ada_url import URL
-from django.utils import timezone
-
-from django_browser_ops.conf import conf
-from django_browser_ops.contexts import build_context, default_backend
-from django_browser_ops.dispatch import dispatch
-from django_browser_ops.engine.execution import Execution
-from django_browser_ops.errors import BrowserOpsError, FencedOut, NotAuthorized, SessionUnknown
-from django_browser_ops.leased import LeasedOperation
-from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.announcements import announce, announce_overdue
-from django_browser_ops.lifecycle.closure import confirm_closed
-from django_browser_ops.lifecycle.heartbeat import heartbeat
-from django_browser_ops.lifecycle.intents import Intents
-from django_browser_ops.lifecycle.learned import ActorMemory
-from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, declined
-from django_browser_ops.lifecycle.transactions import (
-    DATABASE_TROUBLE,
-    close_stale_connections,
-    drop_connection,
-    refuse_open_transaction,
-)
-from django_browser_ops.lifecycle.transitions import log_fields
-from django_browser_ops.models import Operation
-from django_browser_ops.reaper import BATCH, reap
-from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.result import Result
-
-logger = logging.getLogger(__name__)
-
-running: set[Lease] = set()
-"""The leases that this process holds."""
+from django_browser_ops.db.transactions import close_stale_connections
+from django_browser_ops.runner.attempt import attempt
 
 
 def perform(operation_id: UUID | str, actor_id: str, run_id: str, request_digest: str) -> str:
-    """Run an operation unless somebody has, and say what happened. Safe to call again."""
+    """Run an operation unless somebody already has, and return what happened.
+
+    It is safe to call again. A message that does not match its operation raises ``NotAuthorized``.
+
+    Args:
+        operation_id: The operation to run.
+        actor_id: The actor that the message says it belongs to.
+        run_id: The run that the message says it belongs to.
+        request_digest: The digest that the message says its request has.
+    """
     close_stale_connections()
     return attempt(operation_id, actor_id, run_id, request_digest)
-
-
-def attempt(operation_id: UUID | str, actor_id: str, run_id: str, request_digest: str) -> str:
-    """The job in the middle of other work, whose connections and cursors must stay open."""
-    try:
-        lease = _lease(operation_id, actor_id, run_id, request_digest)
-    except DATABASE_TROUBLE:
-        # A worker's connection may have died since its last job.
-        drop_connection()
-        lease = _lease(operation_id, actor_id, run_id, request_digest)
-    if isinstance(lease, Lease):
-        return perform_leased(lease)
-    # This was the actor's one message, so the operation that is really next needs another.
-    dispatch(actor_id)
-    return lease
-
-
-def perform_leased(lease: Lease) -> str:
-    operation = lease.operation
-    running.add(lease)
-    try:
-        with heartbeat(lease):
-            dispatch(operation.actor_id)
-            ending = _execute(lease)
-        dispatch(operation.actor_id)
-        _log(operation, ending)
-        if ending == operation.state and operation.signal_due_at is not None:
-            announce(operation.pk)
-        return ending
-    finally:
-        running.discard(lease)
-
-
-def abort(cause: str) -> list[Lease]:
-    """Throw the switch of each operation that runs in this process, and return their leases."""
-    leases = list(running)
-    for lease in leases:
-        lease.switch.trip(SessionUnknown(f"{cause}, so the outcome is unknown."))
-    return leases
-
-
-def _lease(operation_id: UUID | str, actor_id: str, run_id: str, digest: str) -> Lease | Declined:
-    refuse_open_transaction("perform()")
-    brief = Operation.objects.only(
-        "actor_id", "run_id", "request_digest", "state", "cancel_requested"
-    )
-    try:
-        operation = brief.get(pk=UUID(str(operation_id)))
-    except (ValueError, Operation.DoesNotExist):
-        return "missing"
-    message = (actor_id, run_id, digest)
-    if message != (operation.actor_id, operation.run_id, operation.request_digest):
-        raise NotAuthorized("The message does not match the operation's actor, run and request.")
-    lease = declined(operation) or acquire(operation.pk, actor_id)
-    if lease == "deferred" and reap(actor_id=actor_id).closed:
-        return acquire(operation.pk, actor_id)
-    return lease
-
-
-def _execute(lease: Lease) -> str:
-    execution = None
-    try:
-        if execution := _prepare(lease):
-            execution.run()
-        lease.release(closed=not execution or execution.closed)
-    except FencedOut:
-        return _step_down(lease, fencing.LEASE_RAN_OUT, execution)
-    except BaseException as error:
-        _step_down(lease, f"The worker was stopped by {type(error).__name__}", execution)
-        raise
-    return str(lease.operation.state)
-
-
-def _prepare(lease: Lease) -> Execution | None:
-    """Return the execution, or store why the host's context cannot be had."""
-    operation = lease.operation
-    request = operation.request
-    budget = request.full_budget(conf.budget)
-    lease.switch.limit_to(budget.max_seconds)
-    try:
-        context = build_context(operation)
-    except BrowserOpsError as error:
-        lease.store(Result.from_error(operation.pk, error), refused=[])
-        return None
-    budget = budget.tightened_by(context.budget or Budget())
-    lease.switch.limit_to(budget.max_seconds)
-    if context.backend:
-        lease.name_backend(context.backend.name)
-    leased = LeasedOperation(
-        id=operation.pk,
-        request=request,
-        context=context,
-        budget=budget,
-        switch=lease.switch,
-        fence=operation.fence,
-        usage=lease.usage,
-    )
-    backend = context.backend or default_backend()
-    return Execution(leased, backend, lease, Intents(lease), ActorMemory(operation.actor_id))
-
-
-def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:
-    """Give up the operation, if nobody has taken it yet, and report the session's closure."""
-    operation = lease.operation
-    try:
-        fencing.abandon(operation, cause)
-        if not execution or execution.closed:
-            confirm_closed(operation.pk, "The fenced worker closed its session")
-        announce_overdue(actor_id=operation.actor_id, limit=BATCH)
-        cancelled = Operation.objects.filter(pk=operation.pk, cancel_requested=True).exists()
-    except DATABASE_TROUBLE:
-        drop_connection()  # The reaper does the same once the lease has expired.
-        return "fenced_out"
-    return "cancelled" if cancelled else "fenced_out"
-
-
-def _log(operation: Operation, ending: str) -> None:
-    # Only the host: a URL's path and query may hold a token.
-    logger.info(
-        "Operation %s: %s %s for %r: %s, %s in %.2f s",
-        operation.pk,
-        operation.kind,
-        URL(operation.url).host,
-        operation.actor_id,
-        operation.error_code or operation.outcome or "no result",
-        ending,
-        (timezone.now() - (operation.started_at or operation.created_at)).total_seconds(),
-        extra=log_fields(operation),
-    )

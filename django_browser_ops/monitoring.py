@@ -10,9 +10,9 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
-from django_browser_ops.dispatch import get_queue
-from django_browser_ops.lifecycle.states import LEASED, UNCONFIRMED, State
 from django_browser_ops.models import Operation, Presence
+from django_browser_ops.models.states import LEASED, UNCONFIRMED, State
+from django_browser_ops.runner.dispatch import get_queue
 
 OUTCOMES = ("ok", "truncated", "error", "unknown")
 LONG_WAIT = timedelta(minutes=5)

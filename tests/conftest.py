@@ -5,8 +5,8 @@ import pytest
 
 from django_browser_ops import run
 from django_browser_ops.backends import FakeBackend, PlaywrightBackend
-from django_browser_ops.leased import leased_operation
-from django_browser_ops.values.context import Context
+from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.leased_operation import leased_operation
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.request import Request
 from tests.support import contexts

@@ -4,9 +4,10 @@ import uuid
 import pytest
 from django.db import connections, transaction
 
-from django_browser_ops import Budget, cancel, jobs, run
+from django_browser_ops import Budget, cancel, run
 from django_browser_ops.errors import InvalidInput, NavigationFailed, NotAuthorized, SessionUnknown
-from tests.lifecycle.operations import (
+from django_browser_ops.runner.attempt import perform_leased, running
+from tests.support.operations import (
     ACTOR,
     REQUEST,
     at_once,
@@ -60,7 +61,7 @@ def test_an_operation_is_deferred_until_its_actor_has_a_slot(fake):
     assert deliver(waiting) == "deferred"
     assert (fake.calls, history(waiting)) == ([], [("reserved", 0)])
     assert deliver(reserved(actor_id="user:2", budget=ONE_SLOT)) == "closed"
-    jobs.perform_leased(holder)
+    perform_leased(holder)
     assert deliver(waiting) == "closed"
 
 
@@ -128,7 +129,7 @@ def test_an_interrupted_job_leaves_a_result(fake, during, status):
     with pytest.raises(KeyboardInterrupt):
         deliver(operation)
     assert stored(operation).result.status == status
-    assert not jobs.running
+    assert not running
 
 
 def test_the_job_refuses_an_open_transaction(fake):

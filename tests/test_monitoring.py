@@ -6,14 +6,14 @@ import pytest
 from django.utils import timezone
 from rq import Worker
 
+from django_browser_ops.db.transactions import from_now
 from django_browser_ops.lifecycle.lease import worker_name
-from django_browser_ops.lifecycle.transactions import from_now
 from django_browser_ops.models import Operation, Presence
 from django_browser_ops.monitoring import live_workers, needing_attention, overview
-from django_browser_ops.reaper import reap
+from django_browser_ops.runner.reaper import reap
 from django_browser_ops.worker.presence import stay_present
 from tests.admin.pages import finished, silent, unknown
-from tests.lifecycle.operations import leased, reserved
+from tests.support.operations import leased, reserved
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "fake")

@@ -6,14 +6,14 @@ from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern
 
-from django_browser_ops import proposals
 from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
 from django_browser_ops.admin.presentation import ago, badge, outcome_badge, short_url
 from django_browser_ops.admin.steps import step_rows
+from django_browser_ops.api import proposals
 from django_browser_ops.lifecycle.approvals import OPEN
-from django_browser_ops.lifecycle.states import SETTLED, Decision
 from django_browser_ops.models import Approval
+from django_browser_ops.models.states import SETTLED, Decision
 from django_browser_ops.values.target import Target
 
 _OPERATIONS = ("preview", "operation")

@@ -16,8 +16,8 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_POST
 
+from django_browser_ops.db.transactions import database, write_first
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.lifecycle.transactions import database, write_first
 
 MAX_SELECTED = 1_000
 MAX_FAILURES_SHOWN = 5

@@ -1,9 +1,9 @@
 """What an operator is told about an error, and about an operation that is not moving."""
 
 from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.backlog import slots_held
-from django_browser_ops.lifecycle.states import UNCONFIRMED, State
 from django_browser_ops.models import Operation
+from django_browser_ops.models.backlog import slots_held
+from django_browser_ops.models.states import UNCONFIRMED, State
 from django_browser_ops.monitoring import live_workers
 
 ADVICE = {

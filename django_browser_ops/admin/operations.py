@@ -27,8 +27,8 @@ from django_browser_ops.admin.listing import (
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.lifecycle.states import SETTLED, State
 from django_browser_ops.models import Approval, Operation
+from django_browser_ops.models.states import SETTLED, State
 from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
 
 

@@ -10,12 +10,12 @@ from django.http import HttpRequest, HttpResponse
 
 from django_browser_ops import api
 from django_browser_ops.admin.base import Done, Remedy
-from django_browser_ops.dispatch import dispatch_on_commit
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.closure import confirm_closed
-from django_browser_ops.lifecycle.states import SETTLED, UNCONFIRMED
 from django_browser_ops.models import Operation
+from django_browser_ops.models.states import SETTLED, UNCONFIRMED
+from django_browser_ops.runner.dispatch import dispatch_on_commit
 from django_browser_ops.values.request import KINDS
 
 # Django's confirmation posts a field for each row, and by default refuses more than 1,000 fields.

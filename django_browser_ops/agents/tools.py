@@ -10,15 +10,15 @@ from typing import Any, Literal, ParamSpec
 
 from django_browser_ops.agents import replies
 from django_browser_ops.agents.replies import Reply, Section
+from django_browser_ops.api.proposals import preview_request
 from django_browser_ops.conf import conf
-from django_browser_ops.dispatch import dispatch_on_commit
+from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
-from django_browser_ops.inline import perform_inline
 from django_browser_ops.lifecycle import approvals
 from django_browser_ops.lifecycle.reserve import reserve
-from django_browser_ops.lifecycle.transactions import refuse_open_transaction
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
-from django_browser_ops.proposals import preview_request
+from django_browser_ops.runner.dispatch import dispatch_on_commit
+from django_browser_ops.runner.inline import perform_inline
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of

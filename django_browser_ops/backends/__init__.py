@@ -10,7 +10,7 @@ from django_browser_ops.backends.base import (
     UnsettledOperation,
 )
 from django_browser_ops.backends.fake import FakeBackend, FakePage
-from django_browser_ops.leased import LeasedOperation
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 
 if TYPE_CHECKING:
     from django_browser_ops.backends.playwright.backend import PlaywrightBackend

@@ -16,12 +16,12 @@ from django_browser_ops.backends.base import (
 )
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import InvalidInput, NavigationFailed, SessionUnknown
-from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.reading.extraction import Extraction
-from django_browser_ops.reading.scrubbing import scrub
 from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.snapshot.scrubbing import scrub
+from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.context import Context
 from django_browser_ops.values.urls import parse_url
 
 MAX_REDIRECTS = 20

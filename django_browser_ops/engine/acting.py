@@ -9,8 +9,8 @@ from django_browser_ops.engine.bounds import fit_inspection
 from django_browser_ops.engine.journal import Permit
 from django_browser_ops.engine.steps import Findings, Steps
 from django_browser_ops.errors import ApprovalStale, BrowserOpsError, InvalidInput, SessionUnknown
+from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.reading.inspection import inspect_page
-from django_browser_ops.reading.targets import Targets
 from django_browser_ops.values.action import Action, record_of
 from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.secrets import with_secrets

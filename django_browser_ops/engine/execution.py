@@ -17,9 +17,8 @@ from django_browser_ops.errors import (
     SessionUnknown,
     UnsupportedSecurityCapability,
 )
-from django_browser_ops.leased import LeasedOperation
-from django_browser_ops.llm.rules import Memory
-from django_browser_ops.values.redaction import secrets_of
+from django_browser_ops.llm.learned.replay import Memory
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.target import Target
 from django_browser_ops.values.urls import MAX_URL_LENGTH
@@ -47,7 +46,7 @@ class Execution:
         self._memory = memory
         self._approved: list[Target] = []
         self._redactor = operation.redactor
-        self._redactor.add([*backend.secrets, *secrets_of(operation.context)])
+        self._redactor.add([*backend.secrets, *operation.context.values_to_scrub()])
 
     def run(self) -> None:
         """Store exactly one result, or raise ``FencedOut``. Either way, end the session."""

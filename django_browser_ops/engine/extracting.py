@@ -4,11 +4,11 @@ from typing import Any
 
 from django_browser_ops.backends import Backend, Session
 from django_browser_ops.errors import SchemaMismatch
-from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.completion import Completion
-from django_browser_ops.llm.rules import Memory
+from django_browser_ops.llm.learned.replay import Memory
 from django_browser_ops.reading.extraction import Extraction, extract
-from django_browser_ops.reading.scrubbing import scrub
+from django_browser_ops.reading.snapshot.scrubbing import scrub
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.validation import check_data
 
 MAX_DROPPED = 100

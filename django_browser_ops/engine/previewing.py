@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 
 from django_browser_ops.engine.steps import Findings, Steps
 from django_browser_ops.errors import BudgetExhausted, InvalidInput
-from django_browser_ops.reading.targets import Targets
+from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.files import png_width

@@ -8,10 +8,10 @@ from django_browser_ops.engine.bounds import fit_extraction, fit_inspection
 from django_browser_ops.engine.extracting import Extracting
 from django_browser_ops.engine.journal import Journal
 from django_browser_ops.errors import BudgetExhausted, HttpError
-from django_browser_ops.leased import LeasedOperation
-from django_browser_ops.llm.rules import Memory
+from django_browser_ops.llm.learned.replay import Memory
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import MAX_FILE_BYTES, CapturedFile, media_type_of
 

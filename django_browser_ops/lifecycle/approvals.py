@@ -9,16 +9,16 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
-from django_browser_ops.errors import ApprovalRequired, InvalidInput, NotAuthorized
-from django_browser_ops.lifecycle.reserve import reserve
-from django_browser_ops.lifecycle.states import Decision
-from django_browser_ops.lifecycle.transactions import (
+from django_browser_ops.db.transactions import (
     database,
     from_now,
     lock,
     short_transaction,
 )
+from django_browser_ops.errors import ApprovalRequired, InvalidInput, NotAuthorized
+from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.models import Approval, Operation
+from django_browser_ops.models.states import Decision
 from django_browser_ops.values.request import Request
 
 DECISIONS = {

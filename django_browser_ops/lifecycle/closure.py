@@ -6,10 +6,10 @@ from uuid import UUID
 from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
-from django_browser_ops.lifecycle.states import UNCONFIRMED, State
-from django_browser_ops.lifecycle.transactions import lock, short_transaction
+from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.lifecycle.transitions import move
 from django_browser_ops.models import Operation
+from django_browser_ops.models.states import UNCONFIRMED, State
 
 LONGEST_MARGIN_SECONDS = 5
 LONGEST_BACK_OFF_SECONDS = 900

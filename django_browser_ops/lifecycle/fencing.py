@@ -6,11 +6,11 @@ from uuid import UUID
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.errors import BrowserOpsError, Cancelled, SessionUnknown
-from django_browser_ops.lifecycle.states import LEASED, State
-from django_browser_ops.lifecycle.transactions import lock, short_transaction
 from django_browser_ops.lifecycle.transitions import move, result_fields
 from django_browser_ops.models import Operation
+from django_browser_ops.models.states import LEASED, State
 from django_browser_ops.values.result import Result
 
 LEASE_RAN_OUT = "The worker's lease ran out"

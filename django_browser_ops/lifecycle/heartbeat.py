@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterator
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.heartbeat_connections import spare_connections
+from django_browser_ops.db.transactions import DATABASE_TROUBLE, connection, drop_connection
 from django_browser_ops.egress.switch import clock
 from django_browser_ops.lifecycle.lease import Lease
-from django_browser_ops.lifecycle.spares import spare_connections
-from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE, connection, drop_connection
 
 FENCE_CHECK_SECONDS = 0.5
 CLEAN_UP_SECONDS = 20

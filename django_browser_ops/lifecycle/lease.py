@@ -14,13 +14,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
-from django_browser_ops.egress.switch import DeadMansSwitch, clock
-from django_browser_ops.errors import FencedOut
-from django_browser_ops.lifecycle.announcements import has_audience
-from django_browser_ops.lifecycle.backlog import slots_held
-from django_browser_ops.lifecycle.probes import fence_of
-from django_browser_ops.lifecycle.states import LEASED, SETTLED, State
-from django_browser_ops.lifecycle.transactions import (
+from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     connection,
     drop_connection,
@@ -29,8 +23,14 @@ from django_browser_ops.lifecycle.transactions import (
     lock_another,
     short_transaction,
 )
+from django_browser_ops.egress.switch import DeadMansSwitch, clock
+from django_browser_ops.errors import FencedOut
+from django_browser_ops.lifecycle.notifications import has_audience
 from django_browser_ops.lifecycle.transitions import move, result_fields
 from django_browser_ops.models import Actor, Artifact, Event, Operation
+from django_browser_ops.models.backlog import slots_held
+from django_browser_ops.models.polled_queries import fence_of
+from django_browser_ops.models.states import LEASED, SETTLED, State
 from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result

@@ -5,10 +5,10 @@ import json
 from django.db import IntegrityError, transaction
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.transactions import database
 from django_browser_ops.errors import BudgetExhausted, NotAuthorized
-from django_browser_ops.lifecycle.states import State
-from django_browser_ops.lifecycle.transactions import database
 from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation
+from django_browser_ops.models.states import State
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.text import check_text
 

@@ -9,9 +9,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
-from django_browser_ops.lifecycle.states import TRANSITIONS, State
-from django_browser_ops.lifecycle.transactions import from_now
+from django_browser_ops.db.transactions import from_now
 from django_browser_ops.models import Event, Operation
+from django_browser_ops.models.states import TRANSITIONS, State
 from django_browser_ops.values.action import record_of
 from django_browser_ops.values.result import Result
 

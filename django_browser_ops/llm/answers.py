@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm import asking, prompts
 from django_browser_ops.llm.excerpts import excerpt
-from django_browser_ops.llm.slots import Slot
+from django_browser_ops.llm.fields import Slot
 from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 
 MIN_PAGE_BYTES = 300
 

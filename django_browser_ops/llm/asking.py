@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django_browser_ops.errors import BudgetExhausted, NotAuthorized, ProviderError
 from django_browser_ops.extras import needing
-from django_browser_ops.leased import LeasedOperation
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 
 # Each model has its own tokenizer. Prose takes about four bytes a token, so this errs high.
 BYTES_PER_TOKEN = 3

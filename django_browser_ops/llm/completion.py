@@ -4,18 +4,18 @@ from contextlib import suppress
 from typing import Any
 
 from django_browser_ops.errors import SchemaMismatch
-from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.answers import Answerer, from_contexts_model
+from django_browser_ops.llm.fields import Record, Slot, Value, slots_of
 from django_browser_ops.llm.grounding import Grounding
-from django_browser_ops.llm.learning import Learning
+from django_browser_ops.llm.learned.learning import Learning
+from django_browser_ops.llm.learned.replay import Memory, Replay, Rules, Unknown
 from django_browser_ops.llm.merging import Merger
-from django_browser_ops.llm.rules import Memory, Replay, Rules, Unknown
-from django_browser_ops.llm.slots import Record, Slot, Value, slots_of
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.scalars import reading_locale
+from django_browser_ops.reading.extraction.parsing.scalars import reading_locale
 from django_browser_ops.reading.extraction.shapes import shapes_of
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.urls import parse_url
 from django_browser_ops.values.validation import MAX_PROBLEMS, check_data

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from django_browser_ops.llm.slots import Slot
+from django_browser_ops.llm.fields import Slot
 from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.text import Span
+from django_browser_ops.reading.extraction.page_text import Span
 
 GAP = "\n[…]\n"
 MAX_PIECE = 300

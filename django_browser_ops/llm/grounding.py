@@ -5,11 +5,11 @@ from typing import Any
 
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
+from django_browser_ops.llm.fields import Record, Slot, Value, values_in
 from django_browser_ops.llm.prompts import ITEMS
 from django_browser_ops.llm.quotes import Quotes, Ungrounded
-from django_browser_ops.llm.slots import Record, Slot, Value, values_in
 from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.text import Span
+from django_browser_ops.reading.extraction.page_text import Span
 from django_browser_ops.reading.snapshot import Element
 
 MAX_VALUES = 5_000

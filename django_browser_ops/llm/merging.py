@@ -3,7 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from django_browser_ops.llm.slots import Record, Slot, Value, is_nullable, main_shape
+from django_browser_ops.llm.fields import Record, Slot, Value, is_nullable, main_shape
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.shapes import Shape

@@ -4,7 +4,7 @@ import secrets
 from itertools import groupby
 from typing import Any
 
-from django_browser_ops.llm.slots import Slot
+from django_browser_ops.llm.fields import Slot
 
 ITEMS = "items"
 """Providers want an object at the root, so a bare list or value goes under this name."""

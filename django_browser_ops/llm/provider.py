@@ -11,7 +11,7 @@ from pydantic_ai.output import OutputObjectDefinition
 
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
-from django_browser_ops.loop import MODEL_LOOP, call
+from django_browser_ops.runtime.event_loop import MODEL_LOOP, call
 
 # Sent in words too, because a server that cannot enforce a schema may just ignore it.
 _FORMAT = "Answer with JSON alone, following this schema:\n{schema}"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from django_browser_ops.llm.slots import Slot, Value
+from django_browser_ops.llm.fields import Slot, Value
 from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.text import Span
-from django_browser_ops.reading.tree import collapse
+from django_browser_ops.reading.extraction.page_text import Span
+from django_browser_ops.reading.snapshot.tree import collapse
 
 MAX_OCCURRENCES = 2_000
 NUMBER = re.compile(r"[-−]?\.?\d(?:[\d.,' ]*\d)?")

@@ -4,7 +4,7 @@ from django.core.management.base import CommandError
 from django.db import DEFAULT_DB_ALIAS
 from django.db import Error as DatabaseError
 
-from django_browser_ops.lifecycle.transactions import connection, database
+from django_browser_ops.db.transactions import connection, database
 from django_browser_ops.models import Operation
 
 

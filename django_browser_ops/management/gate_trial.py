@@ -7,9 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from django_browser_ops.backends import Backend
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.leased import leased_operation
+from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.leased_operation import leased_operation
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.context import Context
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.request import Request
 

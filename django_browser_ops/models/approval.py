@@ -4,10 +4,10 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from django_browser_ops.lifecycle.states import Decision
 from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.moments import DatabaseMomentField
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Operation
+from django_browser_ops.models.states import Decision
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.target import Target
 

@@ -7,11 +7,11 @@ from asgiref.sync import sync_to_async
 from django.db import models
 from django.utils import timezone
 
-from django_browser_ops.lifecycle.probes import outcome_of
-from django_browser_ops.lifecycle.states import State
-from django_browser_ops.lifecycle.transactions import refuse_open_transaction
+from django_browser_ops.db.polling import pauses
+from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.models.base import PrimaryModel
-from django_browser_ops.polling import pauses
+from django_browser_ops.models.polled_queries import outcome_of
+from django_browser_ops.models.states import State
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
 

@@ -4,12 +4,12 @@ from collections.abc import Set
 from typing import Any
 
 from django_browser_ops.reading.article import main_content
-from django_browser_ops.reading.consent import consent_overlays
+from django_browser_ops.reading.cookie_banners import consent_overlays
 from django_browser_ops.reading.links import visible_links
 from django_browser_ops.reading.markdown import render_markdown
 from django_browser_ops.reading.metadata import page_metadata
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot.tree import Element
 
 
 def inspect_page(snapshot: Snapshot, content: str = "page") -> dict[str, Any]:

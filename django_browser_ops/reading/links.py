@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 
-from django_browser_ops.reading.names import accessible_name
+from django_browser_ops.reading.actions.accessible_names import accessible_name
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_URL_CHARS = 8192
 

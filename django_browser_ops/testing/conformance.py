@@ -18,9 +18,9 @@ from django_browser_ops.errors import (
     SessionUnknown,
 )
 from django_browser_ops.testing.pages import SCHEMA
+from django_browser_ops.testing.recording_server import HOST
 from django_browser_ops.testing.stage import Stage, staged
 from django_browser_ops.testing.trial import Trial, expect
-from django_browser_ops.testing.witness import HOST
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import media_type_of
 from django_browser_ops.values.schema import parse_schema

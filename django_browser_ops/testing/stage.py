@@ -10,11 +10,11 @@ from django_browser_ops.backends import Backend, FakeBackend, FakePage
 from django_browser_ops.engine.execution import Execution
 from django_browser_ops.engine.journal import Journal, Permit
 from django_browser_ops.errors import NavigationFailed, UnsupportedSecurityCapability
-from django_browser_ops.leased import LeasedOperation, leased_operation
+from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.leased_operation import LeasedOperation, leased_operation
 from django_browser_ops.testing.pages import POLL_SECONDS, pages
+from django_browser_ops.testing.recording_server import HOST, Witness
 from django_browser_ops.testing.trial import Trial, expect
-from django_browser_ops.testing.witness import HOST, Witness
-from django_browser_ops.values.context import Context
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.request import Request
 

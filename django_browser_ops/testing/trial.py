@@ -4,7 +4,7 @@ from typing import Any
 
 from django_browser_ops.backends import Backend, Session, UnsettledOperation
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.leased import LeasedOperation
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 
 _CLOSURES = ("closed", "active", "cleanup_pending", "unknown")

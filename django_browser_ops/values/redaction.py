@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from django_browser_ops.values.context import Context
 from django_browser_ops.values.text import storable
 
 REDACTED = "[redacted]"
@@ -67,11 +66,6 @@ class Redactor:
     def _key(self, key: str) -> str:
         """Local storage may well hold a word such as "markdown", which is one of our own keys."""
         return key if _OWN_KEY.fullmatch(key) else self.text(key)
-
-
-def secrets_of(context: Context) -> list[str]:
-    cookies = [value for value in context.stored_values() if len(value) >= SHORTEST_COOKIE]
-    return cookies + [secret.value for secret in context.secrets.values()]
 
 
 def _forms(secret: str) -> set[str]:

@@ -11,7 +11,6 @@ from urllib.parse import unquote
 
 import regex
 from cssselect import HTMLTranslator, SelectorError
-from lxml import etree
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.pointers import follow_pointer, json_pointer
@@ -207,7 +206,7 @@ def _check_keywords(schema: dict[str, Any], path: Path) -> None:
             check_text(field, schema[key], max_length=MAX_EXPRESSION_LENGTH)
             try:
                 check(schema[key])
-            except (ValueError, SelectorError, etree.Error, regex.error, RecursionError) as error:
+            except (ValueError, SelectorError, regex.error, RecursionError) as error:
                 raise _invalid((*path, key), f"cannot be used: {error}") from error
 
 
@@ -217,7 +216,8 @@ def _check_css(selector: str) -> None:
     xpath = HTMLTranslator().css_to_xpath(selector)
     if regex.search(r"[^:]:[^:]", regex.sub(r"""'[^']*'|"[^"]*["]""", "", xpath)):
         raise ValueError("namespace prefixes are not supported.")
-    etree.XPath(xpath)
+    if regex.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", xpath):
+        raise ValueError("it has a control character, which no page can hold.")
 
 
 def _check_attribute(name: str) -> None:

@@ -5,17 +5,17 @@ import threading
 
 from django.db import connections
 
-from django_browser_ops.jobs import perform_leased
-from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
-from django_browser_ops.lifecycle.lease import Lease, acquire
-from django_browser_ops.lifecycle.probes import is_anything_reserved
-from django_browser_ops.lifecycle.transactions import (
+from django_browser_ops.db.polling import pauses
+from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
     connection,
     drop_connection,
 )
-from django_browser_ops.polling import pauses
+from django_browser_ops.lifecycle.lease import Lease, acquire
+from django_browser_ops.models.backlog import next_of, waiting_actors
+from django_browser_ops.models.polled_queries import is_anything_reserved
+from django_browser_ops.runner.attempt import perform_leased
 
 logger = logging.getLogger(__name__)
 

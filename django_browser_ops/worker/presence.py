@@ -7,12 +7,12 @@ from django.db import connections
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
-from django_browser_ops.lifecycle.lease import worker_name
-from django_browser_ops.lifecycle.transactions import (
+from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
     from_now,
 )
+from django_browser_ops.lifecycle.lease import worker_name
 from django_browser_ops.models import Presence
 
 FORGET_AFTER_SECONDS = 86_400

@@ -9,22 +9,22 @@ from collections.abc import Callable
 
 from django.db import connections
 
-from django_browser_ops import jobs
 from django_browser_ops.conf import conf
-from django_browser_ops.contexts import default_backend
-from django_browser_ops.dispatch import dispatch_lost
-from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.backlog import next_of, waiting_actors
-from django_browser_ops.lifecycle.lease import worker_name
-from django_browser_ops.lifecycle.spares import spare_connections
-from django_browser_ops.lifecycle.transactions import (
+from django_browser_ops.db.heartbeat_connections import spare_connections
+from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
     drop_connection,
 )
+from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.lifecycle import fencing
+from django_browser_ops.lifecycle.lease import worker_name
 from django_browser_ops.lifecycle.transitions import log_fields
-from django_browser_ops.reaper import reap
+from django_browser_ops.models.backlog import next_of, waiting_actors
+from django_browser_ops.runner import attempt
+from django_browser_ops.runner.contexts import default_backend
+from django_browser_ops.runner.dispatch import dispatch_lost
+from django_browser_ops.runner.reaper import reap
 from django_browser_ops.worker.database import DatabaseSource
 from django_browser_ops.worker.presence import stay_present
 
@@ -129,7 +129,7 @@ class Worker:
         waiting = (next_of(actor, once_free=worker_name()) for actor in waiting_actors())
         try:
             # Asked twice, because a thread may take the last operation while we look.
-            return not jobs.running and not any(waiting) and not jobs.running
+            return not attempt.running and not any(waiting) and not attempt.running
         except DATABASE_TROUBLE:
             drop_connection()
             return False
@@ -137,7 +137,7 @@ class Worker:
     def _drain(self, threads: list[threading.Thread]) -> None:
         self._stopping.set()
         if self._stop_requests:
-            logger.info("Finishing %d in hand. Signal again to abort.", len(jobs.running))
+            logger.info("Finishing %d in hand. Signal again to abort.", len(attempt.running))
         for thread in threads:
             while thread.is_alive() and self._stop_requests < 2:
                 thread.join(0.05)
@@ -145,13 +145,13 @@ class Worker:
             self._abort(threads)
 
     def _abort(self, threads: list[threading.Thread]) -> None:
-        for lease in jobs.abort(_ABORTED):
+        for lease in attempt.abort(_ABORTED):
             operation = lease.operation
             logger.warning("Operation %s is aborted.", operation.pk, extra=log_fields(operation))
         deadline = time.monotonic() + ABORT_SECONDS
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))
-        for lease in list(jobs.running):  # Their backends pay the switch no heed.
+        for lease in list(attempt.running):  # Their backends pay the switch no heed.
             fencing.abandon(lease.operation, _ABORTED)
 
 

@@ -14,7 +14,7 @@ from rq.suspension import is_suspended
 from rq.timeouts import TimerDeathPenalty
 from rq.worker import WorkerStatus
 
-from django_browser_ops.dispatch import REDIS_TIMEOUT_SECONDS, open_queue
+from django_browser_ops.runner.dispatch import REDIS_TIMEOUT_SECONDS, open_queue
 
 logger = logging.getLogger(__name__)
 

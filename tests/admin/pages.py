@@ -4,7 +4,7 @@ import lxml.html
 from django.urls import reverse
 
 from django_browser_ops.lifecycle import fencing
-from tests.lifecycle.operations import deliver, leased, reserved, run_out, stored
+from tests.support.operations import deliver, leased, reserved, run_out, stored
 
 
 def url(name, *arguments):

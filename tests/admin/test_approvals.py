@@ -10,7 +10,7 @@ from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.errors import SessionUnknown
 from tests.admin import pages
 from tests.admin.pages import document, finished, listed, text
-from tests.lifecycle.operations import deliver
+from tests.support.operations import deliver
 from tests.support.proposals import FORM, URL, current, expire, previewed, proposed
 
 

@@ -5,7 +5,7 @@ from playwright.sync_api import sync_playwright
 from django_browser_ops.backends.playwright.executable import find_executable
 from django_browser_ops.models import Operation
 from tests.admin.pages import url
-from tests.lifecycle.operations import deliver, elsewhere
+from tests.support.operations import deliver, elsewhere
 
 
 def test_an_operator_tries_a_url_sees_its_result_and_cancels_another(

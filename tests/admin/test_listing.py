@@ -3,10 +3,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from django_browser_ops.admin import listing
-from django_browser_ops.lifecycle.transactions import from_now
+from django_browser_ops.db.transactions import from_now
 from django_browser_ops.models import Presence
 from tests.admin.pages import finished, listed, text, unknown, url
-from tests.lifecycle.operations import reserved
+from tests.support.operations import reserved
 from tests.support.rows import copy_operation
 
 pytestmark = pytest.mark.usefixtures("fake")

@@ -8,8 +8,8 @@ from django_browser_ops.admin.explanations import ADVICE
 from django_browser_ops.backends import FakePage
 from django_browser_ops.models import Operation
 from tests.admin.pages import act, document, finished, silent, text, unknown, url
-from tests.lifecycle.operations import REQUEST, leased, reserved
 from tests.support.documents import PNG
+from tests.support.operations import REQUEST, leased, reserved
 from tests.support.results import store_dropped
 
 pytestmark = pytest.mark.usefixtures("fake")

@@ -6,7 +6,7 @@ from django.test import Client
 from django_browser_ops.admin import base, remedies
 from django_browser_ops.models import Operation
 from tests.admin.pages import act, document, finished, silent, text, unknown, url
-from tests.lifecycle.operations import leased, reserved, stored
+from tests.support.operations import leased, reserved, stored
 from tests.support.rows import copy_operation
 
 pytestmark = pytest.mark.usefixtures("fake")

@@ -9,7 +9,7 @@ from django_browser_ops.agents.replies import PART_CHARS
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Operation
 from tests.agents.conftest import LONG, PRODUCT, SHOP
-from tests.lifecycle.operations import leased
+from tests.support.operations import leased
 from tests.support.results import DROPPED, store_dropped
 
 BUY = [{"method": "click", "selector": "button"}]

@@ -7,8 +7,8 @@ import time
 import psutil
 from django.db import connection
 
-from django_browser_ops.lifecycle.states import LEASED
 from django_browser_ops.models import Operation
+from django_browser_ops.models.states import LEASED
 from tests.chaos.schedule import LEASE_SECONDS
 
 BUSY_WAIT_SECONDS = 5

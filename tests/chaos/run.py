@@ -3,8 +3,8 @@
 import time
 from collections import Counter
 
-from django_browser_ops.lifecycle.states import SETTLED
 from django_browser_ops.models import Operation
+from django_browser_ops.models.states import SETTLED
 from tests.chaos import verdict
 from tests.chaos.faults import Faults
 from tests.chaos.fleet import Fleet

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 
 from django_browser_ops import Budget, enqueue
-from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE
+from django_browser_ops.db.transactions import DATABASE_TROUBLE
 
 # One leaked slot stops the first actor for good.
 SLOTS = {"user:1": 1, "user:2": 2, "user:3": 4, "user:4": 4, "user:5": 8}

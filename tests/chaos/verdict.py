@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from django_browser_ops.lifecycle.states import HOLDING_A_SLOT
 from django_browser_ops.models import Operation
+from django_browser_ops.models.states import HOLDING_A_SLOT
 from tests.chaos.traffic import path_of, text_of
 
 EXAMPLES = 5

@@ -6,12 +6,13 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from django_browser_ops import SourcePolicy, loop
+from django_browser_ops import SourcePolicy
 from django_browser_ops.egress import gate as module
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.egress.socks import Reply
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import BudgetExhausted
+from django_browser_ops.runtime import event_loop
 from tests.support.site import Site
 
 pytestmark = pytest.mark.usefixtures("names")
@@ -25,7 +26,7 @@ class Client:
     def __init__(self, stack):
         self.gate = Gate()
         self._stack = stack
-        self._port = urlsplit(loop.call(self.gate.listen())).port
+        self._port = urlsplit(event_loop.call(self.gate.listen())).port
 
     def open(self, max_bytes=10**7, **policy):
         self.switch = DeadMansSwitch(lease_until=clock() + 600)
@@ -36,7 +37,7 @@ class Client:
         async def close():
             self.gate.close()
 
-        loop.call(close())
+        event_loop.call(close())
 
     def send(self, data):
         address = ("127.0.0.1", self._port)

@@ -11,9 +11,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from django_browser_ops import jobs
+from django_browser_ops.runner.attempt import perform_leased
 from django_browser_ops.worker.database import DatabaseSource
-from tests.lifecycle.operations import deliver, reserved
+from tests.support.operations import deliver, reserved
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def test_enqueue_is_one_transaction(known_actor):
 def test_a_worker_makes_one_transaction_for_each_transition(known_actor):
     reserved()
     with statements() as counts:
-        jobs.perform_leased(DatabaseSource(threading.Event())._take())
+        perform_leased(DatabaseSource(threading.Event())._take())
     # One more update names the host's backend. The actor's lock is an update on SQLite.
     expected = Counter({"SELECT": 6, "UPDATE": 4 + 1, "INSERT": 4, "COMMIT": 4})
     assert counts == expected + Counter(["UPDATE" if connection.vendor == "sqlite" else "SELECT"])

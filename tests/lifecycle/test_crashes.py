@@ -7,10 +7,10 @@ import warnings
 from django.db import connection, connections
 
 from django_browser_ops.backends import FakeBackend
-from django_browser_ops.lifecycle.transactions import from_now
+from django_browser_ops.db.transactions import from_now
 from django_browser_ops.models import Operation
-from django_browser_ops.reaper import reap
-from tests.lifecycle.operations import deliver, receiving, reserved
+from django_browser_ops.runner.reaper import reap
+from tests.support.operations import deliver, receiving, reserved
 from tests.support.waiting import until
 
 KILLED = 9

@@ -5,7 +5,7 @@ from django_browser_ops.errors import FencedOut
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.lease import Lease, acquire, worker_name
 from django_browser_ops.models import Operation
-from tests.lifecycle.operations import (
+from tests.support.operations import (
     ACTOR,
     at_once,
     deliver,

@@ -7,7 +7,7 @@ from django.db import transaction
 from django_browser_ops import Budget
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.models import Event, Operation
-from tests.lifecycle.operations import at_once, deliver, history, reserved, stored
+from tests.support.operations import at_once, deliver, history, reserved, stored
 
 TITLE = {"type": "string", "x-selector": "h1"}
 SCHEMA = {"type": "object", "properties": {"title": TITLE, "a": TITLE}}

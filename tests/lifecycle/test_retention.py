@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from django_browser_ops import rerun
 from django_browser_ops.lifecycle import retention
-from django_browser_ops.lifecycle.states import SETTLED, State
 from django_browser_ops.management.commands.browserops import age
 from django_browser_ops.models import Event, Operation
-from tests.lifecycle.operations import ACTOR, deliver, reserved, stored
+from django_browser_ops.models.states import SETTLED, State
+from tests.support.operations import ACTOR, deliver, reserved, stored
 
 pytestmark = pytest.mark.django_db
 

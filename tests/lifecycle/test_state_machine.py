@@ -15,13 +15,13 @@ from hypothesis.stateful import (
 )
 
 from django_browser_ops import Budget, Result, cancel
+from django_browser_ops.db.transactions import from_now
 from django_browser_ops.errors import FencedOut
 from django_browser_ops.lifecycle.lease import Lease, acquire
-from django_browser_ops.lifecycle.states import HOLDING_A_SLOT, SETTLED, TRANSITIONS
-from django_browser_ops.lifecycle.transactions import from_now
 from django_browser_ops.models import Event, Operation
-from django_browser_ops.reaper import reap
-from tests.lifecycle.operations import deliver, reserved, stored
+from django_browser_ops.models.states import HOLDING_A_SLOT, SETTLED, TRANSITIONS
+from django_browser_ops.runner.reaper import reap
+from tests.support.operations import deliver, reserved, stored
 
 SLOTS = 2
 WRITES = {

@@ -3,10 +3,10 @@ from itertools import product
 import pytest
 from django.utils import timezone
 
-from django_browser_ops.lifecycle.states import State
 from django_browser_ops.lifecycle.transitions import move
 from django_browser_ops.models import Operation
-from tests.lifecycle.operations import deliver, history, reserved, stored
+from django_browser_ops.models.states import State
+from tests.support.operations import deliver, history, reserved, stored
 
 pytestmark = pytest.mark.usefixtures("db")
 

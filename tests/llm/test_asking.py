@@ -8,11 +8,12 @@ from pydantic_ai import ModelResponse, RequestUsage, TextPart
 from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.models.function import FunctionModel
 
-from django_browser_ops import Budget, Context, loop
+from django_browser_ops import Budget, Context
 from django_browser_ops.backends import LeasedOperation
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import BudgetExhausted, Cancelled, NotAuthorized, ProviderError
 from django_browser_ops.llm.asking import ask
+from django_browser_ops.runtime import event_loop
 from django_browser_ops.values.request import Request
 
 
@@ -102,7 +103,7 @@ def test_a_blocking_model_stalls_neither_the_browser_nor_the_switch():
         try:
             asked = pool.submit(question, operation)
             assert entered.wait(60)
-            assert loop.call(asyncio.sleep(0, "alive")) == "alive"
+            assert event_loop.call(asyncio.sleep(0, "alive")) == "alive"
             with pytest.raises(BudgetExhausted):
                 question(operation)  # The first request may still spend all that is left.
             operation.switch.trip(Cancelled("Stop."))

@@ -7,8 +7,8 @@ import pytest
 from django.utils import timezone
 
 from django_browser_ops import enqueue
-from django_browser_ops.contexts import default_backend
 from django_browser_ops.models import Presence
+from django_browser_ops.runner.contexts import default_backend
 from tests.support.processes import environment
 from tests.support.servers import HOST
 from tests.support.waiting import until

@@ -1,9 +1,9 @@
 """Proposals at each point of their life."""
 
 from django_browser_ops import Action, propose
-from django_browser_ops.lifecycle.transactions import from_now
+from django_browser_ops.db.transactions import from_now
 from django_browser_ops.models import Approval
-from tests.lifecycle.operations import ACTOR, deliver, stored
+from tests.support.operations import ACTOR, deliver, stored
 
 URL = "https://shop.test/"
 FORM = """<form method=post action=/order><p>Total: $20.00</p>

@@ -56,7 +56,7 @@ def redis_server():
 @pytest.fixture
 def queue(redis_server, settings, configure):
     """Dispatch through django-rq, and return the queue."""
-    from django_browser_ops.dispatch import get_queue
+    from django_browser_ops.runner.dispatch import get_queue
 
     settings.RQ_QUEUES = {"browser": redis_server.settings}
     configure(QUEUE="browser")

@@ -6,7 +6,7 @@ import threading
 import psutil
 from django.db import connection
 
-from tests.lifecycle.operations import stored
+from tests.support.operations import stored
 from tests.support.site import Reply
 from tests.support.waiting import until
 

@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from django_browser_ops import Budget
-from tests.lifecycle.operations import leased, reserved, stored
+from tests.support.operations import leased, reserved, stored
 from tests.support.site import Reply
 from tests.support.waiting import until
 

@@ -6,8 +6,8 @@ from rq import Worker
 from rq.suspension import resume, suspend
 
 from django_browser_ops import Budget, jobs
-from django_browser_ops.dispatch import get_queue
-from tests.lifecycle.operations import message, reserved, stored
+from django_browser_ops.runner.dispatch import get_queue
+from tests.support.operations import message, reserved, stored
 from tests.support.waiting import until
 from tests.worker.scenes import PAGE, HeldPage, is_alive, reaches
 

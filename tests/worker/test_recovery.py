@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from django_browser_ops import Budget, cancel
-from tests.lifecycle.operations import ACTOR, history, reserved, stored
+from tests.support.operations import ACTOR, history, reserved, stored
 from tests.support.waiting import until
 from tests.worker.scenes import PAGE, HeldPage, frozen, is_alive, reaches
 

@@ -3,7 +3,6 @@ import os
 import threading
 from uuid import uuid4
 
-from django_browser_ops import loop
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.playwright.chromium import Chromium
 from django_browser_ops.backends.playwright.gated import GatedBackend
@@ -11,8 +10,9 @@ from django_browser_ops.backends.playwright.pool import Pool
 from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.backends.playwright.session import OpenSession, call
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.leased import LeasedOperation
-from django_browser_ops.values.context import Context
+from django_browser_ops.runtime import event_loop
+from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 
 _lock = threading.Lock()
 _pools: dict[int, Pool] = {}
@@ -27,7 +27,7 @@ class PlaywrightBackend(GatedBackend[OpenSession]):
 
     def close(self) -> None:
         """Close the process's browser. The next operation launches another."""
-        loop.call(_pool().close())
+        event_loop.call(_pool().close())
 
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
         session = Session(id=uuid4().hex)
@@ -63,4 +63,4 @@ def _pool() -> Pool:
 @atexit.register
 def _close_at_exit() -> None:
     if pool := _pools.get(os.getpid()):
-        loop.call(pool.close())
+        event_loop.call(pool.close())

@@ -7,11 +7,11 @@ from typing import Any
 
 from playwright.async_api import Error
 
+from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
 from django_browser_ops.backends.playwright.responses import HeldResponse
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.backends.playwright.world import DocumentGone, World
 from django_browser_ops.errors import BudgetExhausted
-from django_browser_ops.loop import spawn
+from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.values.files import MAX_FILE_BYTES, media_type_of
 
 MAX_SCREENSHOT_HEIGHT = 8_000

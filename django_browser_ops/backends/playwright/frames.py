@@ -6,8 +6,8 @@ import time
 
 from playwright.async_api import CDPSession, Error, Frame
 
+from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.backends.playwright.world import DocumentGone, World
 from django_browser_ops.errors import ProviderError
 from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES, CapturedFrame
 

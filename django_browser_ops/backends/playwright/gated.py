@@ -8,8 +8,8 @@ from django_browser_ops.backends.base import (
     UnsettledOperation,
 )
 from django_browser_ops.backends.playwright.session import OpenSession
-from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 
 S = TypeVar("S", bound=OpenSession)

@@ -17,7 +17,7 @@ from django_browser_ops.errors import (
     ProviderError,
     UnsupportedContent,
 )
-from django_browser_ops.loop import spawn
+from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.values.urls import Endpoint
 
 T = TypeVar("T")

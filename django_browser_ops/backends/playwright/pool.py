@@ -10,7 +10,7 @@ from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.loop import spawn
+from django_browser_ops.runtime.event_loop import spawn
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.values.context import Context
+from django_browser_ops.runtime.context import Context
 
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 # What Playwright and Chromium call each field in their errors.

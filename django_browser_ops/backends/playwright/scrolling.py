@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from django_browser_ops.backends import scripts
-from django_browser_ops.backends.playwright.world import World
+from django_browser_ops.backends.playwright.isolated_world import World
 from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES
 
 

@@ -6,19 +6,19 @@ from typing import Any, TypeVar
 
 from playwright.async_api import ElementHandle
 
-from django_browser_ops import loop
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.playwright import elements, files, masking
-from django_browser_ops.backends.playwright.effects import Effects
+from django_browser_ops.backends.playwright.action_requests import Effects
 from django_browser_ops.backends.playwright.navigation import PdfServed
+from django_browser_ops.backends.playwright.readiness import Capture, Visit
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.backends.playwright.visit import Capture, Visit
 from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, HttpError, ProviderError
-from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.reading.metadata import page_metadata
-from django_browser_ops.reading.pdf import read_pdf
-from django_browser_ops.reading.scrubbing import can_be_printed, holders_of_secrets, scrub
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot.from_pdf import read_pdf
+from django_browser_ops.reading.snapshot.scrubbing import can_be_printed, holders_of_secrets, scrub
+from django_browser_ops.runtime import event_loop
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.redaction import SHORTEST_COOKIE
 
@@ -30,7 +30,7 @@ MASKING_TRIES = 3
 def call(work: Coroutine[Any, Any, T], operation: LeasedOperation | None = None) -> T:
     """Run work on the browser's loop, and give whatever goes wrong a type."""
     try:
-        return loop.call(work, operation.switch if operation else None)
+        return event_loop.call(work, operation.switch if operation else None)
     except Exception as error:
         if operation:
             # A shut gate makes the page fail in all sorts of ways. The switch knows the cause.

@@ -10,7 +10,7 @@ from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
 from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.egress.gate import Gate
-from django_browser_ops.loop import spawn
+from django_browser_ops.runtime.event_loop import spawn
 
 CLOSE_SECONDS = 5
 MAX_POPUPS = 3

@@ -9,10 +9,10 @@ from django_browser_ops.backends.stagehand.extracting import extract_grounded
 from django_browser_ops.backends.stagehand.model import Callback
 from django_browser_ops.backends.stagehand.session import StagehandSession
 from django_browser_ops.errors import InvalidInput, UnsupportedSecurityCapability
-from django_browser_ops.leased import LeasedOperation
-from django_browser_ops.loop import spawn
 from django_browser_ops.reading.extraction import Extraction
-from django_browser_ops.values.context import Context
+from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.event_loop import spawn
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 
 
 class StagehandBackend(GatedBackend[StagehandSession]):

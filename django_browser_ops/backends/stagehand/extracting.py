@@ -4,13 +4,13 @@ from functools import partial
 from typing import Any
 
 from django_browser_ops.backends.stagehand.session import StagehandSession
-from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm import prompts
 from django_browser_ops.llm.answers import Answer
 from django_browser_ops.llm.completion import Completion
-from django_browser_ops.llm.slots import Slot
+from django_browser_ops.llm.fields import Slot
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 
 
 def extract_grounded(

@@ -15,8 +15,8 @@ from pydantic_ai.models.function import AgentInfo, FunctionModel
 from stagehand import LLMStructuredGenerateParams, LLMStructuredGenerateResult
 
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.leased import LeasedOperation
 from django_browser_ops.llm.asking import ask
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.redaction import REDACTED, Redactor
 
 Callback = Callable[[LLMStructuredGenerateParams], Awaitable[LLMStructuredGenerateResult]]

@@ -8,10 +8,9 @@ from typing import Any
 import stagehand
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.candidates import MAX_ACTIONS, control_role
-from django_browser_ops.reading.names import Labels, accessible_name
-from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
+from django_browser_ops.reading.actions.candidates import MAX_ACTIONS, control_role
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 from django_browser_ops.values.action import Action
 
 _METHODS = {

@@ -15,7 +15,7 @@ from django_browser_ops.backends.stagehand.client import Client
 from django_browser_ops.backends.stagehand.model import Callback, ModelBridge
 from django_browser_ops.backends.stagehand.observing import proposable
 from django_browser_ops.backends.stagehand.ports import WithoutDebuggingPorts
-from django_browser_ops.leased import LeasedOperation
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 
 PREPARE_SECONDS = 60

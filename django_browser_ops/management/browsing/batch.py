@@ -10,14 +10,14 @@ from uuid import UUID
 
 from django.db import connections
 
-from django_browser_ops import jobs
+from django_browser_ops.db.polling import pauses
 from django_browser_ops.errors import BrowserOpsError, ProviderError
-from django_browser_ops.inline import perform_inline
-from django_browser_ops.lifecycle.probes import outcome_of
 from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.management.browsing.inputs import Line
-from django_browser_ops.polling import pauses
-from django_browser_ops.reaper import reap
+from django_browser_ops.models.polled_queries import outcome_of
+from django_browser_ops.runner import attempt
+from django_browser_ops.runner.inline import perform_inline
+from django_browser_ops.runner.reaper import reap
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
@@ -41,7 +41,7 @@ class Batch:
     def interrupt(self) -> None:
         """The first call lets the pages in hand finish, and the second aborts them."""
         if self._stopping:
-            jobs.abort("The run was aborted")
+            attempt.abort("The run was aborted")
         self._stopping = True
 
     def records(

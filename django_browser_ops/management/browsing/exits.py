@@ -8,8 +8,8 @@ from enum import IntEnum
 
 from django.core.management.base import CommandError
 
+from django_browser_ops.db.transactions import DATABASE_TROUBLE
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.lifecycle.transactions import DATABASE_TROUBLE
 from django_browser_ops.management.console import printable
 from django_browser_ops.management.database import database_failure
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from django.core.management.base import CommandError
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.inline import perform_inline
 from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.management.browsing.exits import Exit, failure
 from django_browser_ops.management.browsing.flags import Flags
 from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.console import on_signals
 from django_browser_ops.models import Operation
+from django_browser_ops.runner.inline import perform_inline
 from django_browser_ops.values.urls import complete_url
 
 

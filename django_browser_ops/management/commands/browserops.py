@@ -5,11 +5,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from django_browser_ops.dispatch import dispatch_lost
 from django_browser_ops.lifecycle.retention import prune
 from django_browser_ops.management.database import require_tables
 from django_browser_ops.management.doctor import Verdict, examine
-from django_browser_ops.reaper import reap
+from django_browser_ops.runner.dispatch import dispatch_lost
+from django_browser_ops.runner.reaper import reap
 
 _UNITS = ("days", "hours", "minutes", "seconds", "weeks")
 _LONGEST_AGE = timedelta(days=36_500)

@@ -10,7 +10,7 @@ from django_browser_ops.reading.article.kinds import is_article
 from django_browser_ops.reading.article.outline import Part, outline
 from django_browser_ops.reading.article.region import main_region
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot.tree import Element
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

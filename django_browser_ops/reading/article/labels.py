@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from django_browser_ops.reading import tree
 from django_browser_ops.reading.article.outline import Part
+from django_browser_ops.reading.snapshot import tree
 
 MAX_NAME_CHARS = 300
 

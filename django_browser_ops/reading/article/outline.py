@@ -3,9 +3,8 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
 
 MIN_PROSE = 50
 MAX_PROSE_LINK_SHARE = 0.5

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 # Scripts past these limits are skipped. Repair is slow, so it has a limit of its own for a page.
 MAX_CHARACTERS = 4_000_000

@@ -9,7 +9,7 @@ from typing import Any
 from django_browser_ops.reading.embedded.jsonld import jsonld_scripts
 from django_browser_ops.reading.embedded.things import Thing, Value, term
 from django_browser_ops.reading.snapshot import Element, Snapshot
-from django_browser_ops.reading.tree import collapse
+from django_browser_ops.reading.snapshot.tree import collapse
 
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)(?:"|\\?\Z)', re.DOTALL)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")

@@ -1,8 +1,7 @@
 """Things from microdata and RDFa Lite, which differ only in the names of their attributes."""
 
-from django_browser_ops.reading import tree
 from django_browser_ops.reading.embedded.things import Thing, Value, term
-from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 # Properties can nest, so their texts are read only until this many characters or elements.
 MAX_READ = 2_000_000

@@ -5,9 +5,8 @@ from collections import Counter
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.extraction.text import PageText
-from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.extraction.page_text import PageText
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 MAX_TITLE = 300
 # A box with more text than this is a part of the page, not a card for another page.

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from django_browser_ops.errors import SchemaMismatch
-from django_browser_ops.reading.extraction.meanings import interpret
+from django_browser_ops.reading.extraction.meaning.answers import interpret
+from django_browser_ops.reading.extraction.parsing.scalars import read_scalar
 from django_browser_ops.reading.extraction.places import Place
-from django_browser_ops.reading.extraction.raised import with_raised_digits_apart
-from django_browser_ops.reading.extraction.scalars import read_scalar
-from django_browser_ops.reading.extraction.selectors import SelectorSource
+from django_browser_ops.reading.extraction.prices.raised_digits import with_raised_digits_apart
 from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field, Reading, Source
+from django_browser_ops.reading.extraction.sources.selectors import SelectorSource
 from django_browser_ops.reading.snapshot import Element
 from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.text import storable

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Container
 
-from django_browser_ops.reading import tree
 from django_browser_ops.reading.markdown.escaping import fence_for
-from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
 
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]{1,30})")
 

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from django_browser_ops.reading.markdown.escaping import escape_text, escape_url, fence_for
-from django_browser_ops.reading.tree import collapse
+from django_browser_ops.reading.snapshot.tree import collapse
 
 
 class Style(NamedTuple):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import repeat
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot import tree
+from django_browser_ops.reading.snapshot.tree import Element
 
 LISTS = {"menu", "ol", "ul"}
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable, Container, Iterator
 from functools import partial
 
-from django_browser_ops.reading import tree
 from django_browser_ops.reading.links import link_target, web_url
 from django_browser_ops.reading.markdown import code, lists, tables
 from django_browser_ops.reading.markdown.inline import Style
 from django_browser_ops.reading.markdown.writer import QUOTE, Writer
-from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
 
 _HEADINGS = {tag: level for level, tag in enumerate(tree.HEADINGS, 1)}
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~"}

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Container, Iterator
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_SPANNED_COLUMNS = 64
 MAX_REPEATED_CHARS = 200

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_CANDIDATES = 20
 MAX_LEVELS_ABOVE_HEADLINE = 3

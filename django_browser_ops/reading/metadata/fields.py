@@ -4,10 +4,9 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.extraction.dates import read_date, read_date_time
+from django_browser_ops.reading.extraction.parsing.dates import read_date, read_date_time
 from django_browser_ops.reading.metadata import bylines, linked_data, microdata, tags
-from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot import Snapshot, tree
 
 MAX_VALUE_CHARS = 2048
 MAX_AUTHOR_CHARS = 300

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from django_browser_ops.reading import tree
 from django_browser_ops.reading.metadata.vocabulary import MAX_AUTHORS, PROPERTIES, byline, subjects
-from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.tree import Element
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
 
 
 def statements(snapshot: Snapshot) -> Iterator[tuple[str, str]]:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot import Snapshot, tree
 
 # For each field, the names under which pages state it, best first.
 _NAMES = {

@@ -7,7 +7,7 @@ import pytest
 
 from django_browser_ops.backends import PlaywrightBackend
 from django_browser_ops.models import Operation
-from tests.lifecycle.operations import at_once
+from tests.support.operations import at_once
 from tests.support.site import Reply
 from tests.support.waiting import until
 

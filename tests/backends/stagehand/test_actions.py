@@ -5,7 +5,7 @@ from stagehand import Stagehand
 
 from django_browser_ops import Action, approve, propose
 from tests.backends.stagehand.scripted import observing
-from tests.lifecycle.operations import deliver
+from tests.support.operations import deliver
 
 FORM = """<form method=post action=/order><p>Total: $20.00</p>
 <label>Note <input name=note></label> <label>Code <input name=code></label>

@@ -10,7 +10,7 @@ import pytest
 
 from django_browser_ops.management.browsing import batch
 from django_browser_ops.models import Operation
-from tests.lifecycle.operations import run_out
+from tests.support.operations import run_out
 from tests.support.site import Reply
 from tests.support.waiting import until
 

@@ -4,9 +4,9 @@ from collections import Counter
 from functools import cached_property
 from itertools import islice
 
-from django_browser_ops.reading.extraction.currencies import currency_in
 from django_browser_ops.reading.extraction.lists.headings import is_heading
 from django_browser_ops.reading.extraction.lists.hooks import hook_score, hooks_of
+from django_browser_ops.reading.extraction.prices.currencies import currency_in
 from django_browser_ops.reading.extraction.source import Field
 from django_browser_ops.reading.snapshot import Element, Snapshot
 

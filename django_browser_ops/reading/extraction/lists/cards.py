@@ -16,9 +16,9 @@ from django_browser_ops.reading.extraction.lists.wanted import (
     item_of,
     stems,
 )
+from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.source import Field, Reading
-from django_browser_ops.reading.extraction.vocabulary import concept_of
 from django_browser_ops.reading.snapshot import Element
 
 # Only the weightiest groups are tried, each on a sample of its cards.

@@ -13,8 +13,8 @@ from django_browser_ops.reading.extraction.lists.groups import Group, classes_of
 from django_browser_ops.reading.extraction.lists.headings import is_heading
 from django_browser_ops.reading.extraction.lists.hooks import hooks_of
 from django_browser_ops.reading.extraction.lists.wanted import address_kind, is_prose, stems
+from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
 from django_browser_ops.reading.extraction.source import Field, Reading
-from django_browser_ops.reading.extraction.vocabulary import concept_of
 from django_browser_ops.reading.snapshot import Element
 
 SAMPLE = 8

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.extraction.labelled import LabelSource
 from django_browser_ops.reading.extraction.lists import marks, money
 from django_browser_ops.reading.extraction.lists.addresses import address_in, first_address
 from django_browser_ops.reading.extraction.lists.card import Card
@@ -17,11 +15,16 @@ from django_browser_ops.reading.extraction.lists.wanted import (
     owner_of,
     stems,
 )
+from django_browser_ops.reading.extraction.meaning.vocabulary import (
+    SAME_THING,
+    concept_of,
+    label_score,
+)
 from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
 from django_browser_ops.reading.extraction.source import Field, Reading
-from django_browser_ops.reading.extraction.stock import is_in_stock
-from django_browser_ops.reading.extraction.vocabulary import SAME_THING, concept_of, label_score
-from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.reading.extraction.sources.labelled import LabelSource
+from django_browser_ops.reading.snapshot import Element, tree
 
 Values = dict[str, Reading]
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile, zip_longest
 
-from django_browser_ops.reading import tree
 from django_browser_ops.reading.markdown.tables import data_rows, is_row, span_of
-from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 MAX_COLUMNS = 200
 MAX_HEADER_ROWS = 4

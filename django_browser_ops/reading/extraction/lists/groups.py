@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from django_browser_ops.reading import tree
 from django_browser_ops.reading.extraction.lists.headings import heading_text, is_heading
-from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 _FURNITURE_TAGS = {"nav", "footer", "select", "svg", "button", "thead", "tfoot"}
 _FURNITURE_ROLES = {"navigation", "contentinfo", "banner", "menu", "menubar", "tablist"}

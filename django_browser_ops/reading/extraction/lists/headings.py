@@ -2,8 +2,7 @@
 
 from itertools import islice
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 # How far a heading is looked for, in siblings, in ancestors, and in elements around it.
 _REACH = 4

@@ -2,8 +2,12 @@
 
 from functools import lru_cache
 
+from django_browser_ops.reading.extraction.meaning.vocabulary import (
+    concept_named,
+    label_score,
+    words_of,
+)
 from django_browser_ops.reading.extraction.source import Field
-from django_browser_ops.reading.extraction.vocabulary import concept_named, label_score, words_of
 from django_browser_ops.reading.snapshot import Element
 
 # Above the score of vague labels: the class "code" is no SKU.

@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.extraction.currencies import currency_in
+from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
+from django_browser_ops.reading.extraction.prices.currencies import currency_in
 from django_browser_ops.reading.extraction.source import Reading
-from django_browser_ops.reading.extraction.stock import is_in_stock
-from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.reading.snapshot import Element, tree
 
 MAX_TEXT = 120
 

@@ -19,14 +19,14 @@ from django_browser_ops.reading.extraction.lists.wanted import (
     owner_of,
     stems,
 )
-from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.source import Field, Reading
-from django_browser_ops.reading.extraction.vocabulary import (
+from django_browser_ops.reading.extraction.meaning.vocabulary import (
     SAME_THING,
     concept_named,
     concept_of,
     label_score,
 )
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.markdown.tables import is_table
 from django_browser_ops.reading.snapshot import Element
 

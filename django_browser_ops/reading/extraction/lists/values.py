@@ -8,8 +8,6 @@ from itertools import islice
 
 from lxml import etree
 
-from django_browser_ops.reading import tree
-from django_browser_ops.reading.extraction.labelled import LabelSource
 from django_browser_ops.reading.extraction.lists.addresses import first_address
 from django_browser_ops.reading.extraction.lists.headings import is_heading
 from django_browser_ops.reading.extraction.lists.hooks import hook_score, hooks_of
@@ -19,10 +17,15 @@ from django_browser_ops.reading.extraction.lists.wanted import (
     item_of,
     stems,
 )
+from django_browser_ops.reading.extraction.meaning.vocabulary import (
+    MAX_LABEL,
+    SAME_THING,
+    label_score,
+)
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.source import Field, Reading
-from django_browser_ops.reading.extraction.vocabulary import MAX_LABEL, SAME_THING, label_score
-from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.reading.extraction.sources.labelled import LabelSource
+from django_browser_ops.reading.snapshot import Element, tree
 
 # Each try reads a part of the page, so their number is bounded.
 MAX_TRIES = 20

@@ -1,14 +1,14 @@
 """What a schema asks of a list and of its items."""
 
-from django_browser_ops.reading.extraction.shapes import Shape, first_shape
-from django_browser_ops.reading.extraction.source import Field
-from django_browser_ops.reading.extraction.vocabulary import (
+from django_browser_ops.reading.extraction.meaning.vocabulary import (
     MAX_LABEL,
     SAME_THING,
     concept_of,
     label_score,
     words_of,
 )
+from django_browser_ops.reading.extraction.shapes import Shape, first_shape
+from django_browser_ops.reading.extraction.source import Field
 
 _ANONYMOUS = {"", "item", "row", "data", "entry", "list", "record", "value", "result"}
 _URL_WORDS = {"url", "link", "href", "website", "homepage"}

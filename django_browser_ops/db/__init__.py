@@ -1,0 +1,1 @@
+"""Transactions, connections and polling, on whichever database the host routes us to."""

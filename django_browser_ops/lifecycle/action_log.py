@@ -1,0 +1,48 @@
+"""What an acting worker commits before and after each dispatch."""
+
+from django.db.models import QuerySet
+
+from django_browser_ops.db.transactions import lock
+from django_browser_ops.errors import ApprovalRequired
+from django_browser_ops.lifecycle.approvals import approved_request, check_unexpired
+from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.models import Approval
+from django_browser_ops.models.states import Decision
+from django_browser_ops.values.target import Target
+
+
+class Intents:
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+
+    def approved_targets(self) -> list[Target]:
+        return self._check(self._approval.first()).targets
+
+    def intend(self, step: int) -> None:
+        # Under the approval's lock, so that a revocation comes either before this or after it.
+        self._lease.note(
+            f"Step {step} is dispatched",
+            check=lambda: self._check(lock(self._approval)),
+            steps_dispatched=step,
+        )
+
+    def confirm(self, step: int) -> None:
+        self._lease.note(f"Step {step} is done", steps_done=step)
+
+    @property
+    def _approval(self) -> QuerySet[Approval]:
+        return Approval.objects.filter(operation=self._lease.operation.pk)
+
+    def _check(self, approval: Approval | None) -> Approval:
+        operation = self._lease.operation
+        if approval is None:
+            raise ApprovalRequired("Nobody has approved these actions.")
+        if approval.state != Decision.APPROVED:
+            raise ApprovalRequired(f"The approval is {approval.state}.")
+        check_unexpired(approval)
+        granted = (approval.actor_id, approval.run_id, approved_request(approval).digest)
+        if granted != (operation.actor_id, operation.run_id, operation.request.digest):
+            raise ApprovalRequired(
+                "The approval is for another actor, run, URL or list of actions."
+            )
+        return approval

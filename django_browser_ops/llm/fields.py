@@ -1,0 +1,148 @@
+"""A schema seen as slots: the values and lists in it, however deep in objects they lie."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from django_browser_ops.errors import SchemaMismatch
+from django_browser_ops.reading.extraction.meaning.answers import interpret
+from django_browser_ops.reading.extraction.page_text import Span
+from django_browser_ops.reading.extraction.parsing.scalars import read_scalar
+from django_browser_ops.reading.extraction.shapes import Shape
+from django_browser_ops.reading.extraction.source import Field
+from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.values.pointers import follow_pointer, json_pointer
+from django_browser_ops.values.validation import check_data
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Value:
+    """A value that the page bears out, and each stretch of its text that may be the source."""
+
+    value: Any
+    quote: str
+    spans: list[Span]
+
+
+Record: TypeAlias = dict[str, "Value | list[Record] | None"]
+"""By the slot's pointer. ``None`` says that the page lacks it; no entry, that nobody knows."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    path: tuple[str, ...]
+    """From the root, or from the item of the list that it lies in."""
+    field: Field
+    required: bool
+
+    @cached_property
+    def pointer(self) -> str:
+        return json_pointer(self.path)
+
+    @property
+    def shape(self) -> Shape:
+        return self.field.shape
+
+    @property
+    def is_list(self) -> bool:
+        return self.shape.type == "array"
+
+    @property
+    def is_number(self) -> bool:
+        return self.shape.type in ("number", "integer")
+
+    @property
+    def is_text(self) -> bool:
+        shape = self.shape
+        return shape.type == "string" and not shape.keywords.get("format", "").startswith("date")
+
+    @cached_property
+    def items(self) -> list["Slot"]:
+        field = self.field
+        return list(_slots(self.shape.item(0), (), field.name, field.scope, field, required=True))
+
+    def value_in(self, data: Any) -> Any:
+        try:
+            return follow_pointer(data, self.pointer)
+        except LookupError:
+            return None
+
+    def read(self, text: str, locale: str) -> Any:
+        """The typed reading of a text, or ``None`` if it has none that the schema allows."""
+        is_free = self.is_text and not self.shape.keywords.keys() & {"enum", "const"}
+        value = text if is_free else read_scalar(interpret(text, self.field), self.shape, locale)
+        return value if value is not None and self.allows(value) else None
+
+    def allows(self, value: Any) -> bool:
+        try:
+            check_data(value, self.shape.keywords)
+        except SchemaMismatch:
+            return False
+        return True
+
+    def is_open(self, data: Any) -> bool:
+        value = self.value_in(data)
+        if value is None or not self.allows(value):
+            return True
+        return self.is_list and any(all(map(slot.is_open, value)) for slot in self.items)
+
+
+def slots_of(shapes: list[Shape], root: Element) -> list[Slot]:
+    return list(_slots(shapes, (), "", root, None, required=True))
+
+
+def main_shape(shapes: list[Shape]) -> Shape | None:
+    """Of a union, a model is asked for the first branch."""
+    return next((shape for shape in shapes if shape.type != "null"), None)
+
+
+def is_nullable(shapes: list[Shape]) -> bool:
+    return any(shape.type == "null" for shape in shapes)
+
+
+def _slots(
+    shapes: list[Shape],
+    path: tuple[str, ...],
+    name: str,
+    root: Element,
+    parent: Field | None,
+    *,
+    required: bool,
+) -> Iterator[Slot]:
+    shape = main_shape(shapes)
+    if shape is None or _is_selected(shape):
+        return
+    field = Field(name=name, shape=shape, scope=root, parent=parent)
+    required = required and not is_nullable(shapes)
+    if shape.type != "object":
+        yield Slot(path, field, required)
+        return
+    for key, inner in shape.properties.items():
+        needed = required and key in shape.required
+        yield from _slots(inner, (*path, key), key, root, field, required=needed)
+
+
+def _is_selected(shape: Shape) -> bool:
+    """Where the host has said how to find a value, a model has no say. A list goes as a whole."""
+    return _holds_selector(shape) if shape.type == "array" else _has_selector(shape)
+
+
+def _has_selector(shape: Shape) -> bool:
+    return bool(shape.keywords.keys() & {"x-selector", "x-attribute"})
+
+
+def _holds_selector(shape: Shape) -> bool:
+    if _has_selector(shape):
+        return True
+    parts = [shape.item(0)] if shape.type == "array" else shape.properties.values()
+    return any(_holds_selector(inner) for part in parts if (inner := main_shape(part)))
+
+
+def values_in(record: Record) -> Iterator[Value]:
+    for found in record.values():
+        if isinstance(found, Value):
+            yield found
+        else:
+            for item in found or ():
+                yield from values_in(item)

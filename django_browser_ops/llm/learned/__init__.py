@@ -1,0 +1,1 @@
+"""Selectors learned from a model's answer, which give the values again without the model."""

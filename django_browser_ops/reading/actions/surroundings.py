@@ -1,0 +1,138 @@
+"""What a person reads around a control before using it, without what changes by itself."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice, takewhile
+
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
+
+MAX_WRAPPERS = 8
+MAX_CARD_CHARS = 600
+MAX_FIGURES = 50
+
+_PAGE_WIDE = {"html", "body", "main"}
+_CARDS = {"article", "dialog", "fieldset", "li", "section", "tr"}
+_SIDE_TAGS = {"aside", "frame", "iframe", "nav"}
+_NAMING_ATTRIBUTES = ("id", "class", "role", "aria-label", "title")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_ADVERT = re.compile(r"ads?|adsbygoogle|advert\w*|banner|marquee|promo|sponsor\w*")
+_TIMER_WORDS = {"clock", "countdown", "counter", "timer"}
+_ORDER_WORDS = {"amount", "basket", "cart", "checkout", "order", "price", "summary", "total"}
+_TICKING = re.compile(
+    # A time of day only with its seconds: "14:30" may be the appointment that is being booked.
+    r"(?<!\d)\d{1,2}:\d\d:\d\d(\.\d+)?"
+    r"|\b((ends|expires) in|(held|reserved) for) \d{1,2}:\d\d"
+    r"|\b\d{1,4} (sec(ond)?s?|min(ute)?s? ago)\b"
+    r"|\b\d{1,5}( ?(/|of) ?\d{1,5})? char(acter)?s?\b",
+    re.IGNORECASE,
+)
+_CURRENCY = r"(?:[$€£¥₹₽₩₺円元]|zł|kr\b|AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|INR|JPY|NOK|PLN|SEK|USD)"
+_NUMBER = r"(?<!\d)\d{1,15}(?:[.,']\d{1,8}| \d{3}\b){0,6}"
+_AMOUNT = rf"-?{_CURRENCY} ?-?{_NUMBER}|-?{_NUMBER} ?{_CURRENCY}"
+_PRICE = re.compile(rf"{_AMOUNT}|(?<![\d.,])-?\d{{1,7}}(?:[.,]\d{{3}}){{0,4}}[.,]\d\d(?![.,]?\d)")
+_TOTAL_WORD = (
+    r"(?i:(?:sub)?totale?|totaal|totalt|gesamt[a-z]{0,10}|summe|amount|balance due|to pay|you pay"
+    r"|à payer|razem|итого|合計|合计|总计)(?![a-z])"
+)
+_TOTAL = re.compile(
+    rf"{_TOTAL_WORD}(?:[: ]*{_NUMBER}(?! ?{_CURRENCY}|[.,]?\d)"
+    rf"(?:.{{0,30}}?(?:{_AMOUNT}))?|.{{0,60}}?(?:{_PRICE.pattern}))|(?:{_AMOUNT}) (?:in )?total"
+)
+
+
+class Surroundings:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    def box(self, element: Element, form: Element | None) -> Element:
+        """The form or card. A form with no price in it gives way to the card that has one."""
+        start = element if form is None else form
+        own, chosen = self.text(start), form
+        if form is not None and _PRICE.search(own):
+            return form
+        boxes = takewhile(lambda box: box.tag not in _PAGE_WIDE, start.iterancestors())
+        for box in islice(boxes, MAX_WRAPPERS):
+            if (text := self.text(box)) == own:
+                continue
+            if len(text) - len(own) > MAX_CARD_CHARS and box.tag not in _CARDS:
+                break  # A wrapper of the whole page.
+            if _PRICE.search(text):
+                return box
+            chosen = box if chosen is None else chosen
+            if box.tag in _CARDS:
+                break
+        return start if chosen is None else chosen
+
+    def text(self, box: Element) -> str:
+        if box.tag in tree.FIELDS or tree.is_editable(box):
+            return ""
+        return self._text(box, self._restless | self._asides)
+
+    def totals(self, box: Element) -> str:
+        """The page's totals, and its other prices too if the box does not say what it costs."""
+        figures = self._totals
+        if not figures and not _PRICE.search(self.text(box)):
+            figures = self._prices
+        return "; ".join(figures[:MAX_FIGURES])
+
+    @cached_property
+    def _totals(self) -> list[str]:
+        root = self._snapshot.root
+        found = [match[0] for match in _TOTAL.finditer(self._text(root, self._restless))]
+        named = (e for e in self._snapshot.elements(root, self._restless) if "total" in _words(e))
+        for element in islice(named, MAX_FIGURES):
+            prices = _PRICE.findall(self.text(element))
+            found += [price for price in prices if not any(price in f for f in found[:MAX_FIGURES])]
+        return found
+
+    @cached_property
+    def _prices(self) -> list[str]:
+        return _PRICE.findall(self.text(self._snapshot.root))
+
+    def _text(self, box: Element, skip: set[Element]) -> str:
+        text = tree.text_of(self._snapshot.walk(box, skip=skip))
+        return tree.collapse(_TICKING.sub("", text))
+
+    @cached_property
+    def _restless(self) -> set[Element]:
+        """Clocks and adverts change by themselves. The values of fields are compared apart."""
+        return set(filter(self._is_restless, self._elements()))
+
+    @cached_property
+    def _asides(self) -> set[Element]:
+        return {
+            element
+            for element in self._elements()
+            if (element.tag in _SIDE_TAGS or tree.role_of(element) == "complementary")
+            and not _words(element) & _ORDER_WORDS
+        }
+
+    @cached_property
+    def _form_holders(self) -> set[Element]:
+        """A class such as "has-ads" on one of these does not make it an advert."""
+        holders: set[Element] = set()
+        for form in self._snapshot.root.iter("form", "main", "body"):
+            if form.tag != "body" or next(form.iterancestors("iframe"), None) is None:
+                holders.update([form, *takewhile(lambda e: e not in holders, form.iterancestors())])
+        return holders
+
+    def _elements(self) -> Iterator[Element]:
+        return self._snapshot.elements(self._snapshot.root)
+
+    def _is_restless(self, element: Element) -> bool:
+        if element.tag in (*tree.FIELDS, "marquee") or tree.is_editable(element):
+            return True
+        words = _words(element)
+        if element in self._form_holders:
+            return False
+        if words & _TIMER_WORDS:
+            inside = "".join(map(str, islice(element.itertext(), 20)))
+            return not _PRICE.search(_TICKING.sub("", inside))
+        return any(map(_ADVERT.fullmatch, words)) and not words & _ORDER_WORDS
+
+
+def _words(element: Element) -> set[str]:
+    names = " ".join(element.get(attribute, "") for attribute in _NAMING_ATTRIBUTES)
+    return {word.lower() for word in _WORD.findall(names)}

@@ -1,0 +1,188 @@
+"""Finding an action's target in a page, and recording its identity."""
+
+import re
+from collections.abc import Sequence
+
+import cssselect
+from ada_url import URL
+from lxml import etree
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
+from django_browser_ops.reading.actions.candidates import control_role
+from django_browser_ops.reading.actions.surroundings import Surroundings
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.selectors import BOUNDARY
+from django_browser_ops.reading.snapshot.tree import Element
+from django_browser_ops.values.action import Action
+from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.target import MAX_TEXT_CHARS, Target
+
+MAX_VALUE_CHARS = 200
+
+_ROLES = {
+    "fill": ("textbox", "searchbox", "spinbutton", "slider", "combobox"),
+    "check": ("checkbox", "radio", "switch"),
+}
+# Most hidden fields are tokens that change with each visit. These say what is bought, or for whom.
+_TELLING_NAME = re.compile(
+    r"price|amount|total|currency|qty|quantity|sku|product|item|plan|recipient|payee|account|iban"
+    r"|cost|variant|^to$",
+    re.IGNORECASE,
+)
+_TOKEN_NAME = re.compile(r"csrf|xsrf|token|nonce|session|signature|timestamp", re.IGNORECASE)
+_PARAMETER = re.compile(r"(?<=[?&;])([^=&;?]*)=[^&?]*")
+
+
+class Targets:
+    """Raises ``InvalidInput``, naming the selector, unless an action has one visible target."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._labels = Labels(snapshot.root)
+        self._forms = {form.get("id"): form for form in snapshot.root.findall(".//form")[::-1]}
+        self._surroundings = Surroundings(snapshot)
+
+    def of(self, action: Action) -> Target:
+        snapshot, element = self._snapshot, self._find(action.selector)
+        role = control_role(element) or "element"
+        is_select = element.tag == "select"
+        if role not in _ROLES.get(action.method, (role,)) or (
+            action.method in ("fill", "select") and is_select != (action.method == "select")
+        ):
+            raise InvalidInput(f"{action.selector!r} is a {role}, where {action.method} is no use.")
+        form = self._form_of(element)
+        box = self._surroundings.box(element, form)
+        text = self._surroundings.text(box)
+        layout = snapshot.layout(element)
+        return Target(
+            selector=snapshot.selector(element),
+            role=role,
+            name=self._name_of(element),
+            page_origin=URL(snapshot.url).origin,
+            destination=self._destination(element, form),
+            sends=_sends(element),
+            choice=self._choice(element, action.arguments) if action.method == "select" else "",
+            text=text[:MAX_TEXT_CHARS],
+            text_digest=digest_of(text),
+            totals=self._surroundings.totals(box),
+            key=self._key(self._control_of(element)),
+            values=self._values(self._fields(element, form, box)),
+            box=[layout.x, layout.y, layout.width, layout.height] if layout else [],
+        )
+
+    def _find(self, selector: str) -> Element:
+        try:
+            matches = self._snapshot.select(selector)
+        except (cssselect.SelectorError, etree.Error, RecursionError) as error:
+            raise InvalidInput(
+                f"{selector!r} is not a selector that can be used: {error}"
+            ) from None
+        visible = list(filter(tree.is_visible, matches))
+        # As in a browser, "body > button" does not also mean the one in a frame's body.
+        exact = [element for element in visible if _depth(element) == selector.count(BOUNDARY)]
+        match exact or visible:
+            case [element]:
+                return element
+            case []:
+                why = "is hidden" if matches else "is missing from the page"
+                raise InvalidInput(f"The target {selector!r} {why}.")
+            case several:
+                raise InvalidInput(f"The target {selector!r} is ambiguous: {len(several)} match.")
+
+    def _name_of(self, element: Element) -> str:
+        if tree.is_editable(element):  # Its text is its value.
+            return element.get("aria-label", "")
+        return accessible_name(self._snapshot, element, self._labels.of(element))
+
+    def _form_of(self, element: Element) -> Element | None:
+        owner = element.get("form")
+        if owner is None:
+            nearest = next(element.iterancestors("form", *tree.FRAMES), None)
+            return nearest if nearest is not None and nearest.tag == "form" else None
+        return self._forms.get(owner)
+
+    def _destination(self, element: Element, form: Element | None) -> str:
+        link = next((e for e in (element, *element.iterancestors("a")) if e.get("href")), None)
+        if link is not None:
+            method, address = "GET", link.get("href", "")
+        elif form is not None:
+            # Enter in a field submits the form through its first button.
+            button = element if _submits(element) else next(filter(_submits, form.iter()), form)
+            method = button.get("formmethod") or form.get("method") or "GET"
+            address = button.get("formaction") or form.get("action", "")
+        else:
+            return ""
+        url = (self._snapshot.absolute(address, element) or address).partition("#")[0]
+        url = _PARAMETER.sub(lambda m: f"{m[1]}=…" if _TOKEN_NAME.search(m[1]) else m[0], url)
+        return f"{method.upper()[:10]} {url}"
+
+    def _choice(self, select: Element, wanted: Sequence[str]) -> str:
+        if len(wanted) > 1 and select.get("multiple") is None:
+            raise InvalidInput(f"{self._snapshot.selector(select)!r} takes only one option.")
+        return ", ".join(self._option(select, each) for each in wanted)
+
+    def _option(self, select: Element, wanted: str) -> str:
+        for option in select.iter("option"):
+            label = self._snapshot.text(option)
+            if wanted in (option.get("value"), label) and option.get("disabled") is None:
+                return label
+        selector = self._snapshot.selector(select)
+        raise InvalidInput(f"{selector!r} has no option {wanted!r} that can be chosen.")
+
+    def _control_of(self, element: Element) -> Element:
+        """A click on a label sets its field."""
+        label = element if element.tag == "label" else next(element.iterancestors("label"), None)
+        if label is None or element.tag in tree.FIELDS:
+            return element
+        fields = self._snapshot.root.iter(*tree.FIELDS)
+        return next((field for field in fields if label in self._labels.of(field)), element)
+
+    def _key(self, field: Element) -> str:
+        return field.get("name") or self._snapshot.selector(field)
+
+    def _fields(self, element: Element, form: Element | None, box: Element) -> list[Element]:
+        """The form's fields. Without a form, a script may read any that stand around."""
+        scope = box if form is None and box is not element else self._snapshot.root
+        if form is None:
+            return [field for field in scope.iter(*tree.FIELDS) if self._form_of(field) is None]
+        name = form.get("id")
+        joined = (e for e in scope.iter(*tree.FIELDS) if name is not None and e.get("form") == name)
+        return [*form.iter(*tree.FIELDS), *joined]
+
+    def _values(self, fields: list[Element]) -> dict[str, str]:
+        values: dict[str, list[str]] = {}
+        for field in dict.fromkeys(fields):
+            if value := self._value(field):
+                values.setdefault(self._key(field), []).append(value[:MAX_VALUE_CHARS])
+        return {key: ", ".join(each) for key, each in values.items()}
+
+    def _value(self, element: Element) -> str:
+        name, role = element.get("name", ""), control_role(element)
+        if role in ("checkbox", "radio"):  # Often hidden behind a styled label.
+            return element.get("value", "on") if element.get("checked") is not None else ""
+        is_telling = _TELLING_NAME.search(name) and not _TOKEN_NAME.search(name)
+        if role == "button" or not (tree.is_visible(element) or is_telling):
+            return ""
+        if element.tag == "select":
+            return ", ".join(map(self._snapshot.text, element.findall(".//option[@selected]")))
+        return element.get("value") or element.text or ""
+
+
+def _depth(element: Element) -> int:
+    return sum(1 for _ in element.iterancestors(tree.SHADOW, *tree.FRAMES))
+
+
+def _sends(element: Element) -> str:
+    """Two buttons or boxes can look the same and tell the site different things."""
+    name = element.get("name", "")
+    if not name or _TOKEN_NAME.search(name):
+        return ""
+    is_fixed = control_role(element) in ("button", "checkbox", "radio")
+    return (f"{name}={element.get('value', '')}" if is_fixed else name)[:MAX_VALUE_CHARS]
+
+
+def _submits(element: Element) -> bool:
+    default = "submit" if element.tag == "button" else ""
+    kind = element.get("type", default).lower()
+    return element.tag in ("button", "input") and kind in ("submit", "image")

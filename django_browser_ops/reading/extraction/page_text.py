@@ -1,0 +1,89 @@
+"""All that a page shows as one string, in which each element knows its stretch."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
+
+Span = tuple[int, int]
+
+_SPACE = re.compile(r"\s+")
+
+
+class PageText:
+    """A line break stands at each edge of a block, and no white space is doubled."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.spans: dict[Element, Span] = {}
+        # Where each run of text starts, and the element that it lies directly in.
+        self.starts: list[int] = []
+        self.owners: list[Element] = []
+        self._parts: list[str] = []
+        self._length = 0
+        self._gap = ""
+        self._read(snapshot)
+        self.text = "".join(self._parts)
+        self._breaks = [-1, *(m.start() for m in re.finditer("\n", self.text)), len(self.text)]
+
+    def span(self, element: Element) -> Span:
+        """Return an element's stretch, which is empty if it shows no text."""
+        start, end = self.spans.get(element, (0, 0))
+        return start + (start < end and self.text[start] in " \n"), end
+
+    def of(self, element: Element, limit: int) -> str:
+        """Return an element's text, or nothing if it is longer than the limit."""
+        start, end = self.span(element)
+        return self.text[start:end].replace("\n", " ") if end - start <= limit else ""
+
+    def line(self, position: int) -> Span:
+        index = min(bisect_left(self._breaks, position), len(self._breaks) - 1)
+        return self._breaks[index - 1] + 1, self._breaks[index]
+
+    def lines(self) -> Iterator[Span]:
+        return (
+            (start + 1, end) for start, end in zip(self._breaks, self._breaks[1:], strict=False)
+        )
+
+    def run(self, position: int) -> int:
+        return max(bisect_right(self.starts, position) - 1, 0)
+
+    def run_end(self, run: int) -> int:
+        return self.starts[run + 1] if run + 1 < len(self.starts) else len(self.text)
+
+    def owner(self, position: int) -> Element:
+        return self.owners[self.run(position)]
+
+    def holder(self, start: int, end: int) -> Element:
+        """Return the innermost element that holds a whole stretch."""
+        element = self.owner(start)
+        while self.span(element)[1] < end and (parent := element.getparent()) is not None:
+            element = parent
+        return element
+
+    def _read(self, snapshot: Snapshot) -> None:
+        stack = [(snapshot.root, 0, iter(snapshot.content(snapshot.root)))]
+        while stack:
+            element, start, content = stack[-1]
+            node = next(content, None)
+            if isinstance(node, str):
+                self._write(_SPACE.sub(" ", node), element)
+                continue
+            if node is None:
+                self.spans[element] = (start, self._length)
+                stack.pop()
+            else:
+                stack.append((node, self._length, iter(snapshot.content(node))))
+            if (element if node is None else node).get(tree.FLOW) in ("block", "cell"):
+                self._gap = "\n"
+
+    def _write(self, text: str, owner: Element) -> None:
+        if text.startswith(" "):
+            self._gap = self._gap or " "
+        if words := text.strip():
+            gap = self._gap if self._length else ""
+            self.starts.append(self._length + len(gap))
+            self.owners.append(owner)
+            self._parts.append(gap + words)
+            self._length += len(gap) + len(words)
+            self._gap = " " if text.endswith(" ") else ""

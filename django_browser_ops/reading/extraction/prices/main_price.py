@@ -1,0 +1,234 @@
+"""Which of a page's sums is the price of its main product."""
+
+import math
+import re
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from django_browser_ops.reading.extraction.page import Page, lineage, names_of
+from django_browser_ops.reading.extraction.prices import cues
+from django_browser_ops.reading.extraction.prices.amounts import PRICE_NAME, Amount, find_amounts
+from django_browser_ops.reading.snapshot import Element
+
+# Below this score, a sum is not taken for a price.
+MIN_SCORE = 2.0
+# Characters of context on each side of a sum, and the length at which its line is prose.
+CONTEXT = 32
+PROSE = 70
+# Runs of text between a price and the former price that belongs to it.
+MAX_RUNS_APART = 8
+
+_SEPARATOR = re.compile(" [-–—·|] ")
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    amount: Amount
+    score: float
+    is_former: bool
+
+
+class Prices:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    def current(self, scope: Element) -> Price | None:
+        is_page = scope is self.page.snapshot.root
+        prices = [price for price in self._within(scope) if not price.is_former]
+        if not is_page:
+            return max(prices, key=lambda price: self._own_score(price.amount), default=None)
+        best = max(prices, key=lambda price: price.score, default=None)
+        return best if best and best.score >= MIN_SCORE else None
+
+    def former(self, scope: Element) -> Price | None:
+        if (current := self.current(scope)) is None:
+            return None
+        run = self.page.text.run
+        distances = {
+            price: abs(run(price.amount.start) - run(current.amount.start))
+            for price in self._within(scope)
+            if price.is_former and price.amount.text != current.amount.text
+        }
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest and distances[nearest] <= MAX_RUNS_APART else None
+
+    def _within(self, scope: Element) -> list[Price]:
+        first, last = (
+            bisect_left(self.all, edge, key=lambda price: price.amount.start)
+            for edge in self.page.text.span(scope)
+        )
+        return self.all[first:last]
+
+    @cached_property
+    def all(self) -> list[Price]:
+        return [
+            Price(one, self._own_score(one) + self._place_score(one), self._is_former(one))
+            for one in self._amounts
+        ]
+
+    @cached_property
+    def _amounts(self) -> list[Amount]:
+        return list(find_amounts(self.page, (0, len(self.page.text.text))))
+
+    def _is_former(self, amount: Amount) -> bool:
+        if self.page.is_struck(amount.element):
+            return True
+        before = self._context(amount)[0]
+        if _leads(cues.FORMER, before):
+            return True
+        is_named = cues.FORMER_NAME.search(self._names(amount, alone=True))
+        return bool(is_named or _leads(cues.REGULAR, before)) and self._has_rival(amount)
+
+    def _has_rival(self, amount: Amount) -> bool:
+        """Tell whether a sum that could have replaced this one stands beside it."""
+        run = self.page.text.run
+        return any(
+            abs(run(other.start) - run(amount.start)) <= MAX_RUNS_APART
+            and other.text != amount.text
+            and not (
+                self.page.is_struck(other.element) or self._is_other(other) or self._is_net(other)
+            )
+            for other in self._neighbours(amount)
+        )
+
+    def _is_other(self, amount: Amount) -> bool:
+        before, after = self._context(amount)
+        return bool(cues.OTHER_BEFORE.search(before) or cues.OTHER_AFTER.search(after))
+
+    def _is_net(self, amount: Amount) -> bool:
+        before, after = self._context(amount)
+        return bool(cues.NET.search(before) or cues.NET.search(after[:14]))
+
+    def _neighbours(self, amount: Amount) -> list[Amount]:
+        index = bisect_left(self._amounts, amount.start, key=lambda other: other.start)
+        return [one for one in self._amounts[max(index - 1, 0) : index + 2] if one is not amount]
+
+    def _own_score(self, amount: Amount) -> float:
+        """Rate a sum by its words, its names and its look."""
+        before, after = self._context(amount)
+        names, own_names = self._names(amount), self._names(amount, alone=True)
+        rest = self._rest_of_line(amount)
+        is_named, is_labelled = PRICE_NAME.search(names), _leads(cues.CURRENT, before, gap=5)
+        is_bare = not (is_named or is_labelled or cues.REPLACES.match(after))
+        is_in_sentence = len(re.findall(r"[^\W\d]{2,}", rest)) > 2 and not self._buttons
+        layout = self.page.snapshot.layout(amount.element)
+        size = math.log2(max(layout.font_size, 1) / self._usual_size) if layout else 0
+        signs = (
+            (1.5, is_named),
+            (0.7, cues.CURRENT_NAME.search(own_names)),
+            (0.7, is_labelled),
+            (0.3, layout and layout.bold),
+            (0.7, len(rest) < 4),
+            (-0.4, cues.REGULAR_NAME.search(own_names)),
+            (-1.5, cues.OTHER_NAME.search(names)),
+            (-3.5, self._is_other(amount)),
+            (-1.0, self._is_net(amount)),
+            (-1.0, not amount.has_sign),
+            (-1.5, len(rest) > CONTEXT),
+            (-2.5, len(rest) > PROSE),
+            (-4.0, is_bare and is_in_sentence),
+            (-2.0, is_bare and amount.element.tag == "td" and not self._buttons),
+        )
+        return sum(weight for weight, sign in signs if sign) + 2 * max(-0.5, min(size, 1.2))
+
+    def _rest_of_line(self, amount: Amount) -> str:
+        text = self.page.text
+        start, end = text.line(amount.start)
+        before = text.text[max(start, amount.start - PROSE) : amount.start]
+        after = text.text[amount.end : min(end, amount.end + PROSE + 1)]
+        # Small ads have the price in their title, set apart from its words.
+        is_apart = _SEPARATOR.fullmatch(before[-3:]) or (not before and _SEPARATOR.match(after))
+        return (
+            " - " if is_apart and self.page.title in lineage(amount.element, 3) else before + after
+        )
+
+    def _place_score(self, amount: Amount) -> float:
+        """Rate a sum by how near it is to the title and to a buy button."""
+        page, run = self.page, self.page.text.run(amount.start)
+        runs = page.runs_from_title(amount.start)
+        index = bisect_left(self._buttons, run)
+        to_button = min(
+            (abs(b - run) for b in self._buttons[max(index - 1, 0) : index + 1]), default=1e9
+        )
+        nearness = max(_fading(runs if runs >= 0 else -3 * runs, 30), self._drawn_near(amount))
+        is_link = any(
+            step.tag == "a" and not step.get("href", "#").startswith(("#", "javascript:"))
+            for step in lineage(amount.element, 6)
+        )
+        return (
+            3 * nearness
+            + 1.2 * _fading(to_button, 12)
+            - 4.5 * page.is_aside(amount.element)
+            - 1.5 * is_link
+            - (0 if self._buttons else 0.7)
+        )
+
+    def _drawn_near(self, amount: Amount) -> float:
+        """A price may be far from the title in the source, and beside it on the screen."""
+        layout = self.page.snapshot.layout
+        title = None if self.page.title is None else layout(self.page.title)
+        if title is None or (box := layout(amount.element)) is None:
+            return 0
+        return 0.8 * _fading(box.y - title.y if box.y >= title.y else 3 * (title.y - box.y), 400)
+
+    def _context(self, amount: Amount) -> tuple[str, str]:
+        """Return the words before and after a sum, up to its neighbours."""
+        text = self.page.text
+        start, end = text.line(amount.start)[0], text.line(amount.end)[1]
+        index = bisect_left(self._amounts, amount.start, key=lambda other: other.start)
+        previous = self._amounts[index - 1].end if index else 0
+        for box in lineage(amount.element, 4) if start == amount.start else ():
+            first, last = text.span(box)
+            if first < start:
+                # A label on a line of its own counts when the box holds nothing else.
+                is_label = first >= max(previous, start - CONTEXT) and last - end <= CONTEXT
+                start = first if is_label and box not in self.page.around_title else start
+                break
+        start = max(start, previous)
+        if self.page.title is not None and (edge := text.span(self.page.title)[1]) <= amount.start:
+            start = max(start, edge)
+        before = text.text[max(start, amount.start - CONTEXT) : amount.start]
+        return before.replace("\n", " "), text.text[amount.end : min(end, amount.end + CONTEXT)]
+
+    def _names(self, amount: Amount, *, alone: bool = False) -> str:
+        """Return the names of the boxes around a sum, or of those that hold no other sum."""
+        names: list[str] = []
+        neighbours = self._neighbours(amount)
+        for box in lineage(amount.element, 5):
+            start, end = self.page.text.span(box)
+            is_shared = any(start <= other.start < end for other in neighbours)
+            if names and (end - start > (60 if alone else 200) or (alone and is_shared)):
+                break
+            names.append(names_of(box))
+        return " , ".join(names)
+
+    @cached_property
+    def _buttons(self) -> list[int]:
+        """The runs of text at which the main product can be bought."""
+        text, found = self.page.text, []
+        for element in self.page.snapshot.root.iter("button", "a", "input"):
+            words = text.of(element, 50) or element.get("value", "")[:50]
+            is_buy = cues.BUY.search(words) or re.search("add ?to ?(?:cart|ba)", names_of(element))
+            if is_buy and element in text.spans and not self.page.is_aside(element):
+                found.append(text.run(text.span(element)[0]))
+        return sorted(found)
+
+    @cached_property
+    def _usual_size(self) -> float:
+        owners = self.page.text.owners
+        layouts = map(self.page.snapshot.layout, owners[:: len(owners) // 200 + 1])
+        sizes = Counter(layout.font_size for layout in layouts if layout)
+        return max(12.0, min(sizes.most_common(1)[0][0], 18.0)) if sizes else 16.0
+
+
+def _leads(cue: re.Pattern[str], before: str, gap: int = 12) -> bool:
+    """Tell whether a cue is the last thing said before a sum."""
+    word = next(reversed(list(cue.finditer(before))), None)
+    rest = before[word.end() :] if word else ""
+    return bool(word) and len(rest) < gap and not re.search(r"(?i)\d|now|jetzt|ahora", rest)
+
+
+def _fading(distance: float, half: float) -> float:
+    return half / (half + distance)

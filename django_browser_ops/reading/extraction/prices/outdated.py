@@ -1,0 +1,61 @@
+"""Embedded prices lag behind sales, so a price that the page clearly shows can overrule them."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from django_browser_ops.reading.extraction.meaning.nesting import qualified
+from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
+from django_browser_ops.reading.extraction.prices.currencies import CODES, currency_in
+from django_browser_ops.reading.extraction.prices.main_price import Price
+from django_browser_ops.reading.extraction.shapes import Shape
+from django_browser_ops.reading.extraction.source import Field, Reading, Source
+from django_browser_ops.reading.extraction.sources.layout import PriceSource
+
+# The score from which a shown price is beyond doubt.
+CLEAR_SCORE = 4.5
+
+
+class CorrectionSource:
+    """Answers for the price and its currency, only where the embedded price is stale."""
+
+    name = "layout"
+
+    def __init__(self, shown: PriceSource, embedded: Sequence[Source]) -> None:
+        self.shown = shown
+        self.embedded = embedded
+        self.root = shown.page.snapshot.root
+
+    def locate(self, field: Field) -> None:
+        return None
+
+    def read(self, field: Field) -> Reading | None:
+        concept = concept_of(qualified(field))
+        if field.scope is not self.root or concept not in ("price", "currency"):
+            return None
+        reading = self.shown.read(field) if self._is_stale else None
+        # A bare "$" says less than the embedded code, and does not contradict it.
+        is_vague = reading and concept == "currency" and currency_in(reading.text) not in CODES
+        return None if is_vague else reading
+
+    @cached_property
+    def _is_stale(self) -> bool:
+        field = Field(name="price", shape=Shape("number", {}), scope=self.root)
+        claimed = next(filter(None, (source.read(field) for source in self.embedded)), None)
+        prices = self.shown.prices
+        if claimed is None or (current := prices.current(self.root)) is None:
+            return False
+        if _is_same(current, claimed):
+            return False
+        if (former := prices.former(self.root)) and _is_same(former, claimed):
+            return True
+        is_shown = any(_is_same(price, claimed) and price.score > 0 for price in prices.all)
+        return current.score >= CLEAR_SCORE and not is_shown
+
+
+def _is_same(price: Price, claimed: Reading) -> bool:
+    """Compare digits alone, since the two may be in different notations."""
+    shown, embedded = (
+        re.sub(r"\D", "", text).strip("0") for text in (price.amount.text, claimed.text)
+    )
+    return shown == embedded

@@ -1,0 +1,46 @@
+"""Our sources, in the order in which they are asked."""
+
+from django_browser_ops.reading.embedded.linked import jsonld_things
+from django_browser_ops.reading.embedded.microdata import microdata_things, rdfa_things
+from django_browser_ops.reading.extraction.lists import CardSource, ListSource, TableSource
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.prices.outdated import CorrectionSource
+from django_browser_ops.reading.extraction.source import Source
+from django_browser_ops.reading.extraction.sources.labelled import LabelSource
+from django_browser_ops.reading.extraction.sources.layout import LandmarkSource, PriceSource
+from django_browser_ops.reading.extraction.sources.meta_tags import MetaSource
+from django_browser_ops.reading.extraction.sources.structured import StructuredSource
+
+# Meta tags spell these out for machines. The rest they hold is written for link previews.
+_EXACT = {
+    "price",
+    "currency",
+    "sku",
+    "gtin",
+    "mpn",
+    "isbn",
+    "availability",
+    "date",
+    "modified",
+    "author",
+}
+
+
+def built_in_sources(page: Page) -> list[Source]:
+    snapshot = page.snapshot
+    shown = PriceSource(page)
+    embedded = [
+        StructuredSource(page, "json-ld", jsonld_things),
+        StructuredSource(page, "microdata", microdata_things),
+        StructuredSource(page, "rdfa", rdfa_things),
+    ]
+    return [
+        CorrectionSource(shown, [*embedded, MetaSource(snapshot)]),
+        *embedded,
+        *(source(page) for source in (TableSource, CardSource, ListSource)),
+        MetaSource(snapshot, only=_EXACT),
+        shown,
+        LabelSource(page),
+        LandmarkSource(page),
+        MetaSource(snapshot),
+    ]

@@ -1,0 +1,156 @@
+"""The source that reads schema.org's things, from JSON-LD, microdata or RDFa."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from lxml import etree
+
+from django_browser_ops.reading.embedded.allowance import Allowance
+from django_browser_ops.reading.embedded.subjects import offers, subjects
+from django_browser_ops.reading.embedded.things import Thing, Value
+from django_browser_ops.reading.extraction.meaning.nesting import is_wrapper, qualified
+from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of, words_of
+from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.prices.amounts import find_amounts
+from django_browser_ops.reading.extraction.shapes import first_shape
+from django_browser_ops.reading.extraction.source import Field, Reading
+from django_browser_ops.reading.extraction.sources.schema_org import entries_of, value_of
+from django_browser_ops.reading.snapshot import Element, Snapshot
+
+# A list in the page's data must fill this share of an item's properties, or the page may do better.
+MIN_COVERAGE = 0.7
+SAMPLED_ITEMS = 5
+
+_ANY_LIST = {"", "items", "products", "results", "listings", "entries", "articles", "posts", "list"}
+
+
+class StructuredSource:
+    def __init__(self, page: Page, name: str, load: Callable[[Snapshot], list[Thing]]) -> None:
+        self.page = page
+        self.name = name
+        self._load = load
+        # An item of embedded data may have no element, so an empty one stands for it.
+        self._items: dict[Element, Thing | Value] = {}
+        self._offers: dict[Thing, list[Thing]] = {}
+        self._allowance = Allowance()
+
+    def locate(self, field: Field) -> Sequence[Element] | None:
+        if field.shape.type != "array" or field.is_item:
+            return None
+        named = (list(entries_of(owner, field)) for owner in self._owners(field))
+        listed = self._listed(field)
+        # "Item" and "product" are also labels for a name, but a list of them means the ItemList.
+        own = None if listed and concept_of(field) == "name" else next(filter(None, named), None)
+        found = own or listed
+        entries = self._allowance.affordable(found)
+        entries = entries if own else list(map(_listed_thing, entries))
+        if not self._suits(entries, field):
+            return None
+        self.page.is_cut_short |= len(entries) < len(found)
+        items = {etree.Element("item"): entry for entry in entries}
+        self._items |= items
+        return list(items)
+
+    def read(self, field: Field) -> Reading | None:
+        if field.is_item:
+            item = self._items.get(field.scope)
+            value = value_of([item], field) if item else None
+        else:
+            value = self._value(self._owners(field), field)
+        if value is None and field.parent and (whole := qualified(field)) is not field:
+            value = self._value(self._owners(whole), whole)
+        if value is None:
+            return None
+        text = value.text
+        if not value.is_for_machines and concept_of(qualified(field)) == "price":
+            # Markup may set the cents apart with no mark before them.
+            amount = next(find_amounts(self.page, self.page.text.span(value.element)), None)
+            text = amount.text if amount and text.count(" ") < 3 else text
+        if concept_of(field) in ("url", "image") or field.shape.keywords.get("format") == "uri":
+            text = self.page.snapshot.absolute(text, value.element) or text
+        return Reading(
+            text=text,
+            element=value.element,
+            language="en" if value.is_for_machines else None,
+            quote=value.quote or value.text,
+        )
+
+    @cached_property
+    def _things(self) -> list[Thing]:
+        return self._load(self.page.snapshot)
+
+    @cached_property
+    def _subjects(self) -> list[Thing]:
+        return subjects(self._things, self.page.snapshot, self.page.heading)
+
+    def _owners(self, field: Field) -> list[Thing]:
+        """Return the things that a field is a property of."""
+        parent = field.parent
+        if parent is None or parent.is_item or parent.scope is not field.scope:
+            if field.scope is self.page.snapshot.root:
+                return self._subjects
+            item = self._items.get(field.scope)
+            return [_as_thing(item)] if item else []
+        outer = self._owners(parent)
+        if is_wrapper(parent):
+            return outer
+        return [_as_thing(entry) for thing in outer for entry in entries_of(thing, parent)][:1]
+
+    def _value(self, owners: list[Thing], field: Field) -> Value | None:
+        things = (thing for owner in owners for thing in self._with_offers(owner, field))
+        values = (value_of(entries_of(thing, field), field) for thing in things)
+        return next(filter(None, values), None)
+
+    def _with_offers(self, thing: Thing, field: Field) -> Iterator[Thing]:
+        yield thing
+        if concept_of(field) not in ("name", "description", "image"):
+            if thing not in self._offers:
+                self._offers[thing] = offers(thing, self.page.snapshot.url)
+            yield from self._offers[thing]
+
+    def _listed(self, field: Field) -> list[Thing | Value]:
+        """Return the items of the page's longest ItemList."""
+        is_page_wide = field.scope is self.page.snapshot.root
+        if not is_page_wide or " ".join(words_of(field.name)) not in _ANY_LIST:
+            return []
+        inner = [entry for thing in self._things for entry in thing.at("mainentity")]
+        lists = [
+            list(thing.at("itemlistelement"))
+            for thing in [*self._things, *inner]
+            if isinstance(thing, Thing) and "itemlist" in thing.types
+        ]
+        return max(lists, key=len, default=[])
+
+    def _suits(self, entries: list[Thing | Value], field: Field) -> bool:
+        shape = first_shape(field.shape.item(0))
+        if not entries or shape is None or shape.type == "array" or "x-selector" in shape.keywords:
+            return False
+        if shape.type != "object":
+            return value_of(entries, field) is not None
+        sample = [_as_thing(entry) for entry in entries[:SAMPLED_ITEMS]]
+        filled = set()
+        for name, shapes in shape.properties.items():
+            wanted = [Field(name=name, shape=one, scope=field.scope) for one in shapes]
+            if any("x-selector" in one.keywords for one in shapes):
+                return False
+            if any(self._has(thing, one) for thing in sample for one in wanted):
+                filled.add(name)
+        return shape.required <= filled and len(filled) >= MIN_COVERAGE * len(shape.properties)
+
+    def _has(self, thing: Thing, field: Field) -> bool:
+        return any(any(entries_of(one, field)) for one in self._with_offers(thing, field))
+
+
+def _as_thing(entry: Thing | Value) -> Thing:
+    """Pages often give only the name of a brand or an author, or only the URL of an image."""
+    if isinstance(entry, Thing):
+        return entry
+    is_url = entry.text.startswith(("http:", "https:", "/"))
+    return Thing(properties={"url" if is_url else "name": [entry]})
+
+
+def _listed_thing(entry: Thing | Value) -> Thing | Value:
+    if isinstance(entry, Thing) and (item := next(entry.at("item"), None)):
+        inner = _as_thing(item)
+        return Thing(types=inner.types, properties=entry.properties | inner.properties)
+    return entry

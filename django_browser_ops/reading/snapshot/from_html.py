@@ -1,0 +1,94 @@
+"""Build a snapshot's tree without a browser, from HTML's default styles."""
+
+import re
+from itertools import dropwhile
+
+from lxml import etree
+
+from django_browser_ops.reading.snapshot import tree
+from django_browser_ops.reading.snapshot.tree import Element
+from django_browser_ops.values.text import storable
+
+_BLOCKS = """
+    address article aside blockquote body br caption center dd details dialog div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav
+    ol option p pre search section summary table tbody tfoot thead tr ul
+"""
+_FLOWS = dict.fromkeys(_BLOCKS.split(), "block") | dict.fromkeys(
+    ("td", "th", "button", "select", "textarea"), "cell"
+)
+_EMPTIED = {"iframe", "noscript", "script", "style", "template"}
+_UNDISPLAYED = {"base", "datalist", "head", "link", "meta", "title"} | _EMPTIED
+_DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
+_NOT_XML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NAME = re.compile(r"[a-z][\w.-]*", re.ASCII)
+
+
+def xml_text(text: str) -> str:
+    return _NOT_XML.sub(" ", storable(text))
+
+
+def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
+    """Return the root element, and whether elements past ``max_nodes`` were cut."""
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
+    )
+    root = etree.fromstring(xml_text(html).encode() + b" ", parser)
+    if root is None:
+        return etree.Element("html"), False
+    _end_head_in_time(root)
+    for emptied in list(root.iter(*_EMPTIED)):
+        if "json" not in emptied.get("type", "").lower():
+            emptied.text = None
+        del emptied[:]
+    elements = list(root.iter())
+    for element in elements[:max_nodes]:
+        _annotate(element)
+    for element in reversed(elements[max_nodes:]):
+        if (parent := element.getparent()) is not None:
+            parent.remove(element)
+    return root, len(elements) > max_nodes
+
+
+def _end_head_in_time(root: Element) -> None:
+    """Without a <body> tag, libxml2 leaves elements that HTML 4 did not know in the head."""
+    head = root.find("head")
+    if head is None or not (content := list(dropwhile(lambda e: e.tag in _UNDISPLAYED, head))):
+        return
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    content[-1].tail, body.text = (content[-1].tail or "") + (body.text or ""), None
+    body.extend([*content, *body])
+
+
+def _annotate(element: Element) -> None:
+    if not _NAME.fullmatch(element.tag):
+        element.tag = tree.UNNAMED
+    for name in [name for name in element.attrib if str(name).startswith("_")]:
+        del element.attrib[name]
+    if element.get("type", "").lower() == "password":
+        element.attrib.pop("value", "")
+    if flow := _FLOWS.get(element.tag):
+        element.set(tree.FLOW, flow)
+    if _is_folded(element):
+        element.set(tree.MUTE, "")
+    if _is_undisplayed(element):
+        element.set(tree.HIDDEN, "none")
+
+
+def _is_folded(element: Element) -> bool:
+    return element.tag == "details" and element.get("open") is None
+
+
+def _is_undisplayed(element: Element) -> bool:
+    parent = element.getparent()
+    return (
+        element.tag in _UNDISPLAYED
+        or element.get("hidden") is not None
+        or (element.tag == "dialog" and element.get("open") is None)
+        or (element.tag == "input" and element.get("type", "").lower() == "hidden")
+        or bool(_DISPLAY_NONE.search(element.get("style", "")))
+        or (parent is not None and not tree.is_visible(parent))
+        or (parent is not None and _is_folded(parent) and element.tag != "summary")
+    )

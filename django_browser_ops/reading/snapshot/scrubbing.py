@@ -1,0 +1,95 @@
+"""Taking secrets out of a snapshot, before cutting or converting text can disguise them."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import accumulate
+from typing import NamedTuple
+
+from lxml import etree
+
+from django_browser_ops.reading.snapshot import Element, Snapshot, tree
+from django_browser_ops.values.redaction import REDACTED, Redactor
+
+_NEVER_DRAWN = ("head", "script", "title")
+_DRAWN_ATTRIBUTES = ("value", "placeholder", "alt", "label")
+
+
+class _Run(NamedTuple):
+    """The text that starts an element, or the tail that follows it."""
+
+    element: Element
+    place: str
+
+    @property
+    def text(self) -> str:
+        return getattr(self.element, self.place) or ""
+
+    @property
+    def owner(self) -> Element | None:
+        return self.element if self.place == "text" else self.element.getparent()
+
+
+def scrub(snapshot: Snapshot, redactor: Redactor) -> Snapshot:
+    if not redactor:
+        return snapshot
+    for run, spans in _secret_spans(snapshot, redactor).items():
+        setattr(run.element, run.place, _without(run.text, spans))
+    for element in snapshot.root.iter():
+        for name, value in element.items():
+            if not str(name).startswith("_") and redactor.finds(str(value)):
+                element.set(name, redactor.text(str(value)))
+    snapshot.title = redactor.text(snapshot.title)
+    snapshot.plain_text = snapshot.plain_text and redactor.text(snapshot.plain_text)
+    return snapshot
+
+
+def holders_of_secrets(snapshot: Snapshot, redactor: Redactor) -> list[Element]:
+    """The elements that hold a secret, and password fields, which show its length.
+
+    Hidden ones too: a print has styles of its own, and faint text can be read in a picture.
+    """
+    holders = [run.owner for run in _secret_spans(snapshot, redactor)]
+    holders += [
+        element
+        for element in snapshot.root.iter()
+        if element.get("type", "").lower() == "password"
+        or any(redactor.finds(element.get(name, "")) for name in _DRAWN_ATTRIBUTES)
+    ]
+    drawn = (_drawn_by(each) for each in holders if each is not None)
+    return [each for each in dict.fromkeys(drawn) if each.tag not in _NEVER_DRAWN]
+
+
+def can_be_printed(snapshot: Snapshot, redactor: Redactor) -> bool:
+    """A PDF also keeps the page's title and where its links go, which no mask covers."""
+    links = (snapshot.absolute(a.get("href", ""), a) or "" for a in snapshot.root.iter("a"))
+    return not any(map(redactor.finds, (snapshot.url, snapshot.title, *links)))
+
+
+def _secret_spans(snapshot: Snapshot, redactor: Redactor) -> dict[_Run, list[tuple[int, int]]]:
+    """Where in each run a secret lies. Markup may split one, so the runs are searched as one."""
+    places = {"start": "text", "end": "tail"}
+    walk = etree.iterwalk(snapshot.root, events=("start", "end"))
+    runs = [run for event, element in walk if (run := _Run(element, places[event])).text]
+    texts = [run.text for run in runs]
+    offsets = [0, *accumulate(map(len, texts))]
+    spans = defaultdict(list)
+    for start, end in redactor.spans("".join(texts)):
+        for index in range(bisect_right(offsets, start) - 1, bisect_right(offsets, end - 1)):
+            spans[runs[index]].append((start - offsets[index], end - offsets[index]))
+    return spans
+
+
+def _without(text: str, spans: list[tuple[int, int]]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        if start >= 0:  # Otherwise it began in an earlier run, which has the marker.
+            parts += [text[position:start], REDACTED]
+        position = end
+    return "".join([*parts, text[position:]])
+
+
+def _drawn_by(element: Element) -> Element:
+    """An option is drawn by its select, and a shadow root's own text by its host."""
+    if element.tag == tree.SHADOW:
+        return next(element.iterancestors())
+    return next(element.iterancestors("select", "svg"), element)

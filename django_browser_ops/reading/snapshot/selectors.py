@@ -1,0 +1,152 @@
+"""From a CSS selector to elements, and from an element back to a selector."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import cast
+
+import cssselect
+from lxml import etree
+
+from django_browser_ops.reading.snapshot import tree
+from django_browser_ops.reading.snapshot.tree import Element
+
+BOUNDARY = " >> "
+
+_IDENTIFIER = re.compile(r"[A-Za-z][\w-]{0,63}", re.ASCII)
+_QUOTABLE = re.compile(r"[^\"\\>\x00-\x1f]{1,100}")
+# Counters, hashes and the prefixes under which frameworks number their elements.
+_GENERATED = re.compile(
+    r"\d{4}|\d[a-z]+\d|[:«]|(?:^|[-_])(?=[a-f]*\d)[a-f\d]{6,}(?:$|[-_])|_r_"
+    r"|^(?:ember|ext-|headlessui|jsx-|mat-|mui-|radix|rc[-_]|react|uid|v-\d|yui)",
+    re.IGNORECASE,
+)
+_PLAIN_CLASS = re.compile(r"[a-z][a-z_-]{2,39}")
+_NAMING_ATTRIBUTES = ("data-testid", "name", "href", "itemprop", "aria-label")
+# An <svg> may hold more of these than the snapshot kept.
+_UNCOUNTED_TAGS = {"a", "script", "style", "title", tree.UNNAMED}
+
+
+def select(css: str, scope: Element, *, include_scope: bool) -> list[Element]:
+    """Match as ``querySelectorAll`` does, but through shadow roots and frames."""
+    first, *rest = re.split(r"""\s>>\s(?=[^"']*(?:"[^"]*"[^"']*)*$)""", css)
+    found = _match(first, scope, include_scope=include_scope)
+    for part in rest:
+        part = part.strip().replace(":host", ":scope", 1).replace(":root", ":scope > *", 1)
+        roots = [e[-1] if e.get(tree.HOST) else e for e in found]
+        found = [e for root in roots for e in _match(part, root, include_scope=False)]
+    return found
+
+
+def _match(css: str, scope: Element, *, include_scope: bool) -> list[Element]:
+    keep_scope = include_scope or css.strip() == ":scope"
+    return [
+        element
+        for element in cast("list[Element]", _compile(css)(scope))
+        if (keep_scope or element is not scope) and element.tag not in (tree.SHADOW, tree.SLOTTED)
+    ]
+
+
+@lru_cache(maxsize=512)
+def _compile(css: str) -> etree.XPath:
+    return etree.XPath(cssselect.HTMLTranslator().css_to_xpath(css))
+
+
+class SelectorWriter:
+    """Writes selectors for one tree, counting each kind of name once."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._values: dict[str, Counter[str]] = {}
+        self._steps: dict[Element, str] = {}
+        self._names: dict[Element, str | None] = {}
+
+    def write(self, element: Element) -> str:
+        parts = []
+        current: Element | None = element
+        while current is not None:
+            part, current = self._within_root(current)
+            parts.append(part)
+        return BOUNDARY.join(filter(None, reversed(parts)))
+
+    def _within_root(self, element: Element) -> tuple[str, Element | None]:
+        """Return the selector within the element's document or shadow root, and its owner."""
+        steps: list[str] = []
+        anchored = False
+        while True:
+            parent = element.getparent()
+            if element.tag == tree.SHADOW:
+                return _chain(steps if anchored or not steps else [*steps, ":host"]), parent
+            if parent is None or element.get(tree.URL) is not None:
+                return _chain(steps if anchored else [*steps, ":root"]), parent
+            if not anchored:
+                if name := self._name(element):
+                    steps.append(name)
+                    anchored = True
+                elif element.get(tree.MOVED) is not None:
+                    steps.clear()  # No path leads here, so the nearest ancestor has to do.
+                else:
+                    steps.append(self._step(element, parent))
+            element = parent
+
+    def _name(self, element: Element) -> str | None:
+        if element not in self._names:
+            self._names[element] = next(self._unique_names(element), None)
+        return self._names[element]
+
+    def _unique_names(self, element: Element) -> Iterator[str]:
+        tag = "" if element.tag == tree.UNNAMED else element.tag.replace(".", r"\.")
+        if (value := self._unique_value(element, "id")) is not None:
+            yield f"#{value}" if _IDENTIFIER.fullmatch(value) else f'[id="{value}"]'
+        for attribute in _NAMING_ATTRIBUTES:
+            if (value := self._unique_value(element, attribute)) is not None:
+                yield f'{tag}[{attribute}="{value}"]'
+        if tag == "body" or (self._tags[element.tag] == 1 and element.tag not in _UNCOUNTED_TAGS):
+            yield tag
+        for name in element.get("class", "").split():
+            if _PLAIN_CLASS.fullmatch(name) and self._classes[name] == 1:
+                yield f"{tag}.{name}"
+
+    def _unique_value(self, element: Element, attribute: str) -> str | None:
+        value = element.get(attribute)
+        if value is None or not _QUOTABLE.fullmatch(value):
+            return None
+        # A query string often carries a token of this visit.
+        if "?" in value if attribute == "href" else _GENERATED.search(value):
+            return None
+        return value if self._count(attribute)[value] == 1 else None
+
+    def _count(self, attribute: str) -> Counter[str]:
+        if attribute not in self._values:
+            values = self._root.xpath(f"descendant-or-self::*/@{attribute}", smart_strings=False)
+            self._values[attribute] = Counter(cast("list[str]", values))
+        return self._values[attribute]
+
+    @cached_property
+    def _tags(self) -> Counter[str]:
+        return Counter(element.tag for element in self._root.iter())
+
+    @cached_property
+    def _classes(self) -> Counter[str]:
+        values = self._count("class").elements()
+        return Counter(name for value in values for name in set(value.split()))
+
+    def _step(self, element: Element, parent: Element) -> str:
+        if element not in self._steps:
+            children = [child for child in parent if child.tag != tree.SLOTTED]
+            totals = Counter(child.tag for child in children)
+            seen: Counter[str] = Counter()
+            for place, child in enumerate(children, 1):
+                tag = child.tag
+                seen[tag] += 1
+                if not _IDENTIFIER.fullmatch(tag):
+                    self._steps[child] = f":nth-child({place})"
+                else:
+                    suffix = f":nth-of-type({seen[tag]})" if totals[tag] > 1 else ""
+                    self._steps[child] = tag + suffix
+        return self._steps[element]
+
+
+def _chain(steps: list[str]) -> str:
+    return " > ".join(reversed(steps))

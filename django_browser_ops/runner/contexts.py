@@ -1,0 +1,56 @@
+"""Asking the host for an operation's context."""
+
+import logging
+import traceback
+from functools import cache
+
+from django.utils.module_loading import import_string
+
+from django_browser_ops import backends
+from django_browser_ops.conf import conf
+from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderError
+from django_browser_ops.lifecycle.transitions import log_fields
+from django_browser_ops.models import Operation
+from django_browser_ops.runtime.context import Context
+
+logger = logging.getLogger(__name__)
+
+
+def default_context(*, actor_id: str, run_id: str) -> Context:
+    return Context(actor_id=actor_id, run_id=run_id, source_policy=conf.policy)
+
+
+@cache
+def default_backend() -> "backends.PlaywrightBackend":
+    return backends.PlaywrightBackend()
+
+
+def backend_of(context: Context) -> backends.Backend:
+    """Return the host's backend, or else the default one."""
+    return context.backend if isinstance(context.backend, backends.Backend) else default_backend()
+
+
+def build_context(operation: Operation) -> Context:
+    actor_id, run_id = operation.actor_id, operation.run_id
+    path = conf.context_factory
+    source = f"CONTEXT_FACTORY ({path})" if path else 'BROWSER_OPS["POLICY"]'
+    try:
+        factory = import_string(path) if path else default_context
+        context = factory(actor_id=actor_id, run_id=run_id)
+    except BrowserOpsError:
+        raise
+    except Exception as error:
+        # The factory handles credentials that we do not know yet, so we could not scrub its
+        # message. The type and the place are safe to tell.
+        failure = f"{source} raised {type(error).__name__}"
+        trace = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("%s:\n%s", failure, trace, extra=log_fields(operation))
+        raise ProviderError(f"{failure}. The worker's log shows where.") from None
+    if not isinstance(context, Context):
+        kind = type(context).__name__
+        raise ProviderError(f"{source} returned {kind}, not a Context.")
+    if (context.actor_id, context.run_id) != (actor_id, run_id):
+        raise NotAuthorized(f"{source} returned another actor's or run's context.")
+    if not isinstance(context.backend, backends.Backend | None):
+        raise ProviderError(f"{source} must give an instance of Backend.")
+    return context

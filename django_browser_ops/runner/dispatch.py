@@ -1,0 +1,127 @@
+"""Nudging workers through django-rq. Without ``QUEUE`` they watch the database instead.
+
+An actor has one message in the queue, for its next operation, and leasing that sends the one
+after. So the queue takes actors in turn, however long the backlog of any of them is.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import transaction
+
+from django_browser_ops.conf import conf
+from django_browser_ops.db.transactions import DATABASE_TROUBLE, database, drop_connection
+from django_browser_ops.models.backlog import next_of, waiting_actors
+from django_browser_ops.values.budget import LIMITS
+
+if TYPE_CHECKING:
+    from rq import Queue
+
+logger = logging.getLogger(__name__)
+
+REDIS_TIMEOUT_SECONDS = 2
+REST_SECONDS = 5
+"""How long a Redis that timed out is left alone. Else each operation would wait for it in turn."""
+# Operations keep their own deadline. RQ's is set beyond the longest, so that it never interferes.
+_JOB_TIMEOUT = LIMITS["max_seconds"].highest + 300
+
+
+@dataclass(slots=True)
+class _Outlet:
+    queue: "Queue"
+    resting_until: float = 0
+    quiet_until: float = 0
+
+
+def dispatch(actor_id: str) -> bool:
+    """Queue the actor's next operation. A failure loses nothing: the reaper dispatches too."""
+    return bool(_sending(partial(_send_next, actor_id)))
+
+
+def dispatch_on_commit(actor_id: str) -> None:
+    transaction.on_commit(partial(dispatch, actor_id), using=database())
+
+
+def dispatch_lost() -> int:
+    """Queue again each actor's next operation whose message is not in the queue."""
+    return _sending(_send_missing)
+
+
+def get_queue() -> "Queue":
+    return _outlet().queue
+
+
+def open_queue(name: str) -> "Queue":
+    """The queue, on a connection that gives up quickly."""
+    import django_rq  # It reads settings as it is imported.
+    import redis
+    from redis.backoff import NoBackoff
+    from redis.retry import Retry
+
+    # "auto", because we wait for the commit ourselves: django-rq watches only the default database.
+    queue = django_rq.get_queue(name, commit_mode="auto")
+    if "USE_REDIS_CACHE" not in settings.RQ_QUEUES[name]:  # type: ignore[misc]
+        # Neither a web request nor a worker that is told to stop should sit through redis-py's
+        # back-off. The one retry replaces a connection that died while it was idle.
+        queue.connection.connection_pool.connection_kwargs.update(
+            retry=Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
+            socket_timeout=REDIS_TIMEOUT_SECONDS,
+            socket_connect_timeout=REDIS_TIMEOUT_SECONDS,
+        )
+    return queue
+
+
+def _sending(send: Callable[["Queue"], int]) -> int:
+    if not conf.queue:
+        return 0
+    import redis
+
+    outlet = _outlet()
+    if time.monotonic() < outlet.resting_until:
+        return 0
+    try:
+        return send(outlet.queue)
+    except redis.RedisError as error:
+        if (now := time.monotonic()) >= outlet.quiet_until:
+            logger.warning("Redis is away (%s); the work waits for it.", type(error).__name__)
+            outlet.quiet_until = now + REST_SECONDS
+        if isinstance(error, redis.TimeoutError):
+            outlet.resting_until = now + REST_SECONDS
+    except DATABASE_TROUBLE:
+        drop_connection()
+    return 0
+
+
+def _send_next(actor_id: str, queue: "Queue") -> bool:
+    waiting = next_of(actor_id)
+    if waiting is None or queue.get_job_position(str(waiting.id)) is not None:
+        return False
+    message = tuple(map(str, waiting))
+    queue.enqueue_call(
+        "django_browser_ops.jobs.perform", message, job_id=str(waiting.id), timeout=_JOB_TIMEOUT
+    )
+    return True
+
+
+def _send_missing(queue: "Queue") -> int:
+    # Read once, since a search of the queue for each actor would be quadratic.
+    queued, sent = set(queue.get_job_ids()), 0
+    for waiting in map(next_of, waiting_actors()):
+        if waiting and str(waiting.id) not in queued:
+            sent += _send_next(waiting.actor_id, queue)
+    return sent
+
+
+def _outlet() -> _Outlet:
+    return _outlet_for(conf.queue, repr(settings.RQ_QUEUES[conf.queue]))  # type: ignore[misc]
+
+
+@cache
+def _outlet_for(name: str, configuration: str) -> _Outlet:
+    """Kept for its connection pool, for as long as the queue's configuration stays the same."""
+    return _Outlet(open_queue(name))

@@ -1,0 +1,97 @@
+"""Recovery: what any process does for operations whose worker or message was lost."""
+
+import contextlib
+import logging
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+
+from django_browser_ops.backends import Backend, UnsettledOperation
+from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.lifecycle import fencing
+from django_browser_ops.lifecycle.closure import begin_reconciling, confirm_closed
+from django_browser_ops.lifecycle.notifications import announce_overdue
+from django_browser_ops.lifecycle.transitions import log_fields
+from django_browser_ops.models import Operation
+from django_browser_ops.models.states import UNCONFIRMED
+from django_browser_ops.runner.contexts import backend_of, build_context, default_backend
+from django_browser_ops.runner.dispatch import dispatch
+
+logger = logging.getLogger(__name__)
+
+BATCH = 1_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reaped:
+    expired: int
+    closed: int
+    announced: int
+
+
+def reap(*, actor_id: str | None = None) -> Reaped:
+    """Fence expired leases first: only then is a backend's word on their sessions final."""
+    # The order keeps SQLite on the index after ANALYZE has told it that most rows share a state.
+    operations = Operation.objects.order_by("state", "actor_id")
+    operations = operations.defer("request_json", "result_json")
+    if actor_id is not None:
+        operations = operations.filter(actor_id=actor_id)
+    expired = sum(map(_expire, operations.filter(fencing.expired())[:BATCH]))
+    due = operations.filter(state__in=UNCONFIRMED, reconcile_due_at__lte=Now())
+    closed = sum(map(_reconcile, due[:BATCH]))
+    announced = announce_overdue(actor_id=actor_id, limit=BATCH)
+    return Reaped(expired=expired, closed=closed, announced=announced)
+
+
+def reconcile_now(operation_id: UUID) -> None:
+    """Reap one operation, without waiting for its back-off."""
+    row = Operation.objects.filter(pk=operation_id)
+    fencing.expire(operation_id)
+    if operation := row.filter(state__in=UNCONFIRMED).first():
+        _reconcile(operation)
+        announce_overdue(actor_id=operation.actor_id, limit=BATCH)
+
+
+def _expire(operation: Operation) -> bool:
+    if fenced := fencing.expire(operation.pk):
+        message = "Operation %s: its worker %s is lost."
+        logger.warning(message, operation.pk, operation.worker, extra=log_fields(operation))
+    return fenced
+
+
+def _reconcile(operation: Operation) -> bool:
+    lease_is_over = begin_reconciling(operation)
+    if lease_is_over is None:
+        return False
+    unsettled = UnsettledOperation(
+        id=operation.pk, session_id=operation.session_id, lease_is_over=lease_is_over
+    )
+    try:
+        backend = _backend_of(operation)
+        closure = backend.reconcile(operation=unsettled)
+    except Exception as error:
+        message = "Operation %s: reconciling failed with %s."
+        logger.warning(message, operation.pk, type(error).__name__, extra=log_fields(operation))
+        return False
+    cause = f"{type(backend).__name__} confirmed that the session is closed"
+    if closure != "closed" or not confirm_closed(operation.pk, cause):
+        return False
+    dispatch(operation.actor_id)
+    return True
+
+
+def _backend_of(operation: Operation) -> Backend:
+    """The host's instance if it can be had, since that holds any credentials; else a new one."""
+    # A backend of the host's is named before it starts, so no name means ours, or none at all.
+    if operation.backend in ("", default_backend().name):
+        return default_backend()
+    with contextlib.suppress(BrowserOpsError):
+        backend = backend_of(build_context(operation))
+        if backend.name == operation.backend:
+            return backend
+    backend_class = import_string(operation.backend)
+    if not issubclass(backend_class, Backend):
+        raise TypeError(f"{operation.backend} is not a Backend")
+    return backend_class()  # type: ignore[no-any-return]

@@ -1,0 +1,79 @@
+"""What the host application decides about an operation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.redaction import SHORTEST_COOKIE
+from django_browser_ops.values.secrets import Secret, parse_secrets
+
+if TYPE_CHECKING:
+    from django_browser_ops.reading.extraction import Source
+    from django_browser_ops.reading.snapshot import Snapshot
+
+
+class NamedBackend(Protocol):
+    """A ``backends.Backend``, which this layer may not import. The runner checks its class."""
+
+    @property
+    def name(self) -> str: ...
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Context:
+    """What the host decides about an operation. Built in the worker, and never serialised."""
+
+    actor_id: str
+    run_id: str
+    backend: NamedBackend | None = None
+    source_policy: SourcePolicy = field(default_factory=SourcePolicy)
+    budget: Budget | None = None
+    consent: object = field(default=None, repr=False)
+    """The host's record that page content may go to a model. Unless it is true, none does."""
+    model: Any = field(default=None, repr=False)
+    """A Pydantic AI model, or its name."""
+    storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
+    secrets: Mapping[str, Secret] = field(default_factory=dict, repr=False)
+    locale: str | None = None
+    timezone: str | None = None
+    user_agent: str | None = None
+    sources: Sequence[Callable[[Snapshot], Source]] = ()
+
+    def __post_init__(self) -> None:
+        self._expect("source_policy", SourcePolicy, "a SourcePolicy")
+        self._expect("sources", list | tuple, "a list of source classes")
+        self._expect("budget", Budget | None, "a Budget")
+        self._expect("storage_state", Mapping | None, "a dict with cookies and origins")
+        for name in ("locale", "timezone", "user_agent"):
+            self._expect(name, str | None, "a string")
+        self.stored_values()
+        object.__setattr__(self, "secrets", parse_secrets(self.secrets or {}))
+
+    def stored_values(self) -> list[str]:
+        """The values of the cookies and local storage in ``storage_state``."""
+        state = self.storage_state or {}
+        items = _entries(state, "cookies")
+        for origin in _entries(state, "origins"):
+            items += _entries(origin, "localStorage")
+        return [str(item.get("value", "")) for item in items]
+
+    def values_to_scrub(self) -> list[str]:
+        """Return the cookies and secrets that must not appear in anything stored or logged."""
+        cookies = [value for value in self.stored_values() if len(value) >= SHORTEST_COOKIE]
+        return cookies + [secret.value for secret in self.secrets.values()]
+
+    def _expect(self, name: str, kind: Any, noun: str) -> None:
+        if not isinstance(value := getattr(self, name), kind):
+            raise InvalidInput(f"context: {name} must be {noun}, not {type(value).__name__}.")
+
+
+def _entries(parent: Mapping[str, Any], key: str) -> list[Mapping[str, Any]]:
+    entries = parent.get(key, ())
+    if not isinstance(entries, list | tuple) or not all(isinstance(e, Mapping) for e in entries):
+        raise InvalidInput(f"context: {key} in storage_state must be a list of dicts.")
+    return list(entries)

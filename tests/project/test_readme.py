@@ -1,0 +1,94 @@
+"""The README's examples work as written, in a site fresh from ``startproject``."""
+
+import re
+import shlex
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+EXAMPLE_URL = "https://example.com/"
+PAGE = "<title>Example Domain</title><h1>Example Domain</h1>"
+
+BLOCKS = re.findall(r"^```python\n(.*?)^```", README, re.MULTILINE | re.DOTALL)
+SETTINGS = [block for block in BLOCKS if block.startswith("# settings.py")]
+EXAMPLES = [block for block in BLOCKS if block not in SETTINGS]
+COMMANDS = re.findall(r"^python manage\.py (.*)", README, re.MULTILINE)
+
+
+class Project:
+    def __init__(self, path, settings):
+        self.path = path
+        self.python("-m", "django", "startproject", "mysite", ".")
+        with (path / "mysite/settings.py").open("a", encoding="utf-8") as file:
+            file.writelines(settings)
+
+    def python(self, *args):
+        done = subprocess.run(
+            [sys.executable, *args], cwd=self.path, capture_output=True, text=True, timeout=120
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def shell(self, code):
+        return self.python("manage.py", "shell", "--verbosity=0", "--command", code)
+
+    @contextmanager
+    def running(self, *args):
+        with subprocess.Popen([sys.executable, *args], cwd=self.path) as process:
+            try:
+                yield
+            finally:
+                process.kill()
+
+
+@pytest.fixture(autouse=True)
+def _own_settings(monkeypatch):
+    monkeypatch.delenv("DJANGO_SETTINGS_MODULE")
+
+
+@pytest.fixture
+def url(site):
+    return site.serve("/", PAGE)
+
+
+def on_loopback(example, url):
+    assert re.findall(r"https?://[^\s\"']+", example) == [EXAMPLE_URL]
+    return example.replace(EXAMPLE_URL, url)
+
+
+def promised_output(example):
+    return re.findall(r"^print\(.*\)  # (.*)", example, re.MULTILINE)
+
+
+def test_examples_print_what_their_comments_say(tmp_path, url):
+    project = Project(tmp_path, SETTINGS)
+    migrate, worker = (["manage.py", *shlex.split(command)] for command in COMMANDS)
+    project.python(*migrate)
+
+    with project.running(*worker):
+        printed = [project.shell(on_loopback(example, url)).splitlines() for example in EXAMPLES]
+
+    assert printed
+    assert printed == [promised_output(example) for example in EXAMPLES]
+
+
+def test_localhost_is_refused_until_the_setting_allows_it(tmp_path, url):
+    project = Project(tmp_path, [block for block in SETTINGS if "BROWSER_OPS" not in block])
+    project.python("manage.py", "migrate")
+
+    printed = project.shell(
+        "from django_browser_ops import run\n"
+        f"print(run(actor_id='a', run_id='r', kind='inspect', url={url!r}).error.code)"
+    )
+
+    assert printed == "NOT_AUTHORIZED\n"
+
+
+@pytest.mark.parametrize("target", re.findall(r"\]\((?!https?:)([^)#]+)", README))
+def test_links_lead_to_files(target):
+    assert (ROOT / target).is_file()
