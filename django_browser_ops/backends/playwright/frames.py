@@ -9,7 +9,7 @@ from playwright.async_api import CDPSession, Error, Frame
 from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import ProviderError
-from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES, CapturedFrame
+from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES, SerializedFrame
 
 MAX_FRAMES = 50
 FRAME_SETTLE_SECONDS = 2
@@ -31,7 +31,7 @@ class Frames:
         self._attached: set[Frame] = set()
         self._attaching = asyncio.Lock()
 
-    async def capture(self, world: World) -> CapturedFrame:
+    async def capture(self, world: World) -> SerializedFrame:
         payload = await world.run("snapshot", maxNodes=MAX_NODES, maxChars=self._characters_left)
         self._characters_left -= len(payload)
         count = await world.evaluate("frameElements.length") if self._tab.page.frames[1:] else 0
@@ -39,7 +39,7 @@ class Frames:
         self._frames_left -= wanted
         self.left_some_out |= wanted < count
         children = await asyncio.gather(*(self._child(world, index) for index in range(wanted)))
-        return CapturedFrame(payload, {i: child for i, child in enumerate(children) if child})
+        return SerializedFrame(payload, {i: child for i, child in enumerate(children) if child})
 
     async def enter(self, parent: World, element: str) -> World:
         """The world inside the frame element that an expression gives in ``parent``."""
@@ -52,7 +52,7 @@ class Frames:
                 return await World.enter(cdp, frame_id)
             raise
 
-    async def _child(self, parent: World, index: int) -> CapturedFrame | None:
+    async def _child(self, parent: World, index: int) -> SerializedFrame | None:
         element = f"frameElements[{index}]"
         arrive_by = min(self._settle_until, time.monotonic() + FRAME_ARRIVAL_SECONDS)
         # A frame that hangs or vanishes costs only its own content.
@@ -69,7 +69,7 @@ class Frames:
                 return await self._read(await self.enter(parent, element))
         return None
 
-    async def _read(self, world: World) -> CapturedFrame | None:
+    async def _read(self, world: World) -> SerializedFrame | None:
         if await world.evaluate("location.protocol") == "chrome-error:":
             return None
         await world.run("ready", patience=self._patience() * 1000)

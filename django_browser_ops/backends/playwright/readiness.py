@@ -21,7 +21,7 @@ from django_browser_ops.backends.playwright.pending_requests import Loads
 from django_browser_ops.backends.playwright.scrolling import scroll
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.reading.snapshot import CapturedFrame
+from django_browser_ops.reading.snapshot import SerializedFrame
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 
 SETTLE_SECONDS = 5
@@ -32,7 +32,7 @@ MAX_RELOADS = 5
 
 @dataclass(frozen=True, slots=True)
 class Capture:
-    frame: CapturedFrame
+    frame: SerializedFrame
     complete: bool
 
 

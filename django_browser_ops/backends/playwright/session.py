@@ -157,6 +157,6 @@ class OpenSession:
 
 def _parse(capture: Capture) -> Snapshot:
     # In the operation's thread, to keep the browser's loop free.
-    snapshot = Snapshot.from_capture(capture.frame)
+    snapshot = Snapshot.from_browser(capture.frame)
     snapshot.truncated |= not capture.complete
     return snapshot

@@ -1,7 +1,7 @@
 """The snapshot of a page, which every reader works on, and the ways to build one."""
 
-from django_browser_ops.reading.snapshot.from_browser import CapturedFrame
+from django_browser_ops.reading.snapshot.from_browser import SerializedFrame
 from django_browser_ops.reading.snapshot.snapshot import MAX_CHARS, MAX_NODES, Layout, Snapshot
 from django_browser_ops.reading.snapshot.tree import Element
 
-__all__ = ["MAX_CHARS", "MAX_NODES", "CapturedFrame", "Element", "Layout", "Snapshot"]
+__all__ = ["MAX_CHARS", "MAX_NODES", "Element", "Layout", "SerializedFrame", "Snapshot"]

@@ -10,17 +10,17 @@ from django_browser_ops.reading.snapshot.tree import Element
 
 
 @dataclass(frozen=True, slots=True)
-class CapturedFrame:
+class SerializedFrame:
     """What ``snapshot.js`` returned for a frame, and for its child frames by their index."""
 
     payload: str
-    frames: Mapping[int, "CapturedFrame"] = field(default_factory=dict)
+    frames: Mapping[int, "SerializedFrame"] = field(default_factory=dict)
 
 
 class Assembly:
     """A page's tree, in which every element has the parent that it has in the DOM."""
 
-    def __init__(self, frame: CapturedFrame) -> None:
+    def __init__(self, frame: SerializedFrame) -> None:
         self.truncated = False
         self.slotted: dict[Element, Element] = {}
         self.document = self._parse(frame)
@@ -29,7 +29,7 @@ class Assembly:
         while pending:
             pending += self._graft_frames(*pending.pop())
 
-    def _parse(self, frame: CapturedFrame) -> Element:
+    def _parse(self, frame: SerializedFrame) -> Element:
         parser = etree.XMLParser(huge_tree=True, resolve_entities=False, collect_ids=False)
         document = etree.fromstring(frame.payload.encode(), parser)
         self.truncated |= document.get("truncated") == "true"
@@ -48,8 +48,8 @@ class Assembly:
         return page
 
     def _graft_frames(
-        self, frame: CapturedFrame, root: Element
-    ) -> list[tuple[CapturedFrame, Element]]:
+        self, frame: SerializedFrame, root: Element
+    ) -> list[tuple[SerializedFrame, Element]]:
         grafted = []
         for owner in list(root.iter(*tree.FRAMES)) if frame.frames else ():
             if child := frame.frames.get(int(owner.get(tree.FRAME, "-1"))):

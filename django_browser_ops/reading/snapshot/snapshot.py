@@ -8,7 +8,7 @@ from typing import Self
 import ada_url
 
 from django_browser_ops.reading.snapshot import selectors, tree
-from django_browser_ops.reading.snapshot.from_browser import Assembly, CapturedFrame, text_page
+from django_browser_ops.reading.snapshot.from_browser import Assembly, SerializedFrame, text_page
 from django_browser_ops.reading.snapshot.from_html import parse_html, xml_text
 from django_browser_ops.reading.snapshot.tree import Element
 
@@ -53,7 +53,7 @@ class Snapshot:
         self._has_frames = any(len(owner) for owner in root.iter(*tree.FRAMES))
 
     @classmethod
-    def from_capture(cls, frame: CapturedFrame) -> Self:
+    def from_browser(cls, frame: SerializedFrame) -> Self:
         page = Assembly(frame)
         about = page.document
         return cls(
