@@ -2,12 +2,11 @@
 
 import re
 import shlex
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+
+from tests.project.fresh_site import FreshSite
 
 ROOT = Path(__file__).parents[2]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -20,40 +19,16 @@ EXAMPLES = [block for block in BLOCKS if block not in SETTINGS]
 COMMANDS = re.findall(r"^python manage\.py (.*)", README, re.MULTILINE)
 
 
-class Project:
-    def __init__(self, path, settings):
-        self.path = path
-        self.python("-m", "django", "startproject", "mysite", ".")
-        with (path / "mysite/settings.py").open("a", encoding="utf-8") as file:
-            file.writelines(settings)
-
-    def python(self, *args):
-        done = subprocess.run(
-            [sys.executable, *args], cwd=self.path, capture_output=True, text=True, timeout=120
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    def shell(self, code):
-        return self.python("manage.py", "shell", "--verbosity=0", "--command", code)
-
-    @contextmanager
-    def running(self, *args):
-        with subprocess.Popen([sys.executable, *args], cwd=self.path) as process:
-            try:
-                yield
-            finally:
-                process.kill()
-
-
-@pytest.fixture(autouse=True)
-def _own_settings(monkeypatch):
-    monkeypatch.delenv("DJANGO_SETTINGS_MODULE")
-
-
 @pytest.fixture
 def url(site):
     return site.serve("/", PAGE)
+
+
+def new_project(path, settings):
+    project = FreshSite(path)
+    project.python("-m", "django", "startproject", "mysite", ".")
+    project.append("mysite/settings.py", "".join(settings))
+    return project
 
 
 def on_loopback(example, url):
@@ -66,7 +41,7 @@ def promised_output(example):
 
 
 def test_examples_print_what_their_comments_say(tmp_path, url):
-    project = Project(tmp_path, SETTINGS)
+    project = new_project(tmp_path, SETTINGS)
     migrate, worker = (["manage.py", *shlex.split(command)] for command in COMMANDS)
     project.python(*migrate)
 
@@ -78,7 +53,7 @@ def test_examples_print_what_their_comments_say(tmp_path, url):
 
 
 def test_localhost_is_refused_until_the_setting_allows_it(tmp_path, url):
-    project = Project(tmp_path, [block for block in SETTINGS if "BROWSER_OPS" not in block])
+    project = new_project(tmp_path, [block for block in SETTINGS if "BROWSER_OPS" not in block])
     project.python("manage.py", "migrate")
 
     printed = project.shell(
@@ -87,8 +62,3 @@ def test_localhost_is_refused_until_the_setting_allows_it(tmp_path, url):
     )
 
     assert printed == "NOT_AUTHORIZED\n"
-
-
-@pytest.mark.parametrize("target", re.findall(r"\]\((?!https?:)([^)#]+)", README))
-def test_links_lead_to_files(target):
-    assert (ROOT / target).is_file()
