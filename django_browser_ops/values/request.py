@@ -1,74 +1,72 @@
-import re
-from collections.abc import Iterable, Mapping
+"""What an operation is asked to do."""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any, Self
 
-import cssselect
-
 from django_browser_ops.errors import BudgetExhausted, InvalidInput
-from django_browser_ops.values.action import MAX_SELECTOR_LENGTH, Action
+from django_browser_ops.values.action import Action
+from django_browser_ops.values.arguments import (
+    one_of,
+    parse_budget,
+    parse_captures,
+    parse_instruction,
+    parse_max_bytes,
+    parse_scroll,
+    parse_selector,
+)
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.schema import parse_schema
-from django_browser_ops.values.text import check_text
 from django_browser_ops.values.urls import parse_url
 
 KINDS = ("inspect", "extract")
+"""The kinds that a caller may ask for. A preview and an action come only from a proposal."""
 CONTENTS = ("page", "main")
-CAPTURES = ("screenshot", "pdf", "image")
-MAX_INSTRUCTION_LENGTH = 10_000
-MAX_SCROLL = 500
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """Everything that shapes an operation's work."""
+    """Everything that shapes an operation's work.
 
-    kind: str
-    url: str
-    budget: Budget = field(default_factory=Budget)
-    instruction: str | None = None
-    schema: dict[str, Any] | None = None
-    max_bytes: int | None = None
-    wait_for: str | None = None
-    content: str = "page"
-    capture: tuple[str, ...] = ()
-    scroll: int = 0
+    A field with a ``parse`` function is an argument of ``enqueue``, which documents it. Declaring
+    it here is all that it takes to check it, store it and bind idempotency keys to it.
+    """
+
+    kind: str = field(metadata={"parse": partial(one_of, "kind", KINDS)})
+    url: str = field(metadata={"parse": lambda url: parse_url(url).href})
+    budget: Budget = field(default_factory=Budget, metadata={"parse": parse_budget})
+    instruction: str | None = field(default=None, metadata={"parse": parse_instruction})
+    schema: dict[str, Any] | None = field(default=None, metadata={"parse": parse_schema})
+    max_bytes: int | None = field(default=None, metadata={"parse": parse_max_bytes})
+    wait_for: str | None = field(
+        default=None, metadata={"parse": partial(parse_selector, "wait_for")}
+    )
+    content: str = field(default="page", metadata={"parse": partial(one_of, "content", CONTENTS)})
+    capture: tuple[str, ...] = field(default=(), metadata={"parse": parse_captures})
+    scroll: int = field(default=0, metadata={"parse": parse_scroll})
     actions: tuple[Action, ...] = ()
 
     @classmethod
-    def parse(
-        cls,
-        *,
-        kind: object,
-        url: object,
-        budget: object = None,
-        instruction: object = None,
-        schema: object = None,
-        max_bytes: int | None = None,
-        wait_for: object = None,
-        content: object = "page",
-        capture: object = (),
-        scroll: object = 0,
-    ) -> Self:
-        """Check a caller's arguments, and raise ``InvalidInput`` naming the one that is wrong."""
-        kind = _one_of("kind", kind, KINDS)
-        if budget is not None and not isinstance(budget, Budget):
-            raise InvalidInput(f"budget must be a Budget, not {type(budget).__name__}.")
-        if (kind == "extract") != (schema is not None):
+    def parse(cls, **arguments: Any) -> Self:
+        """Check a caller's arguments, and raise ``InvalidInput`` naming the one that is wrong.
+
+        Args:
+            arguments: Those of ``enqueue``, less ``actor_id``, ``run_id`` and ``idempotency_key``.
+        """
+        known = {each.name: each for each in fields(cls) if each.metadata}
+        if unknown := arguments.keys() - known.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        kind = arguments.get("kind")
+        if kind in KINDS and (kind == "extract") != (arguments.get("schema") is not None):
             raise InvalidInput('schema is needed for kind="extract", and for no other kind.')
-        return cls(
-            kind=kind,
-            url=parse_url(url).href,
-            budget=budget or Budget(),
-            instruction=_instruction(instruction),
-            schema=None if schema is None else parse_schema(schema),
-            max_bytes=None if max_bytes is None else Budget(max_bytes=max_bytes).max_bytes,
-            wait_for=None if wait_for is None else _selector("wait_for", wait_for),
-            content=_one_of("content", content, CONTENTS),
-            capture=_captures(capture),
-            scroll=_screens(scroll),
-        )
+        parsed = {
+            name: each.metadata["parse"](arguments[name])
+            for name, each in known.items()
+            if name in arguments and not (arguments[name] is each.default is None)
+        }
+        return cls(**parsed)
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -94,7 +92,7 @@ class Request:
         return digest_of(self.to_dict())
 
     def check_steps(self, budget: Budget) -> None:
-        """Actions must not run out of steps halfway."""
+        """Raise if the actions would run out of steps halfway."""
         if (needed := 1 + len(self.actions)) > budget.max_steps:
             raise BudgetExhausted(
                 f"Opening the page and {len(self.actions)} actions are {needed} steps, "
@@ -102,43 +100,6 @@ class Request:
             )
 
     def full_budget(self, defaults: Budget) -> Budget:
+        """Return the budget with every limit set, and lowered by ``max_bytes``."""
         budget = self.budget.filled_from(defaults)
         return budget.tightened_by(Budget(max_bytes=self.max_bytes)) if self.max_bytes else budget
-
-
-def _one_of(name: str, value: object, choices: tuple[str, ...]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise InvalidInput(f"{name} must be one of {', '.join(choices)}; got {value!r:.40}.")
-    return str(value)
-
-
-def _instruction(value: object) -> str | None:
-    if value is None:
-        return None
-    text = check_text("instruction", value, max_length=MAX_INSTRUCTION_LENGTH, allow_blank=True)
-    return text.strip() or None
-
-
-def _selector(name: str, value: object) -> str:
-    selector = check_text(name, value, max_length=MAX_SELECTOR_LENGTH).strip()
-    # What may stand inside `:not(…)` and its kin keeps growing, so the browser judges that part.
-    outline, found = selector, 1
-    while found:
-        outline, found = re.subn(r":[\w-]+\([^()]+\)", ":root", outline)
-    try:
-        cssselect.parse(outline)
-    except cssselect.SelectorError as error:
-        raise InvalidInput(f"{name} is not a CSS selector: {error}") from None
-    return selector
-
-
-def _captures(value: object) -> tuple[str, ...]:
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        raise InvalidInput('capture must be a list or tuple, such as ["screenshot"].')
-    return tuple(sorted({_one_of("capture", each, CAPTURES) for each in value}))
-
-
-def _screens(value: object) -> int:
-    if type(value) is not int or not 0 <= value <= MAX_SCROLL:
-        raise InvalidInput(f"scroll must be a number of screens from 0 to {MAX_SCROLL}.")
-    return value

@@ -1,0 +1,61 @@
+"""The check of each argument of a request. Each returns the value in its stored form."""
+
+import re
+from collections.abc import Iterable
+
+import cssselect
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.action import MAX_SELECTOR_LENGTH
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.text import check_text
+
+CAPTURES = ("screenshot", "pdf", "image")
+MAX_INSTRUCTION_LENGTH = 10_000
+MAX_SCROLL = 500
+
+
+def parse_budget(value: object) -> Budget:
+    if not isinstance(value, Budget | None):
+        raise InvalidInput(f"budget must be a Budget, not {type(value).__name__}.")
+    return value or Budget()
+
+
+def parse_max_bytes(value: int) -> int:
+    return Budget(max_bytes=value).max_bytes
+
+
+def one_of(name: str, choices: tuple[str, ...], value: object) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidInput(f"{name} must be one of {', '.join(choices)}; got {value!r:.40}.")
+    return str(value)
+
+
+def parse_instruction(value: object) -> str | None:
+    text = check_text("instruction", value, max_length=MAX_INSTRUCTION_LENGTH, allow_blank=True)
+    return text.strip() or None
+
+
+def parse_selector(name: str, value: object) -> str:
+    selector = check_text(name, value, max_length=MAX_SELECTOR_LENGTH).strip()
+    # What may stand inside `:not(…)` and its kin keeps growing, so the browser judges that part.
+    outline, found = selector, 1
+    while found:
+        outline, found = re.subn(r":[\w-]+\([^()]+\)", ":root", outline)
+    try:
+        cssselect.parse(outline)
+    except cssselect.SelectorError as error:
+        raise InvalidInput(f"{name} is not a CSS selector: {error}") from None
+    return selector
+
+
+def parse_captures(value: object) -> tuple[str, ...]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise InvalidInput('capture must be a list or tuple, such as ["screenshot"].')
+    return tuple(sorted({one_of("capture", CAPTURES, each) for each in value}))
+
+
+def parse_scroll(value: object) -> int:
+    if type(value) is not int or not 0 <= value <= MAX_SCROLL:
+        raise InvalidInput(f"scroll must be a number of screens from 0 to {MAX_SCROLL}.")
+    return value
