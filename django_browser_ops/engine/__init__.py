@@ -1,1 +1,1 @@
-"""One leased request in, one result out, through a backend."""
+"""One leased request in, one ``Result`` out. ``kinds`` has a handler for each kind of operation."""

@@ -2,14 +2,13 @@
 
 import logging
 import traceback
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
-from django_browser_ops.backends import Backend
-from django_browser_ops.engine.acting import Acting
-from django_browser_ops.engine.journal import Journal, Permit
-from django_browser_ops.engine.previewing import preview
-from django_browser_ops.engine.steps import Findings, Steps
+from django_browser_ops.backends import Backend, Session
+from django_browser_ops.engine.budgeted_session import BudgetedSession
+from django_browser_ops.engine.kinds import HANDLERS, Findings
+from django_browser_ops.engine.records import Records
 from django_browser_ops.errors import (
     BrowserOpsError,
     FencedOut,
@@ -17,10 +16,8 @@ from django_browser_ops.errors import (
     SessionUnknown,
     UnsupportedSecurityCapability,
 )
-from django_browser_ops.llm.learned.replay import Memory
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.result import Result
-from django_browser_ops.values.target import Target
+from django_browser_ops.values.result import Result, Status
 from django_browser_ops.values.urls import MAX_URL_LENGTH
 
 logger = logging.getLogger(__name__)
@@ -29,22 +26,15 @@ MAX_REFUSED_HOSTS = 100
 
 
 class Execution:
-    def __init__(
-        self,
-        operation: LeasedOperation,
-        backend: Backend,
-        journal: Journal,
-        permit: Permit,
-        memory: Memory | None = None,
-    ) -> None:
+    """One operation's run through a backend. What it does on the page is its handler's job."""
+
+    def __init__(self, operation: LeasedOperation, backend: Backend, records: Records) -> None:
         self.closed = True
-        """Whether it is certain that no session is open. Kept up also when ``run`` raises."""
+        """Whether it is certain that no session is open. It is right also when ``run`` raises."""
         self._operation = operation
         self._backend = backend
-        self._journal = journal
-        self._permit = permit
-        self._memory = memory
-        self._approved: list[Target] = []
+        self._journal = records.journal
+        self._handler = HANDLERS[operation.request.kind](operation, records)
         self._redactor = operation.redactor
         self._redactor.add([*backend.secrets, *operation.context.values_to_scrub()])
 
@@ -52,18 +42,18 @@ class Execution:
         """Store exactly one result, or raise ``FencedOut``. Either way, end the session."""
         try:
             self._check()
-            steps = self._start()
+            session = self._start()
         except Exception as error:
-            self._journal.store(self._failure(error), refused=[])
+            self._journal.store(self._failure(self._typed(error)), refused=[])
             return
         try:
-            session_id = self._redactor.text(steps.session.id)
+            session_id = self._redactor.text(session.current.id)
             self._journal.session_started(backend=self._backend.name, session_id=session_id)
-            result = self._work(steps)
-            refused = self._backend.refused(session=steps.session)[:MAX_REFUSED_HOSTS]
+            result = self._result(self._work(session), session.current)
+            refused = self._backend.refused(session=session.current)[:MAX_REFUSED_HOSTS]
             self._journal.store(result, refused=self._redactor.data(refused))
         finally:
-            self._end(steps)
+            self._end(session.current)
 
     def _check(self) -> None:
         operation, capabilities = self._operation, self._backend.capabilities
@@ -73,17 +63,15 @@ class Execution:
                 f"{name} does not enforce the egress policy, so it may not open a page."
             )
         request = operation.request
-        needs = {"extract": request.schema, "capture": request.capture, "act": request.actions}
-        for ability, needed in needs.items():
-            if needed and not getattr(capabilities, ability):
+        for ability in (*self._handler.needs, *(["capture"] if request.capture else [])):
+            if not getattr(capabilities, ability):
                 raise ProviderError(f"{name} cannot {ability}.")
-        if request.kind == "act":
-            self._approved = self._permit.approved_targets()
+        self._handler.check()
         request.check_steps(operation.budget)
-        operation.context.source_policy.check_page(operation.request.url)
+        operation.context.source_policy.check_page(request.url)
         operation.switch.check()
 
-    def _start(self) -> Steps:
+    def _start(self) -> BudgetedSession:
         operation = self._operation
         self.closed = False
         try:
@@ -91,64 +79,44 @@ class Execution:
         except BrowserOpsError as error:
             self.closed = not isinstance(error, SessionUnknown)
             raise
-        return Steps(self._backend, session, operation, self._journal, self._memory)
+        return BudgetedSession(self._backend, session, operation, self._journal)
 
-    def _work(self, steps: Steps) -> Result:
-        kind = self._operation.request.kind
+    def _work(self, session: BudgetedSession) -> Findings:
         try:
-            steps.navigate()
-            if kind == "act":
-                return self._act(steps)
-            findings = preview(steps) if kind == "preview" else self._read(steps)
-            self._operation.switch.check()
+            session.navigate()
         except Exception as error:
-            return self._failure(error, **self._whereabouts(steps))
-        return self._success(findings, steps)
-
-    def _read(self, steps: Steps) -> Findings:
-        request = self._operation.request
-        findings = steps.inspect() if request.schema is None else steps.extract(request.schema)
-        for kind in request.capture:
-            steps.capture(kind)
-        return findings
-
-    def _act(self, steps: Steps) -> Result:
-        acting = Acting(steps, self._permit, self._approved)
+            return Findings(error=self._typed(error))
         try:
-            acting.run()
+            return self._handler.run(session)
         except Exception as error:
-            failure = acting.explain(self._typed(error))
-            return self._failure(failure, data=acting.receipt().data, **self._whereabouts(steps))
-        return self._success(acting.receipt(), steps)
+            return self._handler.after_failure(session, self._typed(error))
 
-    def _success(self, findings: Findings, steps: Steps) -> Result:
-        return Result(
-            status="truncated" if findings.truncated else "ok",
-            operation_id=self._operation.id,
+    def _result(self, findings: Findings, session: Session) -> Result:
+        if findings.error:
+            result = self._failure(findings.error)
+        else:
+            status: Status = "truncated" if findings.truncated else "ok"
+            result = Result(status=status, operation_id=self._operation.id)
+        return replace(
+            result,
             data=findings.data,
             evidence=findings.evidence,
-            **self._whereabouts(steps),
+            dropped=findings.dropped,
+            final_url=self._redactor.text(session.url)[:MAX_URL_LENGTH] or None,
+            http_status=session.http_status,
+            captured_at=datetime.now(UTC),
         )
 
-    def _end(self, steps: Steps) -> None:
+    def _end(self, session: Session) -> None:
         try:
-            confirmed = self._backend.end_session(session=steps.session, operation=self._operation)
+            confirmed = self._backend.end_session(session=session, operation=self._operation)
             self.closed = confirmed is True
         except Exception as error:
             self._log(error)
 
-    def _whereabouts(self, steps: Steps) -> dict[str, Any]:
-        return {
-            "final_url": self._redactor.text(steps.session.url)[:MAX_URL_LENGTH] or None,
-            "http_status": steps.session.http_status,
-            "captured_at": datetime.now(UTC),
-            "dropped": self._redactor.data(steps.dropped),
-        }
-
-    def _failure(self, error: Exception, **known: Any) -> Result:
-        typed = self._typed(error)
-        typed.message = self._redactor.text(typed.message)
-        return Result.from_error(self._operation.id, typed, **known)
+    def _failure(self, error: BrowserOpsError) -> Result:
+        error.message = self._redactor.text(error.message)
+        return Result.from_error(self._operation.id, error)
 
     def _typed(self, error: Exception) -> BrowserOpsError:
         if isinstance(error, FencedOut):

@@ -1,4 +1,4 @@
-"""What an acting worker commits before and after each dispatch."""
+"""The log of an action's steps, by which no step is dispatched twice or without approval."""
 
 from django.db.models import QuerySet
 
@@ -11,7 +11,9 @@ from django_browser_ops.models.states import Decision
 from django_browser_ops.values.target import Target
 
 
-class Intents:
+class StoredActionLog:
+    """Commits each step before and after it is dispatched, while its approval still holds."""
+
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
 
@@ -19,6 +21,7 @@ class Intents:
         return self._check(self._approval.first()).targets
 
     def intend(self, step: int) -> None:
+        """Record that a step is about to be dispatched, unless the approval no longer holds."""
         # Under the approval's lock, so that a revocation comes either before this or after it.
         self._lease.note(
             f"Step {step} is dispatched",

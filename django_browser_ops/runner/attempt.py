@@ -13,9 +13,10 @@ from django_browser_ops.db.transactions import (
     refuse_open_transaction,
 )
 from django_browser_ops.engine.execution import Execution
+from django_browser_ops.engine.records import Records
 from django_browser_ops.errors import BrowserOpsError, FencedOut, NotAuthorized, SessionUnknown
 from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.action_log import Intents
+from django_browser_ops.lifecycle.action_log import StoredActionLog
 from django_browser_ops.lifecycle.closure import confirm_closed
 from django_browser_ops.lifecycle.heartbeat import heartbeat
 from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, declined
@@ -131,8 +132,9 @@ def _prepare(lease: Lease) -> Execution | None:
         fence=operation.fence,
         usage=lease.usage,
     )
-    backend = backend_of(context)
-    return Execution(leased, backend, lease, Intents(lease), ActorMemory(operation.actor_id))
+    memory = ActorMemory(operation.actor_id)
+    records = Records(journal=lease, action_log=StoredActionLog(lease), memory=memory)
+    return Execution(leased, backend_of(context), records)
 
 
 def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:

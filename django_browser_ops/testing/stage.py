@@ -8,7 +8,7 @@ from unittest import mock
 
 from django_browser_ops.backends import Backend, FakeBackend, FakePage
 from django_browser_ops.engine.execution import Execution
-from django_browser_ops.engine.journal import Journal, Permit
+from django_browser_ops.engine.records import ActionLog, Journal, Records
 from django_browser_ops.errors import NavigationFailed, UnsupportedSecurityCapability
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation, leased_operation
@@ -82,8 +82,9 @@ class Stage:
 
     def expect_refusal_by_engine(self) -> None:
         """What stands in for the egress checks when a backend does not claim to pass them."""
-        journal, permit = mock.create_autospec(Journal), mock.create_autospec(Permit)
-        Execution(self._operation("/product"), self.backend, journal, permit).run()
+        journal = mock.create_autospec(Journal)
+        records = Records(journal=journal, action_log=mock.create_autospec(ActionLog))
+        Execution(self._operation("/product"), self.backend, records).run()
         error = journal.store.call_args.args[0].error
         refused = error and error.code == UnsupportedSecurityCapability.code
         expect(refused, f"A backend without enforces_egress must be refused, but got {error}.")

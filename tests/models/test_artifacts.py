@@ -89,7 +89,7 @@ def test_the_host_chooses_the_storage(browse, fake_files, settings, tmp_path):
 
 
 def test_a_file_over_the_limit_exhausts_the_budget(browse, fake_files, monkeypatch):
-    monkeypatch.setattr("django_browser_ops.engine.steps.MAX_FILE_BYTES", 10)
+    monkeypatch.setattr("django_browser_ops.engine.budgeted_session.MAX_FILE_BYTES", 10)
     assert browse(URL, capture=["screenshot"]).error.code == "BUDGET_EXHAUSTED"
 
 

@@ -1,0 +1,88 @@
+"""The calls that handlers make on a session, each held to the policy and the budget."""
+
+from typing import Any
+
+from django_browser_ops.backends import Backend, Session
+from django_browser_ops.engine.records import Journal
+from django_browser_ops.errors import BudgetExhausted, HttpError
+from django_browser_ops.reading.extraction import Extraction
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.action import Action
+from django_browser_ops.values.files import MAX_FILE_BYTES, CapturedFile, media_type_of
+
+_WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
+
+
+class BudgetedSession:
+    """A backend's open session. It counts ``max_steps``, and checks each page that it reaches."""
+
+    def __init__(
+        self, backend: Backend, session: Session, operation: LeasedOperation, journal: Journal
+    ) -> None:
+        self.current = session
+        """The session as the backend last described it, with its URL and HTTP status."""
+        self._backend = backend
+        self._operation = operation
+        self._journal = journal
+        self._spent = 0
+
+    def spend_step(self, purpose: str) -> None:
+        """Raise if the time is up, or if the budget has no step left for ``purpose``."""
+        self._operation.switch.check()
+        self._spent += 1
+        if self._spent > (limit := self._operation.budget.max_steps):
+            message = f"No step is left for {purpose}: the budget has max_steps={limit}."
+            raise BudgetExhausted(message)
+
+    def navigate(self) -> None:
+        self.spend_step("opening the page")
+        self._arrive(self._backend.navigate(url=self._operation.request.url, **self._subject))
+        self.check_status()
+
+    def check_status(self) -> None:
+        if (status := self.current.http_status or 0) >= 400:
+            message = f"The site answered with HTTP status {status}."
+            raise HttpError(message, retryable=status in _WORTH_RETRYING)
+
+    def read(self) -> Snapshot:
+        return self._backend.read(**self._subject)
+
+    def observe(self) -> list[dict[str, Any]]:
+        """Return the page's candidate actions, or none if the backend cannot observe."""
+        if not self._backend.capabilities.observe:
+            return []
+        instruction = self._operation.request.instruction
+        return self._backend.observe(instruction=instruction, **self._subject)
+
+    def extract(self, schema: dict[str, Any]) -> Extraction:
+        instruction = self._operation.request.instruction
+        return self._backend.extract(schema=schema, instruction=instruction, **self._subject)
+
+    def locate(self, action: Action, *, to_act: bool) -> str:
+        return self._backend.locate(action=action, to_act=to_act, **self._subject)
+
+    def act(self, action: Action) -> None:
+        self.spend_step("acting")
+        self._arrive(self._backend.act(action=action, **self._subject))
+
+    def capture(self, kind: str) -> CapturedFile | None:
+        """Capture a file and keep it as an artifact. Returns ``None`` if the page has none."""
+        content = self._backend.capture(kind=kind, **self._subject)
+        if content is None:
+            return None
+        if len(content) > MAX_FILE_BYTES:
+            raise BudgetExhausted(f"The {kind} is larger than {MAX_FILE_BYTES:,} bytes.")
+        content_type = media_type_of(content) or "application/octet-stream"
+        file = CapturedFile(kind=kind, content_type=content_type, content=content)
+        self._journal.keep(file)
+        return file
+
+    @property
+    def _subject(self) -> dict[str, Any]:
+        """The arguments that every call on the backend takes."""
+        return {"session": self.current, "operation": self._operation}
+
+    def _arrive(self, session: Session) -> None:
+        self._operation.context.source_policy.check_page(session.url)
+        self.current = session

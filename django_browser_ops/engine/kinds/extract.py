@@ -1,0 +1,69 @@
+"""``kind="extract"``: a schema's data, from the page's own sources first and a model last."""
+
+from typing import Any
+
+from django_browser_ops.engine.bounds import fit_extraction
+from django_browser_ops.engine.budgeted_session import BudgetedSession
+from django_browser_ops.engine.kinds.handler import Findings, ReadingHandler
+from django_browser_ops.errors import BrowserOpsError, SchemaMismatch
+from django_browser_ops.llm.completion import Completion
+from django_browser_ops.reading.extraction import Extraction, extract
+from django_browser_ops.reading.snapshot.scrubbing import scrub
+from django_browser_ops.values.validation import check_data
+
+MAX_DROPPED = 100
+
+
+class Extract(ReadingHandler):
+    """Fills the request's schema, and keeps the evidence for each value."""
+
+    needs = ("extract",)
+    _completion: Completion | None = None
+
+    def read(self, session: BudgetedSession) -> Findings:
+        session.spend_step("extracting")
+        operation, schema = self.operation, self.operation.request.schema
+        assert schema is not None
+        found = self._extract(session, schema)
+        data, evidence = operation.redactor.data([found.data, found.evidence])
+        data, evidence, cut = fit_extraction(data, evidence, schema, operation.budget.max_bytes)
+        return Findings(
+            data=data, evidence=evidence, dropped=self._dropped(), truncated=cut or found.truncated
+        )
+
+    def after_failure(self, session: BudgetedSession, error: BrowserOpsError) -> Findings:
+        return Findings(error=error, dropped=self._dropped())
+
+    def _extract(self, session: BudgetedSession, schema: dict[str, Any]) -> Extraction:
+        has_model = self.operation.context.model is not None
+        try:
+            found = session.extract(schema)
+        except SchemaMismatch as error:
+            if not has_model:
+                raise
+            return self._complete(session, schema, None, error.message)
+        if has_model:
+            return self._complete(session, schema, found)
+        check_data(found.data, schema)
+        return found
+
+    def _complete(
+        self,
+        session: BudgetedSession,
+        schema: dict[str, Any],
+        found: Extraction | None,
+        *notes: str,
+    ) -> Extraction:
+        """Fill the fields that are still open, from learned selectors and then from the model."""
+        operation, context = self.operation, self.operation.context
+        snapshot = scrub(session.read(), operation.redactor)
+        found = found or extract(
+            snapshot, schema, locale=context.locale, sources=context.sources, lenient=True
+        )
+        self._completion = Completion(operation, snapshot, schema, found)
+        return self._completion.run(self.records.memory, *notes)
+
+    def _dropped(self) -> list[dict[str, str]]:
+        """Return what the model claimed and the page did not bear out."""
+        dropped = self._completion.dropped[:MAX_DROPPED] if self._completion else []
+        return list(self.operation.redactor.data(dropped))

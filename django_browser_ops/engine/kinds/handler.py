@@ -1,0 +1,59 @@
+"""What the engine asks of the handler of a kind of operation."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from django_browser_ops.engine.budgeted_session import BudgetedSession
+from django_browser_ops.engine.records import Records
+from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.runtime.leased_operation import LeasedOperation
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Findings:
+    """What an operation found, scrubbed and within its budget. A failed one has an ``error``."""
+
+    data: Any = None
+    evidence: dict[str, Any] = field(default_factory=dict)
+    dropped: list[dict[str, str]] = field(default_factory=list)
+    truncated: bool = False
+    error: BrowserOpsError | None = None
+
+
+class Handler(ABC):
+    """The work of one operation, from its open page to its findings."""
+
+    needs: ClassVar[tuple[str, ...]] = ()
+    """The ``Capabilities`` without which a backend cannot do this kind of work."""
+
+    def __init__(self, operation: LeasedOperation, records: Records) -> None:
+        self.operation = operation
+        self.records = records
+
+    def check(self) -> None:  # noqa: B027
+        """Raise if the operation must not start a session."""
+
+    @abstractmethod
+    def run(self, session: BudgetedSession) -> Findings:
+        """Do the work on the page, which is open and ready."""
+
+    def after_failure(self, session: BudgetedSession, error: BrowserOpsError) -> Findings:
+        """Return what is known although ``run`` raised ``error``."""
+        return Findings(error=error)
+
+
+class ReadingHandler(Handler):
+    """A handler that reads the page, and then captures the files that the request asks for."""
+
+    @abstractmethod
+    def read(self, session: BudgetedSession) -> Findings:
+        """Return the data that this kind reads from the page."""
+
+    def run(self, session: BudgetedSession) -> Findings:
+        findings = self.read(session)
+        for kind in self.operation.request.capture:
+            session.spend_step(f"capturing the {kind}")
+            session.capture(kind)
+        self.operation.switch.check()
+        return findings
