@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from django_browser_ops.conf import conf
 from django_browser_ops.models import Operation, Presence
+from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import LEASED, UNCONFIRMED, State
 from django_browser_ops.runner.dispatch import get_queue
 
@@ -77,7 +78,7 @@ def needing_attention(operations: QuerySet[Operation]) -> QuerySet[Operation]:
     now = timezone.now()
     reasons = [
         Q(state__in=UNCONFIRMED),
-        Q(state__in=LEASED, lease_expires_at__lte=Now()),
+        LEASE_EXPIRED,
         Q(state=State.RESERVED, created_at__lt=now - LONG_WAIT),
         Q(outcome="unknown", created_at__gt=now - 24 * _HOUR),
     ]

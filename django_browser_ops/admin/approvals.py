@@ -11,8 +11,8 @@ from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
 from django_browser_ops.admin.presentation import ago, badge, outcome_badge, short_url
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.api import proposals
-from django_browser_ops.lifecycle.approvals import OPEN
 from django_browser_ops.models import Approval
+from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import SETTLED, Decision
 from django_browser_ops.values.target import Target
 

@@ -1,8 +1,8 @@
 """What an operator is told about an error, and about an operation that is not moving."""
 
-from django_browser_ops.lifecycle import fencing
 from django_browser_ops.models import Operation
 from django_browser_ops.models.backlog import slots_held
+from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import UNCONFIRMED, State
 from django_browser_ops.monitoring import live_workers
 
@@ -41,6 +41,6 @@ def why_waiting(operation: Operation) -> str:
             "keep asking the backend. Reconcile asks now; if the backend can never tell, see for "
             "yourself and confirm it closed."
         )
-    elif Operation.objects.filter(fencing.expired(), pk=operation.pk).exists():
+    elif Operation.objects.filter(LEASE_EXPIRED, pk=operation.pk).exists():
         return "Its worker has gone silent, and no other has noticed yet. Reconcile it."
     return ""

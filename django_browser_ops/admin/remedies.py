@@ -10,12 +10,11 @@ from django.http import HttpRequest, HttpResponse
 
 from django_browser_ops import api
 from django_browser_ops.admin.base import Done, Remedy
+from django_browser_ops.api.maintenance import confirm_closed
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.closure import confirm_closed
 from django_browser_ops.models import Operation
+from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import SETTLED, UNCONFIRMED
-from django_browser_ops.runner.dispatch import dispatch_on_commit
 from django_browser_ops.values.request import KINDS
 
 # Django's confirmation posts a field for each row, and by default refuses more than 1,000 fields.
@@ -46,9 +45,8 @@ def _rerun(operation: Operation, *, by: Any) -> Done:
 
 
 def _confirm_closed(operation: Operation, *, by: Any, reason: str) -> Done:
-    if not confirm_closed(operation.pk, f"Confirmed closed by {by}: {reason}"):
+    if not confirm_closed(operation, cause=f"Confirmed closed by {by}: {reason}"):
         raise InvalidInput("Its session was confirmed closed in the meantime.")
-    dispatch_on_commit(operation.actor_id)
     return Done(text=f"Confirmed closed: {reason}")
 
 
@@ -82,7 +80,7 @@ REMEDIES = (
         name="reconcile",
         label="Reconcile",
         permission="django_browser_ops.reconcile_operation",
-        applies=Q(state__in=UNCONFIRMED) | fencing.expired(),
+        applies=Q(state__in=UNCONFIRMED) | LEASE_EXPIRED,
         perform=_reconcile,
     ),
     Remedy(

@@ -3,7 +3,7 @@ from functools import wraps
 from typing import Any
 
 from django_browser_ops.agents.replies import Reply
-from django_browser_ops.runner.inline import in_own_thread
+from django_browser_ops.db.threads import in_own_thread
 
 
 def asynchronous(tool: Callable[..., Reply]) -> Callable[..., Awaitable[Reply]]:

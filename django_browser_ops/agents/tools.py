@@ -10,15 +10,13 @@ from typing import Any, Literal, ParamSpec
 
 from django_browser_ops.agents import replies
 from django_browser_ops.agents.replies import Reply, Section
+from django_browser_ops.api.inline import perform_inline
 from django_browser_ops.api.proposals import preview_request
+from django_browser_ops.api.submission import submit
 from django_browser_ops.conf import conf
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
-from django_browser_ops.lifecycle import approvals
-from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
-from django_browser_ops.runner.dispatch import dispatch_on_commit
-from django_browser_ops.runner.inline import perform_inline
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
@@ -152,9 +150,8 @@ class BrowserTools:
             raise NotAuthorized("The host has not allowed proposals.")
         actions = [Action(**vars(s)) if isinstance(s, Step) else s for s in steps]
         request = preview_request(_completed(url), actions, budget=self._budget)
-        key = self._key("propose", url, repr(actions))
-        approval = approvals.propose(request, key=key, **self._owner)
-        return self.check_proposal(str(approval.pk))
+        preview = self._submit(request, self._key("propose", url, repr(actions)))
+        return self.check_proposal(str(preview.proposal.pk))
 
     @_replying
     def check_proposal(self, approval_id: str) -> Reply:
@@ -195,17 +192,18 @@ class BrowserTools:
             given: dict[str, Any] = budget.given() | {"max_seconds": limit}
             budget = Budget(**given)
         request = Request.parse(url=_completed(url), budget=budget, **options)
-        key = self._key(url, max_seconds, options)
-        operation = reserve(request, idempotency_key=key, **self._owner)
+        operation = self._submit(request, self._key(url, max_seconds, options))
         self._finish(operation)
         return replies.reading(operation)
+
+    def _submit(self, request: Request, key: str | None) -> Operation:
+        return submit(request, idempotency_key=key, inline=not self._use_worker, **self._owner)
 
     def _finish(self, operation: Operation) -> None:
         if operation.outcome:
             return
         with contextlib.suppress(TimeoutError):  # The reply says that it is still waiting.
             if self._use_worker:
-                dispatch_on_commit(operation.actor_id)
                 operation.wait(2 * self._budget.filled_from(conf.budget).max_seconds)
             else:
                 perform_inline(operation, will_return=True)

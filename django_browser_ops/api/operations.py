@@ -1,17 +1,20 @@
-"""The public functions. Import them from ``django_browser_ops``.
+"""The public calls that read a page, and those that cancel, repeat or reconcile an operation.
 
-Those that may call a backend import it late, so that a process that only enqueues never loads the
+Those that may use a backend import it late, so that a process that only enqueues never loads the
 engine and the readers.
 """
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Required, TypedDict, Unpack
+from typing import Any, Required, TypedDict, TypeVar, Unpack
 from uuid import UUID
 
 from asgiref.sync import sync_to_async
 from django.db import transaction
 
+from django_browser_ops.api.submission import submit
+from django_browser_ops.db.threads import in_own_thread
 from django_browser_ops.db.transactions import (
     database,
     refuse_open_transaction,
@@ -21,13 +24,16 @@ from django_browser_ops.db.transactions import (
 from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.notifications import announce
-from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.dispatch import dispatch_on_commit
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.text import parse_uuid
+
+Call = TypeVar("Call", bound=Callable[..., Any])
+
+_NOT_IN_THE_REQUEST = ("actor_id", "run_id", "idempotency_key")
 
 
 class Arguments(TypedDict, total=False):
@@ -49,46 +55,97 @@ class Arguments(TypedDict, total=False):
 
 
 def enqueue(**arguments: Unpack[Arguments]) -> Operation:
-    """Reserve an operation, or attach to the one with this actor's key.
+    """Reserve an operation for a worker, and return it at once.
 
-    Workers learn of it when the caller's transaction commits.
+    Workers learn of it when the caller's transaction commits. ``operation.wait()`` gives its
+    ``Result``, and so does the signal ``operation_finished``::
+
+        operation = enqueue(actor_id="user:7", run_id="docs", kind="inspect", url=url)
+        print(operation.wait(timeout=60).data["markdown"])
+
+    Args:
+        actor_id: Who asks, in your own words. Keys and slots belong to the actor. Required.
+        run_id: Your name for the larger piece of work that this belongs to. Required.
+        kind: ``"inspect"`` gives the page's title, markdown, links, metadata and candidate
+            actions. ``"extract"`` fills ``schema``. Required.
+        url: An absolute ``http`` or ``https`` URL. Required.
+        schema: For ``"extract"`` alone: a JSON Schema or a Pydantic model class.
+        budget: A ``Budget``. Its unset limits come from the ``BUDGET`` setting.
+        max_bytes: A limit on the result's data, below that of the budget.
+        idempotency_key: A later call with this actor and key gets the same operation.
+        instruction: What you mean to do. It ranks candidate actions, and directs a model.
+        wait_for: A CSS selector that must match before the page is read.
+        content: ``"page"`` (the default), or ``"main"`` to leave out navigation and the like.
+        capture: Files to keep as artifacts: a list of ``"screenshot"``, ``"pdf"`` and ``"image"``.
+        scroll: How many screens to scroll before reading, for lists that load lazily.
+
+    Raises:
+        InvalidInput: An argument is wrong. What goes wrong in the browser is in ``result.error``.
+        NotAuthorized: The key belongs to another run or request.
+        BudgetExhausted: The actor already has ``MAX_BACKLOG`` operations waiting.
     """
-    return _dispatched(_reserve(**arguments))
+    return _submit(arguments)
 
 
+def _documents_arguments(call: Call) -> Call:
+    """Add the arguments of ``enqueue`` to the docstring of a call that takes the same ones."""
+    _, heading, arguments = (inspect.getdoc(enqueue) or "").partition("Args:")
+    call.__doc__ = f"{inspect.getdoc(call)}\n\n{heading}{arguments}"
+    return call
+
+
+@_documents_arguments
 def run(**arguments: Unpack[Arguments]) -> Result:
-    """Reserve an operation and perform it in this process, with no worker."""
-    from django_browser_ops.runner.inline import perform_inline
+    """Perform an operation in this process, with no worker, and return its result.
+
+    It refuses to run inside a transaction, and raises ``TimeoutError`` if its actor has no free
+    slot for too long.
+    """
+    from django_browser_ops.api.inline import perform_inline
 
     refuse_open_transaction("run()")
-    return perform_inline(_reserve(**arguments))
+    return perform_inline(_submit(arguments, inline=True))
 
 
 def cancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
-    """Stop an operation. One that already has its result is left as it is."""
+    """Stop an operation, and return it. One that already has its result is left as it is.
+
+    Args:
+        operation_id: The operation's ``id``.
+        actor_id: Its actor. Another actor's operation, or a missing one, is ``NotAuthorized``.
+    """
     with short_transaction():
         operation = _of_actor(operation_id, actor_id)
         cancelled = fencing.cancel(operation.pk)
     if cancelled:
         transaction.on_commit(partial(announce, operation.pk), using=database())
-        _dispatched(operation)
+        dispatch_on_commit(actor_id)
     operation.refresh_from_db()
     return operation
 
 
 def rerun(operation_id: UUID | str, *, actor_id: str) -> Operation:
-    """Enqueue a new operation with the same request, linked to this one by ``rerun_of``."""
+    """Enqueue a new operation with the same request, and return it.
+
+    Args:
+        operation_id: The inspect or extract to repeat. It becomes the new one's ``rerun_of``.
+        actor_id: Its actor. Another actor's operation, or a missing one, is ``NotAuthorized``.
+    """
     with short_transaction():
         first = _of_actor(operation_id, actor_id)
         if first.kind not in KINDS:
             raise InvalidInput("An action or its preview is never run again. Propose it anew.")
-        return _dispatched(
-            reserve(first.request, actor_id=actor_id, run_id=first.run_id, rerun_of=first)
-        )
+        return submit(first.request, actor_id=actor_id, run_id=first.run_id, rerun_of=first)
 
 
 def reconcile(operation_id: UUID | str) -> Operation:
-    """Ask the backend now whether a lost or unconfirmed session is closed."""
+    """Ask the backend now whether a lost or unconfirmed session is closed.
+
+    Returns the operation, which is ``closed`` or ``cancelled`` if the backend confirmed it.
+
+    Args:
+        operation_id: The operation's ``id``.
+    """
     from django_browser_ops.runner.reaper import reconcile_now
 
     row = Operation.objects.filter(pk=(pk := parse_uuid("operation_id", operation_id)))
@@ -98,35 +155,36 @@ def reconcile(operation_id: UUID | str) -> Operation:
     return operation
 
 
+@_documents_arguments
 async def aenqueue(**arguments: Unpack[Arguments]) -> Operation:
+    """Reserve an operation for a worker, as ``enqueue`` does, from async code."""
     return await sync_to_async(enqueue)(**arguments)
 
 
+@_documents_arguments
 async def arun(**arguments: Unpack[Arguments]) -> Result:
-    from django_browser_ops.runner.inline import in_own_thread
-
+    """Perform an operation, as ``run`` does, in a thread. Cancelling the task does not stop it."""
     return await in_own_thread(partial(run, **arguments))
 
 
 async def acancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
+    """Stop an operation, as ``cancel`` does, from async code.
+
+    Args:
+        operation_id: The operation's ``id``.
+        actor_id: Its actor. Another actor's operation, or a missing one, is ``NotAuthorized``.
+    """
     return await sync_to_async(cancel)(operation_id, actor_id=actor_id)
 
 
-def _reserve(
-    *, actor_id: str, run_id: str, idempotency_key: str | None = None, **request: Any
-) -> Operation:
-    return reserve(
-        Request.parse(**request), actor_id=actor_id, run_id=run_id, idempotency_key=idempotency_key
-    )
-
-
-def _dispatched(operation: Operation) -> Operation:
-    dispatch_on_commit(operation.actor_id)
-    return operation
+def _submit(arguments: Arguments, *, inline: bool = False) -> Operation:
+    request: dict[str, Any] = dict(arguments)
+    own = {name: request.pop(name) for name in _NOT_IN_THE_REQUEST if name in request}
+    return submit(Request.parse(**request), inline=inline, **own)
 
 
 def _of_actor(operation_id: UUID | str, actor_id: str) -> Operation:
-    """One answer for a missing operation and for another actor's, so that ids cannot be probed."""
+    """Return the actor's operation. Missing and foreign ones raise alike, so ids stay secret."""
     row = Operation.objects.filter(pk=(pk := parse_uuid("operation_id", operation_id)))
     # No row lock: it would last as long as the caller's transaction, and stall the heartbeats.
     write_first(row)

@@ -4,8 +4,6 @@ from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
-from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
@@ -28,13 +26,11 @@ DECISIONS = {
 }
 """Each decision, and the states in which it can be made."""
 
-OPEN = Q(state=Decision.PENDING, expires_at__gt=Now())
-"""The approvals that still wait for a decision."""
-
 _BOUND = ("actor_id", "run_id", "url", "request_digest")
 
 
-def propose(request: Request, *, actor_id: str, run_id: str, key: str | None) -> Approval:
+def propose(request: Request, *, actor_id: str, run_id: str, key: str | None) -> Operation:
+    """Reserve a preview together with its approval, and return the preview."""
     with transaction.atomic(using=database()):
         preview = reserve(request, actor_id=actor_id, run_id=run_id, idempotency_key=key)
         bound = {name: getattr(preview, name) for name in _BOUND}
@@ -42,7 +38,7 @@ def propose(request: Request, *, actor_id: str, run_id: str, key: str | None) ->
         _, is_new = Approval.objects.get_or_create(preview=preview, defaults=bound | expiry)
         if is_new and preview.outcome:
             raise NotAuthorized("This idempotency_key belongs to a proposal that was deleted.")
-        return Approval.objects.get(preview=preview)
+        return preview
 
 
 def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:

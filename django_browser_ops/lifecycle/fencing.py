@@ -10,6 +10,7 @@ from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.errors import BrowserOpsError, Cancelled, SessionUnknown
 from django_browser_ops.lifecycle.transitions import move, result_fields
 from django_browser_ops.models import Operation
+from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import LEASED, State
 from django_browser_ops.values.result import Result
 
@@ -34,13 +35,9 @@ def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
         return _fence(operation, State.CLEANUP_PENDING, cause, changes)
 
 
-def expired() -> Q:
-    return Q(state__in=LEASED, lease_expires_at__lte=Now())
-
-
 def expire(operation_id: UUID) -> bool:
     """Fence an operation whose lease has run out."""
-    return _give_up(Q(pk=operation_id) & expired(), LEASE_RAN_OUT)
+    return _give_up(Q(pk=operation_id) & LEASE_EXPIRED, LEASE_RAN_OUT)
 
 
 def abandon(operation: Operation, cause: str) -> bool:

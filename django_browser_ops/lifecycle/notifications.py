@@ -11,9 +11,9 @@ from django_browser_ops.db.transactions import (
     drop_connection,
     from_now,
 )
-from django_browser_ops.lifecycle.approvals import OPEN
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Approval, Operation
+from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import LEASED
 from django_browser_ops.signals import approval_requested, operation_finished
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from django_browser_ops.lifecycle.approvals import OPEN
 from django_browser_ops.models import Approval, LearnedSelectors, Operation
+from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import SETTLED
 
 BATCH = 500

@@ -11,6 +11,9 @@ from django_browser_ops.models.states import Decision
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.target import Target
 
+OPEN = models.Q(state=Decision.PENDING, expires_at__gt=Now())
+"""The approvals that still wait for a decision."""
+
 
 class Approval(PrimaryModel):
     """A proposal to act, and a person's decision. Its preview holds the request that it binds."""

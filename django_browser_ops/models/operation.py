@@ -5,17 +5,20 @@ import uuid
 
 from asgiref.sync import sync_to_async
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.polled_queries import outcome_of
-from django_browser_ops.models.states import State
+from django_browser_ops.models.states import LEASED, State
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
 
 MAX_ID_LENGTH = 255
+LEASE_EXPIRED = models.Q(state__in=LEASED, lease_expires_at__lte=Now())
+"""The operations whose worker has gone silent, by the database's clock."""
 
 
 class Actor(PrimaryModel):

@@ -15,6 +15,7 @@ from django_browser_ops.lifecycle.closure import begin_reconciling, confirm_clos
 from django_browser_ops.lifecycle.notifications import announce_overdue
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
+from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import UNCONFIRMED
 from django_browser_ops.runner.contexts import backend_of, build_context, default_backend
 from django_browser_ops.runner.dispatch import dispatch
@@ -38,7 +39,7 @@ def reap(*, actor_id: str | None = None) -> Reaped:
     operations = operations.defer("request_json", "result_json")
     if actor_id is not None:
         operations = operations.filter(actor_id=actor_id)
-    expired = sum(map(_expire, operations.filter(fencing.expired())[:BATCH]))
+    expired = sum(map(_expire, operations.filter(LEASE_EXPIRED)[:BATCH]))
     due = operations.filter(state__in=UNCONFIRMED, reconcile_due_at__lte=Now())
     closed = sum(map(_reconcile, due[:BATCH]))
     announced = announce_overdue(actor_id=actor_id, limit=BATCH)

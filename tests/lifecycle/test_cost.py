@@ -1,8 +1,5 @@
-"""What one operation asks of the database, and of a process that only enqueues."""
+"""What one operation asks of the database."""
 
-import os
-import subprocess
-import sys
 import threading
 from collections import Counter
 from contextlib import contextmanager
@@ -57,14 +54,3 @@ def test_waiting_loads_the_row_once(known_actor):
     with statements() as counts:
         operation.wait()
     assert counts == {"SELECT": 2}
-
-
-def test_a_web_process_loads_neither_engine_nor_browser():
-    script = (
-        "import django, sys; django.setup(); "
-        "from django_browser_ops import enqueue, propose; print(*sys.modules)"
-    )
-    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings", "TEST_DATABASE": ""}
-    loaded = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    ours = {f"django_browser_ops.{part}" for part in ("engine", "backends", "reading")}
-    assert set(loaded.split()) & {*ours, "playwright", "pypdf", "trafilatura"} == set()

@@ -1,6 +1,5 @@
 """Running a list of URLs, several at once, so that it can be interrupted and taken up again."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,14 +9,10 @@ from uuid import UUID
 
 from django.db import connections
 
-from django_browser_ops.db.polling import pauses
+from django_browser_ops.api.inline import abort, perform_inline, wait_inline
+from django_browser_ops.api.submission import submit
 from django_browser_ops.errors import BrowserOpsError, ProviderError
-from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.management.browsing.inputs import Line
-from django_browser_ops.models.polled_queries import outcome_of
-from django_browser_ops.runner import attempt
-from django_browser_ops.runner.inline import perform_inline
-from django_browser_ops.runner.reaper import reap
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
@@ -41,7 +36,7 @@ class Batch:
     def interrupt(self) -> None:
         """The first call lets the pages in hand finish, and the second aborts them."""
         if self._stopping:
-            attempt.abort("The run was aborted")
+            abort("The run was aborted")
         self._stopping = True
 
     def records(
@@ -86,19 +81,14 @@ class Batch:
     def _result(self, request: Request) -> Result | None:
         # The key is what makes a second start attach to the first one's operations.
         key = digest_of([self._run_id, request.digest])
-        operation = reserve(
-            request, actor_id=self._actor_id, run_id=self._run_id, idempotency_key=key
+        operation = submit(
+            request, actor_id=self._actor_id, run_id=self._run_id, idempotency_key=key, inline=True
         )
         if operation.started_at is None:
             return operation.result or perform_inline(operation)
-        # A like line has it, or a start that was killed. Ctrl-C need not wait for either.
-        for pause in pauses():
-            if self._stopping or outcome_of(operation.pk) != "":
-                break
-            time.sleep(pause)
-            reap(actor_id=self._actor_id)
-        operation.refresh_from_db()
-        return operation.result
+        # The operation has started already: the URL is repeated in the list, or an earlier run was
+        # killed. Ctrl-C need not wait for either.
+        return wait_inline(operation, give_up=lambda: self._stopping)
 
 
 def _failure(error: BrowserOpsError) -> Record:

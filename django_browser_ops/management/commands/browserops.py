@@ -5,11 +5,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from django_browser_ops.lifecycle.retention import prune
+from django_browser_ops.api.maintenance import prune, recover
 from django_browser_ops.management.database import require_tables
 from django_browser_ops.management.doctor import Verdict, examine
-from django_browser_ops.runner.dispatch import dispatch_lost
-from django_browser_ops.runner.reaper import reap
 
 _UNITS = ("days", "hours", "minutes", "seconds", "weeks")
 _LONGEST_AGE = timedelta(days=36_500)
@@ -47,10 +45,10 @@ class Command(BaseCommand):
         if options["task"] == "prune":
             self.stdout.write(f"Deleted {prune(options['older_than'])} operations.")
             return
-        reaped = reap()
+        reaped, queued = recover()
         self.stdout.write(
             f"Fenced {reaped.expired} expired leases, confirmed {reaped.closed} sessions closed, "
-            f"sent {reaped.announced} signals and queued {dispatch_lost()} operations."
+            f"sent {reaped.announced} signals and queued {queued} operations."
         )
 
     def _doctor(self, *, worker_here: bool) -> None:

@@ -1,0 +1,45 @@
+"""The one way to submit work. The public calls, the admin, the commands and the tools use it."""
+
+from django_browser_ops.lifecycle import approvals
+from django_browser_ops.lifecycle.reserve import reserve
+from django_browser_ops.models import Operation
+from django_browser_ops.runner.dispatch import dispatch_on_commit
+from django_browser_ops.values.request import Request
+
+
+def submit(
+    request: Request,
+    *,
+    actor_id: str,
+    run_id: str,
+    idempotency_key: str | None = None,
+    rerun_of: Operation | None = None,
+    inline: bool = False,
+) -> Operation:
+    """Reserve an operation, or return the one that already has this actor's key.
+
+    A preview is reserved together with its approval, which is the operation's ``proposal``.
+
+    Args:
+        request: What to do.
+        actor_id: Whose operation it is.
+        run_id: The larger piece of work that it belongs to.
+        idempotency_key: A name by which a repeated call finds the same operation.
+        rerun_of: The operation that this one repeats.
+        inline: The caller will pass it to ``perform_inline``, so no worker is told of it.
+    """
+    if request.kind == "preview":
+        operation = approvals.propose(
+            request, actor_id=actor_id, run_id=run_id, key=idempotency_key
+        )
+    else:
+        operation = reserve(
+            request,
+            actor_id=actor_id,
+            run_id=run_id,
+            idempotency_key=idempotency_key,
+            rerun_of=rerun_of,
+        )
+    if not inline:
+        dispatch_on_commit(actor_id)
+    return operation
