@@ -4,7 +4,8 @@ import re
 from itertools import islice
 
 from django_browser_ops.reading.article.outline import Part
-from django_browser_ops.reading.embedded.jsonld import jsonld_items
+from django_browser_ops.reading.embedded.linked import jsonld_things
+from django_browser_ops.reading.embedded.microdata import microdata_types_around
 from django_browser_ops.reading.snapshot import Snapshot
 
 MAX_PRICE_LINE = 30
@@ -13,8 +14,6 @@ MAX_TEASER_PROSE = 400
 MAX_INTRODUCTION = 600
 MAX_DESCRIPTION = 2000
 
-_ARTICLE = re.compile(r"(?:Article|BlogPosting)\b")
-_PRODUCT = re.compile(r"\bProduct(?:Group)?\b")
 _CART = re.compile(r"add[-_]?(?:to)?[-_]?(?:cart|bag|basket)|cart/add", re.IGNORECASE)
 _CURRENCY = r"(?:[$€£¥₹₩₽₺₪₫฿円元]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|Ft|lei|руб)\b)"
 _PRICE = re.compile(rf"{_CURRENCY} ?\d|\d ?{_CURRENCY}")
@@ -23,8 +22,8 @@ _PRICE = re.compile(rf"{_CURRENCY} ?\d|\d ?{_CURRENCY}")
 def is_article(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part | None) -> bool:
     """Believe what the page declares itself to be, and otherwise go by its shape."""
     declared = _declared_types(snapshot)
-    says_article = bool(_ARTICLE.search(declared))
-    if says_article != bool(_PRODUCT.search(declared)):
+    says_article = any(name.endswith(("article", "blogposting")) for name in declared)
+    if says_article != bool(declared & {"product", "productgroup"}):
         return says_article
     return not (
         _is_listing(parts, body, headline)
@@ -33,14 +32,16 @@ def is_article(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part
     )
 
 
-def _declared_types(snapshot: Snapshot) -> str:
-    types = [str(item.get("@type")) for item in jsonld_items(snapshot)]
+def _declared_types(snapshot: Snapshot) -> set[str]:
+    """Return the types of the JSON-LD things, and of the microdata things around the headline."""
+    types = {name for thing in jsonld_things(snapshot, only=()) for name in thing.types}
+    for headline in islice(snapshot.root.iter("h1"), 1):
+        types |= microdata_types_around(headline)
     for meta in snapshot.root.iterfind("head/meta[@property='og:type']"):
         # Publishing systems call nearly every page an article here, so only a product counts.
-        types += ["Product"] * ("product" in meta.get("content", "").lower())
-    for headline in islice(snapshot.root.iter("h1"), 1):
-        types += [item.get("itemtype", "") for item in headline.iterancestors()]
-    return " ".join(types)
+        if "product" in meta.get("content", "").lower():
+            types.add("product")
+    return types
 
 
 def _adds_to_cart(part: Part) -> bool:

@@ -16,13 +16,8 @@ MAX_DEPTH = 64
 _OPENING = re.compile(r"[\[{]")
 
 
-def jsonld_items(snapshot: Snapshot) -> list[dict[str, Any]]:
-    """Return the top-level and ``@graph`` objects of the main document."""
-    return [item for _, item in jsonld_scripts(snapshot)]
-
-
 def jsonld_scripts(snapshot: Snapshot) -> Iterator[tuple[Element, dict[str, Any]]]:
-    """Yield each of those objects after the script that holds it."""
+    """Yield the top-level and ``@graph`` objects of the main document, each after its script."""
     left, repairable = MAX_CHARACTERS, MAX_REPAIRED_CHARACTERS
     for script in tree.main_document(snapshot.root, "script"):
         text = script.text or ""

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections.abc import Container
 from contextlib import suppress
 from typing import Any
 
@@ -17,14 +18,18 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
-def jsonld_things(snapshot: Snapshot) -> list[Thing]:
-    graph = _Graph()
+def jsonld_things(snapshot: Snapshot, only: Container[str] | None = None) -> list[Thing]:
+    """Return the outermost things, with all their properties or ``only`` the named ones."""
+    graph = _Graph(only)
     things = [graph.thing(item, script) for script, item in jsonld_scripts(snapshot)]
     return list(dict.fromkeys(things))
 
 
 class _Graph:
-    def __init__(self) -> None:
+    """Builds things from JSON objects, merging the objects that share an ``@id``."""
+
+    def __init__(self, only: Container[str] | None) -> None:
+        self._only = only
         self._identified: dict[tuple[str, frozenset[str]], Thing] = {}
         self._spellings: dict[Element, dict[str, str]] = {}
 
@@ -32,7 +37,9 @@ class _Graph:
         types = frozenset(term(name) for name in _listed(item.get("@type")) if type(name) is str)
         thing = self._named(item.get("@id"), types)
         for name, entries in item.items():
-            for entry in () if name.startswith("@") else _listed(entries):
+            if name.startswith("@") or (self._only is not None and term(name) not in self._only):
+                continue
+            for entry in _listed(entries):
                 if found := self._entry(entry, script):
                     thing.add(name, found)
         return thing
@@ -60,7 +67,9 @@ class _Graph:
         if script not in self._spellings:
             self._spellings[script] = _escaped_strings(script.text or "")
         quote = self._spellings[script].get(written, written)
-        return Value(text=text, element=script, quote=collapse(quote))
+        return Value(
+            text=text, element=script, quote=collapse(quote), is_string=isinstance(entry, str)
+        )
 
 
 def _listed(value: Any) -> list[Any]:

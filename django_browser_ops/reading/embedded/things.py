@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from django_browser_ops.reading.snapshot import Element
 
@@ -15,6 +16,8 @@ class Value:
     quote: str | None = None
     # False for text that is written for people, and so in the page's notation.
     is_for_machines: bool = True
+    # False for a number or a boolean in JSON.
+    is_string: bool = True
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -39,6 +42,7 @@ class Thing:
         return [entry.text for entry in self.at(path) if isinstance(entry, Value)]
 
 
+@lru_cache(maxsize=1024)
 def term(name: str) -> str:
     """Reduce "https://schema.org/Offer" and "schema:Offer" to "offer"."""
     return re.split(r"[/:#]", name.strip().rstrip("/"))[-1].lower()

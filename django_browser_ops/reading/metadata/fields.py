@@ -3,9 +3,10 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 
 from django_browser_ops.reading.extraction.parsing.dates import read_date, read_date_time
-from django_browser_ops.reading.metadata import bylines, linked_data, microdata, tags
+from django_browser_ops.reading.metadata import bylines, schema_org, tags
 from django_browser_ops.reading.snapshot import Snapshot, tree
 
 MAX_VALUE_CHARS = 2048
@@ -15,7 +16,7 @@ MAX_DATE_CHARS = 80
 FIELDS = ("description", "image", "site_name", "canonical_url", "language", "author", "date")
 
 # Each yields fields and their values, best first. "modified" stands in for a missing "date".
-_SOURCES = (tags.statements, linked_data.statements, microdata.statements, bylines.statements)
+_SOURCES = (tags.statements, schema_org.statements, bylines.statements)
 
 _ADDRESS = re.compile(r"://|^(?:/|www\.|mailto:|@\w+$|\S+@\S+$)|\.\w+/", re.IGNORECASE)
 _BY = re.compile(r"^(?:(?:written|posted) )?by:? ", re.IGNORECASE)
@@ -26,14 +27,13 @@ _YEAR_OR_MONTH = re.compile(r"[12]\d{3}(?:-(?:0[1-9]|1[0-2]))?")
 
 def page_metadata(snapshot: Snapshot) -> dict[str, str]:
     found: dict[str, str] = {}
-    for source in _SOURCES:
-        for field, stated in source(snapshot):
-            if field in found or (field == "modified" and "date" in found):
-                continue
-            if value := _clean(snapshot, field, tree.collapse(stated), found.get("language", "")):
-                found[field] = value
-        if found.keys() >= set(FIELDS):
-            break
+    for field, stated in chain.from_iterable(source(snapshot) for source in _SOURCES):
+        if field in found or (field == "modified" and "date" in found):
+            continue
+        if value := _clean(snapshot, field, tree.collapse(stated), found.get("language", "")):
+            found[field] = value
+            if found.keys() >= set(FIELDS):
+                break
     if "modified" in found:
         found.setdefault("date", found["modified"])
     return {field: found[field] for field in FIELDS if field in found}

@@ -6,7 +6,8 @@ from django_browser_ops.reading.snapshot import Snapshot
 
 def items(*scripts):
     html = "".join(f'<script type="application/ld+json">{text}</script>' for text in scripts)
-    return jsonld.jsonld_items(Snapshot.from_html(html, url="https://shop.test/"))
+    snapshot = Snapshot.from_html(html, url="https://shop.test/")
+    return [item for _, item in jsonld.jsonld_scripts(snapshot)]
 
 
 @pytest.mark.parametrize(

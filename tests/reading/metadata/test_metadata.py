@@ -61,8 +61,11 @@ def test_microdata_of_a_product_is_read_and_that_of_its_review_is_not():
         <span itemprop="datePublished">1 May 2024</span></div>""",
         """<article><h1>Ferries</h1><a rel="author" href="/ann">By Ann Lee</a>
         <time class="updated" datetime="2025-01-01"></time><time datetime="2024-05-01"></time>""",
+        """<html itemscope itemtype="http://schema.org/NewsArticle"><body>
+        <b itemprop="author">Ann Lee</b><meta itemprop="datePublished" content="2024-05-01">""",
+        script({"@type": "article", "author": "<b>Ann Lee</b>", "datePublished": "2024-05-01"}),
     ],
-    ids=["microdata", "byline"],
+    ids=["microdata", "byline", "item on the root", "untidy JSON-LD"],
 )
 def test_the_author_and_date_are_read_from_the_page(html):
     assert metadata(html) == {"author": "Ann Lee", "date": "2024-05-01"}
