@@ -1,11 +1,13 @@
-"""Asking a language model, and believing only what the page bears out.
+"""Extraction with a language model, whose values are kept only if the page contains them.
 
-``completion`` is the way in. It sees a schema as ``slots``, and fills the open ones in two ways:
+``completion`` is the entry point. ``fields`` lists the schema's values and lists, and those that
+the model-free sources left open are filled in two ways:
 
-- By ``rules``, the learned selectors. ``learning`` derives them from grounded answers: ``spots``
-  say which element holds a value, and ``cuts`` which part of its text.
-- By the model. ``answers`` puts ``prompts`` and ``excerpts`` together, ``asking`` holds the request
-  to consent and budget, and ``provider`` sends it. ``grounding`` keeps what ``quotes`` bear out.
+- From learned selectors, in ``learned``. ``learning`` derives them from checked answers, and
+  ``replay`` applies them: ``locators`` find the element, and ``text_bounds`` the part of its text.
+- By the model. ``answers`` builds the request from ``prompts`` and ``excerpts``, ``asking`` checks
+  consent and budget, and ``provider`` sends it. ``grounding`` then drops each value whose quote
+  fails the checks in ``quotes``.
 
-``merging`` then puts both in with what the model-free sources found.
+``merging`` combines both with what the model-free sources found.
 """

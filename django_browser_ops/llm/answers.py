@@ -1,4 +1,4 @@
-"""An answer for the open slots, and how the context's model is asked for one."""
+"""An answer for the open fields, and how the context's model is asked for one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 from django_browser_ops.llm import asking, prompts
 from django_browser_ops.llm.excerpts import excerpt
-from django_browser_ops.llm.fields import Slot
+from django_browser_ops.llm.fields import SchemaField
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 
@@ -20,17 +20,19 @@ class Answer:
     saw_whole_page: bool
 
 
-Answerer = Callable[[LeasedOperation, Page, list[Slot]], Answer]
+Answerer = Callable[[LeasedOperation, Page, list[SchemaField]], Answer]
 
 
-def from_contexts_model(operation: LeasedOperation, page: Page, slots: list[Slot]) -> Answer:
+def from_contexts_model(
+    operation: LeasedOperation, page: Page, fields: list[SchemaField]
+) -> Answer:
     instruction = operation.request.instruction
-    instructions, schema = prompts.instructions_for(instruction), prompts.answer_schema(slots)
+    instructions, schema = prompts.instructions_for(instruction), prompts.answer_schema(fields)
     fixed = asking.estimate_tokens(instructions, prompts.prompt_for(""), schema)
     left = asking.tokens_left(operation) - fixed
     for_answer = min(max(left // 3, asking.MIN_ANSWER_TOKENS), asking.MAX_ANSWER_TOKENS)
     room = max((left - for_answer) * asking.BYTES_PER_TOKEN, MIN_PAGE_BYTES)
-    text = excerpt(page, slots, instruction, room)
+    text = excerpt(page, fields, instruction, room)
     claims = asking.ask(
         operation, instructions=instructions, prompt=prompts.prompt_for(text), output_schema=schema
     )

@@ -5,10 +5,10 @@ from typing import Any
 
 from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.llm.answers import Answerer, from_contexts_model
-from django_browser_ops.llm.fields import Record, Slot, Value, slots_of
+from django_browser_ops.llm.fields import Record, SchemaField, Value, fields_of
 from django_browser_ops.llm.grounding import Grounding
 from django_browser_ops.llm.learned.learning import Learning
-from django_browser_ops.llm.learned.replay import Memory, Replay, Rules, Unknown
+from django_browser_ops.llm.learned.replay import Memory, NotCovered, Replay, Selectors
 from django_browser_ops.llm.merging import Merger
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.extraction.page import Page
@@ -20,8 +20,8 @@ from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.urls import parse_url
 from django_browser_ops.values.validation import MAX_PROBLEMS, check_data
 
-RULES_VERSION = 1
-"""Part of the key, so that rules of an older form are never read."""
+SELECTORS_VERSION = 1
+"""Part of the key, so that selectors of an older form are never read."""
 
 
 class Completion:
@@ -61,18 +61,18 @@ class Completion:
 
     def _fill(self, memory: Memory | None) -> Extraction:
         shapes, snapshot = shapes_of(self._schema), self._page.snapshot
-        slots = slots_of(shapes, snapshot.root)
-        slots = [slot for slot in slots if self._instruction or slot.is_open(self._found.data)]
-        if not slots:
+        fields = fields_of(shapes, snapshot.root)
+        fields = [field for field in fields if self._instruction or field.is_open(self._found.data)]
+        if not fields:
             return self._found
         origin = parse_url(snapshot.url).origin
-        key = digest_of([RULES_VERSION, origin, self._schema, self._instruction])
-        rules: Rules = memory.recall(key) if memory else {}
+        key = digest_of([SELECTORS_VERSION, origin, self._schema, self._instruction])
+        selectors: Selectors = memory.recall(key) if memory else {}
         replay = Replay(self._page, self._locale, self._operation.switch)
-        if slots := [slot for slot in slots if not self._replay(slot, rules, replay)]:
+        if fields := [field for field in fields if not self._replay(field, selectors, replay)]:
             self._lacked_consent = not self._operation.context.consent
-            if not self._lacked_consent and self._ask(slots, rules, replay) and memory:
-                memory.remember(key, origin=origin, rules=rules)
+            if not self._lacked_consent and self._ask(fields, selectors, replay) and memory:
+                memory.remember(key, origin=origin, selectors=selectors)
         return self._merger.result(shapes)
 
     def _causes(self) -> list[str]:
@@ -84,39 +84,39 @@ class Completion:
             for each in self.dropped[:MAX_PROBLEMS]
         ]
 
-    def _replay(self, slot: Slot, rules: Rules, replay: Replay) -> bool:
-        with suppress(Unknown):
-            self._take(slot, replay.read(slot, rules, self._page.snapshot.root), "learned")
+    def _replay(self, field: SchemaField, selectors: Selectors, replay: Replay) -> bool:
+        with suppress(NotCovered):
+            self._take(field, replay.read(field, selectors, self._page.snapshot.root), "learned")
             return True
         return False
 
-    def _ask(self, slots: list[Slot], rules: Rules, replay: Replay) -> bool:
-        """Return whether the answer has changed the rules."""
-        answer = self._answerer(self._operation, self._page, slots)
+    def _ask(self, fields: list[SchemaField], selectors: Selectors, replay: Replay) -> bool:
+        """Return whether the answer has changed the selectors."""
+        answer = self._answerer(self._operation, self._page, fields)
         grounding = Grounding(self._page, self._locale, self._operation.switch)
-        record = grounding.read(slots, answer.claims)
+        record = grounding.read(fields, answer.claims)
         self.dropped = grounding.dropped
         learning = Learning(replay, is_instructed=bool(self._instruction))
-        before = dict(rules)
-        for slot in slots:
-            found = record.get(slot.pointer)
+        before = dict(selectors)
+        for field in fields:
+            found = record.get(field.pointer)
             # A part of a page cannot show that a list is whole, or that a value is absent.
             is_sure = answer.saw_whole_page or isinstance(found, Value)
             self._merger.truncated |= not is_sure
-            if grounding.doubts(slot) and slot.pointer not in record:
+            if grounding.doubts(field) and field.pointer not in record:
                 if self._instruction:  # What the other sources found did not follow it.
-                    self._merger.put(slot, None, "model")
+                    self._merger.put(field, None, "model")
                 continue
-            self._take(slot, found, "model")
-            if is_sure and not grounding.doubts(slot):
-                learning.learn(slot, found, rules)
-        return rules != before
+            self._take(field, found, "model")
+            if is_sure and not grounding.doubts(field):
+                learning.learn(field, found, selectors)
+        return selectors != before
 
-    def _take(self, slot: Slot, found: Value | list[Record] | None, source: str) -> None:
-        earlier = slot.value_in(self._found.data)
+    def _take(self, field: SchemaField, found: Value | list[Record] | None, source: str) -> None:
+        earlier = field.value_in(self._found.data)
         if found is None:
             return  # The other sources also read what a model cannot see, such as JSON-LD.
-        is_sound = isinstance(earlier, list) and not self._instruction and slot.allows(earlier)
+        is_sound = isinstance(earlier, list) and not self._instruction and field.allows(earlier)
         if is_sound and isinstance(found, list) and len(found) < len(earlier):
             return
-        self._merger.put(slot, found, source)
+        self._merger.put(field, found, source)

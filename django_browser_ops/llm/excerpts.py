@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from django_browser_ops.llm.fields import Slot
+from django_browser_ops.llm.fields import SchemaField
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.page_text import Span
 
@@ -19,12 +19,12 @@ def words_of(text: str) -> set[str]:
     return {word.casefold() for word in _WORD.findall(text)}
 
 
-def excerpt(page: Page, slots: list[Slot], instruction: str | None, max_bytes: int) -> str:
+def excerpt(page: Page, fields: list[SchemaField], instruction: str | None, max_bytes: int) -> str:
     text = page.text.text
     if len(text.encode()) <= max_bytes:
         return text
     pieces = [match.span() for match in _PIECE.finditer(text)]
-    scores = _scores(page, pieces, words_of(" ".join([instruction or "", *_names(slots)])))
+    scores = _scores(page, pieces, words_of(" ".join([instruction or "", *_names(fields)])))
     kept: set[int] = set()
     for index in sorted(range(len(pieces)), key=lambda index: -scores[index]):
         start, end = pieces[index]
@@ -38,11 +38,11 @@ def excerpt(page: Page, slots: list[Slot], instruction: str | None, max_bytes: i
     )
 
 
-def _names(slots: list[Slot]) -> Iterator[str]:
-    for slot in slots:
-        yield from (*slot.path, str(slot.shape.keywords.get("description", "")))
-        if slot.is_list:
-            yield from _names(slot.items)
+def _names(fields: list[SchemaField]) -> Iterator[str]:
+    for field in fields:
+        yield from (*field.path, str(field.shape.keywords.get("description", "")))
+        if field.is_list:
+            yield from _names(field.items)
 
 
 def _scores(page: Page, pieces: list[Span], wanted: set[str]) -> list[float]:

@@ -1,4 +1,4 @@
-"""A schema seen as slots: the values and lists in it, however deep in objects they lie."""
+"""A schema seen as fields: the values and lists in it, however deep in objects they lie."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,14 +26,14 @@ class Value:
 
 
 Record: TypeAlias = dict[str, "Value | list[Record] | None"]
-"""By the slot's pointer. ``None`` says that the page lacks it; no entry, that nobody knows."""
+"""By the field's pointer. ``None`` says that the page lacks it; no entry, that nobody knows."""
 
 
 @dataclass(frozen=True)
-class Slot:
+class SchemaField:
     path: tuple[str, ...]
     """From the root, or from the item of the list that it lies in."""
-    field: Field
+    source_field: Field
     required: bool
 
     @cached_property
@@ -42,7 +42,7 @@ class Slot:
 
     @property
     def shape(self) -> Shape:
-        return self.field.shape
+        return self.source_field.shape
 
     @property
     def is_list(self) -> bool:
@@ -58,9 +58,9 @@ class Slot:
         return shape.type == "string" and not shape.keywords.get("format", "").startswith("date")
 
     @cached_property
-    def items(self) -> list["Slot"]:
-        field = self.field
-        return list(_slots(self.shape.item(0), (), field.name, field.scope, field, required=True))
+    def items(self) -> list["SchemaField"]:
+        own = self.source_field
+        return list(_fields(self.shape.item(0), (), own.name, own.scope, own, required=True))
 
     def value_in(self, data: Any) -> Any:
         try:
@@ -71,7 +71,9 @@ class Slot:
     def read(self, text: str, locale: str) -> Any:
         """The typed reading of a text, or ``None`` if it has none that the schema allows."""
         is_free = self.is_text and not self.shape.keywords.keys() & {"enum", "const"}
-        value = text if is_free else read_scalar(interpret(text, self.field), self.shape, locale)
+        value = (
+            text if is_free else read_scalar(interpret(text, self.source_field), self.shape, locale)
+        )
         return value if value is not None and self.allows(value) else None
 
     def allows(self, value: Any) -> bool:
@@ -85,11 +87,11 @@ class Slot:
         value = self.value_in(data)
         if value is None or not self.allows(value):
             return True
-        return self.is_list and any(all(map(slot.is_open, value)) for slot in self.items)
+        return self.is_list and any(all(map(field.is_open, value)) for field in self.items)
 
 
-def slots_of(shapes: list[Shape], root: Element) -> list[Slot]:
-    return list(_slots(shapes, (), "", root, None, required=True))
+def fields_of(shapes: list[Shape], root: Element) -> list[SchemaField]:
+    return list(_fields(shapes, (), "", root, None, required=True))
 
 
 def main_shape(shapes: list[Shape]) -> Shape | None:
@@ -101,7 +103,7 @@ def is_nullable(shapes: list[Shape]) -> bool:
     return any(shape.type == "null" for shape in shapes)
 
 
-def _slots(
+def _fields(
     shapes: list[Shape],
     path: tuple[str, ...],
     name: str,
@@ -109,18 +111,18 @@ def _slots(
     parent: Field | None,
     *,
     required: bool,
-) -> Iterator[Slot]:
+) -> Iterator[SchemaField]:
     shape = main_shape(shapes)
     if shape is None or _is_selected(shape):
         return
-    field = Field(name=name, shape=shape, scope=root, parent=parent)
+    source_field = Field(name=name, shape=shape, scope=root, parent=parent)
     required = required and not is_nullable(shapes)
     if shape.type != "object":
-        yield Slot(path, field, required)
+        yield SchemaField(path, source_field, required)
         return
     for key, inner in shape.properties.items():
         needed = required and key in shape.required
-        yield from _slots(inner, (*path, key), key, root, field, required=needed)
+        yield from _fields(inner, (*path, key), key, root, source_field, required=needed)
 
 
 def _is_selected(shape: Shape) -> bool:

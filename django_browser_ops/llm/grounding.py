@@ -5,7 +5,7 @@ from typing import Any
 
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
-from django_browser_ops.llm.fields import Record, Slot, Value, values_in
+from django_browser_ops.llm.fields import Record, SchemaField, Value, values_in
 from django_browser_ops.llm.prompts import ITEMS
 from django_browser_ops.llm.quotes import Quotes, Ungrounded
 from django_browser_ops.reading.extraction.page import Page
@@ -24,48 +24,50 @@ class Grounding:
         self._switch = switch
         self._count = 0
 
-    def read(self, slots: list[Slot], answer: Any) -> Record:
+    def read(self, fields: list[SchemaField], answer: Any) -> Record:
         if not isinstance(answer, dict):
             raise ProviderError("The model's answer is not a JSON object.", retryable=True)
-        return self._record(slots, answer if slots[0].path else answer.get(ITEMS, _UNANSWERED), "")
+        return self._record(
+            fields, answer if fields[0].path else answer.get(ITEMS, _UNANSWERED), ""
+        )
 
-    def doubts(self, slot: Slot) -> bool:
-        """Whether something in this slot was dropped."""
-        return any(f"{each['pointer']}/".startswith(f"{slot.pointer}/") for each in self.dropped)
+    def doubts(self, field: SchemaField) -> bool:
+        """Whether something in this field was dropped."""
+        return any(f"{each['pointer']}/".startswith(f"{field.pointer}/") for each in self.dropped)
 
-    def _record(self, slots: list[Slot], answer: Any, base: str) -> Record:
+    def _record(self, fields: list[SchemaField], answer: Any, base: str) -> Record:
         record: Record = {}
-        for slot in slots:
-            if (claim := _claim(answer, slot.path)) is _UNANSWERED:
+        for field in fields:
+            if (claim := _claim(answer, field.path)) is _UNANSWERED:
                 continue
             try:
-                record[slot.pointer] = self._slot(slot, claim, base + slot.pointer)
+                record[field.pointer] = self._field(field, claim, base + field.pointer)
             except Ungrounded as reason:
-                self.dropped.append({"pointer": base + slot.pointer, "reason": str(reason)})
+                self.dropped.append({"pointer": base + field.pointer, "reason": str(reason)})
         return record
 
-    def _slot(self, slot: Slot, claim: Any, pointer: str) -> Value | list[Record] | None:
+    def _field(self, field: SchemaField, claim: Any, pointer: str) -> Value | list[Record] | None:
         self._switch.check()
         self._count += 1
         if self._count > MAX_VALUES:
             raise ProviderError(f"The model's answer has over {MAX_VALUES:,} values.")
         if claim is None:
             return None
-        if slot.is_list:
-            return self._list(slot, claim, pointer)
+        if field.is_list:
+            return self._list(field, claim, pointer)
         if isinstance(claim, dict) and claim.get("value") is None and "value" in claim:
             return None
         if not isinstance(claim, dict) or not isinstance(claim.get("quote"), str):
             raise Ungrounded("it came without a quote")
-        return self._quotes.ground(slot, claim.get("value"), claim["quote"])
+        return self._quotes.ground(field, claim.get("value"), claim["quote"])
 
-    def _list(self, slot: Slot, claims: Any, pointer: str) -> list[Record]:
+    def _list(self, field: SchemaField, claims: Any, pointer: str) -> list[Record]:
         if not isinstance(claims, list):
             raise Ungrounded("it is not a list")
         items: list[Record] = []
         taken: set[Span] = set()
         for index, claim in enumerate(claims):
-            item = self._record(slot.items, claim, f"{pointer}/{index}")
+            item = self._record(field.items, claim, f"{pointer}/{index}")
             if not any(values_in(item)):
                 continue
             if placed := self._place(item, taken):

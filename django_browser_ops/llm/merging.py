@@ -3,7 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from django_browser_ops.llm.fields import Record, Slot, Value, is_nullable, main_shape
+from django_browser_ops.llm.fields import Record, SchemaField, Value, is_nullable, main_shape
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.shapes import Shape
@@ -18,12 +18,12 @@ class Merger:
         self._data = deepcopy(found.data)
         self._evidence = dict(found.evidence)
 
-    def put(self, slot: Slot, found: Value | list[Record] | None, source: str) -> None:
-        inside = f"{slot.pointer}/"
+    def put(self, field: SchemaField, found: Value | list[Record] | None, source: str) -> None:
+        inside = f"{field.pointer}/"
         self._evidence = {
             key: entry for key, entry in self._evidence.items() if not f"{key}/".startswith(inside)
         }
-        self._data = _set(self._data, slot.path, self._value(slot, found, slot.pointer, source))
+        self._data = _set(self._data, field.path, self._value(field, found, field.pointer, source))
 
     def result(self, shapes: list[Shape]) -> Extraction:
         data = _settled(self._data, shapes, required=True)
@@ -31,10 +31,10 @@ class Merger:
         return Extraction(data, evidence, self.truncated)
 
     def _value(
-        self, slot: Slot, found: Value | list[Record] | None, pointer: str, source: str
+        self, field: SchemaField, found: Value | list[Record] | None, pointer: str, source: str
     ) -> Any:
         if not isinstance(found, Value):
-            return None if found is None else self._list(slot, found, pointer, source)
+            return None if found is None else self._list(field, found, pointer, source)
         text, (start, end) = self._page.text, found.spans[0]
         quote = found.quote if len(found.quote) <= MAX_QUOTE else text.text[start:end]
         self._evidence[pointer] = {
@@ -44,13 +44,15 @@ class Merger:
         }
         return found.value
 
-    def _list(self, slot: Slot, records: list[Record], pointer: str, source: str) -> list[Any]:
-        kept = records[: slot.shape.keywords.get("maxItems")]
+    def _list(
+        self, field: SchemaField, records: list[Record], pointer: str, source: str
+    ) -> list[Any]:
+        kept = records[: field.shape.keywords.get("maxItems")]
         self.truncated |= len(kept) < len(records)
         items = []
         for index, record in enumerate(kept):
             item = None
-            for inner in slot.items:
+            for inner in field.items:
                 place = f"{pointer}/{index}{inner.pointer}"
                 value = self._value(inner, record.get(inner.pointer), place, source)
                 item = _set(item, inner.path, value)

@@ -4,7 +4,7 @@ import secrets
 from itertools import groupby
 from typing import Any
 
-from django_browser_ops.llm.fields import Slot
+from django_browser_ops.llm.fields import SchemaField
 
 ITEMS = "items"
 """Providers want an object at the root, so a bare list or value goes under this name."""
@@ -28,24 +28,24 @@ def prompt_for(text: str) -> str:
     return f"<{tag}>\n{text}\n</{tag}>"
 
 
-def answer_schema(slots: list[Slot]) -> dict[str, Any]:
-    schema = _record(slots, 0)
-    return schema if slots[0].path else _object({ITEMS: schema})
+def answer_schema(fields: list[SchemaField]) -> dict[str, Any]:
+    schema = _record(fields, 0)
+    return schema if fields[0].path else _object({ITEMS: schema})
 
 
-def _record(slots: list[Slot], depth: int) -> dict[str, Any]:
-    if slots and len(slots[0].path) == depth:
-        return _slot(slots[0])
-    groups = groupby(slots, key=lambda slot: slot.path[depth])
+def _record(fields: list[SchemaField], depth: int) -> dict[str, Any]:
+    if fields and len(fields[0].path) == depth:
+        return _field(fields[0])
+    groups = groupby(fields, key=lambda field: field.path[depth])
     return _object({name: _record(list(group), depth + 1) for name, group in groups})
 
 
-def _slot(slot: Slot) -> dict[str, Any]:
-    keywords = slot.shape.keywords
+def _field(field: SchemaField) -> dict[str, Any]:
+    keywords = field.shape.keywords
     about = {"description": keywords["description"]} if "description" in keywords else {}
-    if slot.is_list:
-        return {"type": "array", "items": _record(slot.items, 0)} | about
-    value = {"type": slot.shape.type} | {key: keywords[key] for key in keywords.keys() & {"enum"}}
+    if field.is_list:
+        return {"type": "array", "items": _record(field.items, 0)} | about
+    value = {"type": field.shape.type} | {key: keywords[key] for key in keywords.keys() & {"enum"}}
     if "format" in keywords:
         value["description"] = f"In JSON Schema's format {keywords['format']}."
     # Even a required value may be null here, or a model that cannot find it would have to lie.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from django_browser_ops.llm.fields import Slot, Value
+from django_browser_ops.llm.fields import SchemaField, Value
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.page_text import Span
 from django_browser_ops.reading.snapshot.tree import collapse
@@ -34,59 +34,59 @@ class Quotes:
         self._lines = page.text.text
         self._flat = self._lines.replace("\n", " ")
 
-    def ground(self, slot: Slot, value: Any, quote: str) -> Value:
+    def ground(self, field: SchemaField, value: Any, quote: str) -> Value:
         quote = collapse(quote)
         starts = list(islice(_find_all(quote, self._flat), MAX_OCCURRENCES)) if quote else []
         if not starts:
             raise Ungrounded("its quote is not in the page's visible text")
-        value, (first, last) = self._support(slot, value, quote)
+        value, (first, last) = self._support(field, value, quote)
         spans = [(start + first, start + last) for start in starts]
-        if not (spans := [span for span in spans if self._is_whole(slot, span, value)]):
+        if not (spans := [span for span in spans if self._is_whole(field, span, value)]):
             raise Ungrounded("its quote is only a part of a word or number in the page")
         main = [span for span in spans if not self._page.is_aside(self._page.text.owner(span[0]))]
         return Value(value=value, quote=quote, spans=main or spans)
 
-    def _support(self, slot: Slot, value: Any, quote: str) -> tuple[Any, Span]:
+    def _support(self, field: SchemaField, value: Any, quote: str) -> tuple[Any, Span]:
         """Return the value as the page has it, and the part of the quote that states it."""
-        if slot.is_text and isinstance(value, str) and (text := collapse(value)):
+        if field.is_text and isinstance(value, str) and (text := collapse(value)):
             for start in _find_all(text, quote):
                 if not any(_MID_WORD.match(quote, edge) for edge in (start, start + len(text))):
-                    if not slot.allows(text):
+                    if not field.allows(text):
                         raise Ungrounded("the schema does not allow it")
                     return text, (start, start + len(text))
         after_label = quote.rfind(": ") + 2 if ": " in quote else 0
         for start in (after_label, 0):
-            read = slot.read(quote[start:], self._locale)
+            read = field.read(quote[start:], self._locale)
             if _same(read, value):
-                return read, self._digits(slot, read, quote, start) or (start, len(quote))
+                return read, self._digits(field, read, quote, start) or (start, len(quote))
         raise Ungrounded("its quote does not state it")
 
-    def _digits(self, slot: Slot, value: Any, quote: str, start: int) -> Span | None:
-        for match in NUMBER.finditer(quote, start) if slot.is_number else ():
-            if read_figure(slot, quote, match.span(), self._locale) == value:
+    def _digits(self, field: SchemaField, value: Any, quote: str, start: int) -> Span | None:
+        for match in NUMBER.finditer(quote, start) if field.is_number else ():
+            if read_figure(field, quote, match.span(), self._locale) == value:
                 return match.span()
         return None
 
-    def _is_whole(self, slot: Slot, span: Span, value: Any) -> bool:
+    def _is_whole(self, field: SchemaField, span: Span, value: Any) -> bool:
         """Refuse "9.99" out of "19.99", "5" out of "-5", and "2" out of "2 million"."""
         text, (start, end) = self._lines, span
-        if any(_MID_NUMBER.match(text, edge) for edge in span) and not slot.is_text:
+        if any(_MID_NUMBER.match(text, edge) for edge in span) and not field.is_text:
             return False
-        if not slot.is_number:
+        if not field.is_number:
             return not any(_MID_WORD.match(text, edge) for edge in span)
         if value > 0 and _AFTER_MINUS.search(text, max(start - 2, 0), start):
             return False
         if not NUMBER.fullmatch(text, start, end):
             return True
-        return bool(read_figure(slot, text, span, self._locale) == value)
+        return bool(read_figure(field, text, span, self._locale) == value)
 
 
-def read_figure(slot: Slot, text: str, span: Span, locale: str) -> Any:
+def read_figure(field: SchemaField, text: str, span: Span, locale: str) -> Any:
     """Read digits with the sign before and the word after them, which may change their worth."""
     start, end = span
     symbol = text[start - 1] if start and text[start - 1] in "$£¥₹" else ""
     unit = _NEXT_WORD.match(text, end)
-    return slot.read(symbol + text[start:end] + (unit[0] if unit else ""), locale)
+    return field.read(symbol + text[start:end] + (unit[0] if unit else ""), locale)
 
 
 def _find_all(part: str, text: str) -> Iterator[int]:

@@ -22,9 +22,9 @@ class ActorMemory:
         stored = self._rows.filter(key=key).values_list("rules_json", flat=True).first()
         return dict(json.loads(stored or "{}"))
 
-    def remember(self, key: str, *, origin: str, rules: dict[str, Any]) -> None:
+    def remember(self, key: str, *, origin: str, selectors: dict[str, Any]) -> None:
         """Of two workers that learn at once, either may win."""
-        if len(text := json.dumps(rules)) > MAX_CHARACTERS:
+        if len(text := json.dumps(selectors)) > MAX_CHARACTERS:
             return
         with suppress(*DATABASE_TROUBLE):
             if self._rows.filter(key=key).update(rules_json=text, learned_at=timezone.now()):

@@ -7,7 +7,7 @@ from django_browser_ops.backends.stagehand.session import StagehandSession
 from django_browser_ops.llm import prompts
 from django_browser_ops.llm.answers import Answer
 from django_browser_ops.llm.completion import Completion
-from django_browser_ops.llm.fields import Slot
+from django_browser_ops.llm.fields import SchemaField
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -23,12 +23,12 @@ def extract_grounded(
 
 
 def _answer(
-    session: StagehandSession, operation: LeasedOperation, page: Page, slots: list[Slot]
+    session: StagehandSession, operation: LeasedOperation, page: Page, fields: list[SchemaField]
 ) -> Answer:
     # One level down, because Stagehand takes names such as "metadata" at the top for its own.
     schema = {
         "type": "object",
-        "properties": {"answer": prompts.answer_schema(slots)},
+        "properties": {"answer": prompts.answer_schema(fields)},
         "required": ["answer"],
         "additionalProperties": False,
     }

@@ -1,13 +1,19 @@
-"""Deriving rules from a grounded answer. One is kept only if it gives that answer again."""
+"""Deriving selectors from a grounded answer. One is kept only if it gives that answer again."""
 
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
-from django_browser_ops.llm.fields import Record, Slot, Value, values_in
+from django_browser_ops.llm.fields import Record, SchemaField, Value, values_in
 from django_browser_ops.llm.learned.locators import widened
-from django_browser_ops.llm.learned.replay import ListRule, Replay, Rule, Rules, Unknown
-from django_browser_ops.llm.learned.text_bounds import Cut, generalised
+from django_browser_ops.llm.learned.replay import (
+    FieldSelector,
+    ListSelector,
+    NotCovered,
+    Replay,
+    Selectors,
+)
+from django_browser_ops.llm.learned.text_bounds import TextBounds, generalised
 from django_browser_ops.reading.snapshot import Element
 
 MAX_LAYOUTS = 8
@@ -22,57 +28,73 @@ class Learning:
         # An instruction may pick by content ("the cheapest"), which no selector can repeat.
         self._is_instructed = is_instructed
 
-    def learn(self, slot: Slot, found: Value | list[Record] | None, rules: Rules) -> None:
+    def learn(
+        self, field: SchemaField, found: Value | list[Record] | None, selectors: Selectors
+    ) -> None:
         root = self._replay.page.snapshot.root
-        trial = deepcopy({key: rules[key] for key in rules.keys() & {slot.pointer}})
-        with suppress(Unknown):
-            self._add(slot, found, trial, root)
-            if _plain(self._replay.read(slot, trial, root)) == _plain(found):
-                rules.update(trial)
+        trial = deepcopy({key: selectors[key] for key in selectors.keys() & {field.pointer}})
+        with suppress(NotCovered):
+            self._add(field, found, trial, root)
+            if _plain(self._replay.read(field, trial, root)) == _plain(found):
+                selectors.update(trial)
 
     def _add(
-        self, slot: Slot, found: Value | list[Record] | None, rules: Rules, scope: Element
+        self,
+        field: SchemaField,
+        found: Value | list[Record] | None,
+        selectors: Selectors,
+        scope: Element,
     ) -> None:
-        rule = rules.setdefault(slot.pointer, Rule(values=[], lists=[], absent=[]))
+        selector = selectors.setdefault(
+            field.pointer, FieldSelector(values=[], lists=[], absent=[])
+        )
         if isinstance(found, Value):
-            rule["values"] = _first(self._cuts(slot, found, rule, scope), rule["values"])
-        elif self._is_instructed and slot.is_list:
-            raise Unknown
+            selector["values"] = _first(
+                self._sightings(field, found, selector, scope), selector["values"]
+            )
+        elif self._is_instructed and field.is_list:
+            raise NotCovered
         elif found:
-            rule["lists"] = _first(self._list(slot, found, rule, scope), rule["lists"])
+            selector["lists"] = _first(self._list(field, found, selector, scope), selector["lists"])
         else:
-            features = self._replay.spots.features(scope, slot.field.name)
-            if (slot.required and not slot.is_list) or len(features) > MAX_FEATURES:
-                raise Unknown
-            known = features.union(rule["absent"])
-            rule["absent"] = sorted(known if len(known) <= MAX_FEATURES else features)
+            features = self._replay.locators.features(scope, field.source_field.name)
+            if (field.required and not field.is_list) or len(features) > MAX_FEATURES:
+                raise NotCovered
+            known = features.union(selector["absent"])
+            selector["absent"] = sorted(known if len(known) <= MAX_FEATURES else features)
 
-    def _cuts(self, slot: Slot, found: Value, rule: Rule, scope: Element) -> list[Cut]:
+    def _sightings(
+        self, field: SchemaField, found: Value, selector: FieldSelector, scope: Element
+    ) -> list[TextBounds]:
         start, end = self._text.span(scope)
         spans = [span for span in found.spans if start <= span[0] < end]
         if not 0 < len(spans) <= MAX_SIGHTINGS:
-            raise Unknown
-        earlier = [cut for cuts in rule["values"] for cut in cuts]
-        cuts = []
+            raise NotCovered
+        earlier = [each for sightings in selector["values"] for each in sightings]
+        sightings = []
         for span in spans:
-            new = self._replay.cuts.describe(slot, span, scope)
+            new = self._replay.bounds_reader.describe(field, span, scope)
             if self._is_instructed and not (new["spot"]["alone"] or new["spot"]["firm"]):
-                raise Unknown
-            cuts.append(next(filter(None, (generalised(old, new) for old in earlier)), new))
-        return cuts
+                raise NotCovered
+            sightings.append(next(filter(None, (generalised(old, new) for old in earlier)), new))
+        return sightings
 
-    def _list(self, slot: Slot, items: list[Record], rule: Rule, scope: Element) -> ListRule:
+    def _list(
+        self, field: SchemaField, items: list[Record], selector: FieldSelector, scope: Element
+    ) -> ListSelector:
         box, elements = self._items(items)
-        spot = self._replay.spots.describe(box, scope)
-        new = ListRule(box=spot, tag=elements[0].tag, header=self._replay.header(box), item={})
-        for old in rule["lists"]:
+        locator = self._replay.locators.describe(box, scope)
+        new = ListSelector(
+            box=locator, tag=elements[0].tag, header=self._replay.header(box), item={}
+        )
+        for old in selector["lists"]:
             is_alike = (old["tag"], old["header"]) == (new["tag"], new["header"])
-            if is_alike and (wider := widened(old["box"], spot)):
-                rule["lists"].remove(old)
+            if is_alike and (wider := widened(old["box"], locator)):
+                selector["lists"].remove(old)
                 new["box"], new["item"] = wider, old["item"]
                 break
         for item, element in zip(items, elements, strict=True):
-            for inner in slot.items:
+            for inner in field.items:
                 self._add(inner, item.get(inner.pointer), new["item"], element)
         return new
 
@@ -82,14 +104,14 @@ class Learning:
         box = self._text.holder(min(starts), max(starts) + 1)
         owners = [self._text.owner(start) for start in starts]
         elements = [
-            step
+            node
             for owner in owners
-            for step in (owner, *owner.iterancestors())
-            if step.getparent() is box
+            for node in (owner, *owner.iterancestors())
+            if node.getparent() is box
         ]
         # One item does not show what separates it from the next.
         if not 1 < len(set(elements)) == len(items):
-            raise Unknown
+            raise NotCovered
         return box, elements
 
 

@@ -15,7 +15,7 @@ _LABEL_TAGS = {"th", "dt", "label"}
 _INLINE_LABEL = re.compile(r"[^\W\d][^\d:]{0,40}:(?!\S)")
 
 
-class Spot(TypedDict):
+class Locator(TypedDict):
     path: list[str]
     """The tags and classes that lead to it. There are no positions, which shift unnoticed."""
     label: str | None
@@ -29,13 +29,13 @@ class Spot(TypedDict):
     """In a list's item, which of how many with this path it is."""
 
 
-class Spots:
+class Locators:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._text = page.text
         self._features: dict[Element, set[int]] = {}
 
-    def describe(self, element: Element, scope: Element, *, is_labelled: bool = False) -> Spot:
+    def describe(self, element: Element, scope: Element, *, is_labelled: bool = False) -> Locator:
         """``is_labelled`` is for an element whose own text starts with its label."""
         path = self._path(element, scope)
         alike = self.follow(path, scope)
@@ -43,7 +43,7 @@ class Spots:
         is_counted = not firm and scope is not self._page.snapshot.root and element in alike
         # Among look-alikes, a value with no label in its box may have it below.
         is_bare = not (firm or is_counted or len(alike) == 1) and self._starts_its_box(element)
-        return Spot(
+        return Locator(
             path=path,
             label=label,
             firm=firm,
@@ -52,20 +52,22 @@ class Spots:
             place=[alike.index(element), len(alike)] if is_counted else [],
         )
 
-    def find(self, spot: Spot, scope: Element) -> list[Element]:
-        alike = self.follow(spot["path"], scope)
-        if spot["place"]:
-            index, count = spot["place"]
+    def find(self, locator: Locator, scope: Element) -> list[Element]:
+        alike = self.follow(locator["path"], scope)
+        if locator["place"]:
+            index, count = locator["place"]
             alike = [alike[index]] if len(alike) == count else []
-        elif spot["alone"] and not spot["firm"] and len(alike) > 1:
+        elif locator["alone"] and not locator["firm"] and len(alike) > 1:
             return []
-        return [element for element in alike if self._fits(spot, element, scope)]
+        return [element for element in alike if self._fits(locator, element, scope)]
 
     def follow(self, path: list[str], scope: Element) -> list[Element]:
         found = [scope]
-        for depth, step in enumerate(path, 1):
+        for depth, segment in enumerate(path, 1):
             children = (child for parent in found for child in self.children(parent))
-            found = [child for child in children if self._step(child, depth == len(path)) == step]
+            found = [
+                child for child in children if self._segment(child, depth == len(path)) == segment
+            ]
         return found
 
     def children(self, parent: Element) -> list[Element]:
@@ -88,26 +90,26 @@ class Spots:
             if is_page and self._page.is_aside(owner):
                 continue
             words = text.text[text.starts[run] : text.run_end(run)].strip()
-            signs.add(self._step(owner, True))
+            signs.add(self._segment(owner, True))
             if owner.tag in _LABEL_TAGS or (is_page and self._opens_row(owner)):
                 signs.add(masked(words[:MAX_LABEL]))
             elif label := _INLINE_LABEL.match(words):
                 signs.add(label[0])
         return signs
 
-    def _fits(self, spot: Spot, element: Element, scope: Element) -> bool:
-        if spot["after"] and spot["after"] != self._next_line(element):
+    def _fits(self, locator: Locator, element: Element, scope: Element) -> bool:
+        if locator["after"] and locator["after"] != self._next_line(element):
             return False
-        if spot["firm"] and not spot["label"]:
+        if locator["firm"] and not locator["label"]:
             return True
         label, firm = self._label(element, scope)
-        return not firm if spot["label"] is None else label == spot["label"]
+        return not firm if locator["label"] is None else label == locator["label"]
 
     def _path(self, element: Element, scope: Element) -> list[str]:
-        steps = takewhile(lambda step: step is not scope, [element, *element.iterancestors()])
-        return [self._step(step, step is element) for step in steps][::-1]
+        nodes = takewhile(lambda node: node is not scope, [element, *element.iterancestors()])
+        return [self._segment(node, node is element) for node in nodes][::-1]
 
-    def _step(self, element: Element, is_last: bool) -> str:
+    def _segment(self, element: Element, is_last: bool) -> str:
         # Names with digits, and most classes of the outer boxes, are about one page only.
         names = [] if element.tag == "body" else element.get("class", "").split()
         names = [name[:MAX_LABEL] for name in names if not any(map(str.isdigit, name))]
@@ -124,7 +126,7 @@ class Spots:
         if start > floor and not has_letters(text.text[start:end]):
             start = max(text.line(start - 1)[0], floor, end - MAX_LABEL)
         label = text.text[start:end].strip()
-        tags = {step.tag for step in lineage(text.owner(start), 2)} if label else set()
+        tags = {node.tag for node in lineage(text.owner(start), 2)} if label else set()
         return masked(label), label.endswith((":", "：")) or bool(tags & _LABEL_TAGS)
 
     def _opens_row(self, element: Element) -> bool:
@@ -135,7 +137,9 @@ class Spots:
         row = lineage(element, 2)[-1]
         twins = (other for other in (row.getprevious(), row.getnext()) if other is not None)
         is_pair = element.getprevious() is None and len(row) == 2 and row.tag != "li"
-        return is_pair and any(self._step(twin, False) == self._step(row, False) for twin in twins)
+        return is_pair and any(
+            self._segment(twin, False) == self._segment(row, False) for twin in twins
+        )
 
     def _starts_its_box(self, element: Element) -> bool:
         return self._text.span(element)[0] == self._text.span(lineage(element, 2)[-1])[0]
@@ -145,8 +149,8 @@ class Spots:
         return masked(self._text.text[end : end + MAX_LABEL].strip().partition("\n")[0])
 
 
-def widened(old: Spot, new: Spot) -> Spot | None:
-    """The spot that covers two sightings, if they differ at most in a text that is no label."""
+def widened(old: Locator, new: Locator) -> Locator | None:
+    """The locator that covers two sightings, if they differ at most in a text that is no label."""
     if old == new:
         return new
     can_vary = not new["firm"] and (new["alone"] or new["place"])

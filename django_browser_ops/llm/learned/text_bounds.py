@@ -4,8 +4,8 @@ import re
 from itertools import takewhile
 from typing import Any, TypedDict
 
-from django_browser_ops.llm.fields import Slot, Value
-from django_browser_ops.llm.learned.locators import Spot, Spots, has_letters, widened
+from django_browser_ops.llm.fields import SchemaField, Value
+from django_browser_ops.llm.learned.locators import Locator, Locators, has_letters, widened
 from django_browser_ops.llm.quotes import NUMBER, read_figure
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.page_text import Span
@@ -17,8 +17,8 @@ EDGE = "\n"
 """Stands for the start and the end of the element's text."""
 
 
-class Cut(TypedDict):
-    spot: Spot
+class TextBounds(TypedDict):
+    spot: Locator
     lead: str
     trail: str
     unit: str
@@ -27,73 +27,73 @@ class Cut(TypedDict):
     """The value was one word with a digit, so a longer text is more than the value."""
 
 
-class Cuts:
-    def __init__(self, page: Page, spots: Spots, locale: str) -> None:
+class BoundsReader:
+    def __init__(self, page: Page, locators: Locators, locale: str) -> None:
         self._text = page.text
-        self._spots = spots
+        self._locators = locators
         self._locale = locale
 
-    def describe(self, slot: Slot, span: Span, scope: Element) -> Cut:
+    def describe(self, field: SchemaField, span: Span, scope: Element) -> TextBounds:
         element = self._text.holder(*span)
         text, offset = self._framed(element)
         start, end = span[0] - offset, span[1] - offset
         # Digits nearby belong to other values, which will differ on the next page.
         lead = re.split(r"\S*\d\S*(?=\s)|\d", text[max(start - MAX_CONTEXT, 0) : start])[-1]
         trail = re.split(r"(?<=\s)\S*\d|\d", text[end : end + MAX_CONTEXT])[0]
-        is_part = slot.is_text and (lead, trail) != (EDGE, EDGE)
-        return Cut(
-            spot=self._spots.describe(element, scope, is_labelled=_is_label(lead)),
+        is_part = field.is_text and (lead, trail) != (EDGE, EDGE)
+        return TextBounds(
+            spot=self._locators.describe(element, scope, is_labelled=_is_label(lead)),
             lead=lead,
             trail=trail,
-            unit=self._unit(slot, element),
+            unit=self._unit(field, element),
             is_code=is_part and bool(re.fullmatch(r"(?=.*\d)\S+", text[start:end])),
         )
 
-    def find(self, cut: Cut, scope: Element) -> list[Element]:
-        found = self._spots.find(cut["spot"], scope)
-        if not _is_label(cut["lead"]):
+    def find(self, bounds: TextBounds, scope: Element) -> list[Element]:
+        found = self._locators.find(bounds["spot"], scope)
+        if not _is_label(bounds["lead"]):
             return found
-        return [element for element in found if cut["lead"] in self._framed(element)[0]]
+        return [element for element in found if bounds["lead"] in self._framed(element)[0]]
 
-    def read(self, slot: Slot, cut: Cut, scope: Element) -> Value | None:
-        found = self.find(cut, scope)
-        if len(found) != 1 or self._unit(slot, found[0]) != cut["unit"]:
+    def read(self, field: SchemaField, bounds: TextBounds, scope: Element) -> Value | None:
+        found = self.find(bounds, scope)
+        if len(found) != 1 or self._unit(field, found[0]) != bounds["unit"]:
             return None
         text, offset = self._framed(found[0])
-        if (span := _between(text, cut["lead"], cut["trail"])) is None:
+        if (span := _between(text, bounds["lead"], bounds["trail"])) is None:
             return None
-        if (value := self._typed(slot, cut, text, span)) is None:
+        if (value := self._typed(field, bounds, text, span)) is None:
             return None
         start, end = span
-        quote = text[start - len(cut["lead"]) : end + len(cut["trail"])].strip()
+        quote = text[start - len(bounds["lead"]) : end + len(bounds["trail"])].strip()
         return Value(value=value, quote=quote, spans=[(start + offset, end + offset)])
 
-    def _typed(self, slot: Slot, cut: Cut, text: str, span: Span) -> Any:
+    def _typed(self, field: SchemaField, bounds: TextBounds, text: str, span: Span) -> Any:
         part = text[slice(*span)]
-        if slot.is_number:
-            return read_figure(slot, text, span, self._locale) if NUMBER.fullmatch(part) else None
-        return None if cut["is_code"] and " " in part else slot.read(part, self._locale)
+        if field.is_number:
+            return read_figure(field, text, span, self._locale) if NUMBER.fullmatch(part) else None
+        return None if bounds["is_code"] and " " in part else field.read(part, self._locale)
 
     def _framed(self, element: Element) -> tuple[str, int]:
         return EDGE + self._text.of(element, MAX_TEXT) + EDGE, self._text.span(element)[0] - 1
 
-    def _unit(self, slot: Slot, element: Element) -> str:
+    def _unit(self, field: SchemaField, element: Element) -> str:
         end = self._text.span(element)[1]
         word = re.match(r" ?([^\s\d]*)", self._text.text[end : end + MAX_CONTEXT])
-        return word[1] if word and slot.is_number else ""
+        return word[1] if word and field.is_number else ""
 
 
-def generalised(old: Cut, new: Cut) -> Cut | None:
-    """The cut that covers two sightings of one value, keeping the words that they share."""
-    spot = widened(old["spot"], new["spot"])
+def generalised(old: TextBounds, new: TextBounds) -> TextBounds | None:
+    """The bounds that cover two sightings of one value, keeping the words that they share."""
+    locator = widened(old["spot"], new["spot"])
     lead = _shared(old["lead"][::-1], new["lead"][::-1])[::-1]
     trail = _shared(old["trail"], new["trail"])
-    if not (spot and lead and trail) or old["unit"] != new["unit"]:
+    if not (locator and lead and trail) or old["unit"] != new["unit"]:
         return None
     if _is_label(lead) != _is_label(new["lead"]):
         return None
     is_code = old["is_code"] and new["is_code"]
-    return Cut(spot=spot, lead=lead, trail=trail, unit=new["unit"], is_code=is_code)
+    return TextBounds(spot=locator, lead=lead, trail=trail, unit=new["unit"], is_code=is_code)
 
 
 def _is_label(lead: str) -> bool:
