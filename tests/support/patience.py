@@ -2,27 +2,21 @@
 
 import pytest
 
-from django_browser_ops.backends.playwright import (
-    blocked_parser,
-    frames,
-    pending_requests,
-    readiness,
-)
+from django_browser_ops.backends.playwright import timings
 
 PATIENT_SECONDS = 25
 
 
 @pytest.fixture
 def patient(monkeypatch):
-    """A busy machine does not use up the time for what a page needs."""
-    monkeypatch.setattr(readiness, "SETTLE_SECONDS", PATIENT_SECONDS)
-    monkeypatch.setitem(readiness.Visit.capture.__kwdefaults__, "patience", PATIENT_SECONDS)
-    monkeypatch.setattr(blocked_parser, "NEEDED_SECONDS", PATIENT_SECONDS)
+    """Wait longer for what a page needs, so that a busy machine does not fail the test."""
+    monkeypatch.setattr(timings, "SETTLE", PATIENT_SECONDS)
+    monkeypatch.setattr(timings, "BLOCKING_NEEDED", PATIENT_SECONDS)
 
 
 @pytest.fixture
 def patient_with_extras(patient, monkeypatch):
-    """Nor that for frames and async scripts. Only for pages on which nothing hangs."""
-    monkeypatch.setattr(pending_requests, "OPTIONAL_SECONDS", PATIENT_SECONDS)
-    for limit in ("FRAME_ARRIVAL_SECONDS", "FRAME_SETTLE_SECONDS", "FRAME_READ_SECONDS"):
-        monkeypatch.setattr(frames, limit, PATIENT_SECONDS)
+    """Also wait longer for frames and async scripts. Use it only where nothing hangs."""
+    monkeypatch.setattr(timings, "OPTIONAL_REQUEST", PATIENT_SECONDS)
+    for limit in ("FRAME_ARRIVAL", "FRAME_SETTLE", "FRAME_READ"):
+        monkeypatch.setattr(timings, limit, PATIENT_SECONDS)

@@ -9,7 +9,7 @@ from ada_url import URL
 from playwright.async_api import Request, Response, Route
 
 from django_browser_ops.backends.playwright.navigation import Navigation
-from django_browser_ops.backends.playwright.readiness import Capture
+from django_browser_ops.backends.playwright.page_loader import RawSnapshot
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import NotAuthorized, SessionUnknown
 from django_browser_ops.values.urls import Endpoint, endpoint_of
@@ -53,14 +53,14 @@ class Effects:
     def begin_step(self, method: str) -> None:
         self._step = _Step(submits=method in ("click", "press"))
 
-    async def settle(self, capture: Callable[[], Awaitable[Capture]]) -> Capture:
+    async def settle(self, take_snapshot: Callable[[], Awaitable[RawSnapshot]]) -> RawSnapshot:
         """Return the page as it is once the step's requests have their answers."""
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
-                page = await capture()
+                page = await take_snapshot()
                 while self._step.awaited:
                     await self._answers()
-                    page = await capture()
+                    page = await take_snapshot()
                 return page
         except TimeoutError:
             # While a form waits for its answer, its page cannot be read for the receipt.

@@ -6,32 +6,34 @@ import time
 
 from playwright.async_api import CDPSession, Error, Frame
 
+from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
+from django_browser_ops.backends.playwright.page_activity import DocumentState
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import ProviderError
 from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES, SerializedFrame
 
 MAX_FRAMES = 50
-FRAME_SETTLE_SECONDS = 2
-FRAME_ARRIVAL_SECONDS = 1
-FRAME_READ_SECONDS = 3
 
 # Until its document arrives, a frame holds an empty one that its parent can see into.
 _AWAITED = "(f => /^http/.test(f.src) && f.contentDocument?.URL === 'about:blank')(%s)"
 
 
-class Frames:
+class FrameReader:
+    """Takes one snapshot of a tree of frames, within limits on their number, size and time."""
+
     def __init__(self, tab: Tab, *, settle_until: float) -> None:
         self.left_some_out = False
         self._tab = tab
-        self._settle_until = min(settle_until, time.monotonic() + FRAME_SETTLE_SECONDS)
+        self._settle_until = min(settle_until, time.monotonic() + timings.FRAME_SETTLE)
         self._frames_left = MAX_FRAMES
         self._characters_left = MAX_CHARS
         self._remote: dict[str, CDPSession] = {}
         self._attached: set[Frame] = set()
         self._attaching = asyncio.Lock()
 
-    async def capture(self, world: World) -> SerializedFrame:
+    async def snapshot(self, world: World) -> SerializedFrame:
+        """Return the snapshot of the document in ``world``, with those of its frames."""
         payload = await world.run("snapshot", maxNodes=MAX_NODES, maxChars=self._characters_left)
         self._characters_left -= len(payload)
         count = await world.evaluate("frameElements.length") if self._tab.page.frames[1:] else 0
@@ -42,7 +44,7 @@ class Frames:
         return SerializedFrame(payload, {i: child for i, child in enumerate(children) if child})
 
     async def enter(self, parent: World, element: str) -> World:
-        """The world inside the frame element that an expression gives in ``parent``."""
+        """Return the world inside a frame. ``element`` is JavaScript that gives its element."""
         frame_id = (await parent.describe(element)).get("frameId", "")
         try:
             return await World.enter(parent.cdp, frame_id)
@@ -54,10 +56,10 @@ class Frames:
 
     async def _child(self, parent: World, index: int) -> SerializedFrame | None:
         element = f"frameElements[{index}]"
-        arrive_by = min(self._settle_until, time.monotonic() + FRAME_ARRIVAL_SECONDS)
+        arrive_by = min(self._settle_until, time.monotonic() + timings.FRAME_ARRIVAL)
         # A frame that hangs or vanishes costs only its own content.
         with contextlib.suppress(DocumentGone, Error, ProviderError, TimeoutError):
-            async with asyncio.timeout(self._patience() + FRAME_READ_SECONDS):
+            async with asyncio.timeout(self._patience() + timings.FRAME_READ):
                 while time.monotonic() < arrive_by and await parent.evaluate(_AWAITED % element):
                     await asyncio.sleep(0.02)
                 while self._patience():
@@ -72,8 +74,8 @@ class Frames:
     async def _read(self, world: World) -> SerializedFrame | None:
         if await world.evaluate("location.protocol") == "chrome-error:":
             return None
-        await world.run("ready", patience=self._patience() * 1000)
-        return await self.capture(world)
+        await DocumentState.once_quiet(world, self._patience())
+        return await self.snapshot(world)
 
     def _patience(self) -> float:
         return max(0, self._settle_until - time.monotonic())

@@ -1,17 +1,19 @@
-"""The scripts, styles and frames that a page is still loading, which no page script can see."""
+"""Tracks the scripts, style sheets and frames that a page is still loading."""
 
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from playwright.async_api import Page, Request
 
-OPTIONAL_SECONDS = 1
+from django_browser_ops.backends.playwright.page_activity import PendingRequest
 
 
-class Loads:
+class PendingRequests:
+    """A page's unfinished requests, from the browser's events. Page scripts cannot see these."""
+
     def __init__(self, page: Page) -> None:
         self._page = page
         self._started: dict[Request, float] = {}
@@ -22,43 +24,42 @@ class Loads:
         page.on("requestfinished", self._end)
         page.on("requestfailed", self._end)
 
-    async def wait(
-        self, *, until: float, kinds: Collection[str], is_optional: Callable[[Request], bool]
-    ) -> bool:
-        """Wait for the loads of these kinds that matter, and say whether there were any."""
-        waited = False
+    async def wait(self, *, until: float, awaited_until: Callable[[PendingRequest], float]) -> None:
+        """Wait until each request has ended or passed its own limit, but not beyond ``until``."""
         while True:
-            ends = (
-                min(until, started + OPTIONAL_SECONDS) if is_optional(request) else until
-                for request, started in self._started.items()
-                if request.resource_type in kinds
-            )
-            if (remaining := max(ends, default=0) - time.monotonic()) <= 0:
-                return waited
-            waited = True
+            end = min(until, max(map(awaited_until, self.pending()), default=0))
+            if (remaining := end - time.monotonic()) <= 0:
+                return
             self._changed.clear()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), remaining)
 
-    def pending(self) -> list[tuple[Request, float]]:
-        """Each load with the time at which it began."""
-        return list(self._started.items())
+    def pending(self) -> tuple[PendingRequest, ...]:
+        return tuple(
+            PendingRequest(
+                url=request.url,
+                kind=request.resource_type,
+                started=started,
+                is_foreign=self._is_foreign(request),
+            )
+            for request, started in self._started.items()
+        )
 
     @property
     def is_posting(self) -> bool:
         """Whether the site has yet to answer a request that may change something."""
-        return not all(map(self.is_foreign, self._posts))
+        return not all(map(self._is_foreign, self._posts))
 
-    def take_arrived_scripts(self) -> set[str]:
-        """The URLs of the scripts that have arrived since the last call."""
+    def take_arrived_scripts(self) -> frozenset[str]:
+        """Return the URLs of the scripts that have arrived since the last call."""
         arrived, self._arrived = self._arrived, set()
-        return arrived
+        return frozenset(arrived)
 
-    def forgive(self) -> None:
-        """Wait no more for what is still loading."""
+    def forget(self) -> None:
+        """Stop waiting for the requests that are loading now."""
         self._started.clear()
 
-    def is_foreign(self, request: Request) -> bool:
+    def _is_foreign(self, request: Request) -> bool:
         return urlsplit(request.url).netloc != urlsplit(self._page.url).netloc
 
     def _start(self, request: Request) -> None:

@@ -1,171 +1,134 @@
-"""One operation's use of a tab: open the page, wait until it is ready, take its snapshot."""
+"""Decides when a page is ready to be read, and waits until it is.
 
-import asyncio
-import contextlib
+``why_not_ready`` is the decision: a pure function of a ``PageActivity``. ``ReadinessWaiter``
+gathers that record from the browser and repeats the question. All times are in ``timings.py``.
+"""
+
 import math
 import time
-from collections import Counter
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import partial
-from typing import Any
 
-from playwright.async_api import Request
-
-from django_browser_ops.backends import scripts
-from django_browser_ops.backends.playwright.blocked_parser import Stalls
-from django_browser_ops.backends.playwright.frames import Frames
-from django_browser_ops.backends.playwright.isolated_world import NAME, DocumentGone, World
-from django_browser_ops.backends.playwright.navigation import Navigation
-from django_browser_ops.backends.playwright.pending_requests import Loads
-from django_browser_ops.backends.playwright.scrolling import scroll
-from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.errors import InvalidInput
-from django_browser_ops.reading.snapshot import SerializedFrame
-from django_browser_ops.runtime.leased_operation import LeasedOperation
-
-SETTLE_SECONDS = 5
-OVERTIME_SECONDS = 3
-MAX_OVERTIMES = 3
-MAX_RELOADS = 5
+from django_browser_ops.backends.playwright import timings
+from django_browser_ops.backends.playwright.blocked_parser import ParserUnblocker
+from django_browser_ops.backends.playwright.isolated_world import World
+from django_browser_ops.backends.playwright.page_activity import (
+    DocumentState,
+    PageActivity,
+    PendingRequest,
+)
+from django_browser_ops.backends.playwright.pending_requests import PendingRequests
+from django_browser_ops.egress.gate import Gate
+from django_browser_ops.egress.switch import DeadMansSwitch
 
 
-@dataclass(frozen=True, slots=True)
-class Capture:
-    frame: SerializedFrame
-    complete: bool
+class NotReady(StrEnum):
+    """A reason why a page is not ready, in words that can be shown to the caller."""
+
+    LOADING_FILES = "a script, style sheet or frame was still loading"
+    NEW_SCRIPT = "a script had only just arrived"
+    RECEIVING_HTML = "the HTML was still arriving"
+    PARSING = "the HTML was still being parsed"
+    SCRIPTS_AT_WORK = "the page's scripts were still at work"
+    BLANK_AFTER_CUT = "the page stayed blank after a file that blocked it was cut off"
 
 
-class Visit:
-    def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
-        self.tab = tab
-        self.navigation = Navigation(tab, max_file_bytes=operation.budget.max_download_bytes)
-        self._operation = operation
-        self._loads = Loads(tab.page)
-        self._is_opening = False
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Readiness:
+    """How a wait for a page ended."""
 
-    async def open(self, url: str) -> Capture:
-        operation = self._operation
-        self.tab.gate.open(
-            policy=operation.context.source_policy,
-            switch=operation.switch,
-            max_bytes=operation.budget.max_download_bytes,
-        )
-        await self.navigation.watch()
-        await self.navigation.go(url)
-        request = operation.request
-        self._is_opening = True
-        try:
-            return await self.capture(wait_for=request.wait_for, screens=request.scroll)
-        finally:
-            self._is_opening = False
+    reason: NotReady | None
+    """Why the page had not settled, or ``None`` if it had."""
+    is_whole: bool
+    """Whether all of the document is there. A page can be whole and still be busy."""
 
-    async def capture(
-        self, *, wait_for: str | None = None, screens: int = 0, patience: float = SETTLE_SECONDS
-    ) -> Capture:
-        """Read the document that the main frame comes to rest on."""
-        deadlines: dict[str, float] = {}
-        returns: Counter[str] = Counter()
-        async with contextlib.AsyncExitStack() as stack:
-            held = False
-            while True:
-                # By page, so that one that keeps reloading itself runs out of patience too.
-                page = self.navigation.url.partition("#")[0].partition("?")[0]
-                until = deadlines.setdefault(page, self._deadline(patience))
-                returns[page] += 1
-                late = returns[page] > 1 and time.monotonic() > until
-                if not held and (late or returns[page] > MAX_RELOADS):
-                    held = True
-                    await stack.enter_async_context(self._holding_still())
-                with contextlib.suppress(DocumentGone):
-                    return await self._read(until, wait_for, screens)
-                await asyncio.sleep(0.005)
+    @property
+    def settled(self) -> bool:
+        return self.reason is None
 
-    async def _read(self, until: float, wait_for: str | None, screens: int) -> Capture:
-        hops = self.navigation.hops
-        world = await World.enter(self.tab.cdp, self.tab.frame_id)
-        # Later captures follow an action, whose request a cut could make Chromium send twice.
-        if self._is_opening:
-            complete = await self._settle_past_stalls(world, until, wait_for)
-        else:
-            complete = _is_whole(await self._settle(world, until, wait_for))
-        if screens:
-            complete &= await self._scroll(world, screens)
-            until = self._deadline(SETTLE_SECONDS)
-        frames = Frames(self.tab, settle_until=until)
-        frame = await frames.capture(world)
-        if hops != self.navigation.hops:
-            raise DocumentGone
-        return Capture(frame, complete and not frames.left_some_out)
 
-    def _deadline(self, seconds: float = math.inf) -> float:
-        # A short budget is better spent on reading what is there than on waiting for more.
-        return time.monotonic() + min(seconds, self._operation.switch.remaining * 0.7)
+def why_not_ready(activity: PageActivity, *, now: float, has_wait_for: bool) -> NotReady | None:
+    """Return why the page is not ready at the time ``now``, or ``None`` if it is ready."""
+    document = activity.document
+    if any(now < awaited_until(each, document, has_wait_for) for each in activity.requests):
+        return NotReady.LOADING_FILES
+    # A script that arrived just as the page looked quiet may have begun more work.
+    if not has_wait_for and activity.arrived_scripts - document.scripts_run:
+        return NotReady.NEW_SCRIPT
+    if not document.arrived:
+        return NotReady.RECEIVING_HTML
+    if document.parsing:
+        return NotReady.PARSING
+    return NotReady.SCRIPTS_AT_WORK if document.busy else None
 
-    async def _settle_past_stalls(self, world: World, until: float, wait_for: str | None) -> bool:
-        """Wait for the page, cutting off what blocks its parser, and say whether it is whole."""
-        # Whoever names what to wait for would rather have a slow script than lose it.
-        stalls = Stalls(self.tab.gate, self._loads, patient=bool(wait_for))
-        with stalls.watching(world, self._deadline() if wait_for else until):
-            for _ in range(1 + MAX_OVERTIMES):
-                cuts = stalls.cuts
-                state = await self._settle(world, until, wait_for)
-                # What follows a cut has had no time yet to do its own work.
-                was_held_up = stalls.cuts > cuts and time.monotonic() >= until
-                if not was_held_up and not (state["parsing"] and state["arrived"]):
+
+def awaited_until(request: PendingRequest, document: DocumentState, has_wait_for: bool) -> float:
+    """Return the time until which a request keeps its page from being ready."""
+    if request.kind == "script":
+        if has_wait_for:
+            return -math.inf  # The selector has matched, so the scripts that matter have run.
+        # Trackers come from other hosts, or are marked async. A blank page needs every script.
+        like_a_tracker = request.is_foreign or request.url in document.async_scripts
+        is_optional = like_a_tracker and not document.blank
+    else:
+        is_optional = request.kind == "document"
+    return request.started + timings.OPTIONAL_REQUEST if is_optional else math.inf
+
+
+def conclude(document: DocumentState, reason: NotReady | None, *, cuts: int = 0) -> Readiness:
+    """Return the outcome of a wait, during which the gate cut ``cuts`` connections."""
+    if cuts and document.blank:
+        return Readiness(reason=NotReady.BLANK_AFTER_CUT, is_whole=False)
+    return Readiness(reason=reason, is_whole=document.arrived and not document.parsing)
+
+
+class ReadinessWaiter:
+    """Waits for the document in a tab's main frame to be ready."""
+
+    def __init__(self, requests: PendingRequests, gate: Gate, switch: DeadMansSwitch) -> None:
+        self._requests = requests
+        self._gate = gate
+        self._switch = switch
+
+    def deadline(self, seconds: float = math.inf) -> float:
+        """Return the time ``seconds`` from now, or an earlier one if the budget is short."""
+        return time.monotonic() + min(seconds, self._switch.remaining * timings.BUDGET_SHARE)
+
+    async def wait(self, world: World, until: float, wait_for: str | None = None) -> Readiness:
+        """Wait until the page is ready or the time is ``until``."""
+        return conclude(*await self._watch(world, until, wait_for))
+
+    async def wait_unblocking(self, world: World, until: float, wait_for: str | None) -> Readiness:
+        """Wait like ``wait``, and cut off the silent requests that block the page's parser."""
+        unblocker = ParserUnblocker(self._gate, self._requests, has_wait_for=bool(wait_for))
+        with unblocker.watching(world, self.deadline() if wait_for else until):
+            for _ in range(1 + timings.MAX_OVERTIMES):
+                cuts = unblocker.cuts
+                document, reason = await self._watch(world, until, wait_for)
+                was_held_up = unblocker.cuts > cuts and time.monotonic() >= until
+                if not was_held_up and not (document.parsing and document.arrived):
                     break
-                until = self._deadline(OVERTIME_SECONDS)
-        # A page that is left blank needed the script.
-        return _is_whole(state) and not (stalls.cuts and state["blank"])
+                until = self.deadline(timings.OVERTIME)
+        return conclude(document, reason, cuts=unblocker.cuts)
 
-    async def _settle(
-        self, world: World, until: float, wait_for: str | None = None
-    ) -> dict[str, Any]:
-        """Wait for the page, and return what ready.js last said of it."""
-        kinds = ("stylesheet", "document") if wait_for else ("stylesheet", "document", "script")
+    async def _watch(
+        self, world: World, until: float, wait_for: str | None
+    ) -> tuple[DocumentState, NotReady | None]:
+        requests, has_wait_for = self._requests, bool(wait_for)
         while True:
-            self._loads.take_arrived_scripts()
-            patience = max(0, until - time.monotonic()) * 1000
-            state: dict[str, Any] = await world.run("ready", patience=patience, waitFor=wait_for)
-            if state.get("badSelector"):
-                raise InvalidInput("wait_for is not a CSS selector that the browser knows.")
-            is_optional = partial(self._is_optional, state)
-            if await self._loads.wait(until=until, kinds=kinds, is_optional=is_optional):
-                continue
-            # A script that arrived just as the page looked quiet may have begun more work.
-            just_arrived = self._loads.take_arrived_scripts().difference(state["scriptsRun"])
-            if wait_for or not just_arrived or time.monotonic() >= until:
-                return state
-
-    def _is_optional(self, state: dict[str, Any], request: Request) -> bool:
-        if request.resource_type != "script":
-            return request.resource_type == "document"
-        # Trackers are other people's scripts, or are marked async. A blank page needs them all.
-        like_a_tracker = self._loads.is_foreign(request) or request.url in state["asyncScripts"]
-        return like_a_tracker and not state["blank"]
-
-    async def _scroll(self, world: World, screens: int) -> bool:
-        until = self._deadline()
-
-        async def settle() -> None:
-            await self._settle(world, min(until, time.monotonic() + SETTLE_SECONDS))
-            self._loads.forgive()
-
-        self._loads.forgive()
-        return await scroll(world, screens=screens, until=until, settle=settle)
-
-    @contextlib.asynccontextmanager
-    async def _holding_still(self) -> AsyncIterator[None]:
-        """Refuse the page's own reloads and redirects, from before its first script."""
-        cdp = self.tab.cdp
-        await cdp.send("Page.enable")
-        stay = {"source": scripts.call("stay", stay=True), "worldName": NAME}
-        script = await cdp.send("Page.addScriptToEvaluateOnNewDocument", stay)
-        yield
-        await cdp.send("Page.removeScriptToEvaluateOnNewDocument", script)
-        with contextlib.suppress(DocumentGone):
-            await (await World.enter(cdp, self.tab.frame_id)).run("stay", stay=False)
-
-
-def _is_whole(state: dict[str, Any]) -> bool:
-    return bool(state["arrived"] and not state["parsing"])
+            requests.take_arrived_scripts()
+            document = await DocumentState.once_quiet(world, until - time.monotonic(), wait_for)
+            activity = PageActivity(
+                document=document,
+                requests=requests.pending(),
+                arrived_scripts=requests.take_arrived_scripts(),
+            )
+            now = time.monotonic()
+            reason = why_not_ready(activity, now=now, has_wait_for=has_wait_for)
+            # ready.js has waited for what it can see. Only the network's reasons need a new look.
+            if now >= until or reason not in (NotReady.LOADING_FILES, NotReady.NEW_SCRIPT):
+                return document, reason
+            if reason is NotReady.LOADING_FILES:
+                limit = partial(awaited_until, document=document, has_wait_for=has_wait_for)
+                await requests.wait(until=until, awaited_until=limit)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from django_browser_ops.backends import scripts
+from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.isolated_world import World
 from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES
 
@@ -30,8 +31,9 @@ async def scroll(
 
 def _setup() -> str:
     limits = json.dumps({"maxNodes": MAX_NODES, "maxChars": MAX_CHARS})
+    times = json.dumps(timings.for_scripts())
     return f"""{{
         const rows = ({scripts.source("rows")})({scripts.source("snapshot")}, {limits});
-        globalThis.scrolling = ({scripts.source("scroll")})(rows.remember);
+        globalThis.scrolling = ({scripts.source("scroll")})(rows.remember, {times});
         globalThis[Symbol.for("recycled")] = () => (scrolling.look(), rows.recycled());
     }}"""

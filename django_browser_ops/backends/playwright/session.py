@@ -10,7 +10,7 @@ from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.playwright import elements, files, masking
 from django_browser_ops.backends.playwright.action_requests import Effects
 from django_browser_ops.backends.playwright.navigation import PdfServed
-from django_browser_ops.backends.playwright.readiness import Capture, Visit
+from django_browser_ops.backends.playwright.page_loader import PageLoader, RawSnapshot
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, HttpError, ProviderError
 from django_browser_ops.reading.metadata import page_metadata
@@ -46,7 +46,7 @@ class OpenSession:
     def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
         self.tab = tab
         self._operation = operation
-        self._visit = Visit(tab, operation)
+        self._loader = PageLoader(tab, operation)
         self._snapshot: Snapshot | None = None
         self._pdf: bytes | None = None
         self._mask = masking.Mask(tab, operation.redactor)
@@ -56,7 +56,7 @@ class OpenSession:
     def navigate(self, session: Session, url: str) -> Session:
         operation = self._operation
         try:
-            return self._arrive(session, self._visit.open(url))
+            return self._arrive(session, self._loader.open(url))
         except BudgetExhausted as error:
             if (selector := operation.request.wait_for) and operation.switch.remaining <= 0:
                 message = f"{error} It was waiting for the page to show wait_for={selector!r}."
@@ -93,8 +93,8 @@ class OpenSession:
             return self._call(take(self.tab))
         return next(filter(None, (self._masked(take) for _ in range(MASKING_TRIES))), None)
 
-    def _arrive(self, session: Session, work: Coroutine[Any, Any, Capture]) -> Session:
-        navigation = self._visit.navigation
+    def _arrive(self, session: Session, work: Coroutine[Any, Any, RawSnapshot]) -> Session:
+        navigation = self._loader.navigation
         try:
             snapshot = _parse(self._call(work))
         except HttpError:
@@ -111,16 +111,16 @@ class OpenSession:
             elements.usable(page, action) if to_act else elements.find(page, action.selector)
         )
         if to_act and not self._effects:
-            self._visit.navigation.shows_errors = True
-            self._effects = Effects(self.tab, self._visit.navigation)
+            self._loader.navigation.shows_errors = True
+            self._effects = Effects(self.tab, self._loader.navigation)
             await self._effects.watch()
         return await elements.origin_of(self._aimed_at)
 
-    async def _act(self, action: Action, effects: Effects) -> Capture:
+    async def _act(self, action: Action, effects: Effects) -> RawSnapshot:
         self._mask.note(self._aimed_at, action)
         effects.begin_step(action.method)
         await self._dispatch(self._aimed_at, action)
-        return await effects.settle(self._visit.capture)
+        return await effects.settle(self._loader.snapshot)
 
     async def _dispatch(self, element: ElementHandle, action: Action) -> None:
         await elements.dispatch(element, action)
@@ -135,7 +135,7 @@ class OpenSession:
         return self._call(self._mask.picture(take, holders=holders, text_areas=areas))
 
     def _glance(self) -> Snapshot:
-        return _parse(self._call(self._visit.capture(patience=0)))
+        return _parse(self._call(self._loader.snapshot(settle=False)))
 
     def _scrubbed(self, snapshot: Snapshot) -> Snapshot:
         self._learn_cookies()
@@ -152,11 +152,11 @@ class OpenSession:
             )
 
     def _call(self, work: Coroutine[Any, Any, T]) -> T:
-        return call(self._visit.navigation.guard(work), self._operation)
+        return call(self._loader.navigation.guard(work), self._operation)
 
 
-def _parse(capture: Capture) -> Snapshot:
+def _parse(raw: RawSnapshot) -> Snapshot:
     # In the operation's thread, to keep the browser's loop free.
-    snapshot = Snapshot.from_browser(capture.frame)
-    snapshot.truncated |= not capture.complete
+    snapshot = Snapshot.from_browser(raw.frame)
+    snapshot.truncated |= not raw.complete
     return snapshot

@@ -7,6 +7,7 @@ from typing import Any, Self, cast
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
 from django_browser_ops.backends import scripts
+from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
 from django_browser_ops.backends.playwright.profile import Profile
 from django_browser_ops.egress.gate import Gate
@@ -49,7 +50,7 @@ class Tab:
         )
         # The operation's deadline is the only one.
         self.context.set_default_timeout(0)
-        await self.context.add_init_script(scripts.call("activity"))
+        await self.context.add_init_script(scripts.call("activity", **timings.for_scripts()))
         self.page = await self.context.new_page()
         self.context.on("page", self._limit_popups)
         self.cdp = await self.context.new_cdp_session(self.page)

@@ -4,9 +4,11 @@
 //
 // The page may overwrite any built-in. So what runs later uses only those saved here, and neither
 // iterates nor reads from an object that has a prototype it could have changed.
-() => {
-  const LONGEST_TIMER = 1000;
+//
+// The arguments are milliseconds, from timings.py.
+({ longestTimer, loadEvent, scriptRedirect, afterInput, renderSlice }) => {
   const REPEATS = 3; // A timer that has come back this often is a clock or a poll.
+  const MAX_SLICES = 200; // A page that posts more messages than this is not just rendering.
   const { Error, EventTarget, Proxy, setTimeout: later } = window;
   const { apply, defineProperty } = Reflect;
   const method = (native) => Function.prototype.call.bind(native);
@@ -67,12 +69,12 @@
     };
   const recurs = ({ name }, delay, rounds) =>
     rounds >= REPEATS ||
-    (name && rounds * delay >= LONGEST_TIMER) ||
-    (name && delay >= LONGEST_TIMER / 2 && includes(new Error().stack, `at ${name} (`));
+    (name && rounds * delay >= longestTimer) ||
+    (name && delay >= longestTimer / 2 && includes(new Error().stack, `at ${name} (`));
   const schedule = (kind) => (native, self, args) => {
     const callback = args[0];
     const delay = (kind === "timer" && args.length > 1 && +args[1]) || 0;
-    if (delay > LONGEST_TIMER) return apply(native, self, args);
+    if (delay > longestTimer) return apply(native, self, args);
     if (typeof callback !== "function") {
       if (!recurring[callback]) holdFor(delay + 1);
       recurring[callback] = true;
@@ -116,7 +118,7 @@
 
   // Frameworks render in slices, which they chain through a message channel.
   wrap(MessagePort.prototype, "postMessage", (native, self, args) => {
-    if (!inBackground && stretch.slices++ < 200) holdFor(10);
+    if (!inBackground && stretch.slices++ < MAX_SLICES) holdFor(renderSlice);
     return apply(native, self, args);
   });
 
@@ -212,18 +214,18 @@
   const loaded = () => (loading = false);
   onListen(window, (_, type) => (usesLoad ||= type === "load"));
   listen(window, "load", loaded);
-  listen(window, "DOMContentLoaded", () => later(loaded, LONGEST_TIMER));
+  listen(window, "DOMContentLoaded", () => later(loaded, loadEvent));
 
   listen(window, "browser-ops-busy", (event) => {
     if (stretch.pending > 0 || (loading && (usesLoad || window.onload))) preventDefault(event);
   });
 
   // Bridges the moment between a script's redirect and its request, which the worker then sees.
-  const leaving = ({ destination }) => destination.sameDocument || holdFor(LONGEST_TIMER);
+  const leaving = ({ destination }) => destination.sameDocument || holdFor(scriptRedirect);
   if (window.navigation) listen(navigation, "navigate", leaving);
 
   // And that between a click or a key and the navigation that it may start.
-  for (const type of ["click", "keydown", "submit"]) listen(window, type, () => holdFor(150), true);
+  for (const type of ["click", "keydown", "submit"]) listen(window, type, () => holdFor(afterInput), true);
 
   // Full Chromium stops the page for its print preview.
   wrap(window, "print", () => {});

@@ -1,11 +1,9 @@
 // Resolves when the document is ready to be read, or when `patience` (milliseconds) is spent.
-// With `glance`, it only says how the document stands.
+// With `glance`, it does not wait. The result is a DocumentState (page_activity.py), and `timings`
+// comes from timings.py.
 // Runs in an isolated world, where the page's own globals and policies do not reach.
-async ({ patience, waitFor, glance }) => {
-  const LONGEST_REFRESH = 3; // Seconds. A later refresh leaves a page that is meant to be read.
-  const GROWTH_PATIENCE = 400;
-  const BLANK_PATIENCE = 2000;
-  const LONGEST_NOTICE = 33;
+async ({ patience, waitFor, glance, timings }) => {
+  const LONGEST_NOTICE = 33; // Characters.
   const started = performance.now();
   const waited = () => performance.now() - started;
   const timing = () => performance.getEntriesByType("navigation")[0];
@@ -39,7 +37,7 @@ async ({ patience, waitFor, glance }) => {
   const isBusy = () => !dispatchEvent(new Event("browser-ops-busy", { cancelable: true }));
   const willRefresh = () =>
     [...all("meta[http-equiv=refresh i]")].some(
-      ({ content }) => parseFloat(content) <= LONGEST_REFRESH && /[;,]\s*\S/.test(content),
+      ({ content }) => parseFloat(content) * 1000 <= timings.longestRefresh && /[;,]\s*\S/.test(content),
     );
 
   // A sandbox without scripts calls no callback, not even ours, but it still resolves promises.
@@ -67,22 +65,27 @@ async ({ patience, waitFor, glance }) => {
     grew ||= records.some(({ addedNodes }) => [...addedNodes].some((node) => node.tagName));
     if (waitFor) wake();
   });
+  // Waits for two quiet turns in a row. Resolves to whether time ran out on a busy page.
   const settle = async (isDone) => {
     let lastBusy = 0;
+    let working = false;
     const isActive = all("script, [onload], [onerror], meta[http-equiv=refresh i]").length;
     let quietTurns = (isActive || isBusy()) && !isParsing() ? 0 : Infinity;
     while (quietTurns < 2 && waited() < patience && !isDone()) {
       await nextTurn(quietTurns ? 1 : interval());
       const busy = isBusy() || willRefresh();
       if (busy) lastBusy = waited();
-      const growing = grew && waited() - lastBusy < GROWTH_PATIENCE;
-      const awaited = () => !scriptless && age() < BLANK_PATIENCE && isBlank();
-      quietTurns = busy || growing || awaited() ? 0 : quietTurns + 1;
+      const growing = grew && waited() - lastBusy < timings.growth;
+      const awaited = () => !scriptless && age() < timings.blankPage && isBlank();
+      working = busy || growing || awaited();
+      quietTurns = working ? 0 : quietTurns + 1;
       grew = false;
     }
+    const timedOut = quietTurns < 2 && waited() >= patience;
+    return timedOut && (working || isBusy() || willRefresh()) && !isDone();
   };
 
-  const state = () => {
+  const state = (busy) => {
     const scripts = [...all("script[src]")];
     const sources = (test) => scripts.filter(test).map(({ src }) => src);
     const parsed = timing()?.domContentLoadedEventEnd > 0;
@@ -91,13 +94,14 @@ async ({ patience, waitFor, glance }) => {
       asyncScripts: sources((script) => script.hasAttribute("async")),
       scriptsRun: sources((script) => parsed && !script.async),
       blank: isBlank(),
+      busy,
       arrived: hasArrived(),
       // A script that reopens a parsed document, and never closes it, leaves it "loading".
       parsing: isParsing() && !timing()?.domInteractive,
     };
   };
 
-  if (glance) return state();
+  if (glance) return state(false);
   try {
     if (waitFor) all(waitFor);
   } catch {
@@ -105,18 +109,19 @@ async ({ patience, waitFor, glance }) => {
   }
   await parse();
   observer.observe(document, { childList: true, subtree: true });
+  let busy;
   if (waitFor) {
     const matches = () => (all(waitFor).length ? [...all(waitFor)] : everywhere(waitFor));
     while (!matches().length) await nextTurn(interval());
     // A match that is still hidden may be the empty shell of what is awaited.
-    await settle(() => matches().some(isShown));
+    busy = await settle(() => matches().some(isShown));
   } else {
-    await settle(() => false);
+    busy = await settle(() => false);
   }
   observer.disconnect();
 
   // Text that is merely off screen counts, and so does a frame that waits to come on screen.
   for (const frame of all("iframe[loading=lazy i]")) if (isShown(frame)) frame.loading = "eager";
 
-  return state();
+  return state(busy);
 }

@@ -1,8 +1,7 @@
 // Finds what a person would scroll, and returns the means to move it a screen at a time.
 // `remember(view)` is shown each screen before it is left, and says whether there is room for more.
-(remember) => {
+(remember, { endOfScroll }) => {
   const STRIDE = 0.875; // As Page Down does, so that each screen overlaps the one before.
-  const LAST_CALL = 500; // Milliseconds at the end, for a list that is slow to notice.
   const page = document.scrollingElement ?? document.documentElement;
 
   // Width counts twice, so that a long side bar loses to a short page.
@@ -48,7 +47,7 @@
   const advance = async ({ lastCall }) => {
     if (!look()) return "full";
     dispatchEvent(new Event("browser-ops-scroll"));
-    const until = performance.now() + (lastCall && !scriptless ? LAST_CALL : 0);
+    const until = performance.now() + (lastCall && !scriptless ? endOfScroll : 0);
     while (!move()) {
       if (performance.now() >= until) return "end";
       await frame();

@@ -1,7 +1,7 @@
 import socket
 
 from django_browser_ops import Budget
-from django_browser_ops.backends.playwright import blocked_parser
+from django_browser_ops.backends.playwright import timings
 from django_browser_ops.egress.gate import Gate
 from tests.backends.playwright.pages import SCRIPT, text, texts
 from tests.backends.playwright.test_readiness import streaming
@@ -35,7 +35,7 @@ def test_the_html_after_a_hanging_script_is_read(site, other, snapshot_of):
 
 
 def test_a_freed_page_is_ok_and_one_left_blank_is_truncated(site, browse, monkeypatch):
-    monkeypatch.setattr(blocked_parser, "NEEDED_SECONDS", 1)
+    monkeypatch.setattr(timings, "BLOCKING_NEEDED", 1)
     script = f"<script src={site.hang('/hang')}></script>"
     assert browse(site.serve("/", f"{script}<p>Words")).status == "ok"
     assert browse(site.serve("/", f"{script}<div id=app></div>")).status == "truncated"
@@ -54,7 +54,7 @@ def test_a_slow_script_is_not_cut(site, other, snapshot_of):
 
 
 def test_the_sites_own_post_is_not_cut(site, snapshot_of, monkeypatch):
-    monkeypatch.setattr(blocked_parser, "NEEDED_SECONDS", 1)
+    monkeypatch.setattr(timings, "BLOCKING_NEEDED", 1)
     site.hang("/hang")
     site.serve("/save", "Saved", delay=2.5)
     post = "fetch('/save', {method: 'POST'}).then(() => document.body.prepend('Saved'))"
@@ -70,7 +70,7 @@ def test_a_reopened_document_is_whole(site, snapshot_of):
 
 
 def test_with_wait_for_a_slow_script_is_given_its_time(site, snapshot_of, monkeypatch):
-    monkeypatch.setattr("django_browser_ops.backends.playwright.blocked_parser.NEEDED_SECONDS", 0.1)
+    monkeypatch.setattr(timings, "BLOCKING_NEEDED", 0.1)
     site.serve(
         "/app.js", "document.write('<p id=app>Drawn')", content_type="text/javascript", delay=2
     )

@@ -32,8 +32,8 @@ def test_every_kind_of_frame_is_read_in_its_place(site, other, snapshot_of, conf
 
 
 def test_a_frame_that_hangs_costs_only_its_own_content(site, other, snapshot_of, monkeypatch):
-    for limit in ("FRAME_ARRIVAL_SECONDS", "FRAME_SETTLE_SECONDS"):
-        monkeypatch.setattr(f"django_browser_ops.backends.playwright.frames.{limit}", 5)
+    for limit in ("FRAME_ARRIVAL", "FRAME_SETTLE"):
+        monkeypatch.setattr(f"django_browser_ops.backends.playwright.timings.{limit}", 5)
     fine = other.serve("/fine", "Fine")
     html = page(f"<iframe src={other.hang('/hang')}></iframe><iframe src={fine}></iframe>")
     assert text(snapshot_of(site.serve("/", html))).endswith("to read Fine")

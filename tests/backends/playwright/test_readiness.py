@@ -5,6 +5,8 @@ import hashlib
 
 import pytest
 
+from django_browser_ops.backends.playwright import timings
+from django_browser_ops.backends.playwright.readiness import NotReady, ReadinessWaiter
 from tests.backends.playwright.pages import SCRIPT, TOO_LATE, page, text, texts
 
 GET = "const get = (url) => fetch(url).then((response) => response.text());"
@@ -165,6 +167,27 @@ def test_a_blank_page_waits_for_a_script_that_looks_like_a_tracker(site, other, 
     app = other.serve("/app.js", "document.body.append('Arrived')", delay=2.5, **SCRIPT)
     url = site.serve("/", f"<body><script async src={app}></script>")
     assert text(snapshot_of(url)) == "Arrived"
+
+
+@pytest.mark.parametrize(
+    ("body", "seconds", "reason"),
+    [
+        ("setTimeout(show, 50)", 25, None),
+        ("fetch('/hang').then(show)", 1, NotReady.SCRIPTS_AT_WORK),
+        (INJECT % "/hang", 1, NotReady.LOADING_FILES),
+    ],
+)
+def test_the_wait_says_why_a_page_did_not_settle(read, monkeypatch, body, seconds, reason):
+    wait, outcomes = ReadinessWaiter.wait_unblocking, []
+
+    async def recording(*arguments):
+        outcomes.append(await wait(*arguments))
+        return outcomes[-1]
+
+    monkeypatch.setattr(ReadinessWaiter, "wait_unblocking", recording)
+    monkeypatch.setattr(timings, "SETTLE", seconds)
+    read({"page": body})
+    assert [outcome.reason for outcome in outcomes] == [reason]
 
 
 def test_wait_for_outlasts_the_longest_timer(site, snapshot_of):

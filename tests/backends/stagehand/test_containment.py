@@ -54,7 +54,7 @@ def test_no_way_out_of_a_page_reaches_a_forbidden_port(site, monkeypatch):
     monkeypatch.setattr(test_ways_out, "PlaywrightBackend", StagehandBackend)
     # Left on, so that the page can also try to get out by prefetching.
     monkeypatch.setattr(extensions, "stop_preconnects", AsyncMock())
-    monkeypatch.setattr("django_browser_ops.backends.playwright.readiness.SETTLE_SECONDS", 0)
+    monkeypatch.setattr("django_browser_ops.backends.playwright.timings.SETTLE", 0)
     ways = test_ways_out.ways_taken(site, "127.0.0.1", networks=["127.0.0.1"], list_ports=[])
     assert ways == (set(), test_ways_out.WAYS)
 

@@ -1,0 +1,80 @@
+"""How long the browser waits for a page, and why. Every time is in seconds.
+
+Read these as ``timings.NAME`` at the moment of use, so that a test can change one.
+"""
+
+# The page as a whole.
+
+SETTLE = 5.0
+"""The longest wait for a page's own work. It covers a slow API call, and bounds a long poll."""
+BUDGET_SHARE = 0.7
+"""The share of the remaining budget that a wait may use. The rest is for reading and storing."""
+MAX_RELOADS = 5
+"""Reloads after which a page is stopped from leaving, since it may never come to rest."""
+OPTIONAL_REQUEST = 1.0
+"""The wait for a frame, or a script that looks like a tracker. Most of them bring no content."""
+
+# Work that the page's scripts have begun (activity.js, ready.js and scroll.js).
+
+LONGEST_TIMER = 1.0
+"""The longest timer that is waited for. Longer ones are mostly clocks, polls and pop-ups."""
+LOAD_EVENT = 1.0
+"""The wait after parsing for a ``load`` event that the page uses. One slow image can delay it."""
+SCRIPT_REDIRECT = 1.0
+"""The wait after a script starts a navigation, until the worker has seen its request."""
+AFTER_INPUT = 0.15
+"""The wait after a click or a key, in which a navigation that it causes will have started."""
+RENDER_SLICE = 0.01
+"""The wait after a channel message, which is how frameworks schedule their next bit of work."""
+LONGEST_REFRESH = 3.0
+"""The latest ``meta`` refresh that is followed. A later one leaves a page meant to be read."""
+GROWTH = 0.4
+"""How long new elements alone keep a page busy. Tickers and carousels add them for ever."""
+BLANK_PAGE = 2.0
+"""The wait for a blank page with scripts, which may be drawn by work that is not counted."""
+END_OF_SCROLL = 0.5
+"""The wait at the end of a list, which may be slow to notice that it should load more."""
+
+# A parser that is blocked by a script or a style sheet.
+
+BLOCKING_NEEDED = 5.0
+"""The wait for a blocking file that the page probably needs: as long as for the page itself."""
+BLOCKING_WITH_WAIT_FOR = 20.0
+"""The same with ``wait_for``, whose caller would rather wait for a slow script than lose it."""
+BLOCKING_TRACKER = 2.0
+"""The wait for another host's blocking script, on a page that already shows something."""
+BLOCKING_AT_LEAST = 1.0
+"""No request is cut sooner, and a page that is ready by then is not checked at all."""
+BLOCKING_SILENCE = 0.5
+"""How long a connection must have been silent to be cut. A slow download is left alone."""
+BLOCKING_CHECK_EVERY = 0.2
+"""The pause between checks on a blocked parser. Each check is a round trip to the browser."""
+OVERTIME = 3.0
+"""Extra time after a cut, since the HTML that follows has had none to do its own work."""
+MAX_OVERTIMES = 3
+"""How often overtime is given, so that a chain of hanging scripts still ends."""
+
+# Frames.
+
+FRAME_ARRIVAL = 1.0
+"""The wait for a visible frame's document. One that is slower is usually an advertisement."""
+FRAME_SETTLE = 2.0
+"""The wait for work inside frames. They share it, so many frames cost no more than one."""
+FRAME_READ = 3.0
+"""The time to take one frame's snapshot. A frame that hangs then loses only its own content."""
+
+
+def for_scripts() -> dict[str, float]:
+    """Return the timings that page scripts use, in milliseconds."""
+    seconds = {
+        "longestTimer": LONGEST_TIMER,
+        "loadEvent": LOAD_EVENT,
+        "scriptRedirect": SCRIPT_REDIRECT,
+        "afterInput": AFTER_INPUT,
+        "renderSlice": RENDER_SLICE,
+        "longestRefresh": LONGEST_REFRESH,
+        "growth": GROWTH,
+        "blankPage": BLANK_PAGE,
+        "endOfScroll": END_OF_SCROLL,
+    }
+    return {name: value * 1000 for name, value in seconds.items()}
