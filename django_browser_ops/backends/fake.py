@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
+from django_browser_ops.backends.action_verdict import Ending, Failed, judge
 from django_browser_ops.backends.base import (
     Backend,
     Capabilities,
@@ -15,7 +16,7 @@ from django_browser_ops.backends.base import (
     UnsettledOperation,
 )
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
-from django_browser_ops.errors import InvalidInput, NavigationFailed, SessionUnknown
+from django_browser_ops.errors import InvalidInput, NavigationFailed
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.reading.snapshot.scrubbing import scrub
@@ -126,10 +127,14 @@ class FakeBackend(Backend):
         self._called("act")
         if not self.web or not (post := self._tabs[session.id].use(session, action)):
             return session
+        # An answer's status is not judged: it reaches the engine as the test scripted it.
+        endings: list[Ending] = []
         try:
-            return self._open(session, *post, operation)
+            session = self._open(session, *post, operation)
         except NavigationFailed as error:
-            raise SessionUnknown(f"The form got no answer. {error.message}") from None
+            endings.append(Failed(message=f"The form got no answer. {error.message}", own=True))
+        judge(endings, method=action.method).confirm()
+        return session
 
     def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
         operation.switch.check()

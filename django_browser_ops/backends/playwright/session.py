@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 from playwright.async_api import ElementHandle
 
+from django_browser_ops.backends.action_verdict import judge
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.playwright import elements, files, masking
-from django_browser_ops.backends.playwright.action_requests import Effects
+from django_browser_ops.backends.playwright.action_requests import ActionRequests
 from django_browser_ops.backends.playwright.navigation import PdfServed
 from django_browser_ops.backends.playwright.page_loader import PageLoader, RawSnapshot
 from django_browser_ops.backends.playwright.tab import Tab
@@ -50,7 +51,7 @@ class OpenSession:
         self._snapshot: Snapshot | None = None
         self._pdf: bytes | None = None
         self._mask = masking.Mask(tab, operation.redactor)
-        self._effects: Effects | None = None
+        self._effects: ActionRequests | None = None
         self._aimed_at: ElementHandle
 
     def navigate(self, session: Session, url: str) -> Session:
@@ -76,7 +77,9 @@ class OpenSession:
         assert self._effects, "locate() comes first"
         self._snapshot = None
         session = self._arrive(session, self._act(action, self._effects))
-        return replace(session, http_status=self._effects.confirm() or session.http_status)
+        verdict = judge(self._effects.endings, method=action.method)
+        verdict.confirm()
+        return replace(session, http_status=verdict.rejection or session.http_status)
 
     def capture(self, kind: str) -> bytes | None:
         if self._pdf:
@@ -112,13 +115,13 @@ class OpenSession:
         )
         if to_act and not self._effects:
             self._loader.navigation.shows_errors = True
-            self._effects = Effects(self.tab, self._loader.navigation)
+            self._effects = ActionRequests(self.tab, self._loader.navigation)
             await self._effects.watch()
         return await elements.origin_of(self._aimed_at)
 
-    async def _act(self, action: Action, effects: Effects) -> RawSnapshot:
+    async def _act(self, action: Action, effects: ActionRequests) -> RawSnapshot:
         self._mask.note(self._aimed_at, action)
-        effects.begin_step(action.method)
+        effects.begin_action()
         await self._dispatch(self._aimed_at, action)
         return await effects.settle(self._loader.snapshot)
 
