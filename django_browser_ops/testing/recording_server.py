@@ -20,7 +20,7 @@ class Visit:
     cookies: str
 
 
-class Witness(ThreadingHTTPServer):
+class RecordingServer(ThreadingHTTPServer):
     """Every answer sets the cookie ``cookie``. Connections are not kept alive."""
 
     request_queue_size = 64
@@ -55,7 +55,7 @@ class Witness(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Witness
+    server: RecordingServer
 
     def handle(self) -> None:
         self.server.connected.set()

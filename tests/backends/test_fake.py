@@ -4,7 +4,7 @@ from django_browser_ops import Action, Budget, Context, SourcePolicy
 from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.errors import BudgetExhausted, Cancelled, NavigationFailed, NotAuthorized
 from django_browser_ops.testing import leased_operation
-from django_browser_ops.testing.trial import Trial
+from django_browser_ops.testing.checked_session import CheckedSession
 from django_browser_ops.values.request import Request
 
 URL = "https://shop.example/"
@@ -14,7 +14,7 @@ CLICK = Action("click", "#it")
 
 def start(backend, **context):
     context = Context(actor_id="a", run_id="r", **context)
-    return Trial(backend, leased_operation(Request(kind="inspect", url=URL), context))
+    return CheckedSession(backend, leased_operation(Request(kind="inspect", url=URL), context))
 
 
 def opened(backend, **context):

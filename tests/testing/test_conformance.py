@@ -20,7 +20,7 @@ from django_browser_ops.backends import (
 from django_browser_ops.errors import NavigationFailed
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.testing import BackendConformance
-from django_browser_ops.testing.stage import staged
+from django_browser_ops.testing.harness import harness_for
 from tests.support.waiting import until
 
 
@@ -207,8 +207,8 @@ class LeavesPagePolling(PlaywrightBackend):
 def run_check(backend, name, *arguments):
     suite = BackendConformance()
     suite.grace_seconds = 0.2
-    with staged(backend, stall_seconds=1.5) as stage:
-        getattr(suite, f"test_{name}")(stage, *arguments)
+    with harness_for(backend, stall_seconds=1.5) as harness:
+        getattr(suite, f"test_{name}")(harness, *arguments)
 
 
 @pytest.mark.parametrize(
@@ -240,17 +240,17 @@ def test_a_dishonest_backend_fails_the_check_that_is_meant_for_it(backend, check
 
 def test_a_closure_that_is_reported_while_the_page_polls_is_caught(monkeypatch):
     backend = LeavesPagePolling()
-    with staged(backend, stall_seconds=0) as stage:
+    with harness_for(backend, stall_seconds=0) as harness:
 
         def watch(seconds):
             # However slow the machine is, watch for as long as the page needs to show itself.
-            wanted = len(stage.site.visits_to("/poll")) + 2
-            until(lambda: len(stage.site.visits_to("/poll")) >= wanted)
+            wanted = len(harness.site.visits_to("/poll")) + 2
+            until(lambda: len(harness.site.visits_to("/poll")) >= wanted)
 
-        monkeypatch.setattr("django_browser_ops.testing.stage.time", SimpleNamespace(sleep=watch))
+        monkeypatch.setattr("django_browser_ops.testing.harness.time", SimpleNamespace(sleep=watch))
         try:
             with pytest.raises(AssertionError, match="still polling after end_session"):
-                BackendConformance().test_end_session_confirms_only_a_true_closure(stage)
+                BackendConformance().test_end_session_confirms_only_a_true_closure(harness)
         finally:
             backend.really_end()
 

@@ -4,11 +4,11 @@ import threading
 from uuid import uuid4
 
 from django_browser_ops.backends.base import Session
+from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.chromium import Chromium
-from django_browser_ops.backends.playwright.gated import GatedBackend
+from django_browser_ops.backends.playwright.context_options import ContextOptions
 from django_browser_ops.backends.playwright.pool import Pool
-from django_browser_ops.backends.playwright.profile import Profile
-from django_browser_ops.backends.playwright.session import OpenSession, call
+from django_browser_ops.backends.playwright.tab_backend import TabBackend, TabSession
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.runtime import event_loop
 from django_browser_ops.runtime.context import Context
@@ -18,7 +18,7 @@ _lock = threading.Lock()
 _pools: dict[int, Pool] = {}
 
 
-class PlaywrightBackend(GatedBackend[OpenSession]):
+class PlaywrightBackend(TabBackend[TabSession]):
     """Real Chromium behind the gate. All instances in a process share one warm browser."""
 
     def warm(self, *, spares: int) -> Chromium:
@@ -33,8 +33,8 @@ class PlaywrightBackend(GatedBackend[OpenSession]):
         session = Session(id=uuid4().hex)
 
         async def start() -> None:
-            tab = await _pool().acquire(Profile.of(context))
-            self._sessions[session.id] = OpenSession(tab, operation)
+            tab = await _pool().acquire(ContextOptions.of(context))
+            self._sessions[session.id] = TabSession(tab, operation)
 
         try:
             call(start(), operation)

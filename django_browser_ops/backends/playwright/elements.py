@@ -65,7 +65,7 @@ async def _hindrance(element: ElementHandle, action: Action) -> str:
 
 async def _is_uncovered(element: ElementHandle) -> bool:
     """Whether a click reaches it, in its own document and in each one around that."""
-    probe = f"(element, point) => ({scripts.source('reach')})(element, point)"
+    probe = f"(element, point) => ({scripts.source('click_point')})(element, point)"
     point = await element.evaluate(probe)
     while point and (frame := await element.owner_frame()) and frame.parent_frame:
         element = await frame.frame_element()

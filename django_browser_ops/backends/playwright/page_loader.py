@@ -78,7 +78,7 @@ class PageLoader:
                 late = returns[page] > 1 and time.monotonic() > until
                 if not held and (late or returns[page] > timings.MAX_RELOADS):
                     held = True
-                    await stack.enter_async_context(self._holding_still())
+                    await stack.enter_async_context(self._blocking_navigation())
                 with contextlib.suppress(DocumentGone):
                     return await self._read(until, wait_for, screens)
                 await asyncio.sleep(0.005)
@@ -111,13 +111,13 @@ class PageLoader:
         return await scroll(world, screens=screens, until=until, settle=settle)
 
     @contextlib.asynccontextmanager
-    async def _holding_still(self) -> AsyncIterator[None]:
+    async def _blocking_navigation(self) -> AsyncIterator[None]:
         """Refuse the page's own reloads and redirects, from before its first script."""
         cdp = self.tab.cdp
         await cdp.send("Page.enable")
-        stay = {"source": scripts.call("stay", stay=True), "worldName": NAME}
-        script = await cdp.send("Page.addScriptToEvaluateOnNewDocument", stay)
+        blocker = {"source": scripts.call("block_navigation", block=True), "worldName": NAME}
+        script = await cdp.send("Page.addScriptToEvaluateOnNewDocument", blocker)
         yield
         await cdp.send("Page.removeScriptToEvaluateOnNewDocument", script)
         with contextlib.suppress(DocumentGone):
-            await (await World.enter(cdp, self.tab.frame_id)).run("stay", stay=False)
+            await (await World.enter(cdp, self.tab.frame_id)).run("block_navigation", block=False)

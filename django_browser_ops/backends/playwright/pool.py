@@ -6,7 +6,7 @@ import logging
 from collections import deque
 
 from django_browser_ops.backends.playwright.chromium import Chromium
-from django_browser_ops.backends.playwright.profile import Profile
+from django_browser_ops.backends.playwright.context_options import ContextOptions
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BrowserOpsError
@@ -31,15 +31,15 @@ class WarmBrowser:
         self.in_use = 0
         self.retired = False
         self.closing: asyncio.Task[None] | None = None
-        self._spares: deque[tuple[Profile, asyncio.Task[Tab]]] = deque()
+        self._spares: deque[tuple[ContextOptions, asyncio.Task[Tab]]] = deque()
 
-    def prepare(self, profile: Profile, count: int) -> None:
+    def prepare(self, options: ContextOptions, count: int) -> None:
         """Keep ``count`` tabs ready. A tab with a login is never made before its operation."""
-        while len(self._spares) < count and not self.retired and not profile.storage_state:
-            self._spares.append((profile, spawn(Tab.prepare(self.chromium, profile))))
+        while len(self._spares) < count and not self.retired and not options.storage_state:
+            self._spares.append((options, spawn(Tab.prepare(self.chromium, options))))
 
-    async def take(self, profile: Profile) -> Tab:
-        preparing = self._spare_for(profile) or spawn(Tab.prepare(self.chromium, profile))
+    async def take(self, options: ContextOptions) -> Tab:
+        preparing = self._spare_for(options) or spawn(Tab.prepare(self.chromium, options))
         try:
             async with asyncio.timeout(PREPARE_SECONDS):
                 tab = await asyncio.shield(preparing)
@@ -53,12 +53,12 @@ class WarmBrowser:
         if self.retired and not self.in_use and not self.closing:
             self.closing = spawn(self._close())
 
-    def _spare_for(self, profile: Profile) -> asyncio.Task[Tab] | None:
+    def _spare_for(self, options: ContextOptions) -> asyncio.Task[Tab] | None:
         for spare in self._spares:
-            if spare[0] == profile:
+            if spare[0] == options:
                 self._spares.remove(spare)
                 return spare[1]
-        if self._spares and not profile.storage_state:
+        if self._spares and not options.storage_state:
             spawn(_discard(self._spares.popleft()[1]))
         return None
 
@@ -79,18 +79,18 @@ class Pool:
     async def warm(self, spares: int) -> Chromium:
         self.spares = spares
         browser = await self._current()
-        browser.prepare(Profile(), spares)
+        browser.prepare(ContextOptions(), spares)
         return browser.chromium
 
-    async def acquire(self, profile: Profile) -> Tab:
+    async def acquire(self, options: ContextOptions) -> Tab:
         try:
-            return await self._acquire(profile)
+            return await self._acquire(options)
         except BrowserOpsError:
             raise
         except Exception:
             # No page has been opened yet, so a second try repeats nothing.
             logger.warning("The browser is gone, and is launched again.")
-            return await self._acquire(profile)
+            return await self._acquire(options)
 
     async def release(self, tab: Tab) -> bool:
         """Close a tab, and say whether that is confirmed."""
@@ -119,13 +119,13 @@ class Pool:
             browser.close_if_done()
         await asyncio.gather(*(browser.closing for browser in browsers if browser.closing))
 
-    async def _acquire(self, profile: Profile) -> Tab:
+    async def _acquire(self, options: ContextOptions) -> Tab:
         browser = await self._current()
         browser.in_use += 1
         browser.served += 1
         browser.retired |= browser.served >= conf.recycle_after_operations
         try:
-            tab = await browser.take(profile)
+            tab = await browser.take(options)
         except BaseException as error:
             browser.in_use -= 1
             browser.retired |= not isinstance(error, BrowserOpsError | asyncio.CancelledError)
@@ -134,7 +134,7 @@ class Pool:
         self._lent[tab] = browser
         # A process that runs a single operation should not pay for a spare.
         spares = self.spares or min(browser.served - 1, 1)
-        asyncio.get_running_loop().call_later(HEAD_START_SECONDS, browser.prepare, profile, spares)
+        asyncio.get_running_loop().call_later(HEAD_START_SECONDS, browser.prepare, options, spares)
         return tab
 
     async def _current(self) -> WarmBrowser:

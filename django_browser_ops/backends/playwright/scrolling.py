@@ -33,7 +33,7 @@ def _setup() -> str:
     limits = json.dumps({"maxNodes": MAX_NODES, "maxChars": MAX_CHARS})
     times = json.dumps(timings.for_scripts())
     return f"""{{
-        const rows = ({scripts.source("rows")})({scripts.source("snapshot")}, {limits});
+        const rows = ({scripts.source("recycled_rows")})({scripts.source("snapshot")}, {limits});
         globalThis.scrolling = ({scripts.source("scroll")})(rows.remember, {times});
         globalThis[Symbol.for("recycled")] = () => (scrolling.look(), rows.recycled());
     }}"""

@@ -9,7 +9,7 @@ from playwright.async_api import BrowserContext, CDPSession, Error, Page
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
-from django_browser_ops.backends.playwright.profile import Profile
+from django_browser_ops.backends.playwright.context_options import ContextOptions
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.runtime.event_loop import spawn
 
@@ -28,25 +28,25 @@ class Tab:
         self._chromium = chromium
 
     @classmethod
-    async def prepare(cls, chromium: Chromium, profile: Profile) -> Self:
+    async def prepare(cls, chromium: Chromium, options: ContextOptions) -> Self:
         self = cls(chromium)
         try:
-            await self._prepare(profile)
+            await self._prepare(options)
         except BaseException as error:
             await self.close()
-            if isinstance(error, Error) and (mistake := profile.blamed_by(error.message)):
+            if isinstance(error, Error) and (mistake := options.blamed_by(error.message)):
                 raise mistake from None
             raise
         return self
 
-    async def _prepare(self, profile: Profile) -> None:
+    async def _prepare(self, options: ContextOptions) -> None:
         self.context = await self._chromium.browser.new_context(
             proxy=proxy_through(await self.gate.listen()),
             accept_downloads=False,
-            locale=profile.locale,
-            timezone_id=profile.timezone,
-            user_agent=profile.user_agent,
-            storage_state=cast("Any", profile.storage_state),
+            locale=options.locale,
+            timezone_id=options.timezone,
+            user_agent=options.user_agent,
+            storage_state=cast("Any", options.storage_state),
         )
         # The operation's deadline is the only one.
         self.context.set_default_timeout(0)

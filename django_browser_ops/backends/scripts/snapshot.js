@@ -1,6 +1,6 @@
 // Writes one frame's document as XML, in rendered order, with what only a browser knows about it.
 // The names that start with "_" are ours, and reading/tree.py says what each one means.
-// Given `parts`, it writes only those elements, each by itself, for rows.js to keep.
+// Given `parts`, it writes only those elements, each by itself, for recycled_rows.js to keep.
 ({ maxNodes, maxChars, parts }) => {
   const MAX_DEPTH = 1000; // libxml2 refuses more than 2,048 levels.
   const MAX_ATTRIBUTE = 16384;

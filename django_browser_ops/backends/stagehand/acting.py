@@ -10,7 +10,7 @@ from django_browser_ops.backends.playwright import elements
 from django_browser_ops.backends.stagehand.client import Client
 from django_browser_ops.values.action import Action
 
-_HAS_PLAIN_MIDDLE = Path(__file__).with_name("middle.js").read_text(encoding="utf-8")
+_HAS_PLAIN_CENTRE = Path(__file__).with_name("plain_centre.js").read_text(encoding="utf-8")
 
 
 async def dispatch(client: Client, element: ElementHandle, action: Action) -> None:
@@ -46,4 +46,4 @@ async def _suits_stagehand(element: ElementHandle, action: Action) -> bool:
         case "check" if await element.is_checked() == ("false" not in action.arguments):
             return False
         case _:
-            return bool(await element.evaluate(_HAS_PLAIN_MIDDLE))
+            return bool(await element.evaluate(_HAS_PLAIN_CENTRE))

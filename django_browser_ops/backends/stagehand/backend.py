@@ -3,8 +3,8 @@ from typing import Any
 from uuid import uuid4
 
 from django_browser_ops.backends.base import Capabilities, Session
-from django_browser_ops.backends.playwright.gated import GatedBackend
-from django_browser_ops.backends.playwright.session import call
+from django_browser_ops.backends.playwright.calls import call
+from django_browser_ops.backends.playwright.tab_backend import TabBackend
 from django_browser_ops.backends.stagehand.extracting import extract_grounded
 from django_browser_ops.backends.stagehand.model import Callback
 from django_browser_ops.backends.stagehand.session import StagehandSession
@@ -13,9 +13,10 @@ from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.action import Action
 
 
-class StagehandBackend(GatedBackend[StagehandSession]):
+class StagehandBackend(TabBackend[StagehandSession]):
     """Stagehand on a full Chromium that is launched for each operation, behind its gate.
 
     ``model`` is an async callback in the SDK's form, for Stagehand to ask.
@@ -71,6 +72,14 @@ class StagehandBackend(GatedBackend[StagehandSession]):
         return super().extract(
             session=session, schema=schema, instruction=instruction, operation=operation
         )
+
+    def locate(
+        self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation
+    ) -> str:
+        if to_act:
+            # Attach now, while a failure to attach still means that nothing was dispatched.
+            self._sessions[session.id].attach()
+        return super().locate(session=session, action=action, to_act=to_act, operation=operation)
 
     def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
         async def end() -> bool:

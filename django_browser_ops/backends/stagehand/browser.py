@@ -16,7 +16,7 @@ from playwright.async_api import Error
 from django_browser_ops.backends.playwright.chromium import CLOSE_SECONDS, Chromium
 from django_browser_ops.backends.playwright.executable import FULL_BROWSERS
 from django_browser_ops.backends.stagehand import extensions
-from django_browser_ops.backends.stagehand.ports import debugging_ports, only_port
+from django_browser_ops.backends.stagehand.debugging_ports import debugging_ports, only_port
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
 

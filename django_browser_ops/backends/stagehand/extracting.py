@@ -16,7 +16,7 @@ from django_browser_ops.runtime.leased_operation import LeasedOperation
 def extract_grounded(
     session: StagehandSession, operation: LeasedOperation, schema: dict[str, Any]
 ) -> Extraction:
-    snapshot, context = session.read(), operation.context
+    snapshot, context = session.page.read(), operation.context
     found = extract(snapshot, schema, locale=context.locale, sources=context.sources, lenient=True)
     completion = Completion(operation, snapshot, schema, found, answerer=partial(_answer, session))
     return completion.run(memory=None)

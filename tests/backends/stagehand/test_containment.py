@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 from django_browser_ops import SourcePolicy
 from django_browser_ops.backends import StagehandBackend
 from django_browser_ops.backends.stagehand import extensions
-from django_browser_ops.backends.stagehand.ports import debugging_ports
+from django_browser_ops.backends.stagehand.debugging_ports import debugging_ports
 from django_browser_ops.models import Operation
 from tests.backends.playwright import test_ways_out
 from tests.backends.stagehand.scripted import Script

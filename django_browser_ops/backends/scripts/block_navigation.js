@@ -1,7 +1,7 @@
 // Keeps a document from reloading or leaving, or lets it go again.
-({ stay }) => {
+({ block }) => {
   const REFUSE = Symbol.for("refuse");
   if (window !== top || !window.navigation) return;
   globalThis[REFUSE] ??= (event) => event.destination.sameDocument || event.preventDefault();
-  navigation[stay ? "addEventListener" : "removeEventListener"]("navigate", globalThis[REFUSE]);
+  navigation[block ? "addEventListener" : "removeEventListener"]("navigate", globalThis[REFUSE]);
 }

@@ -17,7 +17,7 @@ def expect(condition: object, message: str) -> None:
         raise AssertionError(message)
 
 
-class Trial:
+class CheckedSession:
     def __init__(self, backend: Backend, operation: LeasedOperation) -> None:
         self.backend = backend
         self.operation = operation

@@ -1,4 +1,4 @@
-"""Screenshots, prints and preview images."""
+"""Makes the files that ``capture=`` asks for: screenshots, PDFs and preview images."""
 
 import asyncio
 import base64
@@ -7,17 +7,58 @@ from typing import Any
 
 from playwright.async_api import Error
 
+from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
+from django_browser_ops.backends.playwright.masking import Mask, Take
 from django_browser_ops.backends.playwright.responses import HeldResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import BudgetExhausted
+from django_browser_ops.reading.metadata import page_metadata
+from django_browser_ops.reading.snapshot.scrubbing import can_be_printed, holders_of_secrets
 from django_browser_ops.runtime.event_loop import spawn
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.files import MAX_FILE_BYTES, media_type_of
 
 MAX_SCREENSHOT_HEIGHT = 8_000
 MAX_PDF_PAGES = 100
 PICTURES_SECONDS = 2
 IMAGE_SECONDS = 10
+MASKING_TRIES = 3
+
+
+class Capturer:
+    """Captures a session's page as a file, in which the operation's secrets are masked."""
+
+    def __init__(self, page: CurrentPage, mask: Mask, operation: LeasedOperation) -> None:
+        self._page = page
+        self._mask = mask
+        self._operation = operation
+
+    def capture(self, kind: str) -> bytes | None:
+        """Return the file, or ``None`` if there is none or it might show a secret."""
+        page = self._page
+        if page.pdf:
+            # A PDF cannot be masked.
+            return page.pdf if kind == "pdf" and not self._operation.redactor else None
+        if kind == "image":
+            url = page_metadata(page.read()).get("image")
+            # A picture that hangs must leave time to store what was read.
+            seconds = self._operation.switch.remaining / 2
+            return page.call(fetch_image(page.tab, url, seconds=seconds)) if url else None
+        page.call(let_pictures_load(page.tab))
+        take = screenshot if kind == "screenshot" else print_pdf
+        if not self._operation.redactor:
+            return page.call(take(page.tab))
+        return next(filter(None, (self._masked(take) for _ in range(MASKING_TRIES))), None)
+
+    def _masked(self, take: Take) -> bytes | None:
+        snapshot, redactor = self._page.unscrubbed_snapshot(), self._operation.redactor
+        self._page.learn_cookies()
+        if take is print_pdf and not can_be_printed(snapshot, redactor):
+            return None
+        holders = [snapshot.selector(each) for each in holders_of_secrets(snapshot, redactor)]
+        areas = [snapshot.selector(each) for each in snapshot.root.iter("textarea")]
+        return self._page.call(self._mask.picture(take, holders=holders, text_areas=areas))
 
 
 async def screenshot(tab: Tab) -> bytes:

@@ -17,7 +17,7 @@ _MENTIONS = {
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Profile:
+class ContextOptions:
     """The parts of a ``Context`` that are fixed when a browser context is made."""
 
     locale: str | None = None

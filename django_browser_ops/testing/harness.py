@@ -12,9 +12,9 @@ from django_browser_ops.engine.records import ActionLog, Journal, Records
 from django_browser_ops.errors import NavigationFailed, UnsupportedSecurityCapability
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation, leased_operation
+from django_browser_ops.testing.checked_session import CheckedSession, expect
 from django_browser_ops.testing.pages import POLL_SECONDS, pages
-from django_browser_ops.testing.recording_server import HOST, Witness
-from django_browser_ops.testing.trial import Trial, expect
+from django_browser_ops.testing.recording_server import HOST, RecordingServer
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.request import Request
 
@@ -22,21 +22,29 @@ WATCH_SECONDS = 10 * POLL_SECONDS
 
 
 @contextlib.contextmanager
-def staged(backend: Backend, *, stall_seconds: float) -> Iterator["Stage"]:
-    with Witness() as site, Witness() as forbidden, contextlib.ExitStack() as cleanup:
+def harness_for(backend: Backend, *, stall_seconds: float) -> Iterator["Harness"]:
+    with (
+        RecordingServer() as site,
+        RecordingServer() as forbidden,
+        contextlib.ExitStack() as cleanup,
+    ):
         site.pages = pages(
             home=f"{site.origin}/", forbidden=f"{forbidden.origin}/", stall_seconds=stall_seconds
         )
-        stage = Stage(backend, site, forbidden, cleanup)
+        harness = Harness(backend, site, forbidden, cleanup)
         # Not its subclasses, which might have a network, and must then be judged by their sockets.
         if type(backend) is FakeBackend:
-            cleanup.enter_context(mock.patch.object(backend, "web", stage.web))
-        yield stage
+            cleanup.enter_context(mock.patch.object(backend, "web", harness.web))
+        yield harness
 
 
-class Stage:
+class Harness:
     def __init__(
-        self, backend: Backend, site: Witness, forbidden: Witness, cleanup: contextlib.ExitStack
+        self,
+        backend: Backend,
+        site: RecordingServer,
+        forbidden: RecordingServer,
+        cleanup: contextlib.ExitStack,
     ) -> None:
         self.backend = backend
         self.site = site
@@ -46,22 +54,22 @@ class Stage:
     def url(self, path: str) -> str:
         return self.site.origin + path
 
-    def start(self, path: str, **context: Any) -> Trial:
+    def start(self, path: str, **context: Any) -> CheckedSession:
         """Start a session, which is ended with the check at the latest."""
-        trial = Trial(self.backend, self._operation(path, **context))
-        self._cleanup.callback(trial.end)
-        return trial
+        checked = CheckedSession(self.backend, self._operation(path, **context))
+        self._cleanup.callback(checked.end)
+        return checked
 
-    def open(self, path: str, **context: Any) -> Trial:
-        trial = self.start(path, **context)
-        trial.navigate()
+    def open(self, path: str, **context: Any) -> CheckedSession:
+        checked = self.start(path, **context)
+        checked.navigate()
         expect(self.site.visits_to(path), f"navigate() returned without asking for {path}.")
-        return trial
+        return checked
 
     def web(self, url: str, form: str | None) -> FakePage:
         """The servers' own answers and logs, for a backend that has no sockets."""
-        witness = self.site if url.startswith(self.url("/")) else self.forbidden
-        if (page := witness.answer(url, form)) is None:
+        server = self.site if url.startswith(self.url("/")) else self.forbidden
+        if (page := server.answer(url, form)) is None:
             raise NavigationFailed("The server hung up.")
         return page
 

@@ -1,0 +1,70 @@
+"""What the Playwright and Stagehand backends share: each session is a tab behind a gate."""
+
+from typing import Generic, TypeVar
+
+from django_browser_ops.backends.base import (
+    Backend,
+    Capabilities,
+    Closure,
+    Session,
+    UnsettledOperation,
+)
+from django_browser_ops.backends.playwright import elements
+from django_browser_ops.backends.playwright.acting import ActionRunner, Dispatch
+from django_browser_ops.backends.playwright.captures import Capturer
+from django_browser_ops.backends.playwright.current_page import CurrentPage
+from django_browser_ops.backends.playwright.masking import Mask
+from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.action import Action
+
+
+class TabSession:
+    """Holds the parts of one session: its tab, and one object each to read, act and capture."""
+
+    def __init__(
+        self, tab: Tab, operation: LeasedOperation, dispatch: Dispatch = elements.dispatch
+    ) -> None:
+        mask = Mask(tab, operation.redactor)
+        self.tab = tab
+        self.page = CurrentPage(tab, operation)
+        self.actions = ActionRunner(self.page, mask, dispatch)
+        self.capturer = Capturer(self.page, mask, operation)
+
+
+S = TypeVar("S", bound=TabSession)
+
+
+class TabBackend(Backend, Generic[S]):
+    """Passes each call to the right part of a ``TabSession``. A subclass starts and ends them."""
+
+    capabilities = Capabilities(enforces_egress=True, act=True, capture=True, reconcile=True)
+
+    def __init__(self) -> None:
+        self._sessions: dict[str, S] = {}
+
+    def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
+        return self._sessions[session.id].page.navigate(session, url)
+
+    def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
+        return self._sessions[session.id].page.read()
+
+    def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
+        return self._sessions[session.id].capturer.capture(kind)
+
+    def locate(
+        self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation
+    ) -> str:
+        return self._sessions[session.id].actions.locate(action, to_act=to_act)
+
+    def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
+        return self._sessions[session.id].actions.act(session, action)
+
+    def refused(self, *, session: Session) -> list[str]:
+        return self._sessions[session.id].tab.gate.refused
+
+    def reconcile(self, *, operation: UnsettledOperation) -> Closure:
+        # The gate is the session's only way out, and it never outlives the lease. So this holds
+        # even when the worker's machine is gone.
+        return "closed" if operation.lease_is_over else "unknown"
