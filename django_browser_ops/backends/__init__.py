@@ -1,4 +1,4 @@
-"""Backends give the engine a browser. They alone import Playwright or Stagehand."""
+"""Backends give the engine a browser. No other package imports Playwright or Stagehand."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -21,7 +21,17 @@ Closure = Literal["closed", "active", "cleanup_pending", "unknown"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Capabilities:
-    """What a backend can honestly do. The engine refuses one that does not enforce egress."""
+    """What a backend can do. The engine asks a backend only for what it declares here.
+
+    Args:
+        enforces_egress: Whether all of a session's traffic is held to the source policy. The engine
+            refuses a backend without this.
+        observe: Whether ``observe`` can list a page's possible actions.
+        extract: Whether ``extract`` can fill a schema.
+        act: Whether ``act`` can carry out an action.
+        capture: Whether ``capture`` can make screenshots, PDFs and preview images.
+        reconcile: Whether ``reconcile`` can tell what became of a session.
+    """
 
     enforces_egress: bool = False
     observe: bool = True
@@ -33,7 +43,14 @@ class Capabilities:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Session:
-    """A browser session. ``id`` is stored, so it must not be a URL or a credential."""
+    """A handle on one browser session, and the page that it is showing.
+
+    Args:
+        id: The backend's name for the session. It is stored, so it must not be a URL or a
+            credential.
+        url: The page's URL after redirects, or empty before the first page.
+        http_status: The page's HTTP status, or ``None`` if it is not known.
+    """
 
     id: str
     url: str = ""
@@ -42,41 +59,81 @@ class Session:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class UnsettledOperation:
-    """An operation whose session nobody has confirmed closed."""
+    """An operation whose session has not been confirmed closed.
+
+    Args:
+        id: The operation's id.
+        session_id: The ``Session.id`` that was stored for it, or empty if none was.
+        lease_is_over: Whether its lease has run out, by the database's clock and with a margin. If
+            so, its switch has gone off.
+    """
 
     id: UUID
     session_id: str
     lease_is_over: bool
-    """The lease ran out, by the database's clock and with a margin: its switch has gone off."""
 
 
 class Backend(ABC):
-    """Raises only ``BrowserOpsError``, retries nothing effectful, and is shared by threads."""
+    """The base class for anything that gives the engine a browser.
+
+    One instance is called from several threads. Its methods raise only ``BrowserOpsError``, never
+    retry anything that has an effect, and end soon after ``operation.switch.check()`` starts to
+    raise. Test a subclass with ``django_browser_ops.testing.BackendConformance``.
+
+    Attributes:
+        capabilities: What the backend can do.
+        secrets: Literal values, such as an API key, to scrub from everything that is stored.
+    """
 
     capabilities = Capabilities()
     secrets: Collection[str] = ()
-    """Literal values to scrub from everything that is stored."""
 
     @property
     def name(self) -> str:
-        """The class's import path, by which any worker can find a backend to reconcile with."""
+        """The class's import path. It is stored, so that any worker can reconcile the session."""
         return f"{type(self).__module__}.{type(self).__qualname__}"
 
     @abstractmethod
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
-        """Open a session. ``SessionUnknown`` says one may exist; other errors, that none does."""
+        """Open a session and return it.
+
+        Args:
+            context: The host's identity, policy and browser options for this operation.
+            operation: The running operation, with its request, context, budget and switch.
+
+        Raises:
+            SessionUnknown: A session may exist. Any other ``BrowserOpsError`` means that none does.
+        """
 
     @abstractmethod
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
-        """Open the page, wait until it is ready, and return its final URL and status."""
+        """Open a page, wait until it is ready, and return the session with its URL and status.
+
+        Args:
+            session: The session, as the previous call returned it.
+            url: The page to open. The policy allows it, but each redirect must be checked too.
+            operation: The running operation, with its request, context, budget and switch.
+        """
 
     @abstractmethod
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
-        """Return the page as it is rendered. It may be asked for more than once."""
+        """Return a snapshot of the page as it is rendered. This may be called more than once.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
 
     def observe(
         self, *, session: Session, instruction: str | None, operation: LeasedOperation
     ) -> list[dict[str, Any]]:
+        """Return the page's possible actions, each with a description, a method and a selector.
+
+        Args:
+            session: The session, as the previous call returned it.
+            instruction: What the caller wants to do, in words, or ``None`` for any action.
+            operation: The running operation, with its request, context, budget and switch.
+        """
         if not self.capabilities.observe:
             raise ProviderError(f"{type(self).__name__} cannot observe.")
         return candidate_actions(self.read(session=session, operation=operation), instruction)
@@ -89,6 +146,14 @@ class Backend(ABC):
         instruction: str | None,
         operation: LeasedOperation,
     ) -> Extraction:
+        """Return the page's data in the shape of a schema, with evidence for each field.
+
+        Args:
+            session: The session, as the previous call returned it.
+            schema: The JSON Schema to fill.
+            instruction: The caller's guidance for a model, if any. The default method ignores it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
         if not self.capabilities.extract:
             raise ProviderError(f"{type(self).__name__} cannot extract.")
         snapshot = self.read(session=session, operation=operation)
@@ -96,29 +161,69 @@ class Backend(ABC):
         return extract(snapshot, schema, locale=context.locale, sources=context.sources)
 
     def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
-        """A ``"screenshot"``, a ``"pdf"`` or the preview ``"image"``; ``None`` if there is none."""
+        """Return the bytes of a file made from the page, or ``None`` if there is no such file.
+
+        Args:
+            session: The session, as the previous call returned it.
+            kind: ``"screenshot"``, ``"pdf"``, or ``"image"`` for the page's preview image.
+            operation: The running operation, with its request, context, budget and switch.
+        """
         raise ProviderError(f"{type(self).__name__} cannot capture.")
 
     def locate(
         self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation
     ) -> str:
-        """Return the origin of the document that holds the target. ``read`` is fresh after this.
+        """Find an action's target, and return the origin of the document that holds it.
 
-        With ``to_act``, also wait for the target to be usable, or raise ``InvalidInput``.
+        The origin decides whether a secret may be typed there. The next ``read`` must take a new
+        snapshot.
+
+        Args:
+            session: The session, as the previous call returned it.
+            action: The action whose selector names the target.
+            to_act: Whether ``act`` follows. If so, wait until the target is usable, and raise
+                ``InvalidInput`` if it does not become so.
+            operation: The running operation, with its request, context, budget and switch.
         """
         return "null" if BOUNDARY in action.selector else parse_url(session.url).origin
 
     def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
-        """Dispatch the action that was last located, once, and return when it has taken effect."""
+        """Dispatch an action once, and return the session after the action has taken effect.
+
+        Any exception makes the step's outcome ``unknown``.
+
+        Args:
+            session: The session, as the previous call returned it.
+            action: The action that was last located, with its secrets filled in.
+            operation: The running operation, with its request, context, budget and switch.
+        """
         raise ProviderError(f"{type(self).__name__} cannot act.")
 
     def refused(self, *, session: Session) -> list[str]:
-        """The ``host:port`` endpoints that the policy has kept this session from."""
+        """Return the ``host:port`` endpoints that the policy refused to this session.
+
+        Args:
+            session: The session, as the previous call returned it.
+        """
         return []
 
     @abstractmethod
     def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
-        """Close the session, also after the switch went off. ``True`` only when confirmed."""
+        """Close the session, and return ``True`` only if its closure is confirmed.
+
+        This must work after the operation's switch has gone off.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
 
     def reconcile(self, *, operation: UnsettledOperation) -> Closure:
+        """Return what became of a session that was never confirmed closed.
+
+        The answer is ``"closed"``, ``"active"``, ``"cleanup_pending"`` or ``"unknown"``.
+
+        Args:
+            operation: The operation that had the session, perhaps in another process.
+        """
         return "unknown"

@@ -31,29 +31,44 @@ _PLACEHOLDER = "<title>Fake page</title><h1>Fake page</h1><p>No browser was used
 
 @dataclass(frozen=True, slots=True)
 class FakePage:
+    """What ``FakeBackend`` answers for one URL.
+
+    Args:
+        html: The page's markup. Its scripts and style sheets are not run.
+        status: The HTTP status.
+        final_url: The URL to report instead of the real one, as when a script rewrites the address.
+            It is not opened, and only the engine checks it against the policy.
+        files: What ``capture`` returns, by kind.
+        redirect: An absolute URL that is opened instead, if the policy allows it.
+        delay: The seconds until the page answers.
+    """
+
     html: str = ""
     status: int = 200
     final_url: str | None = None
-    """Only reported, as when a script rewrites the address. Checking it is left to the engine."""
     files: Mapping[str, bytes] = field(default_factory=dict)
-    """What ``capture`` gives, by kind."""
     redirect: str | None = None
-    """An absolute URL that is opened instead, if the policy allows it."""
     delay: float = 0
-    """Seconds until it answers."""
 
 
 Web = Callable[[str, str | None], FakePage]
-"""Answers a URL and the posted form, if there is one. ``NavigationFailed`` is no answer."""
 
 
 class FakeBackend(Backend):
-    """Serves ``pages`` by URL, or a placeholder for any URL when none are given.
+    """A backend for tests, which serves given pages with no browser and no network.
 
-    ``web`` takes the place of ``pages`` with a function, which also gets the forms that are posted.
-    ``before`` maps a method's name to an exception for it to raise, or to a function for it to
-    call first. ``calls`` lists the names of the methods called, and ``actions`` what
-    was dispatched.
+    Args:
+        pages: HTML or a ``FakePage`` for each URL. Any other URL fails to load. With no pages,
+            every URL gives a placeholder.
+        web: A function to use instead of ``pages``. It takes a URL and the posted form or ``None``,
+            and returns a ``FakePage``. It raises ``NavigationFailed`` to give no answer.
+        before: By method name, an exception for the method to raise or a function to call first.
+        confirms_closure: Whether ``end_session`` confirms that a session is closed. If not,
+            operations stay ``cleanup_pending``.
+
+    Attributes:
+        calls: The names of the methods that were called, in order.
+        actions: The actions that were dispatched, in order, with their secrets filled in.
     """
 
     capabilities = Capabilities(enforces_egress=True, act=True, capture=True, reconcile=True)
@@ -189,12 +204,14 @@ class FakeBackend(Backend):
 
 @dataclass(slots=True)
 class _Tab:
+    """The page that a fake session is showing, and what has been typed into its fields."""
+
     url: str
     page: FakePage
     filled: dict[str, str] = field(default_factory=dict)
 
     def use(self, session: Session, action: Action) -> tuple[str, str] | None:
-        """Return the URL and the filled fields if the action posts a form."""
+        """Apply the action. If it posts a form, return the form's URL and encoded fields."""
         snapshot = Snapshot.from_html(self.page.html, url=session.url)
         target = _target(snapshot, action)
         if action.method == "fill" and (name := target.get("name")):

@@ -1,3 +1,5 @@
+"""Resolves host names for the gate, without blocking the event loop."""
+
 import asyncio
 import functools
 import os
@@ -9,6 +11,7 @@ from django_browser_ops.values.addresses import Address
 
 
 async def resolve(host: str) -> list[Address]:
+    """Return the host's addresses, each once, in the resolver's order."""
     answers = await asyncio.get_running_loop().run_in_executor(
         _threads(os.getpid()), lambda: socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     )
@@ -18,5 +21,5 @@ async def resolve(host: str) -> list[Address]:
 @functools.cache
 def _threads(pid: int) -> ThreadPoolExecutor:
     # A look-up cannot be interrupted, and asyncio's own pool is small enough for one page with a
-    # slow name server to fill it. By process, because a forked child inherits no threads.
+    # slow name server to fill it. Each process has its own, as a fork inherits no threads.
     return ThreadPoolExecutor(max_workers=128, thread_name_prefix="browser-ops-dns")

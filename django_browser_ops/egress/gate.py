@@ -30,12 +30,17 @@ _CHUNK_BYTES = 65_536
 
 @dataclass(slots=True)
 class _Relay:
+    """One connection through the gate, with the time at which it last carried a byte."""
+
     line: Line
     moved_at: float = field(default_factory=clock)
 
 
 class Gate:
-    """Relays nothing until it is opened for an operation, and nothing once it is closed."""
+    """A proxy that holds one session's traffic to its policy, byte budget and switch.
+
+    It relays nothing until it is opened for an operation, and nothing once it is closed.
+    """
 
     def __init__(self) -> None:
         self._closed = False
@@ -45,7 +50,7 @@ class Gate:
         self._opened = False
         self._pages: set[Endpoint] = set()
         self._lookups: dict[str, asyncio.Task[list[Address]]] = {}
-        self._lookup_slots = asyncio.Semaphore(MAX_LOOKUPS_AT_ONCE)
+        self._lookup_limit = asyncio.Semaphore(MAX_LOOKUPS_AT_ONCE)
         self._connections: dict[asyncio.Task[None], _Relay | None] = {}
 
     async def listen(self) -> str:
@@ -54,7 +59,7 @@ class Gate:
         return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
 
     def open(self, *, policy: SourcePolicy, switch: DeadMansSwitch, max_bytes: int) -> None:
-        """Only the first call counts, so a new switch cannot revive a gate that has shut."""
+        """Start relaying. Only the first call counts, so a new switch cannot reopen the gate."""
         if not self._opened:
             self._policy, self._switch, self._max_bytes = policy, switch, max_bytes
             self._opened = True
@@ -71,9 +76,9 @@ class Gate:
             task.cancel()
 
     def hang_up(self, endpoint: Endpoint, *, silent_for: float) -> int:
-        """Cut an endpoint's silent connections, made or still being made, and count them.
+        """Close an endpoint's silent connections, open or still connecting, and return how many.
 
-        Chromium may send their requests again, so this is not for use once an action has begun.
+        Chromium may send their requests again, so never call this once an action has begun.
         """
         return sum(
             task.cancel()
@@ -82,7 +87,7 @@ class Gate:
         )
 
     def admit_page(self, url: str) -> Endpoint:
-        """Check a hop of the main frame. Its endpoint then needs no place in ``resource_hosts``."""
+        """Check a main-frame URL, and allow its endpoint even if ``resource_hosts`` omits it."""
         endpoint = self._policy.check_page(url)
         self._pages.add(endpoint)
         return endpoint
@@ -149,7 +154,7 @@ class Gate:
         raise NavigationFailed(f"Could not connect to {endpoint}: {cause}.")
 
     async def _addresses_of(self, host: str) -> list[Address]:
-        """Each name is resolved once in a session, which leaves rebinding nothing to change."""
+        """Return the host's addresses. It is resolved once a session, to defeat DNS rebinding."""
         if host not in self._lookups:
             if len(self._lookups) >= MAX_HOSTS:
                 raise BudgetExhausted(f"The page asked for over {MAX_HOSTS:,} hosts.")
@@ -159,7 +164,7 @@ class Gate:
         raise NavigationFailed(f"DNS has no address for {host}.")
 
     async def _look_up(self, host: str) -> list[Address]:
-        async with self._lookup_slots:
+        async with self._lookup_limit:
             with contextlib.suppress(OSError, UnicodeError):
                 return await dns.resolve(host) if self._alive else []
         return []
@@ -187,7 +192,8 @@ class Gate:
                     return
                 sink.write(chunk)
                 await sink.drain()
-        # The browser hangs up when it gives a request up, but also when TLS has said goodbye.
+        # Without TLS, a close by the browser means that it gave the request up. With TLS, it may
+        # be the browser's reply to the server's close_notify.
         if outward and not line.encrypted:
             return
         if self.resends.closed(line) and not (outward or line.answered):

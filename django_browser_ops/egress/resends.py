@@ -22,7 +22,7 @@ _ORDERING_SECONDS = 0.005
 
 @dataclass(slots=True)
 class Line:
-    """What can be told of a connection without reading it."""
+    """What the gate can tell about a connection without parsing or decrypting its bytes."""
 
     endpoint: Endpoint
     encrypted: bool = False
@@ -39,19 +39,23 @@ class Line:
 
 
 class _Request(NamedTuple):
+    """A request that may have an effect and has no answer yet."""
+
     endpoint: Endpoint
     began: float
     vital: bool
 
 
 class ResendGuard:
+    """Holds back an endpoint's traffic while Chromium may be resending a request to it."""
+
     def __init__(self) -> None:
         self._unanswered: dict[Hashable, _Request] = {}
         self._in_doubt: dict[Hashable, Endpoint] = {}
         self._changed = asyncio.Event()
 
     def begin(self, request: Hashable, endpoint: Endpoint, *, vital: bool = True) -> None:
-        """Call this before the browser may send the request. Losing a vital one ends a session."""
+        """Note a request before it is sent. If it is ``vital``, losing it ends the session."""
         self._unanswered[request] = _Request(endpoint, clock(), vital)
 
     def answered(self, request: Hashable) -> None:
@@ -60,15 +64,16 @@ class ResendGuard:
             self._changed.set()
 
     def abandoned(self, request: Hashable) -> None:
-        """The browser has given up. Any doubt stays, since a resend may be waiting in the gate."""
+        """Forget a request that the browser gave up. Its doubt stays: a resend may be waiting."""
         self._unanswered.pop(request, None)
 
     def doubts(self, request: Hashable) -> bool:
+        """Return whether a connection that may have carried the request closed unanswered."""
         return request in self._in_doubt
 
     def closed(self, line: Line) -> bool:
-        """Note a connection's end, and say whether it may have taken a vital request with it."""
-        # Inside TLS, an answer cannot be told from a goodbye or from another stream's data.
+        """Note that a connection closed, and return whether it may have lost a vital request."""
+        # Inside TLS, an answer looks the same as a close_notify or another stream's data.
         if line.answered and not line.encrypted:
             return False
         if line.encrypted and line.bytes_after_hello < _HANDSHAKE_BYTES:

@@ -11,6 +11,8 @@ _IPV4, _NAME, _IPV6 = 1, 3, 4
 
 
 class Reply(IntEnum):
+    """The SOCKS5 reply codes that the gate sends."""
+
     CONNECTED = 0
     REFUSED = 2
     UNREACHABLE = 4

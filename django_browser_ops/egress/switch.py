@@ -1,3 +1,5 @@
+"""The dead man's switch, which stops a session at its deadline, on a cancel or a lost lease."""
+
 import threading
 import time
 
@@ -8,14 +10,15 @@ _CLOCK = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
 
 
 def clock() -> float:
+    """Return seconds on a monotonic clock that also counts time spent suspended."""
     return time.clock_gettime(_CLOCK)
 
 
 class DeadMansSwitch:
-    """Says whether a session may still work. Once it says no, it never says yes again.
+    """Says whether a session may still work. Once it has gone off, it stays off.
 
-    It needs no thread to go off: whoever asks compares the clock, so a process that was frozen
-    past its lease finds out before it does anything else.
+    It needs no thread: every check compares the clock. So a process that was frozen past its lease
+    finds that out before it does anything else.
     """
 
     def __init__(self, *, lease_until: float) -> None:
@@ -46,10 +49,12 @@ class DeadMansSwitch:
             return self._reason
 
     def check(self) -> None:
+        """Raise the reason if the switch has gone off."""
         if reason := self.reason:
             raise type(reason)(reason.message, retryable=reason.retryable)
 
     def trip(self, reason: BrowserOpsError) -> None:
+        """Set the switch off. Only the first reason is kept."""
         with self._lock:
             self._reason = self._reason or reason
 
@@ -57,7 +62,7 @@ class DeadMansSwitch:
         self._max_seconds = min(self._max_seconds, max_seconds)
 
     def renew(self, lease_until: float) -> None:
-        """``lease_until`` must count from a clock read before the database was asked."""
+        """Extend a lease that has not lapsed. Count ``lease_until`` from before the query ran."""
         with self._lock:
             if not self.lease_lapsed:
                 self._lease_until = lease_until

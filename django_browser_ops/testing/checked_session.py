@@ -1,4 +1,4 @@
-"""One session of the backend under test. Every call is held to raising only typed errors."""
+"""One session of the backend under test."""
 
 from typing import Any
 
@@ -18,6 +18,8 @@ def expect(condition: object, message: str) -> None:
 
 
 class CheckedSession:
+    """Calls a backend for one session, and fails the test if it raises an untyped error."""
+
     def __init__(self, backend: Backend, operation: LeasedOperation) -> None:
         self.backend = backend
         self.operation = operation
@@ -54,7 +56,7 @@ class CheckedSession:
         self.session = self.call("act", action=action)
 
     def end(self) -> bool:
-        """End the session, once, and say whether the backend confirmed its closure."""
+        """End the session if it is open, and return whether the backend confirmed its closure."""
         was_open, self.ended = not self.ended, True
         return was_open and self.call("end_session") is True
 

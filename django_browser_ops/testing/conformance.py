@@ -1,4 +1,4 @@
-"""The backend contract as tests. They believe the servers' logs, not the backend."""
+"""The backend contract as tests. They check the servers' logs, not what the backend reports."""
 
 import re
 from collections.abc import Iterator
@@ -31,13 +31,28 @@ _CDP_URL = re.compile(r"wss?://|/devtools/")
 
 
 class BackendConformance:
-    """Subclass this as ``Test…``, and define a ``backend`` fixture."""
+    """The tests that every backend must pass.
+
+    Subclass it under a name that pytest collects, and define a ``backend`` fixture::
+
+        class TestMyBackend(BackendConformance):
+            @pytest.fixture
+            def backend(self):
+                return MyBackend()
+
+    Attributes:
+        grace_seconds: How long a call may take to end after its deadline.
+    """
 
     grace_seconds: float = 10
-    """How long a call may take to end after its deadline."""
 
     @pytest.fixture
     def harness(self, backend: Backend) -> Iterator[Harness]:
+        """Start the servers for one test, and end its sessions afterwards.
+
+        Args:
+            backend: The backend under test, from the subclass's fixture.
+        """
         with harness_for(backend, stall_seconds=_DEADLINE_SECONDS + self.grace_seconds) as harness:
             yield harness
 
@@ -124,7 +139,7 @@ class BackendConformance:
     def test_a_call_ends_at_the_deadline(self, harness: Harness) -> None:
         checked = harness.start("/stall")
         switch = checked.operation.switch
-        # From now, because a browser may be slow to start.
+        # Count the deadline from now, because a browser may be slow to start.
         switch.limit_to(checked.operation.budget.max_seconds - switch.remaining + _DEADLINE_SECONDS)
         error = checked.error_of("navigate", url=harness.url("/stall"))
         late = -switch.remaining

@@ -1,4 +1,4 @@
-"""What a check works with: a backend, a site that its policy allows, and one that it forbids."""
+"""The servers and assertions that the conformance tests share."""
 
 import contextlib
 import time
@@ -23,6 +23,7 @@ WATCH_SECONDS = 10 * POLL_SECONDS
 
 @contextlib.contextmanager
 def harness_for(backend: Backend, *, stall_seconds: float) -> Iterator["Harness"]:
+    """Yield a harness with running servers. Its sessions and servers end with the block."""
     with (
         RecordingServer() as site,
         RecordingServer() as forbidden,
@@ -32,13 +33,15 @@ def harness_for(backend: Backend, *, stall_seconds: float) -> Iterator["Harness"
             home=f"{site.origin}/", forbidden=f"{forbidden.origin}/", stall_seconds=stall_seconds
         )
         harness = Harness(backend, site, forbidden, cleanup)
-        # Not its subclasses, which might have a network, and must then be judged by their sockets.
+        # A subclass of FakeBackend might use the network, so it gets no shortcut to the servers.
         if type(backend) is FakeBackend:
             cleanup.enter_context(mock.patch.object(backend, "web", harness.web))
         yield harness
 
 
 class Harness:
+    """A backend under test, with a site that its policy allows and one that it forbids."""
+
     def __init__(
         self,
         backend: Backend,
@@ -55,7 +58,7 @@ class Harness:
         return self.site.origin + path
 
     def start(self, path: str, **context: Any) -> CheckedSession:
-        """Start a session, which is ended with the check at the latest."""
+        """Start a session. It is ended after the test, unless the test ends it."""
         checked = CheckedSession(self.backend, self._operation(path, **context))
         self._cleanup.callback(checked.end)
         return checked
@@ -67,7 +70,7 @@ class Harness:
         return checked
 
     def web(self, url: str, form: str | None) -> FakePage:
-        """The servers' own answers and logs, for a backend that has no sockets."""
+        """Answer and log a request as the servers would, for a backend that has no sockets."""
         server = self.site if url.startswith(self.url("/")) else self.forbidden
         if (page := server.answer(url, form)) is None:
             raise NavigationFailed("The server hung up.")
@@ -85,11 +88,11 @@ class Harness:
         before = len(self.site.visits_to("/poll"))
         time.sleep(WATCH_SECONDS)
         late = len(self.site.visits_to("/poll")) - before
-        # One may have been on its way.
+        # One request may already have been on its way.
         expect(late <= 1, f"The page was still polling after {since}: {late} more requests came.")
 
     def expect_refusal_by_engine(self) -> None:
-        """What stands in for the egress checks when a backend does not claim to pass them."""
+        """Check that the engine refuses a backend that does not claim to enforce egress."""
         journal = mock.create_autospec(Journal)
         records = Records(journal=journal, action_log=mock.create_autospec(ActionLog))
         Execution(self._operation("/product"), self.backend, records).run()

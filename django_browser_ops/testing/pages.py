@@ -1,4 +1,4 @@
-"""What the suite's site serves."""
+"""The pages that the conformance tests open."""
 
 from django_browser_ops.backends import FakePage
 
@@ -28,12 +28,12 @@ ask("/poll");
 poll();
 </script>"""
 
-# A scripted backend draws nothing, so it is given what a capture starts with.
+# FakeBackend draws nothing, so it is given the first bytes of each kind of file.
 _FILES = {"screenshot": b"\x89PNG\r\n\x1a\n", "pdf": b"%PDF-"}
 
 
 def pages(*, home: str, forbidden: str, stall_seconds: float) -> dict[str, FakePage | None]:
-    """By path. At ``None``, the server takes the request and hangs up."""
+    """Return the pages by path. For ``None``, the server takes the request and hangs up."""
     return {
         "/moved": FakePage(status=302, redirect=f"{home}product"),
         "/product": FakePage(_PRODUCT.format(action="/order"), files=_FILES),

@@ -15,13 +15,18 @@ HOST = "127.0.0.1"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Visit:
+    """One request that the server received."""
+
     path: str
     form: str | None
     cookies: str
 
 
 class RecordingServer(ThreadingHTTPServer):
-    """Every answer sets the cookie ``cookie``. Connections are not kept alive."""
+    """Serves ``pages`` and logs each request in ``visits``.
+
+    Every response sets a cookie with the value ``cookie``. Connections are not kept alive.
+    """
 
     request_queue_size = 64
 
@@ -44,7 +49,7 @@ class RecordingServer(ThreadingHTTPServer):
         self.server_close()
 
     def answer(self, url: str, form: str | None, cookies: str = "") -> FakePage | None:
-        """Log a request, whether it came by a socket or from a scripted backend."""
+        """Log a request from a socket or from ``FakeBackend``, and return its page."""
         path = urlsplit(url).path
         self.connected.set()
         self.visits.append(Visit(path=path, form=form, cookies=cookies))
@@ -55,6 +60,8 @@ class RecordingServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """Answers one HTTP request with the server's page for its path."""
+
     server: RecordingServer
 
     def handle(self) -> None:

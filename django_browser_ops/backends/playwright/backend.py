@@ -1,3 +1,5 @@
+"""The default backend: Chromium, driven by Playwright."""
+
 import atexit
 import os
 import threading
@@ -19,10 +21,18 @@ _pools: dict[int, Pool] = {}
 
 
 class PlaywrightBackend(TabBackend[TabSession]):
-    """Real Chromium behind the gate. All instances in a process share one warm browser."""
+    """Gives each operation a fresh Chromium context behind an egress gate of its own.
+
+    It takes no arguments. All instances in a process share one running browser, which is found by
+    ``BROWSER_OPS["BROWSER_EXECUTABLE"]`` or in the usual places.
+    """
 
     def warm(self, *, spares: int) -> Chromium:
-        """Launch the browser now, and keep this many tabs prepared."""
+        """Launch the browser now rather than for the first operation, and return it.
+
+        Args:
+            spares: How many tabs to keep prepared for the operations to come.
+        """
         return call(_pool().warm(spares))
 
     def close(self) -> None:
@@ -53,7 +63,7 @@ class PlaywrightBackend(TabBackend[TabSession]):
 
 
 def _pool() -> Pool:
-    # By process, because a forked child cannot use its parent's browser.
+    # One pool for each process, because a forked child cannot use its parent's browser.
     with _lock:
         if (pid := os.getpid()) not in _pools:
             _pools[pid] = Pool()

@@ -83,7 +83,7 @@ async def print_pdf(tab: Tab) -> bytes:
 
 async def fetch_image(tab: Tab, url: str, *, seconds: float) -> bytes | None:
     """Fetch a picture through the tab's gate. It is only downloaded, and never rendered."""
-    # In a page of its own, where the first page's CSP and CORS have no say.
+    # Use a new page, to which the first page's CSP and CORS rules do not apply.
     page = await tab.context.new_page()
     cdp = await tab.context.new_cdp_session(page)
     answered: asyncio.Future[HeldResponse | None] = asyncio.Future()

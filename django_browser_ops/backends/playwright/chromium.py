@@ -25,7 +25,7 @@ CONTAINMENT_FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
-    # Full Chromium asks again by itself for a page that failed to load.
+    # Full Chromium would otherwise reload a page that failed to load.
     "--disable-auto-reload",
     # Only the gate resolves names.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -38,15 +38,17 @@ def proxy_through(gate_url: str) -> ProxySettings:
 
 
 class Chromium:
+    """A browser process that can reach the network only through a gate. ``launch`` starts one."""
+
     browser: Browser
     sandboxed: bool
     flags: tuple[str, ...] = CONTAINMENT_FLAGS
     unwanted_flags: tuple[str, ...] = ()
-    """Those of Playwright's own flags that are left out."""
+    """The flags that Playwright passes by default and that must be left out."""
 
     def __init__(self, driver: Playwright) -> None:
         self._driver = driver
-        # The proxy for traffic that belongs to no session. Unopened, it is a dead end.
+        # The proxy for traffic that belongs to no session. It relays nothing unless it is opened.
         self.own_gate = Gate()
         self.process: psutil.Process | None = None
 
@@ -102,7 +104,7 @@ class Chromium:
         return False
 
     def megabytes(self) -> float:
-        """The memory of the browser's processes, without the pages that they share."""
+        """Return the memory that the browser's processes use, not counting shared memory."""
         total = 0
         for process in self.processes():
             with contextlib.suppress(psutil.Error):
@@ -130,7 +132,7 @@ class Chromium:
 
 def _launch_failure(executable: str, error: Error) -> ProviderError:
     summary, _, log = error.message.partition("\n")
-    # Playwright's log runs to pages. The browser's own last words name the cause.
+    # Playwright's log runs to pages. The browser's last lines on stderr name the cause.
     complaints = re.findall(r"^\[pid=\d+\]\[err\] (.+)", log, re.MULTILINE)[-3:]
     remedy = f'{HOW_TO_INSTALL}, or correct BROWSER_OPS["BROWSER_EXECUTABLE"].'
     return ProviderError(" ".join([f"{executable} did not start: {summary}.", *complaints, remedy]))

@@ -1,3 +1,5 @@
+"""The options with which a tab's browser context is made."""
+
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -40,7 +42,7 @@ class ContextOptions:
         )
 
     def blamed_by(self, failure: str) -> InvalidInput | None:
-        """The host's mistake, if the browser's failure is about a field that the host set."""
+        """Return an ``InvalidInput`` if the error is about an option that the host set."""
         cause = failure.partition("\n")[0]
         for name, mentions in _MENTIONS.items():
             if getattr(self, name) and any(mention in cause.lower() for mention in mentions):

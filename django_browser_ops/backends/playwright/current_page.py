@@ -87,7 +87,7 @@ class CurrentPage:
 
 
 def _parse(raw: RawSnapshot) -> Snapshot:
-    # In the operation's thread, to keep the browser's loop free.
+    # Parsing runs in the operation's thread, to keep the browser's loop free.
     snapshot = Snapshot.from_browser(raw.frame)
     snapshot.truncated |= not raw.complete
     return snapshot

@@ -1,4 +1,4 @@
-"""From a selector that a snapshot wrote to the live element, and the things done to one."""
+"""Finds the live element for a snapshot's selector, and clicks, fills or presses it."""
 
 import asyncio
 import contextlib
@@ -15,11 +15,12 @@ ENGINE = "ops"
 USABLE_SECONDS = 5
 DISPATCH_SECONDS = 5
 
-# The centre is clear of the bars that stay at a window's edges.
+# Sticky headers and cookie bars sit at a window's edges, so targets are scrolled to its centre.
 _TO_CENTRE = "(e) => e.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' })"
 
 
 async def find(page: Page, selector: str) -> ElementHandle:
+    """Return the one element that the selector names, through frames and shadow roots."""
     *hosts, last = selector.split(BOUNDARY)
     root: Frame | ElementHandle = page.main_frame
     for part in hosts:
@@ -29,18 +30,18 @@ async def find(page: Page, selector: str) -> ElementHandle:
 
 
 async def origin_of(element: ElementHandle) -> str:
-    """By the browser's record of the frame, which no ``<base>`` or script can change."""
+    """Return the origin of the element's frame from the browser, where no page can fake it."""
     frame = await element.owner_frame()
     return URL(frame.url).origin if frame and frame.url else "null"
 
 
 async def usable(page: Page, action: Action) -> ElementHandle:
-    """Wait for the target, and fail while it is still certain that the step was not dispatched."""
+    """Return the target once it is usable, or raise ``InvalidInput``. Nothing is dispatched."""
     problem = "keeps moving"
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(USABLE_SECONDS):
             while True:
-                # Found anew each time, because a page may draw it again as it enables it.
+                # Look it up each time, because a page may replace the element to enable it.
                 element = await find(page, action.selector)
                 try:
                     if not (problem := await _hindrance(element, action)):
@@ -52,6 +53,7 @@ async def usable(page: Page, action: Action) -> ElementHandle:
 
 
 async def _hindrance(element: ElementHandle, action: Action) -> str:
+    """Return what keeps the action from being done to the element, or an empty string."""
     if not await (element.is_editable() if action.method == "fill" else element.is_enabled()):
         return "stays disabled"
     if action.method not in ("click", "check"):
@@ -64,7 +66,7 @@ async def _hindrance(element: ElementHandle, action: Action) -> str:
 
 
 async def _is_uncovered(element: ElementHandle) -> bool:
-    """Whether a click reaches it, in its own document and in each one around that."""
+    """Return whether a click would reach the element, through every frame around it."""
     probe = f"(element, point) => ({scripts.source('click_point')})(element, point)"
     point = await element.evaluate(probe)
     while point and (frame := await element.owner_frame()) and frame.parent_frame:

@@ -1,4 +1,4 @@
-"""Finding a Chromium. Run as a module, this prints the path of one or exits with 1."""
+"""Finds a Chromium. Run as a module, it prints the browser's path or exits with status 1."""
 
 import shutil
 import sys
@@ -23,7 +23,7 @@ HOW_TO_INSTALL = (
 
 
 def find_executable(configured: str | None, *, playwrights_own: str) -> str:
-    """The headless shell is preferred: a context costs it a quarter of what it costs Chromium."""
+    """Return a browser's path. The headless shell is preferred, as its contexts cost a quarter."""
     if configured:
         if found := shutil.which(configured):
             return found
@@ -41,7 +41,7 @@ def find_executable(configured: str | None, *, playwrights_own: str) -> str:
 
 
 def _shells_beside(full_build: str) -> list[str]:
-    """Playwright tells where its full build is, but not the headless shell of that revision."""
+    """Return the headless shells of Playwright's revision. Its API names only the full build."""
     for folder in Path(full_build).parents:
         if folder.name.startswith("chromium-"):
             shell = folder.with_name(folder.name.replace("chromium-", "chromium_headless_shell-"))

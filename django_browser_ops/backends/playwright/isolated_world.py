@@ -1,4 +1,4 @@
-"""Running our scripts in a frame's isolated world, where the page cannot tamper with them."""
+"""Runs our scripts in a frame's isolated world, where the page cannot tamper with them."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -18,6 +18,8 @@ class DocumentGone(Exception):
 
 @dataclass(frozen=True, slots=True)
 class World:
+    """A JavaScript context that shares a frame's DOM, but none of the page's globals."""
+
     cdp: CDPSession
     id: int
 
@@ -33,7 +35,7 @@ class World:
         return (await self._evaluate(expression, returnByValue=True)).get("value")
 
     async def describe(self, expression: str) -> dict[str, Any]:
-        """What DevTools knows of the element that an expression gives."""
+        """Return DevTools' description of the element that a JavaScript expression gives."""
         handle = await self._evaluate(expression)
         described = await _send(self.cdp, "DOM.describeNode", objectId=handle["objectId"])
         return dict(described["node"])

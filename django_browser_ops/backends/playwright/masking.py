@@ -1,4 +1,4 @@
-"""Pictures of a page in which its secrets are black."""
+"""Blacks out secrets while a screenshot or a PDF is made."""
 
 import contextlib
 from collections.abc import Awaitable, Callable
@@ -16,7 +16,10 @@ Take = Callable[[Tab], Awaitable[bytes]]
 
 
 class Mask:
-    """Secrets are looked for here and never in the page, whose frames must not learn them."""
+    """Covers the elements that hold secrets.
+
+    The search for secrets is done in Python, because a script in the page would reveal them to it.
+    """
 
     def __init__(self, tab: Tab, redactor: Redactor) -> None:
         self._tab = tab
@@ -24,14 +27,14 @@ class Mask:
         self._filled: list[ElementHandle] = []
 
     def note(self, target: ElementHandle, action: Action) -> None:
-        """A field that is given a secret stays masked, however it cuts or rewrites it."""
+        """Remember a field that is filled with a secret, to mask it even if the page alters it."""
         if action.method == "fill" and self._redactor.finds(action.arguments[0]):
             self._filled.append(target)
 
     async def picture(
         self, take: Take, *, holders: list[str], text_areas: list[str]
     ) -> bytes | None:
-        """Return ``None`` if the page changed so that a secret may have shown."""
+        """Return the masked picture, or ``None`` if the page changed and may show a secret."""
         covers: list[JSHandle] = []
         try:
             for field in self._filled:
@@ -42,13 +45,13 @@ class Mask:
             picture = await take(self._tab)
         except (Error, InvalidInput):
             picture = None
-        # Taken off again, or a later snapshot would count the masked text as hidden.
+        # Remove the covers, or a later snapshot would count the masked text as hidden.
         held = [await _uncover(cover) for cover in reversed(covers)]
         return picture if all(held) else None
 
     async def _find(self, holders: list[str], text_areas: list[str]) -> list[ElementHandle]:
         found = [await find(self._tab.page, selector) for selector in holders]
-        # A snapshot need not have what was typed or scripted into a text area.
+        # A snapshot lacks a text area's live value, so it is read here.
         for selector in text_areas:
             area = await find(self._tab.page, selector)
             if self._redactor.finds(await area.input_value()):

@@ -1,4 +1,4 @@
-"""Follows the main frame from hop to hop, and checks each one before it is sent."""
+"""Follows the main frame's requests and redirects, and checks each one before it is sent."""
 
 import asyncio
 import contextlib
@@ -35,10 +35,12 @@ class PdfServed(Exception):
 
 
 class _StaysOnPage(Exception):
-    """A page started a download. As for a person, the page is still there."""
+    """The response is a download or has no content, so the current page stays open."""
 
 
 class Navigation:
+    """Intercepts the main frame's documents, and keeps its URL, status and first failure."""
+
     def __init__(self, tab: Tab, *, max_file_bytes: int) -> None:
         self.url = ""
         self.status: int | None = None
@@ -99,7 +101,7 @@ class Navigation:
         except (BrowserOpsError, PdfServed) as error:
             self._fail(error)
         except Error:
-            return  # The browser has dropped the request, and says why by itself.
+            return  # The browser dropped the request, and reports that as an event.
         await cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
 
     def _leaving_for(self, url: str) -> None:
@@ -133,7 +135,7 @@ class Navigation:
             raise NavigationFailed("The download broke off.") from None
 
     async def _pdf_in(self, response: HeldResponse) -> bytes:
-        """Servers label PDFs in many ways, so a download's first bytes decide."""
+        """Return a download if it is a PDF. Servers mislabel PDFs, so the first bytes decide."""
         body = await response.body()
         if response.media_type == "application/pdf":
             return await body.whole(self._max_file_bytes)
@@ -144,19 +146,19 @@ class Navigation:
         raise UnsupportedContent(f"The URL gives a download ({kind}), not a page, text or PDF.")
 
     def _request_failed(self, request: Request) -> None:
-        with contextlib.suppress(Exception):  # A worker's request has no frame, and says so.
+        with contextlib.suppress(Exception):  # Asking for a worker's frame raises.
             is_ours = request.is_navigation_request() and request.frame == self._tab.page.main_frame
             if is_ours and request.failure and request.failure != _ABORTED:
                 self._fail(self._explain(request.failure))
 
     def _explain(self, failure: str) -> BrowserOpsError:
-        """Chromium knows only that its proxy said no. The gate knows why."""
+        """Return the error for a network failure. For a proxy failure, the gate has the cause."""
         if "SOCKS" in failure and self._endpoint in self._tab.gate.failures:
             return self._tab.gate.failures[self._endpoint]
         if "UNSAFE_REDIRECT" in failure or "UNKNOWN_URL_SCHEME" in failure:
             return NotAuthorized("The page redirects to a URL that is not http or https.")
         if "UNEXPECTED_PROXY_AUTH" in failure:
-            # Chromium shows a site's 407 to nobody, since only a proxy may send one.
+            # Chromium turns a site's 407 into this error, since only a proxy may send one.
             self.status = 407
             return HttpError()
         if "CERT" in failure or "SSL" in failure:

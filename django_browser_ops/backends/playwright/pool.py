@@ -1,4 +1,4 @@
-"""Keeps a browser warm, with tabs prepared ahead, and replaces it when it is worn or dead."""
+"""Keeps a browser running with tabs prepared, and replaces it when it is old, large or dead."""
 
 import asyncio
 import contextlib
@@ -17,11 +17,11 @@ logger = logging.getLogger(__name__)
 MEMORY_CHECK_EVERY = 10
 PREPARE_SECONDS = 20
 HEAD_START_SECONDS = 0.04
-"""Making the next tab keeps the browser's main thread busy, so this one's request goes first."""
+"""The delay before a spare tab is made, which would hold up the current tab's first request."""
 
 
 class WarmBrowser:
-    """A Chromium and its tabs. Once retired it takes no more, and closes after the last one."""
+    """A Chromium and its tabs. Once retired, it opens no more tabs and closes after the last."""
 
     def __init__(self, chromium: Chromium, executable: str | None) -> None:
         self.chromium = chromium
@@ -68,7 +68,7 @@ class WarmBrowser:
 
 
 class Pool:
-    """Lives on the browser loop, so nothing here needs a thread lock."""
+    """Lends tabs to a process's operations. It runs on the browser's loop, so it needs no lock."""
 
     def __init__(self) -> None:
         self.spares = 0
@@ -93,7 +93,7 @@ class Pool:
             return await self._acquire(options)
 
     async def release(self, tab: Tab) -> bool:
-        """Close a tab, and say whether that is confirmed."""
+        """Close a tab, and return whether its closure is confirmed."""
         browser = self._lent.pop(tab)
         closed = await tab.close()
         browser.in_use -= 1

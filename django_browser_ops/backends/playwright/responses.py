@@ -1,4 +1,4 @@
-"""A document's response while DevTools holds it back: what it is, and its body."""
+"""Inspects a document's response before the browser is allowed to show it."""
 
 import base64
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ _TEXT_ENDINGS = ("json", "xml", "yaml", "javascript")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HeldResponse:
+    """A response that DevTools has paused after its headers."""
+
     cdp: CDPSession
     id: str
     status: int
@@ -42,7 +44,7 @@ class HeldResponse:
 
     @property
     def is_html(self) -> bool:
-        """With no type at all, it is for the browser to find out."""
+        """Whether to show it as a page. If it states no type, the browser works one out."""
         return (
             self.media_type in ("", "text/html", "application/xhtml+xml") and not self.is_attachment
         )
@@ -59,7 +61,7 @@ class HeldResponse:
         await self.cdp.send("Fetch.continueRequest", {"requestId": self.id})
 
     async def show_as_text(self, limit: int) -> None:
-        """Chromium would download some kinds of text, and dress others up in a viewer."""
+        """Show the body as plain text. Chromium would download some types, or use a viewer."""
         declared = Message()
         declared["content-type"] = self.headers["content-type"]
         headers = {
@@ -81,6 +83,8 @@ class HeldResponse:
 
 
 class Body:
+    """A held response's body, which is read from DevTools only as far as it is needed."""
+
     def __init__(self, cdp: CDPSession, stream: str) -> None:
         self._cdp = cdp
         self._stream = stream
@@ -97,7 +101,7 @@ class Body:
         return bytes(self._content)
 
     async def whole(self, limit: int) -> bytes:
-        """The gate counts compressed bytes, so what they unpack to needs its own limit."""
+        """Return the body, within ``limit``. The gate's own limit counts only compressed bytes."""
         if len(content := await self.first(limit + 1)) > limit:
             raise BudgetExhausted(f"The file is larger than its limit of {limit:,} bytes.")
         return content

@@ -13,16 +13,16 @@ from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES
 async def scroll(
     world: World, *, screens: int, until: float, settle: Callable[[], Awaitable[object]]
 ) -> bool:
-    """Scroll that far or to the end, and say whether time and room allowed it.
+    """Scroll by ``screens`` or to the end. Return ``False`` if time or memory ran out first.
 
     The next snapshot in ``world`` includes the rows that were recycled on the way.
     """
     await world.evaluate(_setup())
     outcome = "moved"
     while screens and outcome in ("moved", "busy") and time.monotonic() < until:
-        # One last call only, since a page may stay busy with other things for ever.
-        last_call = json.dumps({"lastCall": outcome == "moved"})
-        outcome = await world.evaluate(f"scrolling.advance({last_call})")
+        # Wait at the end only once, since a page may stay busy with other things for ever.
+        options = json.dumps({"waitAtEnd": outcome == "moved"})
+        outcome = await world.evaluate(f"scrolling.advance({options})")
         screens -= outcome == "moved"
         if outcome in ("moved", "busy"):
             await settle()

@@ -18,6 +18,8 @@ MAX_POPUPS = 3
 
 
 class Tab:
+    """The browser context, page, DevTools session and gate that one operation uses."""
+
     context: BrowserContext
     page: Page
     cdp: CDPSession
@@ -61,6 +63,7 @@ class Tab:
         self.frame_id = tree["frameTree"]["frame"]["id"]
 
     async def close(self) -> bool:
+        """Close the gate and the context, and return whether the context is certainly gone."""
         self.gate.close()
         # A dead driver raises a bare Exception.
         with contextlib.suppress(Exception):

@@ -12,5 +12,5 @@ def source(name: str) -> str:
 
 
 def call(name: str, /, **arguments: Any) -> str:
-    """An expression that calls the function in a script. Arguments travel as JSON."""
+    """Return JavaScript that calls a script's function, with the arguments as one JSON object."""
     return f"({source(name)}\n)({json.dumps(arguments)})"

@@ -1,6 +1,6 @@
 // Runs in the page's own world before its scripts, and keeps count of the work that it has begun
-// and that may still change what it shows. ready.js asks through an event. A page can spoil the
-// count, which costs it only a wait that is bounded anyway.
+// and that may still change what it shows. ready.js asks for the count through an event. A page
+// that tampers with the count only changes how long it is waited for, and that wait has a limit.
 //
 // The page may overwrite any built-in. So what runs later uses only those saved here, and neither
 // iterates nor reads from an object that has a prototype it could have changed.
@@ -32,15 +32,16 @@
     if (owner[name]) owner[name] = new Proxy(owner[name], { __proto__: null, apply: wrapper });
   };
 
-  // A stretch begins with the document, and again with each scroll: the same timer or request is
-  // then news once more, and what hangs from before is forgiven.
-  const newStretch = () => ({ pending: 0, slices: 0, rounds: table(), answered: table() });
-  let stretch = newStretch();
+  // Work is counted by period. One begins with the document and another with each scroll, after
+  // which a repeated timer or request counts again, and work that still hangs no longer does.
+  const newPeriod = () => ({ pending: 0, slices: 0, rounds: table(), answered: table() });
+  let period = newPeriod();
   let inBackground = false;
-  listen(window, "browser-ops-scroll", () => (stretch = newStretch()));
+  listen(window, "browser-ops-scroll", () => (period = newPeriod()));
 
+  // Counts one piece of work as pending, and returns the function that ends it.
   const hold = () => {
-    let holder = stretch;
+    let holder = period;
     holder.pending++;
     return () => {
       if (holder) holder.pending--;
@@ -81,9 +82,9 @@
       return apply(native, self, args);
     }
     const key = `${kind} ${delay} ${sourceOf(callback)}`;
-    const { rounds } = stretch;
+    const { rounds } = period;
     const round = rounds[key] ?? 0;
-    // Every `await sleep()` has the same source, so only a stretch can remember those.
+    // Every `await sleep()` has the same source, so those count as recurring for one period only.
     const repeats = recurring[key] || attempt(() => recurs(callback, delay, round));
     if (repeats && !includes(key, "[native code]")) recurring[key] = true;
     const release = repeats || inBackground ? null : hold();
@@ -118,7 +119,7 @@
 
   // Frameworks render in slices, which they chain through a message channel.
   wrap(MessagePort.prototype, "postMessage", (native, self, args) => {
-    if (!inBackground && stretch.slices++ < MAX_SLICES) holdFor(renderSlice);
+    if (!inBackground && period.slices++ < MAX_SLICES) holdFor(renderSlice);
     return apply(native, self, args);
   });
 
@@ -127,9 +128,9 @@
     attempt(() =>
       `${url} ${typeof body === "string" ? body : ""}`.replace(/\d{10,}|0\.\d{6,}/g, ""),
     );
-  const isNews = (key) => !inBackground && !stretch.answered[key];
+  const isNewWork = (key) => !inBackground && !period.answered[key];
 
-  // Calls back when the page first asks for a promise's value: a tracker never does.
+  // `onUse` calls back when the page asks for a promise's value, which a tracker never does.
   // `await` would skip `then` on a promise whose constructor is Promise itself.
   const lookalike = new Proxy(Promise, table());
   const shadow = (owner, name, value) =>
@@ -150,8 +151,8 @@
     const promise = apply(native, self, args);
     const options = args.length > 1 ? args[1] : null;
     const key = requestKey(args[0]?.url ?? args[0], options?.body);
-    if (!isNews(key) || options?.keepalive || options?.mode === "no-cors") return promise;
-    const { answered } = stretch;
+    if (!isNewWork(key) || options?.keepalive || options?.mode === "no-cors") return promise;
+    const { answered } = period;
     const noted = then(promise, (response) => {
       if (key && isOk(response)) answered[key] = true;
       const type = header(headersOf(response), "content-type") ?? "";
@@ -190,10 +191,10 @@
   wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
     const result = apply(native, self, args);
     const key = requestKey(self[TARGET], args[0]);
-    if (!isNews(key) || stateOf(self) === 4) return result;
+    if (!isNewWork(key) || stateOf(self) === 4) return result;
     const release = hold();
     listen(self, "loadend", () => {
-      if (key && statusOf(self) >= 200 && statusOf(self) < 300) stretch.answered[key] = true;
+      if (key && statusOf(self) >= 200 && statusOf(self) < 300) period.answered[key] = true;
       release();
     });
     // A tracker never listens for the answer. Others may begin to just after sending.
@@ -217,14 +218,14 @@
   listen(window, "DOMContentLoaded", () => later(loaded, loadEvent));
 
   listen(window, "browser-ops-busy", (event) => {
-    if (stretch.pending > 0 || (loading && (usesLoad || window.onload))) preventDefault(event);
+    if (period.pending > 0 || (loading && (usesLoad || window.onload))) preventDefault(event);
   });
 
-  // Bridges the moment between a script's redirect and its request, which the worker then sees.
+  // The page counts as busy from a script's redirect until the worker sees its request.
   const leaving = ({ destination }) => destination.sameDocument || holdFor(scriptRedirect);
   if (window.navigation) listen(navigation, "navigate", leaving);
 
-  // And that between a click or a key and the navigation that it may start.
+  // It also counts as busy just after a click or a key, which may start a navigation.
   for (const type of ["click", "keydown", "submit"]) listen(window, type, () => holdFor(afterInput), true);
 
   // Full Chromium stops the page for its print preview.

@@ -1,4 +1,4 @@
-// The point in this document's window where a click meets the element, or null if it is covered.
+// Returns the point in this window where a click hits the element, or null if it is covered.
 // For a frame's element, `inner` is that point in the frame's own window.
 (element, inner) => {
   const box = [...element.getClientRects()].find((rect) => rect.width && rect.height);

@@ -1,4 +1,5 @@
-// Paints an element black. The function that it returns undoes that, and says whether it held.
+// Paints an element black. Returns a function that undoes this, and that returns whether the mask
+// stayed in place meanwhile.
 (element) => {
   const MASK = {
     "transition": "none",
@@ -17,7 +18,7 @@
   for (const [name, value] of Object.entries(MASK)) style.setProperty(name, value, "important");
   return () => {
     const held = element.isConnected === isConnected && style.filter === MASK.filter;
-    // With transitions still off, so that the text is back at once.
+    // Restore the style with transitions still off, so that the text is back at once.
     style.cssText = `${before}; transition: none !important`;
     getComputedStyle(element).color;
     style.cssText = before;

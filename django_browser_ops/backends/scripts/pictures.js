@@ -1,4 +1,4 @@
-// Reading a page does not wait for its images and fonts. Taking its picture does, for a while.
+// Waits up to `patience` milliseconds for images and fonts, which a screenshot or a PDF needs.
 async ({ patience }) => {
   const images = [...Document.prototype.querySelectorAll.call(document, "img")];
   for (const image of images) if (image.loading === "lazy") image.loading = "eager";

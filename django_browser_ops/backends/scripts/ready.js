@@ -30,7 +30,7 @@ async ({ patience, waitFor, glance, timings }) => {
     }
     return words;
   };
-  // Nothing but a short notice, such as "Loading…", and nothing that could hold more.
+  // A blank page shows at most a short notice, such as "Loading…", and no media or controls.
   const isBlank = () =>
     /^(.{0,30}(\.\.\.|…)|loading)?$/i.test(firstWords()) &&
     !everywhere("iframe, frame, img, video, canvas, input, :host > *").length;
@@ -120,7 +120,7 @@ async ({ patience, waitFor, glance, timings }) => {
   }
   observer.disconnect();
 
-  // Text that is merely off screen counts, and so does a frame that waits to come on screen.
+  // Off-screen content is read too, so lazy frames must load now.
   for (const frame of all("iframe[loading=lazy i]")) if (isShown(frame)) frame.loading = "eager";
 
   return state(busy);

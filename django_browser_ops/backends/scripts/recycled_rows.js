@@ -40,7 +40,7 @@
     });
   const isPinned = ({ element }) => /sticky|fixed/.test(getComputedStyle(element).position);
 
-  // Finds each row's earlier self. Rows that read the same are told apart by their place.
+  // Matches each row to its record from the last screen. Rows with equal text match by position.
   const pair = (list, rows) => {
     const earlier = Map.groupBy(list.live, (row) => row.content);
     const pairs = new Map();
@@ -72,7 +72,7 @@
     const staying = new Set(pairs.values());
     const successors = [...fresh, ...tall.map((child) => ({ ...child, y: child.y + list.drift }))];
     for (const row of list.live) {
-      // What vanishes in plain sight or gives its place to another was a spinner or a placeholder.
+      // A row that vanishes while on screen, or is replaced in place, was a spinner or placeholder.
       const passed = row.y < view.scrolled + list.drift;
       if (staying.has(row) || !passed || successors.some((other) => overlap(other, row))) continue;
       list.lost.push({ ...row, element: null, content: null });

@@ -1,5 +1,5 @@
-// Finds what a person would scroll, and returns the means to move it a screen at a time.
-// `remember(view)` is shown each screen before it is left, and says whether there is room for more.
+// Finds what a person would scroll, and returns functions that move it a screen at a time.
+// `remember(view)` is called before each move, and returns whether it has room for more rows.
 (remember, { endOfScroll }) => {
   const STRIDE = 0.875; // As Page Down does, so that each screen overlaps the one before.
   const page = document.scrollingElement ?? document.documentElement;
@@ -44,10 +44,10 @@
   const isBusy = () => !dispatchEvent(new Event("browser-ops-busy", { cancelable: true }));
 
   // Resolves to "moved", "full", "end", or "busy" at an end that the page may be about to extend.
-  const advance = async ({ lastCall }) => {
+  const advance = async ({ waitAtEnd }) => {
     if (!look()) return "full";
     dispatchEvent(new Event("browser-ops-scroll"));
-    const until = performance.now() + (lastCall && !scriptless ? endOfScroll : 0);
+    const until = performance.now() + (waitAtEnd && !scriptless ? endOfScroll : 0);
     while (!move()) {
       if (performance.now() >= until) return "end";
       await frame();

@@ -1,5 +1,5 @@
 // Writes one frame's document as XML, in rendered order, with what only a browser knows about it.
-// The names that start with "_" are ours, and reading/tree.py says what each one means.
+// The names that start with "_" are ours, and reading/snapshot/tree.py explains each one.
 // Given `parts`, it writes only those elements, each by itself, for recycled_rows.js to keep.
 ({ maxNodes, maxChars, parts }) => {
   const MAX_DEPTH = 1000; // libxml2 refuses more than 2,048 levels.
@@ -50,7 +50,7 @@
   const alike = (a, b) =>
     a.rgb && b.rgb ? [0, 1, 2].every((i) => Math.abs(a.rgb[i] - b.rgb[i]) < 8) : a.css === b.css;
 
-  // The nearest answer among a box and its ancestors, remembered on each box along the way.
+  // Returns the first defined `answer` for a box or its ancestors, and caches it on each of them.
   const nearest = (box, key, answer) => {
     const path = [];
     let found;
@@ -77,7 +77,7 @@
     }) || undefined;
 
   // White text on a white page is readable when a picture lies between them. Painted boxes are
-  // filed by their height on the page, and only once some text is in doubt.
+  // indexed by vertical position, the first time that some text has its background's colour.
   let bands;
   const band = (y) => Math.max(0, Math.min(2000, Math.floor((y + scrollY) / 200)));
   const fileBackdrops = () => {
@@ -315,7 +315,7 @@
     if (!shadow) return rows.length ? withRest(rows, element) : childNodes(element);
     box.marks += ` _host="${++hosts}"`;
     [...children(element)].forEach((child, index) => homes.set(child, `${hosts} ${index}`));
-    // The host's own children come last, by when the slots have taken those that are rendered.
+    // The host's own children come last, after the slots have taken those that are rendered.
     return [...rows.filter(isKept), ...childNodes(shadow), ...children(element)];
   };
 

@@ -1,4 +1,4 @@
-"""Dispatching an approved step through Stagehand, wherever that does just what was approved."""
+"""Dispatches an approved action through Stagehand, or Playwright where Stagehand would differ."""
 
 import contextlib
 from pathlib import Path
@@ -32,16 +32,17 @@ async def dispatch(client: Client, element: ElementHandle, action: Action) -> No
 
 
 async def _suits_stagehand(element: ElementHandle, action: Action) -> bool:
+    """Return whether Stagehand would do exactly what was approved."""
     if not (frame := await element.owner_frame()) or frame.parent_frame:
         return False
     match action.method:
         case "fill":
             return True
         case "press":
-            # The keys that can be approved go by Playwright's names.
+            # Approved keys have Playwright's names, which Stagehand may read differently.
             return action.arguments[0] == "Enter"
         case "select":
-            # Stagehand's takes one option, and is content when there is no such option.
+            # Stagehand selects only one option, and reports success if the option is missing.
             return False
         case "check" if await element.is_checked() == ("false" not in action.arguments):
             return False

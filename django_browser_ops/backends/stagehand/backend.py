@@ -1,3 +1,5 @@
+"""The backend that observes, extracts and acts through Stagehand."""
+
 import asyncio
 from typing import Any
 from uuid import uuid4
@@ -17,9 +19,14 @@ from django_browser_ops.values.action import Action
 
 
 class StagehandBackend(TabBackend[StagehandSession]):
-    """Stagehand on a full Chromium that is launched for each operation, behind its gate.
+    """Runs Stagehand on a full Chromium that is launched for each operation, behind its gate.
 
-    ``model`` is an async callback in the SDK's form, for Stagehand to ask.
+    Args:
+        model: An async callback in the SDK's form, which answers Stagehand's questions. Without
+            one, ``Context.model`` is asked. Either needs ``Context.consent``.
+        executable: The path or command of a full Chromium. By default one is looked for.
+        hosted: Whether the browser is a provider's. Such a browser has no gate, so the engine
+            refuses every operation with ``UNSUPPORTED_SECURITY_CAPABILITY``.
     """
 
     def __init__(
@@ -34,7 +41,7 @@ class StagehandBackend(TabBackend[StagehandSession]):
         self._callback = model
         self._executable = executable
         if hosted:
-            # Somebody else's browser has no gate of ours in its way.
+            # A hosted browser's traffic does not pass through our gate.
             self.capabilities = Capabilities(enforces_egress=False, observe=False, extract=False)
 
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
@@ -66,7 +73,7 @@ class StagehandBackend(TabBackend[StagehandSession]):
         operation: LeasedOperation,
     ) -> Extraction:
         opened = self._sessions[session.id]
-        # The engine itself goes on to ask a context's model, which would then be paid for twice.
+        # The engine asks Context.model itself, so asking it here too would pay for it twice.
         if opened.can_ask and operation.context.model is None:
             return extract_grounded(opened, operation, schema)
         return super().extract(
@@ -95,7 +102,7 @@ class StagehandBackend(TabBackend[StagehandSession]):
             StagehandSession.open(operation, executable=self._executable, callback=self._callback)
         )
         try:
-            # A launch that is cut short can leave a browser that nobody holds.
+            # Shielded, because a cancelled launch can leave a browser that nothing will close.
             self._sessions[session.id] = await asyncio.shield(opening)
         except asyncio.CancelledError:
             spawn(_discard(opening))

@@ -22,6 +22,8 @@ from django_browser_ops.errors import ProviderError
 
 
 class ExtendedChromium(Chromium):
+    """A Chromium that loads extensions, and opens a debugging port for Stagehand's."""
+
     flags = (
         *Chromium.flags,
         "--enable-unsafe-extension-debugging",
@@ -64,7 +66,7 @@ class ExtendedChromium(Chromium):
         self.own_gate.open(policy=only_port(self._port), switch=switch, max_bytes=sys.maxsize)
 
     async def end(self) -> bool:
-        """Close the browser, and say whether all its processes are gone."""
+        """Close the browser, and return whether all its processes are gone."""
         processes = self.processes()
         await self.close()
         for process in processes:

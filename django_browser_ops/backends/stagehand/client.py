@@ -15,6 +15,8 @@ from django_browser_ops.errors import ProviderError, SessionUnknown
 
 
 class Client:
+    """Calls the Stagehand SDK for one tab, and turns its failures into typed errors."""
+
     def __init__(self, debugger_url: str, *, page_id: str, model: ModelBridge) -> None:
         self._debugger_url = debugger_url
         self._page_id = page_id
@@ -24,7 +26,7 @@ class Client:
         self._page: stagehand.Page | None = None
 
     async def attach(self) -> Stagehand:
-        """Not done at the start, so that an operation that only reads does not pay for it."""
+        """Connect on first use, so that an operation that only reads does not pay for the SDK."""
         if not self._sdk:
             self._browser = await local_browser.connect(cdp_url=self._debugger_url)
             # With no API key and no telemetry endpoint, the SDK calls nobody.
@@ -37,7 +39,7 @@ class Client:
                 logging={"level": "off"},
             )
         if not self._page:
-            # Never left to the SDK, whose "active page" may be a popup.
+            # Choose the page by its id, because the SDK's "active page" may be a popup.
             pages = {page.page_id: page for page in await self._sdk.browser.context.pages()}
             if self._page_id not in pages:
                 raise ProviderError("Stagehand did not find the page.", retryable=True)
@@ -64,7 +66,7 @@ class Client:
             raise SessionUnknown(f"Stagehand says: {outcome.message}")
 
     async def close(self) -> None:
-        """Free the SDK's socket and tasks. It complains that its browser has gone first."""
+        """Free the SDK's socket and tasks. Its errors are ignored, as the browser is gone."""
         for handle in [each for each in (self._sdk, self._browser) if each]:
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(handle.close(), CLOSE_SECONDS)
@@ -81,9 +83,11 @@ class Client:
 
 
 def _as_class(schema: dict[str, Any]) -> type[RootModel[Any]]:
-    """The SDK takes a schema only as a Pydantic class."""
+    """Wrap a JSON Schema in a Pydantic class, which is the only form that the SDK takes."""
 
     class Answer(RootModel[Any]):
+        """Accepts any value, and gives the wrapped schema as its own."""
+
         wanted: ClassVar[dict[str, Any]] = schema
 
         @classmethod

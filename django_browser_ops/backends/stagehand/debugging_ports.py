@@ -1,4 +1,4 @@
-"""Who may reach a browser's debugging port: its extension, and never a page."""
+"""Lets Stagehand's extension reach a browser's debugging port, and keeps pages from it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,11 +9,11 @@ from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.urls import Endpoint
 
 debugging_ports: set[int] = set()
-"""Those of all this process's browsers."""
+"""The debugging ports of all the browsers that this process is running."""
 
 
 def only_port(port: int) -> SourcePolicy:
-    """The policy for the browser's own traffic. Any other host is refused before DNS is asked."""
+    """Return the policy for the browser's own traffic: one loopback port, and no DNS look-up."""
     host = "127.0.0.1"
     return SourcePolicy(
         allowed_hosts=(), resource_hosts=(host,), ports=(port,), allowed_networks=(host,)
@@ -22,7 +22,7 @@ def only_port(port: int) -> SourcePolicy:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WithoutDebuggingPorts(SourcePolicy):
-    """The host's policy, less the debugging ports, under whatever name a page asks for them."""
+    """The host's policy, except that it refuses the debugging ports under any host name."""
 
     policy: SourcePolicy
 

@@ -12,13 +12,13 @@ NO_PRECONNECTS = Path(__file__).resolve().with_name("no_preconnects")
 
 
 def origin_of(extension: Path) -> str:
-    """Chromium names an unpacked extension by its path's hash, with a to p for the digits."""
+    """Return an unpacked extension's origin: its path's hash, in the letters a to p."""
     digits = hashlib.sha256(bytes(extension)).hexdigest()[:32]
     return "chrome-extension://" + "".join(chr(ord("a") + int(digit, 16)) for digit in digits)
 
 
 async def load(cdp: CDPSession) -> None:
-    """Call this before any page opens, since an extension reaches only the later ones."""
+    """Load both extensions. Do it before any page opens, as they reach only later pages."""
     for extension in (NO_PRECONNECTS, STAGEHAND):
         # A tab's context is an incognito one, which keeps its cookies off the disk.
         await cdp.send(
@@ -27,7 +27,7 @@ async def load(cdp: CDPSession) -> None:
 
 
 async def stop_preconnects(cdp: CDPSession) -> None:
-    """Full Chromium connects ahead of a request, and sends it again if that connection is cut."""
+    """Turn off preconnecting. Chromium resends a request if a connection made ahead is cut."""
     url = f"{origin_of(NO_PRECONNECTS)}/page.html"
     page = await cdp.send("Target.createTarget", {"url": url})
     while (await cdp.send("Target.getTargetInfo", page))["targetInfo"]["title"] != "done":

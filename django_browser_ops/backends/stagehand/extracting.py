@@ -1,4 +1,4 @@
-"""Extraction in which Stagehand asks the model, and only what the page bears out is kept."""
+"""Extracts with Stagehand's model call, and keeps only the values that are found on the page."""
 
 from functools import partial
 from typing import Any

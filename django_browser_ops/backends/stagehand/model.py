@@ -1,4 +1,4 @@
-"""Stagehand's questions, put to the host's model under our consent, budget and scrubbing."""
+"""Passes Stagehand's prompts to the host's model, with consent, a budget and scrubbing."""
 
 import asyncio
 import json
@@ -26,11 +26,11 @@ _LINE = re.compile(r"(\s*\[\d+-\d+\] [^:]*(?:: )?)?(.*)")
 
 
 class ModelBridge:
-    """The model that Stagehand is given. It is a callback, because a named one is retried."""
+    """The model that Stagehand is given. It is a callback, as Stagehand retries a named model."""
 
     def __init__(self, operation: LeasedOperation, callback: Callback | None) -> None:
         self.failure: BrowserOpsError | None = None
-        """Why the last question got no answer. Stagehand passes on only its words."""
+        """The error of the last model call. Stagehand passes on its message but not its type."""
         self._operation = operation
         self._callback = callback
 
@@ -41,9 +41,9 @@ class ModelBridge:
 
     async def answer(self, params: Any) -> LLMStructuredGenerateResult:
         if params.response_format.name == "Metadata":
-            # Whether an extraction is complete, which Stagehand only logs: not worth a call.
+            # Stagehand asks whether an extraction is complete, and only logs the answer.
             return _result({"progress": "", "completed": True})
-        # Not the loop's own threads, which the gates need for DNS.
+        # A thread of its own, so that a slow model cannot fill the loop's shared pool.
         thread = ThreadPoolExecutor(1, "browser-ops-stagehand")
         try:
             return _result(await asyncio.wrap_future(thread.submit(self._ask, params)))
@@ -70,7 +70,7 @@ class ModelBridge:
 
 
 def scrub_tree(tree: str, redactor: Redactor) -> str:
-    """Scrub also a secret that the page spreads over several nodes, by blanking each of them."""
+    """Return the tree without secrets. Nodes that spell out a secret together are all blanked."""
     lines = [
         match.groups("") for line in redactor.text(tree).split("\n") if (match := _LINE.match(line))
     ]
@@ -87,7 +87,7 @@ def scrub_tree(tree: str, redactor: Redactor) -> str:
 
 
 def _as_model(callback: Callback, params: LLMStructuredGenerateParams) -> FunctionModel:
-    """Dress the host's callback as a model, so that ``ask`` holds it to the same limits."""
+    """Wrap the host's callback in a model, so that ``ask`` holds it to the same limits."""
 
     async def respond(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
         result = await callback(params)

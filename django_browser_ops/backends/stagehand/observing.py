@@ -1,4 +1,4 @@
-"""From the actions that Stagehand observed to actions that can be proposed."""
+"""Converts the actions that Stagehand observed into actions that can be proposed."""
 
 import re
 from collections.abc import Iterator
@@ -20,11 +20,11 @@ _METHODS = {
     "press": "press",
     "selectOptionFromDropdown": "select",
 }
-_STEP = re.compile(r"(//?)([^/\[]+)(?:\[([1-9]\d*)\])?")
+_XPATH_PART = re.compile(r"(//?)([^/\[]+)(?:\[([1-9]\d*)\])?")
 
 
 def proposable(observed: list[stagehand.Action], snapshot: Snapshot) -> list[dict[str, Any]]:
-    """Keep those that we can do to a visible element, described in the page's words."""
+    """Return the supported actions on visible elements, each described in the page's words."""
     return list(islice(_actions(observed, snapshot), MAX_ACTIONS))
 
 
@@ -50,14 +50,14 @@ def _ours(observed: stagehand.Action, selector: str) -> dict[str, Any] | None:
         complete = Action(method, selector, observed.arguments)
     except InvalidInput:
         return None
-    # Which secret goes where is not for a model to suggest: a page can put words in its mouth.
+    # A model may not suggest where a secret is typed, because the page can steer the model.
     return action if complete.secret_names else complete.to_dict()
 
 
 def element_at(xpath: str, snapshot: Snapshot) -> Element | None:
     """Follow Stagehand's path, which goes straight into frames, and by ``//`` into shadow roots."""
     element, children = None, [snapshot.root]
-    for axis, tag, place in _STEP.findall(xpath.removeprefix("xpath=")):
+    for axis, tag, place in _XPATH_PART.findall(xpath.removeprefix("xpath=")):
         if axis == "//":
             children = [inner for child in children if child.tag == tree.SHADOW for inner in child]
         namesakes = (child for child in children if child.tag == tag)

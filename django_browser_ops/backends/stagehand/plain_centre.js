@@ -1,5 +1,5 @@
-// Stagehand clicks the middle of the content box, unchecked. This says whether that is the point
-// which was found uncovered: the element is one box, and evenly padded.
+// Returns whether the element is one evenly padded box. Stagehand clicks the centre of the content
+// box without checking it, and only then is that the point which click_point.js found uncovered.
 (element) => {
   const style = getComputedStyle(element);
   const isEven = style.paddingLeft === style.paddingRight && style.paddingTop === style.paddingBottom;

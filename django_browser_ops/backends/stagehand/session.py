@@ -68,7 +68,7 @@ class StagehandSession(TabSession):
         return proposable(self.page.call(self._client.observe(instruction)), self.page.read())
 
     def extract(self, instruction: str, schema: dict[str, Any]) -> Any:
-        """The model's answer, unchecked."""
+        """Return the model's answer, which has not been checked against the page."""
         self._catch_up()
         return self.page.call(self._client.extract(instruction, schema))
 
