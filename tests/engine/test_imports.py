@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-ON_DEMAND = {"dateparser", "json_repair", "jsonschema", "price_parser", "pypdfium2"}
+ON_DEMAND = {"babel", "dateparser", "json_repair", "jsonschema", "pypdfium2"}
 
 
 def test_the_engine_loads_no_library_that_only_some_operations_need():

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
+from django_browser_ops.reading.notation.currencies import LOOSE_SIGN
+from django_browser_ops.reading.notation.grammar import LOOSE_MONEY, MONEY, NUMBER
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
 
@@ -28,17 +30,18 @@ _TICKING = re.compile(
     r"|\b\d{1,5}( ?(/|of) ?\d{1,5})? char(acter)?s?\b",
     re.IGNORECASE,
 )
-_CURRENCY = r"(?:[$€£¥₹₽₩₺円元]|zł|kr\b|AUD|BRL|CAD|CHF|CNY|DKK|EUR|GBP|INR|JPY|NOK|PLN|SEK|USD)"
-_NUMBER = r"(?<!\d)\d{1,15}(?:[.,']\d{1,8}| \d{3}\b){0,6}"
-_AMOUNT = rf"-?{_CURRENCY} ?-?{_NUMBER}|-?{_NUMBER} ?{_CURRENCY}"
-_PRICE = re.compile(rf"{_AMOUNT}|(?<![\d.,])-?\d{{1,7}}(?:[.,]\d{{3}}){{0,4}}[.,]\d\d(?![.,]?\d)")
+_WITH_CENTS = r"(?<![\d.,])-?\d{1,7}(?:[.,]\d{3}){0,4}[.,]\d\d(?![.,]?\d)"
+# A box that has a price ends the search for one, so that price must be beyond doubt.
+_PRICE = re.compile(f"{MONEY}|{_WITH_CENTS}")
+# A figure that is missed could change unnoticed, so the doubtful ones are compared too.
+_FIGURE = re.compile(f"{LOOSE_MONEY}|{_WITH_CENTS}")
 _TOTAL_WORD = (
     r"(?i:(?:sub)?totale?|totaal|totalt|gesamt[a-z]{0,10}|summe|amount|balance due|to pay|you pay"
     r"|à payer|razem|итого|合計|合计|总计)(?![a-z])"
 )
 _TOTAL = re.compile(
-    rf"{_TOTAL_WORD}(?:[: ]*{_NUMBER}(?! ?{_CURRENCY}|[.,]?\d)"
-    rf"(?:.{{0,30}}?(?:{_AMOUNT}))?|.{{0,60}}?(?:{_PRICE.pattern}))|(?:{_AMOUNT}) (?:in )?total"
+    rf"{_TOTAL_WORD}(?:[: ]*{NUMBER}(?! ?{LOOSE_SIGN}|[.,]?\d)"
+    rf"(?:.{{0,30}}?{LOOSE_MONEY})?|.{{0,60}}?(?:{_FIGURE.pattern}))|{LOOSE_MONEY} (?:in )?total"
 )
 
 
@@ -83,13 +86,13 @@ class Surroundings:
         found = [match[0] for match in _TOTAL.finditer(self._text(root, self._restless))]
         named = (e for e in self._snapshot.elements(root, self._restless) if "total" in _words(e))
         for element in islice(named, MAX_FIGURES):
-            prices = _PRICE.findall(self.text(element))
+            prices = _FIGURE.findall(self.text(element))
             found += [price for price in prices if not any(price in f for f in found[:MAX_FIGURES])]
         return found
 
     @cached_property
     def _prices(self) -> list[str]:
-        return _PRICE.findall(self.text(self._snapshot.root))
+        return _FIGURE.findall(self.text(self._snapshot.root))
 
     def _text(self, box: Element, skip: set[Element]) -> str:
         text = tree.text_of(self._snapshot.walk(box, skip=skip))
@@ -129,7 +132,7 @@ class Surroundings:
             return False
         if words & _TIMER_WORDS:
             inside = "".join(map(str, islice(element.itertext(), 20)))
-            return not _PRICE.search(_TICKING.sub("", inside))
+            return not _FIGURE.search(_TICKING.sub("", inside))
         return any(map(_ADVERT.fullmatch, words)) and not words & _ORDER_WORDS
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from django_browser_ops.reading.article.outline import Part
 from django_browser_ops.reading.embedded.linked import jsonld_things
 from django_browser_ops.reading.embedded.microdata import microdata_types_around
+from django_browser_ops.reading.notation.grammar import MONEY
 from django_browser_ops.reading.snapshot import Snapshot
 
 MAX_PRICE_LINE = 30
@@ -15,8 +16,7 @@ MAX_INTRODUCTION = 600
 MAX_DESCRIPTION = 2000
 
 _CART = re.compile(r"add[-_]?(?:to)?[-_]?(?:cart|bag|basket)|cart/add", re.IGNORECASE)
-_CURRENCY = r"(?:[$€£¥₹₩₽₺₪₫฿円元]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|Ft|lei|руб)\b)"
-_PRICE = re.compile(rf"{_CURRENCY} ?\d|\d ?{_CURRENCY}")
+_PRICE = re.compile(MONEY)
 
 
 def is_article(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part | None) -> bool:

@@ -6,8 +6,8 @@ from itertools import islice
 
 from django_browser_ops.reading.extraction.lists.headings import is_heading
 from django_browser_ops.reading.extraction.lists.hooks import hook_score, hooks_of
-from django_browser_ops.reading.extraction.prices.currencies import currency_in
 from django_browser_ops.reading.extraction.source import Field
+from django_browser_ops.reading.notation.currencies import currency_in
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 # Anything larger is a section of the page.

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
-from django_browser_ops.reading.extraction.prices.currencies import currency_in
 from django_browser_ops.reading.extraction.source import Reading
+from django_browser_ops.reading.notation.currencies import currency_in
 from django_browser_ops.reading.snapshot import Element, tree
 
 MAX_TEXT = 120

@@ -3,9 +3,9 @@
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.prices import cues
 from django_browser_ops.reading.extraction.prices.amounts import Amount
-from django_browser_ops.reading.extraction.prices.currencies import currency_in
 from django_browser_ops.reading.extraction.prices.main_price import CONTEXT, PROSE, Prices
 from django_browser_ops.reading.extraction.source import Reading
+from django_browser_ops.reading.notation.currencies import currency_in
 from django_browser_ops.reading.snapshot import Element
 
 CONCEPTS = ("price", "old_price", "currency")

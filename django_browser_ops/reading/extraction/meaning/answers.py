@@ -5,8 +5,8 @@ import re
 from django_browser_ops.reading.extraction.meaning.nesting import qualified
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
 from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
-from django_browser_ops.reading.extraction.prices.currencies import currency_in
 from django_browser_ops.reading.extraction.source import Field
+from django_browser_ops.reading.notation.currencies import currency_in
 
 _SCHEMA_ORG = re.compile(r"^https?://(?:www\.)?schema\.org/")
 _OUT_OF = re.compile(r"(\d(?:[.,]\d+)?) ?(?:/|out of|of|von|sur|de|su|из) ?(?:5|10)\b")

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from django_browser_ops.reading.extraction.parsing.numbers import ascii_digits
+from django_browser_ops.reading.notation.grammar import ascii_digits
 
 # How many words of a label, such as "Last updated on", may precede a date.
 MAX_LABEL_WORDS = 4

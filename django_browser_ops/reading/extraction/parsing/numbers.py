@@ -4,45 +4,25 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from django_browser_ops.reading.notation.currencies import may_be_sign
+from django_browser_ops.reading.notation.grammar import (
+    MAGNITUDE,
+    MYRIAD,
+    NUMBER,
+    decimal_mark,
+    plainly_spelled,
+)
+
 # Past this many digits, a run is an identifier that no JSON reader would keep exact.
 MAX_DIGITS = 30
 
-_COMMA_LANGUAGES = (
-    "af az be bg bs ca cs da de el es et eu fi fo fr gl hr hu hy id is it ka kk ky lb lt lv mk "
-    "nb nl nn no pl pt ro ru sk sl sq sr sv tr uk uz vi"
-)
-_POINT_LOCALES = (
-    "am ar bn cy en fa fil ga gu he hi ja kn ko ml mr ms mt my ne pa si sw ta te th tl ur zh "
-    "de-ch de-li it-ch es-419 es-do es-gt es-hn es-mx es-ni es-pa es-pe es-pr es-sv es-us"
-)
-_DECIMAL_MARKS = dict.fromkeys(_COMMA_LANGUAGES.split(), ",") | dict.fromkeys(
-    _POINT_LOCALES.split(), "."
-)
-# Right-to-left text has these invisible marks around its numbers and signs.
-DIRECTION_MARKS = "\u200e\u200f\u061c"
-_SPELLINGS = str.maketrans("−–－\u2010\u2011’٫٬，．", "-----'.,,.", DIRECTION_MARKS)
-
-_NUMBER = re.compile(
-    r"\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.,])[.,]\d+(?:[.,]\d+)*"
-)
+_NUMBER = re.compile(rf"{NUMBER}|(?<![\w.,])[.,]\d+(?:[.,]\d+)*")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{2,3}\1)*\d{3}")
 _EXPONENT = re.compile(r"[-+]?\d{1,17}(?:\.\d{1,17})?[eE][-+]?\d{1,2}")
-_MYRIAD = "[万萬億亿千만억천]"
-_MAGNITUDE_WORDS = (
-    r"thousands?|tausend|tsd|duizend|tys|tysi[ąę]\w+|ribu|nghìn|ngàn"
-    r"|(?:[mb]|tr)il+(?:[oó]n|[hijy](?:[oó]n|oen|[aá]rd|ão|ões))\w*|mio|mrd|mln|mld"
-    r"|lakhs?|crores?|juta|triệu|tỷ|тыс\w*|тис|млн|млрд|миллион\w*|миллиард\w*"
-)
-MAGNITUDE = re.compile(
-    rf"(?:[kKMB]|bn|mn)\b| ?{_MYRIAD}(?: ?\d[\d,]{{0,5}}{_MYRIAD}?){{0,4}}"
-    rf"| ?(?i:{_MAGNITUDE_WORDS})\b"
-    # With a capital or a hyphen, these begin names.
-    r"| ?(?:mil|mila|mille|tis|rb|jt)\b(?!-)"
-)
 # Where "mil" is a distance.
 _MILE_LANGUAGES = ("nb", "nn", "no", "sv", "tr")
 # The "1万" of "1万2800円", without which the rest is another number.
-_LEADING_MAGNITUDE = re.compile(rf"\d{_MYRIAD} ?$")
+_LEADING_MAGNITUDE = re.compile(rf"\d{MYRIAD} ?$")
 _FOOTNOTES = re.compile(r"(?<=[\d%])(?: ?\[\d{1,3}\])+$")
 # With no language to go by, a comma after one of these symbols still marks thousands.
 _THOUSANDS = re.compile(r"(?<!R)[$£¥₹]\d+,")
@@ -63,15 +43,6 @@ def read_integer(text: str, locale: str) -> int | None:
     return int(amount) if amount is not None and amount == int(amount) else None
 
 
-def plainly_spelled(text: str) -> str:
-    """Write the digits, separators and minus signs of any script in ASCII."""
-    return ascii_digits(text.translate(_SPELLINGS))
-
-
-def ascii_digits(text: str) -> str:
-    return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
-
-
 def _amount(text: str, locale: str) -> Decimal | None:
     if _EXPONENT.fullmatch(text):
         return Decimal(text)
@@ -87,11 +58,9 @@ def _amount(text: str, locale: str) -> Decimal | None:
     if any(unicodedata.name(c, "").startswith("VULGAR") for c in text):
         return None
     # Brackets make an amount negative in accounts, and nowhere else.
-    if text[0] + text[-1] == "()" and _is_currency(before[1:].strip() or after[:-1].strip()):
+    if text[0] + text[-1] == "()" and may_be_sign(before[1:].strip() or after[:-1].strip()):
         return None
-    amount = _unsigned(
-        match[0], _decimal_mark(locale) or ("." if _THOUSANDS.search(text) else None)
-    )
+    amount = _unsigned(match[0], locale, "." if _THOUSANDS.search(text) else None)
     return amount.copy_negate() if amount and _MINUS.search(before) else amount
 
 
@@ -106,29 +75,17 @@ def _the_number(text: str) -> re.Match[str] | None:
     prices = [
         match
         for match, before, after in zip(matches, gaps, gaps[1:], strict=False)
-        if any(_is_currency(word) for word in before.split()[-1:] + after.split()[:1])
+        if any(may_be_sign(word) for word in before.split()[-1:] + after.split()[:1])
     ]
     return prices[0] if len({match[0] for match in prices}) == 1 else None
 
 
-def _is_currency(word: str) -> bool:
-    from price_parser import Price  # Few numbers need it, and it takes over 1 MB.
-
-    # price-parser also finds the rand's "R" inside "Rated".
-    word = word.strip("().,;:*")
-    return Price.fromstring(word).currency in (word, f"{word}.")
-
-
-def _decimal_mark(locale: str) -> str | None:
-    return _DECIMAL_MARKS.get(locale) or _DECIMAL_MARKS.get(locale.partition("-")[0])
-
-
-def _unsigned(digits: str, decimal_mark: str | None) -> Decimal | None:
+def _unsigned(digits: str, locale: str, likely_mark: str | None) -> Decimal | None:
     """The language only settles "1,234" and "1.234"; any other spelling speaks for itself."""
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
-        if decimal_mark is None:
+        if (mark := decimal_mark(locale) or likely_mark) is None:
             return None
-        is_whole = decimal_mark not in digits
+        is_whole = mark not in digits
     else:
         is_whole = digits.isdigit() or bool(_GROUPED.fullmatch(digits))
     if is_whole:

@@ -6,12 +6,8 @@ from dataclasses import dataclass
 
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
 from django_browser_ops.reading.extraction.page_text import Span
-from django_browser_ops.reading.extraction.parsing.numbers import (
-    DIRECTION_MARKS,
-    MAGNITUDE,
-    plainly_spelled,
-)
-from django_browser_ops.reading.extraction.prices.currencies import SIGN
+from django_browser_ops.reading.notation.currencies import SIGN, has_three_decimals
+from django_browser_ops.reading.notation.grammar import GAP, MAGNITUDE, NUMBER, plainly_spelled
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 # Later numbers are not looked at, and the result is then truncated.
@@ -21,15 +17,11 @@ PRICE_NAME = re.compile(
     r"pric(?:e|ing)|preis|prix|pre[cz]+[io]+\b|prijs|\bpris|\bcena|fiyat|\bcost|money"
 )
 
-_NUMBER = re.compile(
-    r"\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d\d?(?!\d))?|\d+(?:[.,．٫]\d+|[，٬]\d{3}(?!\d))*"
-)
-_GAP = rf"[{DIRECTION_MARKS}]?\s?[{DIRECTION_MARKS}]?"
-_SIGN_BEFORE = re.compile(rf"(?:{SIGN}|(?<!\w)R(?= ?$))[.:]?{_GAP}$")
-_SIGN_AFTER = re.compile(rf"(?:[.,]\s?[-–—]{{1,2}})?{_GAP}(?:{SIGN})")
+_NUMBER = re.compile(NUMBER)
+_SIGN_BEFORE = re.compile(rf"(?:{SIGN}|(?<!\w)R(?= ?$))[.:]?{GAP}$")
+_SIGN_AFTER = re.compile(rf"(?:[.,]\s?[-–—]{{1,2}})?{GAP}(?:{SIGN})")
 _NO_CENTS = re.compile(r"[.,:][-–—]")
 _CENTS = re.compile(rf"\s?(?:([.,])|({SIGN}))?\s?(\d\d)(?![\d%]|[.,]\d| %)")
-_FINE_SIGNS = re.compile("BHD|IQD|JOD|KWD|OMR|TND")
 _CENTS_NAME = re.compile(r"cent|decimal|fraction|minor|penn|\bsup")
 
 
@@ -47,7 +39,7 @@ class Amount:
     def language(self) -> str | None:
         """Money has two decimals, so "25.000" is thousands even where a page claims English."""
         grouped = re.search(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![\d.,])", self.text)
-        if grouped is None or _FINE_SIGNS.search(self.text):
+        if grouped is None or has_three_decimals(self.text):
             return None
         if grouped[1] == ",":
             return None if "€" in self.text else "en"
@@ -85,7 +77,7 @@ def _amount(page: Page, number: re.Match[str], *, floor: int) -> Amount | None:
     before = _SIGN_BEFORE.search(text, max(floor, start - 7), start)
     if before and "\n" in before[0] and page.text.line(before.start())[0] != before.start():
         before = None
-    if before and re.match(r"(?i)euro (?:19|20)\d\d$", before[0] + number[0]):
+    if before and re.match(r"(?i)(?:euro|евро) (?:19|20)\d\d$", before[0] + number[0]):
         return None
     digits, end, sign = _with_cents(page, number, has_sign=bool(before))
     magnitude = _magnitude(page, end)

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from django_browser_ops.reading.extraction.meaning.nesting import qualified
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
-from django_browser_ops.reading.extraction.prices.currencies import CODES, currency_in
 from django_browser_ops.reading.extraction.prices.main_price import Price
 from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field, Reading, Source
 from django_browser_ops.reading.extraction.sources.layout import PriceSource
+from django_browser_ops.reading.notation.currencies import currency_in, is_code
 
 # The score from which a shown price is beyond doubt.
 CLEAR_SCORE = 4.5
@@ -35,7 +35,7 @@ class CorrectionSource:
             return None
         reading = self.shown.read(field) if self._is_stale else None
         # A bare "$" says less than the embedded code, and does not contradict it.
-        is_vague = reading and concept == "currency" and currency_in(reading.text) not in CODES
+        is_vague = reading and concept == "currency" and not is_code(currency_in(reading.text))
         return None if is_vague else reading
 
     @cached_property

@@ -12,8 +12,8 @@ from django_browser_ops.reading.extraction.prices.amounts import (
     is_smaller,
     joined,
 )
-from django_browser_ops.reading.extraction.prices.currencies import currency_in
 from django_browser_ops.reading.extraction.source import Field, Reading
+from django_browser_ops.reading.notation.currencies import currency_in
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 # An element with more texts and elements than this holds more than one number.

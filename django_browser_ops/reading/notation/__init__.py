@@ -1,0 +1,1 @@
+"""How pages write numbers and sums of money. Every reader that looks for a price uses this."""
