@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from django_browser_ops.errors import SchemaMismatch
-from django_browser_ops.reading.extraction.meaning.answers import interpret
+from django_browser_ops.reading.extraction.meaning.interpretation import interpret
 from django_browser_ops.reading.extraction.page_text import Span
 from django_browser_ops.reading.extraction.parsing.scalars import read_scalar
 from django_browser_ops.reading.extraction.shapes import Shape

@@ -6,8 +6,8 @@ from typing import Any
 from django_browser_ops.llm.fields import Record, SchemaField, Value, is_nullable, main_shape
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.schema_walk import MAX_QUOTE
 from django_browser_ops.reading.extraction.shapes import Shape
-from django_browser_ops.reading.extraction.walk import MAX_QUOTE
 from django_browser_ops.values.pointers import follow_pointer
 
 

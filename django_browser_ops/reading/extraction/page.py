@@ -74,17 +74,17 @@ class Page:
             path.append(current)
             current = current.getparent()
         answer = self._asides[current]
-        for step in reversed(path):
-            answer = step not in self.around_title and (answer or self._sets_aside(step))
-            self._asides[step] = answer
+        for box in reversed(path):
+            answer = box not in self.around_title and (answer or self._sets_aside(box))
+            self._asides[box] = answer
         return answer
 
     def is_struck(self, element: Element) -> bool:
         if layout := self.snapshot.layout(element):
             return layout.struck
         return any(
-            step.tag in ("del", "s", "strike") or "line-through" in step.get("style", "")
-            for step in lineage(element, 4)
+            box.tag in ("del", "s", "strike") or "line-through" in box.get("style", "")
+            for box in lineage(element, 4)
         )
 
     def _sets_aside(self, element: Element) -> bool:

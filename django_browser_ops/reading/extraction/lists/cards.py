@@ -5,17 +5,21 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from heapq import nlargest
 
-from django_browser_ops.reading.extraction.lists.card import MAX_ELEMENTS, Card
-from django_browser_ops.reading.extraction.lists.choice import Trial, Wish, items_among
-from django_browser_ops.reading.extraction.lists.filling import Filler, Values
-from django_browser_ops.reading.extraction.lists.groups import Group, groups_in
-from django_browser_ops.reading.extraction.lists.wanted import (
+from django_browser_ops.reading.extraction.lists.card_parts import MAX_ELEMENTS, Card
+from django_browser_ops.reading.extraction.lists.card_reader import CardReader, Values
+from django_browser_ops.reading.extraction.lists.group_scoring import (
+    Candidate,
+    WantedList,
+    items_among,
+)
+from django_browser_ops.reading.extraction.lists.list_schema import (
     fields_of,
     is_named_by,
     is_plain,
     item_of,
     stems,
 )
+from django_browser_ops.reading.extraction.lists.repeated_elements import Group, groups_in
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.source import Field, Reading
@@ -34,7 +38,7 @@ class CardSource:
 
     def __init__(self, page: Page) -> None:
         self.snapshot = page.snapshot
-        self._filler = Filler(page)
+        self._reader = CardReader(page)
         self._readings: dict[Element, Values] = {}
         self._selected: tuple[Field | None, Values] = (None, {})
 
@@ -44,13 +48,15 @@ class CardSource:
         item = item_of(field)
         if item is None or item.type != "object" or not (fields := fields_of(item, field)):
             return None
-        wish = Wish(field, fields, item.required)
-        rated = [(Trial(self._filler, group, wish).score(), group) for group in self._groups(field)]
+        wanted = WantedList(field, fields, item.required)
+        rated = [
+            (Candidate(self._reader, group, wanted).score(), group) for group in self._groups(field)
+        ]
         score, best = max(rated, key=lambda pair: pair[0], default=(0, None))
         if best is None or not score:
             return None
         cards = items_among(
-            self._filler, [one for one in best.members if self._is_small(one)], wish
+            self._reader, [one for one in best.members if self._is_small(one)], wanted
         )
         self._readings |= cards
         return list(cards) or None
@@ -65,7 +71,7 @@ class CardSource:
         """An item's properties are asked for in a row, so only the last item is remembered."""
         last = self._selected[0]
         if last is None or last.scope is not item.scope or last.shape is not item.shape:
-            found = self._filler.fill(Card(self.snapshot, scope), fields_of(item.shape, item))
+            found = self._reader.fill(Card(self.snapshot, scope), fields_of(item.shape, item))
             self._selected = (item, found)
         return self._selected[1]
 
@@ -74,11 +80,11 @@ class CardSource:
         card, fields = Card(self.snapshot, field.scope), fields_of(field.shape, field)
         if set(stems(field.name)) <= _GATHERINGS:
             self._readings[field.scope] = (
-                self._filler.fill(card, fields) | self._readings[field.scope]
+                self._reader.fill(card, fields) | self._readings[field.scope]
             )
             return [field.scope]
         for part in card.named(field)[-1:]:
-            found = self._filler.fill(Card(self.snapshot, part), fields)
+            found = self._reader.fill(Card(self.snapshot, part), fields)
             whole = Reading(text=card.text(part), element=part)
             bare = [one for one in fields if one.name in _WHOLE or concept_of(one) == "name"]
             self._readings[part] = {one.name: whole for one in bare[:1] if whole.text} | found
@@ -94,7 +100,11 @@ class CardSource:
         if 2 * sum(size > MAX_ELEMENTS for size in sizes) >= len(sizes):
             return 0
         weight = sum(min(size, 12) for size in sizes) * (1 if len(sizes) > 1 else 0.1)
-        return weight * (0.1 if group.setting.is_menu else 1) * (5 if group.setting.is_named else 1)
+        return (
+            weight
+            * (0.1 if group.placement.is_menu else 1)
+            * (5 if group.placement.is_named else 1)
+        )
 
     def _is_small(self, element: Element) -> bool:
         return self._sizes[element] <= MAX_ELEMENTS

@@ -5,20 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from django_browser_ops.reading.extraction.lists import marks
-from django_browser_ops.reading.extraction.lists.addresses import address_in
-from django_browser_ops.reading.extraction.lists.grid import Cells, Grid, grids_of
+from django_browser_ops.reading.extraction.lists import value_patterns
 from django_browser_ops.reading.extraction.lists.headings import heading_above
-from django_browser_ops.reading.extraction.lists.money import Money
-from django_browser_ops.reading.extraction.lists.wanted import (
-    address_kind,
+from django_browser_ops.reading.extraction.lists.list_schema import (
     fields_of,
     is_named_by,
     is_plain,
     item_of,
     owner_of,
     stems,
+    url_kind,
 )
+from django_browser_ops.reading.extraction.lists.table_grid import Cells, Grid, grids_of
+from django_browser_ops.reading.extraction.lists.urls import url_in
 from django_browser_ops.reading.extraction.meaning.vocabulary import (
     SAME_THING,
     concept_named,
@@ -26,6 +25,7 @@ from django_browser_ops.reading.extraction.meaning.vocabulary import (
     label_score,
 )
 from django_browser_ops.reading.extraction.page import Page
+from django_browser_ops.reading.extraction.prices.item_price import ItemPriceReader
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.markdown.tables import is_table
 from django_browser_ops.reading.snapshot import Element
@@ -65,7 +65,7 @@ class TableSource:
         return self._value(field.scope, field) if is_ours else None
 
     def _fits(self, array: Field, fields: list[Field], required: frozenset[str]) -> Iterator[_Fit]:
-        worded = {field.name for field in fields if not address_kind(field)}
+        worded = {field.name for field in fields if not url_kind(field)}
         for table in filter(is_table, self.snapshot.elements(array.scope)):
             for grid in grids_of(self.snapshot, table):
                 columns, score = _match(fields, grid.labels)
@@ -114,11 +114,11 @@ class TableSource:
 
     def _value(self, row: Element, field: Field) -> Reading | None:
         cells, columns = self._records[row]
-        kind = address_kind(field)
+        kind = url_kind(field)
         if concept_of(field) == "currency" and field.name not in columns:
             priced = [index for name, index in columns.items() if concept_named(name) == "price"]
             cell = next(iter(cells[priced[0] :]), None) if priced else None
-            return None if cell is None else self._money.read("currency", cell)
+            return None if cell is None else self._item_prices.read("currency", cell)
         if field.name in columns:
             cells = cells[columns[field.name] :][:1]
         elif not kind or owner_of(field):
@@ -141,24 +141,24 @@ class TableSource:
         if kind:
             is_spelled = text.startswith(("http://", "https://"))
             spelled = Reading(text=text, element=cell) if is_spelled else None
-            return address_in(self.snapshot, kind, cell) or spelled
+            return url_in(self.snapshot, kind, cell) or spelled
         concept = concept_of(field)
-        if concept == "price" and len(cell) and self._money.read("old_price", cell):
-            return self._money.read(concept, cell)
-        if field.shape.is_dated and (moment := marks.moment_in(cell)):
+        if concept == "price" and len(cell) and self._item_prices.read("old_price", cell):
+            return self._item_prices.read(concept, cell)
+        if field.shape.is_dated and (moment := value_patterns.moment_in(cell)):
             return moment
         reading = Reading(text=text, element=cell)
         if _BLANK.fullmatch(text):
             return None
-        return marks.narrowed(reading, concept) if concept == "rating" else reading
+        return value_patterns.narrowed(reading, concept) if concept == "rating" else reading
 
     @cached_property
-    def _money(self) -> Money:
-        return Money(self.page)
+    def _item_prices(self) -> ItemPriceReader:
+        return ItemPriceReader(self.page)
 
 
 def _has_number(text: str, cell: Element) -> bool:
-    return any(map(str.isdigit, text)) or marks.moment_in(cell) is not None
+    return any(map(str.isdigit, text)) or value_patterns.moment_in(cell) is not None
 
 
 def _match(fields: list[Field], labels: list[list[str]]) -> tuple[dict[str, int], float]:
@@ -166,8 +166,8 @@ def _match(fields: list[Field], labels: list[list[str]]) -> tuple[dict[str, int]
     pairs = [pair for field in fields for pair in _pairs(field, labels)]
     columns: dict[str, int] = {}
     total = 0.0
-    for score, name, index, is_address in sorted(pairs, key=lambda pair: -pair[0]):
-        is_taken = not is_address and index in columns.values()
+    for score, name, index, is_url in sorted(pairs, key=lambda pair: -pair[0]):
+        is_taken = not is_url and index in columns.values()
         if name not in columns and not is_taken:
             columns[name] = index
             total += score
@@ -175,13 +175,13 @@ def _match(fields: list[Field], labels: list[list[str]]) -> tuple[dict[str, int]
 
 
 def _pairs(field: Field, labels: list[list[str]]) -> list[tuple[float, str, int, bool]]:
-    is_address = address_kind(field) is not None
-    owner = owner_of(field) if is_address else None
+    is_url = url_kind(field) is not None
+    owner = owner_of(field) if is_url else None
     scores = [max(_score(field, one), _score(owner, one) / 2 if owner else 0) for one in labels]
     # "Population 2020" will do for ``population``, unless there is a "Population 2010" too.
     is_clear = sum(score > 0 for score in scores) == 1
     return [
-        (score, field.name, index, is_address)
+        (score, field.name, index, is_url)
         for index, score in enumerate(scores)
         if score >= SAME_THING or (score and is_clear)
     ]

@@ -160,7 +160,7 @@ def _is_set_as_cents(page: Page, whole: int, cents: int) -> bool:
         return len(page.text.of(small, 6)) >= 2
     box = page.text.holder(whole, cents + 2)
     is_alone = page.text.of(small, 2).isdigit() and bool(page.text.of(box, 16))
-    return is_alone and any(PRICE_NAME.search(names_of(step)) for step in lineage(box, 2))
+    return is_alone and any(PRICE_NAME.search(names_of(outer)) for outer in lineage(box, 2))
 
 
 def _is_bare_price(page: Page, start: int, end: int) -> bool:
@@ -171,5 +171,5 @@ def _is_bare_price(page: Page, start: int, end: int) -> bool:
     rest = whole.replace(page.text.text[start:end], "")
     if re.search(r"[\w%()]", rest):
         return False
-    is_named = any(PRICE_NAME.search(names_of(step)) for step in lineage(element, 2))
+    is_named = any(PRICE_NAME.search(names_of(box)) for box in lineage(element, 2))
     return is_named or bool(_NO_CENTS.fullmatch(rest))

@@ -50,7 +50,7 @@ def find_pairs(page: PageText) -> Iterator[Pair]:
 def without_buttons(page: PageText, pair: Pair) -> Pair:
     """Leave out the "Copy" or "Read more" after a value. Other buttons may be part of it."""
     end = pair.end
-    while button := [step for step in lineage(page.owner(end - 1), 3) if _is_command(page, step)]:
+    while button := [box for box in lineage(page.owner(end - 1), 3) if _is_command(page, box)]:
         end = _trimmed(page, pair.start, page.span(button[0])[0])[1]
         if end <= pair.start:
             return pair
@@ -132,7 +132,7 @@ def _is_no_value(page: PageText, start: int, end: int) -> bool:
 
 def _is_control(page: PageText, element: Element) -> bool:
     owner = page.owner(page.span(element)[0])
-    return any(step.tag in _CONTROLS for step in lineage(owner, 2))
+    return any(box.tag in _CONTROLS for box in lineage(owner, 2))
 
 
 def _trimmed(page: PageText, start: int, end: int) -> tuple[int, int]:

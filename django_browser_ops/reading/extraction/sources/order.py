@@ -2,13 +2,14 @@
 
 from django_browser_ops.reading.embedded.linked import jsonld_things
 from django_browser_ops.reading.embedded.microdata import microdata_things, rdfa_things
-from django_browser_ops.reading.extraction.lists import CardSource, ListSource, TableSource
+from django_browser_ops.reading.extraction.lists import CardSource, ScalarListSource, TableSource
 from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.prices.outdated import CorrectionSource
+from django_browser_ops.reading.extraction.prices.source import PriceSource
+from django_browser_ops.reading.extraction.prices.stale_markup import StaleMarkupSource
 from django_browser_ops.reading.extraction.source import Source
 from django_browser_ops.reading.extraction.sources.labelled import LabelSource
-from django_browser_ops.reading.extraction.sources.layout import LandmarkSource, PriceSource
 from django_browser_ops.reading.extraction.sources.meta_tags import MetaSource
+from django_browser_ops.reading.extraction.sources.near_title import NearTitleSource
 from django_browser_ops.reading.extraction.sources.structured import StructuredSource
 
 # Meta tags spell these out for machines. The rest they hold is written for link previews.
@@ -35,12 +36,12 @@ def built_in_sources(page: Page) -> list[Source]:
         StructuredSource(page, "rdfa", rdfa_things),
     ]
     return [
-        CorrectionSource(shown, [*embedded, MetaSource(snapshot)]),
+        StaleMarkupSource(shown, [*embedded, MetaSource(snapshot)]),
         *embedded,
-        *(source(page) for source in (TableSource, CardSource, ListSource)),
+        *(source(page) for source in (TableSource, CardSource, ScalarListSource)),
         MetaSource(snapshot, only=_EXACT),
         shown,
         LabelSource(page),
-        LandmarkSource(page),
+        NearTitleSource(page),
         MetaSource(snapshot),
     ]

@@ -24,7 +24,7 @@ _STATE = re.compile(r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current)
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class Placement:
     """Where on the page a group stands."""
 
     is_named: bool = False  # The nearest heading names the list that is wanted.
@@ -35,25 +35,25 @@ class Setting:
 @dataclass(frozen=True, slots=True)
 class Group:
     members: list[Element]
-    setting: Setting
+    placement: Placement
 
 
 def groups_in(snapshot: Snapshot, scope: Element, names: Callable[[str], bool]) -> Iterator[Group]:
     """Yield groups from the outside in. Cards in several rows are one group, as their rows are."""
-    pending = [Group([scope], Setting())]
+    pending = [Group([scope], Placement())]
     while pending:
         children = list(_children(snapshot, pending.pop(), names))
         counts = Counter((child.tag, name) for child, _ in children for name in classes_of(child))
         kinds = defaultdict(list)
-        for child, setting in children:
+        for child, placement in children:
             shared = max(classes_of(child), key=lambda name: counts[child.tag, name], default="")
-            kinds[child.tag, shared, setting].append(child)
-        unique: dict[tuple[Element | None, str, Setting], list[Element]] = defaultdict(list)
-        for (tag, _, setting), members in kinds.items():
-            pending.append(Group(members, setting))
+            kinds[child.tag, shared, placement].append(child)
+        unique: dict[tuple[Element | None, str, Placement], list[Element]] = defaultdict(list)
+        for (tag, _, placement), members in kinds.items():
+            pending.append(Group(members, placement))
             yield pending[-1]
             if len(members) == 1:
-                unique[members[0].getparent(), tag, setting] += members
+                unique[members[0].getparent(), tag, placement] += members
         # Some pages generate a class for each card.
         yield from (Group(alike, key[2]) for key, alike in unique.items() if len(alike) > 2)
 
@@ -79,32 +79,34 @@ def _classes(attribute: str) -> tuple[str, ...]:
 
 def _children(
     snapshot: Snapshot, group: Group, names: Callable[[str], bool]
-) -> Iterator[tuple[Element, Setting]]:
+) -> Iterator[tuple[Element, Placement]]:
     for member in group.members:
         children = snapshot.children(member)
         tags = Counter(child.tag for child in children)
-        setting = group.setting
+        placement = group.placement
         for child in children:
             if is_furniture(child):
                 continue
-            yield child, _within(child, setting)
+            yield child, _within(child, placement)
             # A small card looks like a wrapped heading, but has others like it around.
             if (is_heading(child) or (tags[child.tag] <= 2 and child is children[0])) and (
                 text := heading_text(snapshot, child)
             ):
-                is_aside = group.setting.is_aside or bool(_ASIDE.search(text))
-                setting = replace(setting, is_named=names(text), is_aside=is_aside)
+                is_aside = group.placement.is_aside or bool(_ASIDE.search(text))
+                placement = replace(placement, is_named=names(text), is_aside=is_aside)
 
 
-def _within(element: Element, setting: Setting) -> Setting:
+def _within(element: Element, placement: Placement) -> Placement:
     if element.tag in ("body", "main"):
-        return Setting()
+        return Placement()
     is_aside, is_menu = _marks(f"{element.get('class', '')} {element.get('id', '')}")
     is_aside = is_aside or element.tag == "aside" or tree.role_of(element) == "complementary"
     is_menu = is_menu or element.tag == "header"
     if not (is_aside or is_menu):
-        return setting
-    return Setting(setting.is_named, setting.is_aside or is_aside, setting.is_menu or is_menu)
+        return placement
+    return Placement(
+        placement.is_named, placement.is_aside or is_aside, placement.is_menu or is_menu
+    )
 
 
 @lru_cache(maxsize=4096)

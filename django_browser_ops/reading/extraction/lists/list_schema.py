@@ -49,7 +49,7 @@ def is_named_by(field: Field, text: str) -> bool:
     return is_synonym or own <= set(stems(text))
 
 
-def address_kind(field: Field) -> str | None:
+def url_kind(field: Field) -> str | None:
     """Return "image" or "url" if the field holds an address, and not text."""
     if field.shape.type != "string":
         return None

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 from django_browser_ops.reading.extraction.lists.headings import is_heading
-from django_browser_ops.reading.extraction.lists.hooks import hook_score, hooks_of
+from django_browser_ops.reading.extraction.lists.markup_hooks import hook_score, hooks_of
 from django_browser_ops.reading.extraction.source import Field
 from django_browser_ops.reading.notation.currencies import currency_in
 from django_browser_ops.reading.snapshot import Element, Snapshot

@@ -3,7 +3,7 @@
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.prices import cues
 from django_browser_ops.reading.extraction.prices.amounts import Amount
-from django_browser_ops.reading.extraction.prices.main_price import CONTEXT, PROSE, Prices
+from django_browser_ops.reading.extraction.prices.price_reader import CONTEXT, PROSE, PriceReader
 from django_browser_ops.reading.extraction.source import Reading
 from django_browser_ops.reading.notation.currencies import currency_in
 from django_browser_ops.reading.snapshot import Element
@@ -11,10 +11,10 @@ from django_browser_ops.reading.snapshot import Element
 CONCEPTS = ("price", "old_price", "currency")
 
 
-class Money:
+class ItemPriceReader:
     def __init__(self, page: Page) -> None:
         self.text = page.text
-        self.prices = Prices(page)
+        self.prices = PriceReader(page)
 
     def read(self, concept: str | None, scope: Element) -> Reading | None:
         price = (self.prices.former if concept == "old_price" else self.prices.current)(scope)

@@ -8,15 +8,15 @@ from itertools import islice
 
 from lxml import etree
 
-from django_browser_ops.reading.extraction.lists.addresses import first_address
 from django_browser_ops.reading.extraction.lists.headings import is_heading
-from django_browser_ops.reading.extraction.lists.hooks import hook_score, hooks_of
-from django_browser_ops.reading.extraction.lists.wanted import (
-    address_kind,
+from django_browser_ops.reading.extraction.lists.list_schema import (
     is_named_by,
     item_of,
     stems,
+    url_kind,
 )
+from django_browser_ops.reading.extraction.lists.markup_hooks import hook_score, hooks_of
+from django_browser_ops.reading.extraction.lists.urls import first_url
 from django_browser_ops.reading.extraction.meaning.vocabulary import (
     MAX_LABEL,
     SAME_THING,
@@ -36,7 +36,7 @@ _MAX_WORDS = 4
 _SEPARATOR = re.compile(r"[,;] (?![^()]{0,80}\))|[、，]")
 
 
-class ListSource:
+class ScalarListSource:
     name = "list"
 
     def __init__(self, page: Page) -> None:
@@ -49,7 +49,7 @@ class ListSource:
         item = item_of(field)
         if item is None or item.type in ("object", "array") or not field.name:
             return None
-        kind = address_kind(replace(field, shape=item))
+        kind = url_kind(replace(field, shape=item))
         lists = (self._read_all(one, kind) for one in islice(self._lists(field), MAX_TRIES))
         readings = next(filter(None, lists), None) or ([] if kind else self._written_out(field))
         items = {etree.Element("item"): reading for reading in readings}
@@ -70,7 +70,7 @@ class ListSource:
     def _read_all(self, entries: list[Element], kind: str | None) -> list[Reading]:
         if kind:
             inside = (one for entry in entries for one in [entry, *self.snapshot.elements(entry)])
-            return list(filter(None, (first_address(self.snapshot, kind, [one]) for one in inside)))
+            return list(filter(None, (first_url(self.snapshot, kind, [one]) for one in inside)))
         readings = (Reading(text=self.snapshot.text(entry), element=entry) for entry in entries)
         return [reading for reading in readings if any(map(str.isalnum, reading.text))]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django_browser_ops.errors import SchemaMismatch
-from django_browser_ops.reading.extraction.meaning.answers import interpret
+from django_browser_ops.reading.extraction.meaning.interpretation import interpret
 from django_browser_ops.reading.extraction.parsing.scalars import read_scalar
 from django_browser_ops.reading.extraction.places import Place
 from django_browser_ops.reading.extraction.prices.raised_digits import with_raised_digits_apart

@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel, Field, HttpUrl
 
 from django_browser_ops.errors import SchemaMismatch
-from django_browser_ops.reading.extraction import extract, walk
+from django_browser_ops.reading.extraction import extract, schema_walk
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.schema import parse_schema
 from django_browser_ops.values.validation import check_data
@@ -82,7 +82,7 @@ def test_evidence_leads_back_to_the_page():
 def test_pointers_are_escaped_and_quotes_bounded():
     result = run({"properties": {"a/b": at("p")}}, f"<p>{'x' * 999}</p>")
     assert len(result.data["a/b"]) == 999
-    assert len(result.evidence["/a~1b"]["quote"]) == walk.MAX_QUOTE
+    assert len(result.evidence["/a~1b"]["quote"]) == schema_walk.MAX_QUOTE
 
 
 @pytest.mark.parametrize(
@@ -135,5 +135,5 @@ def test_a_list_that_is_cut_says_so(monkeypatch):
     assert not run(at("em", "array", maxItems=2)).truncated
     first = run(at("em", "array", maxItems=1))
     assert (first.data, first.truncated) == (["red"], True)
-    monkeypatch.setattr(walk, "MAX_LOOKUPS", 2)
+    monkeypatch.setattr(schema_walk, "MAX_LOOKUPS", 2)
     assert run(at("em", "array")) == first

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from django_browser_ops.reading.extraction.lists import marks, money
-from django_browser_ops.reading.extraction.lists.addresses import address_in, first_address
-from django_browser_ops.reading.extraction.lists.card import Card
+from django_browser_ops.reading.extraction.lists import value_patterns
+from django_browser_ops.reading.extraction.lists.card_parts import Card
 from django_browser_ops.reading.extraction.lists.headings import is_heading
-from django_browser_ops.reading.extraction.lists.hooks import hook_score, hooks_of
-from django_browser_ops.reading.extraction.lists.wanted import (
-    address_kind,
+from django_browser_ops.reading.extraction.lists.list_schema import (
     is_prose,
     owner_of,
     stems,
+    url_kind,
 )
+from django_browser_ops.reading.extraction.lists.markup_hooks import hook_score, hooks_of
+from django_browser_ops.reading.extraction.lists.urls import first_url, url_in
 from django_browser_ops.reading.extraction.meaning.vocabulary import (
     SAME_THING,
     concept_of,
@@ -22,6 +22,7 @@ from django_browser_ops.reading.extraction.meaning.vocabulary import (
 )
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
+from django_browser_ops.reading.extraction.prices import item_price
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.extraction.sources.labelled import LabelSource
 from django_browser_ops.reading.snapshot import Element, tree
@@ -31,7 +32,7 @@ Values = dict[str, Reading]
 _MIN_PROSE_WORDS = 3
 
 
-class Filler:
+class CardReader:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.snapshot = page.snapshot
@@ -50,22 +51,22 @@ class Filler:
                 if reading := next((one for one in readings if one and _suits(one, field)), None):
                     found[field.name] = reading
                     is_most = 3 * len(reading.text) > len(card.text(reading.element))
-                    if is_most and not address_kind(field):
+                    if is_most and not url_kind(field):
                         taken.add(reading.element)
         return found
 
     @cached_property
-    def _money(self) -> money.Money:
-        return money.Money(self.page)
+    def _item_prices(self) -> item_price.ItemPriceReader:
+        return item_price.ItemPriceReader(self.page)
 
     def _stated(self, card: Card, field: Field) -> Iterator[Reading | None]:
         concept = concept_of(field)
-        if address_kind(field):
+        if url_kind(field):
             return
-        if concept in money.CONCEPTS:
-            yield self._money.read(concept, card.root)
+        if concept in item_price.CONCEPTS:
+            yield self._item_prices.read(concept, card.root)
         if labelled := self._labels.read(field):
-            yield marks.narrowed(labelled, concept)
+            yield value_patterns.narrowed(labelled, concept)
         for element in card.named(field):
             # A price that was passed over above is a struck one.
             is_passed = concept == "price" and any(map(str.isdigit, card.text(element)))
@@ -81,8 +82,8 @@ class Filler:
 
 def _suggested(card: Card, field: Field, taken: set[Element]) -> Iterator[Reading | None]:
     concept = concept_of(field)
-    if kind := address_kind(field):
-        yield from _addresses(card, field, kind)
+    if kind := url_kind(field):
+        yield from _urls(card, field, kind)
     elif concept == "name" or stems(field.name) == ["question"]:
         yield from _free(card, _titles(card, field), taken)
     elif is_prose(field):
@@ -90,18 +91,18 @@ def _suggested(card: Card, field: Field, taken: set[Element]) -> Iterator[Readin
     elif concept == "availability":
         stating = (line for line in card.body if is_in_stock(card.text(line)) is not None)
         yield from _free(card, stating, taken)
-    elif concept in marks.CONCEPTS:
+    elif concept in value_patterns.CONCEPTS:
         yield from _marked(card, field, concept)
 
 
 def _held(card: Card, element: Element, field: Field) -> Iterator[Reading]:
     concept = concept_of(field)
-    if concept == "rating" and (rating := marks.rating_in_markup(element)):
+    if concept == "rating" and (rating := value_patterns.rating_in_markup(element)):
         yield rating
-    if field.shape.is_dated and (moment := marks.moment_in(element)):
+    if field.shape.is_dated and (moment := value_patterns.moment_in(element)):
         yield moment
     if text := card.text(element):
-        yield marks.narrowed(Reading(text=_whole(element, text), element=element), concept)
+        yield value_patterns.narrowed(Reading(text=_whole(element, text), element=element), concept)
 
 
 def _is_called(element: Element, field: Field) -> bool:
@@ -109,13 +110,13 @@ def _is_called(element: Element, field: Field) -> bool:
     return is_exact and not any(map(is_heading, element.iterdescendants()))
 
 
-def _addresses(card: Card, field: Field, kind: str) -> Iterator[Reading | None]:
+def _urls(card: Card, field: Field, kind: str) -> Iterator[Reading | None]:
     if owner := owner_of(field):
-        yield from (address_in(card.snapshot, kind, one) for one in card.named(owner))
+        yield from (url_in(card.snapshot, kind, one) for one in card.named(owner))
         worded = (link for link in card.links if label_score(owner, card.text(link)) >= SAME_THING)
-        yield first_address(card.snapshot, kind, worded)
+        yield first_url(card.snapshot, kind, worded)
     else:
-        yield first_address(card.snapshot, kind, card.elements if kind == "image" else card.links)
+        yield first_url(card.snapshot, kind, card.elements if kind == "image" else card.links)
 
 
 def _titles(card: Card, field: Field) -> Iterator[Element]:
@@ -134,7 +135,7 @@ def _titles(card: Card, field: Field) -> Iterator[Element]:
         if (
             card.is_line(element)
             and card.is_words(element)
-            and marks.may_be_name(card.text(element))
+            and value_patterns.may_be_name(card.text(element))
         ):
             yield element
 
@@ -145,7 +146,7 @@ def _paragraphs(card: Card) -> list[Element]:
         for line in card.body
         if len(card.text(line).split()) >= _MIN_PROSE_WORDS
         and line.tag not in ("a", "button", "time")
-        and not marks.is_fact(card.text(line))
+        and not value_patterns.is_fact(card.text(line))
     ]
     return sorted(prose, key=lambda line: -len(card.text(line)))
 
@@ -154,10 +155,10 @@ def _marked(card: Card, field: Field, concept: str) -> Iterator[Reading]:
     for element in card.elements:
         if (concept, element.tag) in (("date", "time"), ("author", "cite")):
             yield from _held(card, element, field)
-        elif concept == "rating" and (rating := marks.rating_in_markup(element)):
+        elif concept == "rating" and (rating := value_patterns.rating_in_markup(element)):
             yield rating
     for line in card.body:
-        if text := marks.marked_value(concept, card.text(line)):
+        if text := value_patterns.marked_value(concept, card.text(line)):
             yield Reading(text=text, element=line, quote=card.text(line))
 
 

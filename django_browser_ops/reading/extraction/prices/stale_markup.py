@@ -6,17 +6,17 @@ from functools import cached_property
 
 from django_browser_ops.reading.extraction.meaning.nesting import qualified
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
-from django_browser_ops.reading.extraction.prices.main_price import Price
+from django_browser_ops.reading.extraction.prices.price_reader import Price
+from django_browser_ops.reading.extraction.prices.source import PriceSource
 from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field, Reading, Source
-from django_browser_ops.reading.extraction.sources.layout import PriceSource
 from django_browser_ops.reading.notation.currencies import currency_in, is_code
 
 # The score from which a shown price is beyond doubt.
 CLEAR_SCORE = 4.5
 
 
-class CorrectionSource:
+class StaleMarkupSource:
     """Answers for the price and its currency, only where the embedded price is stale."""
 
     name = "layout"

@@ -30,7 +30,7 @@ class Price:
     is_former: bool
 
 
-class Prices:
+class PriceReader:
     def __init__(self, page: Page) -> None:
         self.page = page
 
@@ -154,8 +154,8 @@ class Prices:
         )
         nearness = max(_fading(runs if runs >= 0 else -3 * runs, 30), self._drawn_near(amount))
         is_link = any(
-            step.tag == "a" and not step.get("href", "#").startswith(("#", "javascript:"))
-            for step in lineage(amount.element, 6)
+            box.tag == "a" and not box.get("href", "#").startswith(("#", "javascript:"))
+            for box in lineage(amount.element, 6)
         )
         return (
             3 * nearness

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import islice, pairwise
 from statistics import fmean
 
-from django_browser_ops.reading.extraction.lists.card import Card
-from django_browser_ops.reading.extraction.lists.filling import Filler, Values
-from django_browser_ops.reading.extraction.lists.groups import Group, classes_of
+from django_browser_ops.reading.extraction.lists.card_parts import Card
+from django_browser_ops.reading.extraction.lists.card_reader import CardReader, Values
 from django_browser_ops.reading.extraction.lists.headings import is_heading
-from django_browser_ops.reading.extraction.lists.hooks import hooks_of
-from django_browser_ops.reading.extraction.lists.wanted import address_kind, is_prose, stems
+from django_browser_ops.reading.extraction.lists.list_schema import is_prose, stems, url_kind
+from django_browser_ops.reading.extraction.lists.markup_hooks import hooks_of
+from django_browser_ops.reading.extraction.lists.repeated_elements import Group, classes_of
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element
@@ -30,7 +30,7 @@ _ADVERT_LABELS = {"ad", "advert", "advertisement", "sponsored", "anzeige", "werb
 
 
 @dataclass(frozen=True)
-class Wish:
+class WantedList:
     array: Field
     fields: list[Field]
     required: frozenset[str]
@@ -40,7 +40,7 @@ class Wish:
 
     @cached_property
     def worded(self) -> set[str]:
-        return {field.name for field in self.fields if not address_kind(field)}
+        return {field.name for field in self.fields if not url_kind(field)}
 
     @cached_property
     def telling(self) -> set[str]:
@@ -49,32 +49,32 @@ class Wish:
         return self.worded - prose - self.meaning("name") - self.meaning("rating")
 
 
-class Trial:
+class Candidate:
     """A group, judged by a sample of its cards."""
 
-    def __init__(self, filler: Filler, group: Group, wish: Wish) -> None:
-        self.filler, self.group, self.wish = filler, group, wish
-        step = -(-len(group.members) // SAMPLE)
-        self.cards = [Card(filler.snapshot, one) for one in group.members[::step]]
+    def __init__(self, reader: CardReader, group: Group, wanted: WantedList) -> None:
+        self.reader, self.group, self.wanted = reader, group, wanted
+        stride = -(-len(group.members) // SAMPLE)
+        self.cards = [Card(reader.snapshot, one) for one in group.members[::stride]]
 
     def score(self) -> float:
         """Zero means that this is not the list."""
         if not (self._is_uniform() and self._is_filled() and self._is_this_list()):
             return 0
-        filled, setting = self._filled, self.group.setting
-        fill = fmean(sum(map(_trust, one.values())) for one in filled) / len(self.wish.fields)
+        filled, placement = self._filled, self.group.placement
+        fill = fmean(sum(map(_trust, one.values())) for one in filled) / len(self.wanted.fields)
         # A row of buttons repeats too, but says the same thing each time.
         variety = len({tuple(one.text for one in row.values()) for row in filled}) / len(filled)
         length = fmean(min(len(card.text(card.root)), 120) for card in self.cards)
         score: float = fill**2 * (len(self.group.members) * variety) ** 0.7 * length**0.3
-        wants_aside = not _ASIDE_NAMES.isdisjoint(stems(self.wish.array.name))
+        wants_aside = not _ASIDE_NAMES.isdisjoint(stems(self.wanted.array.name))
         is_outer = 2 * sum(map(_holds_cards, self.cards)) >= len(self.cards)
-        doubts = is_outer + setting.is_menu + (setting.is_aside != wants_aside)
+        doubts = is_outer + placement.is_menu + (placement.is_aside != wants_aside)
         return score * (3 if self._is_named else 1) * 0.05**doubts
 
     def _is_uniform(self) -> bool:
         if len(self.cards) == 1:
-            own = " ".join(stems(self.wish.array.name))
+            own = " ".join(stems(self.wanted.array.name))
             return self._is_classed(self.cards[0].root) and own in hooks_of(self.cards[0].root)
         builds = [_build(card) for card in self.cards]
         likeness = sorted(len(a & b) / len(a | b) if a | b else 1 for a, b in pairwise(builds))
@@ -82,32 +82,36 @@ class Trial:
         return likeness[len(likeness) * 2 // 3] >= MIN_LIKENESS
 
     def _is_filled(self) -> bool:
-        names = {field.name for field in self.wish.fields}
-        return len(self._usual) >= min(2, len(names)) and self.wish.required & names <= self._usual
+        names = {field.name for field in self.wanted.fields}
+        return (
+            len(self._usual) >= min(2, len(names)) and self.wanted.required & names <= self._usual
+        )
 
     def _is_this_list(self) -> bool:
-        wish, usual = self.wish, self._usual
-        if wish.meaning("price") & usual:
+        wanted, usual = self.wanted, self._usual
+        if wanted.meaning("price") & usual:
             return True
-        if _OPINIONS & set(stems(wish.array.name)):
-            return self._is_named or bool(wish.meaning("rating") & usual and wish.telling & usual)
-        telling = wish.meaning("price") or wish.telling
+        if _OPINIONS & set(stems(wanted.array.name)):
+            return self._is_named or bool(
+                wanted.meaning("rating") & usual and wanted.telling & usual
+            )
+        telling = wanted.meaning("price") or wanted.telling
         # Cards with none of these can only be teasers for the items, and so lead to them.
         is_teaser = self._is_named and all(card.links for card in self.cards)
         if telling and not telling & usual and not is_teaser:
             return False
-        if (wish.telling - wish.meaning("date") - wish.meaning("author")) & usual:
+        if (wanted.telling - wanted.meaning("date") - wanted.meaning("author")) & usual:
             return True
         # Menus and paragraphs have names and links too; a card has a title and something more.
-        names = wish.meaning("name")
+        names = wanted.meaning("name")
         titled = sum(any(_is_title(row[n]) for n in names & row.keys()) for row in self._filled)
         if names and 2 * titled <= len(self.cards):
             return False
-        return self._is_named or not (self.group.setting.is_menu or _is_bare(self.cards))
+        return self._is_named or not (self.group.placement.is_menu or _is_bare(self.cards))
 
     @cached_property
     def _filled(self) -> list[Values]:
-        return [self.filler.fill(card, self.wish.fields) for card in self.cards]
+        return [self.reader.fill(card, self.wanted.fields) for card in self.cards]
 
     @cached_property
     def _usual(self) -> set[str]:
@@ -117,22 +121,24 @@ class Trial:
     def _is_named(self) -> bool:
         first = self.group.members[0]
         around = [first, *islice(first.iterancestors(), 1)]
-        return self.group.setting.is_named or any(map(self._is_classed, around))
+        return self.group.placement.is_named or any(map(self._is_classed, around))
 
     def _is_classed(self, element: Element) -> bool:
         """Both "product" and "product-grid" name products, but "product-details" does not."""
-        own = [word for word in stems(self.wish.array.name) if word not in _HOLDERS]
+        own = [word for word in stems(self.wanted.array.name) if word not in _HOLDERS]
         names = [*classes_of(element), element.get("id", "")]
         cores = ([word for word in stems(name) if word not in _HOLDERS] for name in names)
         return bool(own) and element.tag != "body" and any(one[-len(own) :] == own for one in cores)
 
 
-def items_among(filler: Filler, members: list[Element], wish: Wish) -> dict[Element, Values]:
+def items_among(
+    reader: CardReader, members: list[Element], wanted: WantedList
+) -> dict[Element, Values]:
     """Read each card, and leave out the adverts and separators among them."""
     filled, builds, adverts = {}, {}, set()
     for member in members:
-        card = Card(filler.snapshot, member)
-        if values := filler.fill(card, wish.fields):
+        card = Card(reader.snapshot, member)
+        if values := reader.fill(card, wanted.fields):
             filled[member], builds[member] = values, _build(card)
             if _is_advert(card):
                 adverts.add(member)
@@ -141,7 +147,7 @@ def items_among(filler: Filler, members: list[Element], wish: Wish) -> dict[Elem
     counts = Counter(part for build in builds.values() for part in build)
     common = {part for part, count in counts.items() if 2 * count > len(builds)}
     usual = _usual(list(filled.values()))
-    worded, telling = wish.worded & usual, wish.telling & usual
+    worded, telling = wanted.worded & usual, wanted.telling & usual
     return {
         member: values
         for member, values in filled.items()

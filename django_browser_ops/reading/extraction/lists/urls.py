@@ -10,7 +10,7 @@ _IMAGE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "src", "srcse
 _ICON_PIXELS = 32
 
 
-def first_address(snapshot: Snapshot, kind: str, elements: Iterable[Element]) -> Reading | None:
+def first_url(snapshot: Snapshot, kind: str, elements: Iterable[Element]) -> Reading | None:
     """Return the first "image" or "url" that one of the elements points to."""
     written = _image if kind == "image" else _link
     for element in elements:
@@ -20,8 +20,8 @@ def first_address(snapshot: Snapshot, kind: str, elements: Iterable[Element]) ->
     return None
 
 
-def address_in(snapshot: Snapshot, kind: str, element: Element) -> Reading | None:
-    return first_address(snapshot, kind, [element, *snapshot.elements(element)])
+def url_in(snapshot: Snapshot, kind: str, element: Element) -> Reading | None:
+    return first_url(snapshot, kind, [element, *snapshot.elements(element)])
 
 
 def _link(element: Element) -> str:

@@ -3,13 +3,11 @@
 import re
 from functools import cached_property
 
-from django_browser_ops.reading.extraction.lists import marks
-from django_browser_ops.reading.extraction.lists.money import Money
+from django_browser_ops.reading.extraction.lists import value_patterns
 from django_browser_ops.reading.extraction.meaning.nesting import qualified
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
 from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
-from django_browser_ops.reading.extraction.prices.main_price import Prices
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element
 
@@ -32,38 +30,7 @@ _DATELINE = re.compile(
 _CODE = re.compile(r"(?=.*\d)[^\W_][\w./-]{2,39}")
 
 
-class PriceSource:
-    name = "layout"
-
-    def __init__(self, page: Page) -> None:
-        self.page = page
-        self.prices = Prices(page)
-        self._money = Money(page)
-
-    def locate(self, field: Field) -> None:
-        return None
-
-    def read(self, field: Field) -> Reading | None:
-        concept = concept_of(qualified(field))
-        if concept not in ("price", "old_price", "currency"):
-            return None
-        if field.scope is not self.page.snapshot.root:
-            # A row or a card is best read by the source that found it.
-            return self._money.read(concept, field.scope) if field.is_selected else None
-        find = self.prices.former if concept == "old_price" else self.prices.current
-        price = find(field.scope)
-        if price is None or (concept == "currency" and not price.amount.has_sign):
-            return None
-        amount, text = price.amount, self.page.text
-        return Reading(
-            text=amount.text,
-            language=amount.language,
-            element=text.holder(amount.start, amount.end),
-            quote=text.text[amount.start : amount.end].replace("\n", " "),
-        )
-
-
-class LandmarkSource:
+class NearTitleSource:
     """Reads the title, and what stands near it with no label."""
 
     name = "layout"
@@ -80,7 +47,7 @@ class LandmarkSource:
         concept = concept_of(qualified(field))
         if concept == "name" and self.page.title is not None:
             return Reading(text=self.page.heading, element=self.page.title)
-        if concept not in ("availability", *marks.CONCEPTS, *_NAMED):
+        if concept not in ("availability", *value_patterns.CONCEPTS, *_NAMED):
             return None
         readings = (self._reading(concept, element) for element in self._near_title)
         return next(filter(None, readings), None) or self._marked(concept)
@@ -91,7 +58,9 @@ class LandmarkSource:
             runs = page.runs_from_title(page.text.span(element)[0])
             is_under = 0 < runs <= MAX_MARKED_RUNS and page.title not in lineage(element, 4)
             line = page.text.of(element, 80) if is_under else ""
-            if (text := marks.marked_value(concept, line)) and _is_stated(concept, text, line):
+            if (text := value_patterns.marked_value(concept, line)) and _is_stated(
+                concept, text, line
+            ):
                 return Reading(text=text, element=element, quote=line)
         return None
 

@@ -7,11 +7,11 @@ from typing import Any
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.parsing.scalars import reading_locale
 from django_browser_ops.reading.extraction.places import Place
+from django_browser_ops.reading.extraction.schema_walk import Found, Walk, quote_of
 from django_browser_ops.reading.extraction.shapes import shapes_of
 from django_browser_ops.reading.extraction.source import Source
 from django_browser_ops.reading.extraction.sources.order import built_in_sources
 from django_browser_ops.reading.extraction.sources.selectors import SelectorSource
-from django_browser_ops.reading.extraction.walk import Found, Walk, quote_of
 from django_browser_ops.reading.snapshot import Snapshot
 
 
