@@ -1,4 +1,4 @@
-"""One extraction: the data that the walk finds, and the evidence for each value."""
+"""The ``extract`` function, which fills a schema from a snapshot, and its result."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ from django_browser_ops.reading.snapshot import Snapshot
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
+    """The data read from a page, with the evidence for each value under its JSON pointer."""
+
     data: Any
     evidence: dict[str, dict[str, str]]
     truncated: bool = False

@@ -1,4 +1,4 @@
-"""What several sources need to know of a page, each part worked out once and when first asked."""
+"""Facts about a page that several sources need. Each is computed once, when first used."""
 
 import re
 from collections import Counter
@@ -23,6 +23,8 @@ _ASIDE = re.compile(
 
 
 class Page:
+    """A snapshot with its text, its title, and which of its parts are about something else."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         # Set by a source that has stopped at one of its limits.
@@ -35,7 +37,10 @@ class Page:
 
     @cached_property
     def title(self) -> Element | None:
-        """The element that names the page's subject. The first ``h1`` may be the site's logo."""
+        """The element that names the page's subject.
+
+        It is not always the first ``h1``, which may be the site's logo.
+        """
         parts = re.split(r"\s[-–—|:·»]+\s|\|", self.snapshot.title[:MAX_TITLE])
         whole, longest = _words(" ".join(parts)), _words(max(parts, key=len))
         best, best_score = None, 0.95
@@ -53,10 +58,12 @@ class Page:
 
     @cached_property
     def heading(self) -> str:
+        """The text of the title element."""
         return "" if self.title is None else self.text.of(self.title, MAX_TITLE)
 
     @cached_property
     def around_title(self) -> frozenset[Element]:
+        """The title element and its ancestors."""
         if self.title is None:
             return frozenset([self.snapshot.root, *self.snapshot.root.findall("body")])
         return frozenset([self.title, *self.title.iterancestors()])
@@ -67,7 +74,7 @@ class Page:
         return self.text.run(position) - self.text.run(start)
 
     def is_aside(self, element: Element) -> bool:
-        """Tell whether an element is about something else: a menu, a basket, another product."""
+        """Return whether an element is about something else: a menu, a basket, another product."""
         path = []
         current: Element | None = element
         while current is not None and current not in self._asides:
@@ -94,7 +101,7 @@ class Page:
 
     @cached_property
     def _cards(self) -> set[Element]:
-        """The small boxes that link to another page, and stand beside others of their kind."""
+        """The small boxes that link to another page and stand beside similar boxes."""
         kinds: dict[tuple[Element | None, str, str], set[Element]] = {}
         seen: set[Element] = set()
         for link in self.snapshot.root.iter("a"):
@@ -112,7 +119,10 @@ class Page:
         return {box for boxes in kinds.values() if self._are_cards(boxes) for box in boxes}
 
     def _are_cards(self, boxes: set[Element]) -> bool:
-        """Tell cards from the columns and rows of a grid, which are alike only on the outside."""
+        """Return whether sibling boxes are cards.
+
+        Unlike a layout's columns, cards are alike inside too.
+        """
         if len(boxes) < 3 or not self.around_title.isdisjoint(boxes):
             return False
         insides = Counter(
@@ -136,7 +146,7 @@ def lineage(element: Element, count: int) -> list[Element]:
 
 
 def names_of(element: Element) -> str:
-    """Return the words that the page's authors named an element with."""
+    """Return the words in an element's class, id and test attributes, in lower case."""
     keys = ("class", "id", "data-testid", "data-test", "data-qa", "data-price-type")
     tag = element.tag if "-" in element.tag else ""
     return _split(" ".join([tag, *(element.get(key, "")[:300] for key in keys)]))

@@ -1,4 +1,4 @@
-"""All that a page shows as one string, in which each element knows its stretch."""
+"""A page's visible text as one string, with the span of each element in it."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,7 +12,11 @@ _SPACE = re.compile(r"\s+")
 
 
 class PageText:
-    """A line break stands at each edge of a block, and no white space is doubled."""
+    """A page's visible text, and the way from a position in it to an element and back.
+
+    A line break stands at each edge of a block, and no white space is doubled. A span is a start
+    and an end in the text. A run is one text node.
+    """
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.spans: dict[Element, Span] = {}
@@ -27,16 +31,17 @@ class PageText:
         self._breaks = [-1, *(m.start() for m in re.finditer("\n", self.text)), len(self.text)]
 
     def span(self, element: Element) -> Span:
-        """Return an element's stretch, which is empty if it shows no text."""
+        """Return an element's span, which is empty if it shows no text."""
         start, end = self.spans.get(element, (0, 0))
         return start + (start < end and self.text[start] in " \n"), end
 
     def of(self, element: Element, limit: int) -> str:
-        """Return an element's text, or nothing if it is longer than the limit."""
+        """Return an element's text, or "" if it is longer than the limit."""
         start, end = self.span(element)
         return self.text[start:end].replace("\n", " ") if end - start <= limit else ""
 
     def line(self, position: int) -> Span:
+        """Return the span of the line that holds a position."""
         index = min(bisect_left(self._breaks, position), len(self._breaks) - 1)
         return self._breaks[index - 1] + 1, self._breaks[index]
 
@@ -46,16 +51,18 @@ class PageText:
         )
 
     def run(self, position: int) -> int:
+        """Return the index of the run that holds a position."""
         return max(bisect_right(self.starts, position) - 1, 0)
 
     def run_end(self, run: int) -> int:
         return self.starts[run + 1] if run + 1 < len(self.starts) else len(self.text)
 
     def owner(self, position: int) -> Element:
+        """Return the element that directly holds the text at a position."""
         return self.owners[self.run(position)]
 
     def holder(self, start: int, end: int) -> Element:
-        """Return the innermost element that holds a whole stretch."""
+        """Return the innermost element that holds a whole span."""
         element = self.owner(start)
         while self.span(element)[1] < end and (parent := element.getparent()) is not None:
             element = parent

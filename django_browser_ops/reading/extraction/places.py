@@ -1,4 +1,4 @@
-"""Where the schema walk stands."""
+"""The position that the schema walk has reached, in the data and in the page."""
 
 from dataclasses import dataclass
 

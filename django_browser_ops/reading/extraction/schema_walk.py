@@ -1,4 +1,4 @@
-"""The walk down a schema, which asks the sources for each value."""
+"""Walks down a schema and asks the sources for each field."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,14 +17,14 @@ from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.text import storable
 
 MAX_QUOTE = 200
-# Lists stop growing past either limit. Matches can nest, so a small page can yield a lot.
+# Lists stop growing past either limit. Matches can nest, so even a small page can reach them.
 MAX_LOOKUPS = 100_000
 MAX_CHARACTERS = 20_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    """A value carries its own readings, so dropping it leaves no evidence behind."""
+    """A value with its evidence. They are kept together so that dropping one drops the other."""
 
     value: Any
     readings: list[tuple[str, str, Reading]]
@@ -32,11 +32,15 @@ class Found:
 
 @dataclass(frozen=True, slots=True)
 class _Located:
+    """The elements of an object or of a list's items, and the source that found them."""
+
     finder: Source
     scopes: Sequence[Element]
 
 
 class Walk:
+    """One pass over a schema, which fills it from the sources within the limits on its work."""
+
     def __init__(
         self, selectors: SelectorSource, others: Sequence[Source], locale: str, *, lenient: bool
     ) -> None:
@@ -50,7 +54,7 @@ class Walk:
         self.truncated = False
 
     def fill(self, shapes: list[Shape], place: Place, *, required: bool) -> Found | None:
-        """Return the first shape that the page can fill."""
+        """Return the value of the first shape that the page can fill."""
         self.lookups += 1
         nullable = any(shape.type == "null" for shape in shapes)
         needed = required and not nullable
@@ -96,7 +100,7 @@ class Walk:
         return result
 
     def _array(self, shape: Shape, place: Place) -> Found | None:
-        # With no selector of its own, an array has an item for each match of its items'.
+        # An array with no selector has one item for each match of its items' selector.
         for item in _candidates(shape.item(0))[:1]:
             if "x-selector" in item.keywords and "x-selector" not in shape.keywords:
                 located = _Located(self.selectors, self.selectors.locate(place.field(item)) or ())

@@ -1,4 +1,4 @@
-"""A parsed schema seen as a few plain shapes, each of one type and with no branches."""
+"""Flattens a parsed schema into shapes, each of which has one type and no alternatives."""
 
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -7,7 +7,7 @@ from typing import Any
 
 from django_browser_ops.values.schema import merge_schemas
 
-# Unions inside allOf multiply.
+# Unions inside allOf multiply, so the number of shapes is limited.
 MAX_SHAPES = 64
 
 _URL_FORMATS = {"uri", "uri-reference", "iri", "iri-reference", "url"}
@@ -24,7 +24,10 @@ _TYPES = {
 
 @dataclass(frozen=True)
 class Shape:
-    """One form that a value may take. Its parts are worked out once, not for each item."""
+    """One form that a value may take.
+
+    Its parts are cached, since every item of a list uses them.
+    """
 
     type: str
     keywords: dict[str, Any]
@@ -51,7 +54,7 @@ class Shape:
 
     @cached_property
     def without_item_selector(self) -> "Shape":
-        """This array, for when its items' selector has already been used to find them."""
+        """This array with its items' selector moved up to it, after that has found the items."""
         branches = [
             {key: value for key, value in shape.keywords.items() if key != "x-selector"}
             | {"type": shape.type}
@@ -78,7 +81,7 @@ def shapes_of(schema: Any) -> list[Shape]:
 
 
 def first_shape(shapes: list[Shape]) -> Shape | None:
-    """Return the first that is not null."""
+    """Return the first shape that is not null."""
     return next((shape for shape in shapes if shape.type != "null"), None)
 
 

@@ -1,4 +1,4 @@
-"""What the schema walk asks of anything that can find values in a page."""
+"""The interface of a source, which is anything that can find a field's value in a page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,26 +10,29 @@ from django_browser_ops.reading.snapshot import Element
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Field:
-    """What is wanted, and the part of the page to look in."""
+    """One value that the schema asks for, and the element in which to look for it."""
 
     name: str
     shape: Shape
     scope: Element
-    # True for a list's item: its scope was found for it, and not only for its parent.
+    # True for a list's item, whose scope is its own element and not its parent's.
     is_item: bool = False
-    # The object that it is a property of, or the array that it is an item of.
+    # The object that this field belongs to, or the array that it is an item of.
     parent: "Field | None" = None
 
     @property
     def is_selected(self) -> bool:
-        """Whether it lies inside what an ``x-selector`` matched."""
+        """Whether the field lies inside an element that an ``x-selector`` matched."""
         parent = self.parent
         return parent is not None and ("x-selector" in parent.shape.keywords or parent.is_selected)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
-    """A value as the page spells it. ``language`` is set where it is not the page's."""
+    """A value's text as the page spells it, and the element that it came from.
+
+    ``language`` is set when the text is not in the notation of the page's language.
+    """
 
     text: str
     element: Element
@@ -39,7 +42,10 @@ class Reading:
 
 
 class Source(Protocol):
-    """Sources are asked in order, and the first answer that can be read stands."""
+    """A way to find values in a page.
+
+    Sources are asked in order, and the first answer that can be parsed is used.
+    """
 
     name: str
 

@@ -10,14 +10,16 @@ from django_browser_ops.reading.extraction.source import Field
 from django_browser_ops.reading.notation.currencies import currency_in
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
-# Anything larger is a section of the page.
+# An element with more descendants than this is a section of the page, not a card.
 MAX_ELEMENTS = 500
 
-# A linked picture says as much about a card's main link as this many letters do.
+# In choosing a card's main link, a picture counts as this many letters.
 _PICTURE = 20
 
 
 class Card:
+    """One repeated element of a list, such as a product's tile, with its parts."""
+
     def __init__(self, snapshot: Snapshot, root: Element) -> None:
         self.snapshot = snapshot
         self.root = root
@@ -36,7 +38,7 @@ class Card:
         return sorted(scores, key=lambda one: (one in outer, -scores[one]))
 
     def is_words(self, element: Element) -> bool:
-        """Say whether an element holds more than a number or a price."""
+        """Return whether an element holds more than a number or a price."""
         text = self.text(element)
         letters = sum(map(str.isalpha, text[:200]))
         return letters > 5 or (
@@ -44,7 +46,7 @@ class Card:
         )
 
     def is_line(self, element: Element) -> bool:
-        """Say whether an element is one run of text, and not a box around several."""
+        """Return whether an element is one run of text, and not a box around several."""
         return element in self.lines or sum(one in self.lines for one in element.iter()) == 1
 
     def is_bold(self, element: Element) -> bool:
@@ -58,7 +60,10 @@ class Card:
 
     @cached_property
     def links(self) -> list[Element]:
-        """The main link comes first: the heading's, or the one that the card gives most room."""
+        """The card's links, the main one first.
+
+        That is the heading's, or else the one with most text and pictures.
+        """
         links = [one for one in self.elements if one.tag == "a" and one.get("href")]
         room: Counter[str | None] = Counter()
         for link in links:
@@ -92,6 +97,7 @@ class Card:
 
     @cached_property
     def data(self) -> list[tuple[Element, str, str]]:
+        """The element, name and value of each ``data-`` attribute in the card."""
         return [
             (element, str(name).removeprefix("data-"), str(value).strip())
             for element in self.elements

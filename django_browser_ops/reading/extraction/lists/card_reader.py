@@ -1,4 +1,4 @@
-"""Read an object's properties from one card, and from nowhere else."""
+"""Reads an object's fields from one card, and from nowhere else."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -33,13 +33,19 @@ _MIN_PROSE_WORDS = 3
 
 
 class CardReader:
+    """Finds the value of each field in a card."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
         self.snapshot = page.snapshot
         self._labels = LabelSource(page)
 
     def fill(self, card: Card, fields: list[Field]) -> Values:
-        """What the card states comes first; what its form suggests uses only the rest."""
+        """Return the readings of the fields that a card has.
+
+        Values that a label or the markup names are read first. The other fields are inferred from
+        the elements that are left.
+        """
         found: Values = {}
         taken: set[Element] = set()
         fields = [replace(field, scope=card.root) for field in sorted(fields, key=is_prose)]
@@ -68,14 +74,14 @@ class CardReader:
         if labelled := self._labels.read(field):
             yield value_patterns.narrowed(labelled, concept)
         for element in card.named(field):
-            # A price that was passed over above is a struck one.
+            # The price reader has already rejected this number, so it is a former price.
             is_passed = concept == "price" and any(map(str.isdigit, card.text(element)))
-            # "Name" and "title" are used for much else, so a heading is the better sign.
+            # The classes "name" and "title" have many uses, so a heading is preferred.
             if not is_passed and (concept != "name" or _is_called(element, field)):
                 yield from _held(card, element, field)
         for element, name, text in card.data:
             is_named = name == field.name or (concept != "name" and hook_score(field, (name,)))
-            # A price for scripts may be in cents.
+            # A price in a data attribute may be in cents, unless it has a decimal point.
             if is_named and (concept not in ("price", "old_price") or "." in text):
                 yield Reading(text=text, element=element, language="en")
 
@@ -96,6 +102,7 @@ def _suggested(card: Card, field: Field, taken: set[Element]) -> Iterator[Readin
 
 
 def _held(card: Card, element: Element, field: Field) -> Iterator[Reading]:
+    """Yield the values that an element may hold for a field, the most exact first."""
     concept = concept_of(field)
     if concept == "rating" and (rating := value_patterns.rating_in_markup(element)):
         yield rating
@@ -163,7 +170,7 @@ def _marked(card: Card, field: Field, concept: str) -> Iterator[Reading]:
 
 
 def _free(card: Card, elements: Iterable[Element], taken: set[Element]) -> Iterator[Reading]:
-    """Yield the text of each element that gave no other property its value."""
+    """Yield the text of each element that no other field has used."""
     for element in elements:
         is_free = taken.isdisjoint([*element.iter(), element.getparent()])
         if is_free and (text := card.text(element)):
@@ -171,7 +178,7 @@ def _free(card: Card, elements: Iterable[Element], taken: set[Element]) -> Itera
 
 
 def _whole(element: Element, text: str) -> str:
-    """A name that was cut short often stands in full in the ``title`` attribute."""
+    """Return an element's text, or its ``title`` attribute if the text is that cut short."""
     title = tree.collapse(element.get("title", ""))
     return title if text.endswith(("...", "…")) and title.startswith(text.rstrip(".… ")) else text
 

@@ -25,15 +25,17 @@ from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element
 
-# Only the weightiest groups are tried, each on a sample of its cards.
+# Only this many of the most promising groups are scored.
 MAX_GROUPS = 60
 
-# Objects that gather some of the item's own values, and are not another thing.
+# An object with one of these names only groups some of the item's own fields.
 _GATHERINGS = {"offer", "price", "pricing", "detail", "meta", "metadata", "info", "spec"}
 _WHOLE = {"name", "value", "amount", "text"}
 
 
 class CardSource:
+    """The source for an array of objects that the page shows as repeated cards."""
+
     name = "card"
 
     def __init__(self, page: Page) -> None:
@@ -68,7 +70,10 @@ class CardSource:
         return self._readings[field.scope].get(field.name) if is_ours else None
 
     def _fill_selected(self, item: Field, scope: Element) -> Values:
-        """An item's properties are asked for in a row, so only the last item is remembered."""
+        """Return the fields of an item that a selector found.
+
+        An item's fields are asked for one after another, so only the last item is cached.
+        """
         last = self._selected[0]
         if last is None or last.scope is not item.scope or last.shape is not item.shape:
             found = self._reader.fill(Card(self.snapshot, scope), fields_of(item.shape, item))

@@ -1,4 +1,4 @@
-"""Judge whether a group of elements is the list that is wanted, and which of them are items."""
+"""Scores a group of elements as the list that a schema asks for, and picks out its items."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ SAMPLE = 8
 MIN_LIKENESS = 0.55
 
 _ASIDE_NAMES = {"related", "similar", "recommended", "recommendation", "sidebar"}
-# Any teaser has an author and a text, so these lists need a sign of their own.
+# Any teaser has an author and a text, so these lists must also be named or have ratings.
 _OPINIONS = {"review", "comment", "testimonial"}
 _HOLDERS = {"list", "grid", "item", "card", "tile", "row", "box", "container", "wrapper", "listing"}
 _ADVERT_CLASS = re.compile(r"(?<![a-z])(?:ads?|advert\w*|sponsored)(?![a-z])")
@@ -31,26 +31,30 @@ _ADVERT_LABELS = {"ad", "advert", "advertisement", "sponsored", "anzeige", "werb
 
 @dataclass(frozen=True)
 class WantedList:
+    """The array that a schema asks for, with the fields of its items."""
+
     array: Field
     fields: list[Field]
     required: frozenset[str]
 
     def meaning(self, concept: str) -> set[str]:
+        """Return the names of the fields that have a concept."""
         return {field.name for field in self.fields if concept_of(field) == concept}
 
     @cached_property
     def worded(self) -> set[str]:
+        """The names of the fields that hold text and not a URL."""
         return {field.name for field in self.fields if not url_kind(field)}
 
     @cached_property
     def telling(self) -> set[str]:
-        """The properties that not every card has, and that so tell one list from another."""
+        """The names of the fields that only some kinds of card have, which tell lists apart."""
         prose = {field.name for field in self.fields if is_prose(field)}
         return self.worded - prose - self.meaning("name") - self.meaning("rating")
 
 
 class Candidate:
-    """A group, judged by a sample of its cards."""
+    """A group that may be the wanted list. It is scored on a sample of its cards."""
 
     def __init__(self, reader: CardReader, group: Group, wanted: WantedList) -> None:
         self.reader, self.group, self.wanted = reader, group, wanted
@@ -58,7 +62,7 @@ class Candidate:
         self.cards = [Card(reader.snapshot, one) for one in group.members[::stride]]
 
     def score(self) -> float:
-        """Zero means that this is not the list."""
+        """Return how well the group fits the wanted list, or 0 if it is not that list."""
         if not (self._is_uniform() and self._is_filled() and self._is_this_list()):
             return 0
         filled, placement = self._filled, self.group.placement
@@ -96,7 +100,7 @@ class Candidate:
                 wanted.meaning("rating") & usual and wanted.telling & usual
             )
         telling = wanted.meaning("price") or wanted.telling
-        # Cards with none of these can only be teasers for the items, and so lead to them.
+        # Cards with none of these fields count only if they are teasers that link to the items.
         is_teaser = self._is_named and all(card.links for card in self.cards)
         if telling and not telling & usual and not is_teaser:
             return False
@@ -124,7 +128,10 @@ class Candidate:
         return self.group.placement.is_named or any(map(self._is_classed, around))
 
     def _is_classed(self, element: Element) -> bool:
-        """Both "product" and "product-grid" name products, but "product-details" does not."""
+        """Return whether an element's class or id names the list.
+
+        Both "product" and "product-grid" name products, but "product-details" does not.
+        """
         own = [word for word in stems(self.wanted.array.name) if word not in _HOLDERS]
         names = [*classes_of(element), element.get("id", "")]
         cores = ([word for word in stems(name) if word not in _HOLDERS] for name in names)
@@ -158,16 +165,18 @@ def items_among(
 
 
 def _build(card: Card) -> set[tuple[str, tuple[str, ...]]]:
+    """Return the tag and first class of each element in a card, by which cards are compared."""
     return {(one.tag, classes_of(one)[:1]) for one in card.elements[1:]}
 
 
 def _usual(filled: list[Values]) -> set[str]:
+    """Return the names of the fields that most cards have."""
     counts = Counter(name for values in filled for name in values)
     return {name for name, count in counts.items() if 2 * count > len(filled)}
 
 
 def _holds_cards(card: Card) -> bool:
-    """A row or a section fills the properties too, from the first card in it."""
+    """Return whether an element is a row or a section of several cards, and not one card."""
     pictured = {link.get("href") for link in card.links if link.find(".//img") is not None}
     titles = Counter((one.tag, classes_of(one)) for one in card.headings if _is_linked(one))
     return len(pictured) > 2 or max(titles.values(), default=0) > 1

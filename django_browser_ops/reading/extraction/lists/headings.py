@@ -1,4 +1,4 @@
-"""The heading or label that stands over a part of a page."""
+"""Finds the heading that stands over a part of a page."""
 
 from itertools import islice
 
@@ -26,7 +26,7 @@ def heading_above(snapshot: Snapshot, element: Element) -> str:
         for before in filter(tree.is_visible, islice(around.itersiblings(preceding=True), _REACH)):
             if text := heading_text(snapshot, before):
                 return text
-            # A heading further up belongs to this earlier one.
+            # Any heading further up belongs to this earlier element of the same kind.
             if before.tag == element.tag:
                 return ""
     return ""

@@ -1,4 +1,4 @@
-"""What a schema asks of a list and of its items."""
+"""Answers what a schema asks of a list and of its items."""
 
 from django_browser_ops.reading.extraction.meaning.vocabulary import (
     MAX_LABEL,
@@ -17,12 +17,12 @@ _IMAGE_WORDS = {"image", "img", "photo", "picture", "thumbnail", "logo", "avatar
 
 
 def is_plain(shape: Shape) -> bool:
-    """Say whether the schema leaves it to us where to look."""
+    """Return whether a shape has neither ``x-selector`` nor ``x-attribute``."""
     return "x-selector" not in shape.keywords and "x-attribute" not in shape.keywords
 
 
 def item_of(field: Field) -> Shape | None:
-    """Return the shape of the items, if the field is an array for us to find."""
+    """Return the shape of the items, if the field is an array with no selectors."""
     if field.shape.type != "array" or not is_plain(field.shape):
         return None
     item = first_shape(field.shape.item(0))
@@ -40,17 +40,17 @@ def fields_of(shape: Shape, parent: Field) -> list[Field]:
 
 
 def is_named_by(field: Field, text: str) -> bool:
-    """Say whether a heading or a class names a list, as "Customer reviews" names ``reviews``."""
+    """Return whether a heading or a class names a list, as "Customer reviews" names ``reviews``."""
     own = set(stems(field.name)) - _ANONYMOUS
     if not own or len(text) > MAX_LABEL:
         return False
-    # To the vocabulary, "products" are names, and so the same as any "title".
+    # "products" has the concept "name", which would make any "title" its synonym.
     is_synonym = concept_of(field) != "name" and label_score(field, text) >= SAME_THING
     return is_synonym or own <= set(stems(text))
 
 
 def url_kind(field: Field) -> str | None:
-    """Return "image" or "url" if the field holds an address, and not text."""
+    """Return "image" or "url" if the field holds a URL, and None if it holds text."""
     if field.shape.type != "string":
         return None
     words, concept = stems(field.name), concept_of(field)
@@ -63,7 +63,10 @@ def url_kind(field: Field) -> str | None:
 
 
 def owner_of(field: Field) -> Field | None:
-    """Return whose address it is, if not the item's own: ``author`` for ``author_url``."""
+    """Return the field that a URL belongs to, such as ``author`` for ``author_url``.
+
+    The item's own URL has no owner.
+    """
     if concept_of(field) in ("image", "url"):
         return None
     general = _URL_WORDS | _IMAGE_WORDS | {"detail", "page", "src"}

@@ -1,4 +1,4 @@
-"""The names that a page's markup gives to its elements: classes, ``itemprop`` and the like."""
+"""Hooks: the names that markup gives to an element, in its class, ``itemprop`` and the like."""
 
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from django_browser_ops.reading.extraction.meaning.vocabulary import (
 from django_browser_ops.reading.extraction.source import Field
 from django_browser_ops.reading.snapshot import Element
 
-# Above the score of vague labels: the class "code" is no SKU.
+# This is above the score of vague labels, since the class "code" is no SKU.
 SURE = 0.8
 
 _ATTRIBUTES = ("itemprop", "class", "data-testid", "data-test", "data-hook", "data-field", "rel")
@@ -38,6 +38,7 @@ def hooks_of(element: Element) -> tuple[str, ...]:
 
 
 def hook_score(field: Field, hooks: tuple[str, ...]) -> float:
+    """Return how well an element's hooks name a field, or 0 if none surely does."""
     score = max((label_score(field, hook) for hook in hooks), default=0.0)
     return score if score >= SURE else 0.0
 

@@ -1,4 +1,4 @@
-"""Find the elements that a page repeats: those reached from the top by the same kinds of steps."""
+"""Finds the elements that a page repeats: those whose paths have the same tags and classes."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,13 +19,13 @@ _ASIDE = re.compile(
     r"|(?<!with-)(?<!has-)(?<!no-)sidebar|ähnliche|similaires|relacionad|correlati|похожие",
     re.IGNORECASE,
 )
-# These tell one card from the next, not one kind of element from another.
+# These classes differ between cards of one kind, so they are ignored.
 _STATE = re.compile(r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current)")
 
 
 @dataclass(frozen=True, slots=True)
 class Placement:
-    """Where on the page a group stands."""
+    """Where on the page a group stands: under which heading, in a sidebar or in a menu."""
 
     is_named: bool = False  # The nearest heading names the list that is wanted.
     is_aside: bool = False
@@ -34,12 +34,14 @@ class Placement:
 
 @dataclass(frozen=True, slots=True)
 class Group:
+    """Elements of one kind that may be the items of a list."""
+
     members: list[Element]
     placement: Placement
 
 
 def groups_in(snapshot: Snapshot, scope: Element, names: Callable[[str], bool]) -> Iterator[Group]:
-    """Yield groups from the outside in. Cards in several rows are one group, as their rows are."""
+    """Yield the groups in a scope, the outermost first. Cards in similar rows form one group."""
     pending = [Group([scope], Placement())]
     while pending:
         children = list(_children(snapshot, pending.pop(), names))
@@ -63,7 +65,7 @@ def classes_of(element: Element) -> tuple[str, ...]:
 
 
 def is_furniture(element: Element) -> bool:
-    """Say whether an element belongs to the site's frame or controls, and not to its content."""
+    """Return whether an element belongs to the site's frame or controls, and not to its content."""
     parent = element.getparent()
     is_masthead = element.tag == "header" and parent is not None and parent.tag == "body"
     return (

@@ -37,12 +37,14 @@ _SEPARATOR = re.compile(r"[,;] (?![^()]{0,80}\))|[、，]")
 
 
 class ScalarListSource:
+    """The source for an array of strings or numbers, such as tags or ingredients."""
+
     name = "list"
 
     def __init__(self, page: Page) -> None:
         self.snapshot = page.snapshot
         self._labels = LabelSource(page)
-        # Several items may share an element, so an empty one stands for each.
+        # Several items may share an element, so each is keyed by a placeholder element.
         self._readings: dict[Element, Reading] = {}
 
     def locate(self, field: Field) -> Sequence[Element] | None:
@@ -60,7 +62,7 @@ class ScalarListSource:
         return self._readings.get(field.scope)
 
     def _written_out(self, field: Field) -> list[Reading]:
-        """Split "Tags: red, green", but not a sentence."""
+        """Return the items of a line such as "Tags: red, green". A sentence has none."""
         if (line := self._labels.read(field)) is None:
             return []
         parts = list(filter(None, map(str.strip, _SEPARATOR.split(line.text))))
@@ -123,7 +125,10 @@ class ScalarListSource:
         return self._run(section, least=1)
 
     def _by_class(self, field: Field, hooked: list[Element]) -> Iterator[list[Element]]:
-        """A class may name the whole list, as "tags" does, or each entry, as "tag" does."""
+        """Yield the entries of each list that a class names.
+
+        The class may name the whole list, as "tags" does, or each entry, as "tag" does.
+        """
         siblings = defaultdict(list)
         for element in hooked:
             siblings[element.getparent(), element.get("class")].append(element)

@@ -1,4 +1,4 @@
-"""A table as records under labelled columns, with its merged cells spread out."""
+"""Reads a table as records under labelled columns, with its merged cells spread out."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _TOTAL = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Grid:
-    """Each column's labels run from the top down. Each record is under its own element."""
+    """A table's records, each keyed by its element, and each column's labels from the top down."""
 
     labels: list[list[str]]
     records: dict[Element, Cells]
@@ -31,7 +31,7 @@ class Grid:
 
 
 def grids_of(snapshot: Snapshot, table: Element) -> Iterator[Grid]:
-    """Yield a table read by rows, and then by columns, as comparisons are laid out."""
+    """Yield a table read by rows, and then by columns, which is how comparisons are laid out."""
     found = [cells for cells in data_rows(snapshot, table, ()) if cells]
     rows = [
         (row, cells)
@@ -48,7 +48,7 @@ def grids_of(snapshot: Snapshot, table: Element) -> Iterator[Grid]:
 def _by_rows(snapshot: Snapshot, rows: list[tuple[Element, Cells]]) -> Grid:
     marked = list(takewhile(lambda row: _is_header(snapshot, *row), rows[:MAX_HEADER_ROWS]))
     first = rows[0][1]
-    # A header in plain cells has a second row if it groups some columns and reaches into it.
+    # A header of plain cells has two rows if its cells span both columns and rows.
     is_tiered = len(set(first)) < len(first) and bool(set(first) & set(rows[1][1]))
     depth = len(marked) if 0 < len(marked) < len(rows) else 1 + is_tiered
     header = [_texts(snapshot, cells) for _, cells in rows[:depth]]
@@ -69,7 +69,7 @@ def _by_columns(snapshot: Snapshot, rows: list[Cells]) -> Grid:
         for cells in others
         if cells[0] is not None and not _is_total(_texts(snapshot, cells[:1]))
     }
-    # With one column of values, it describes one thing and is not a list.
+    # A table with one column of values describes one thing and is not a list.
     is_marked = all(cell is not None and cell.tag == "th" for cell in first[1:])
     return Grid(labels, records if len(records) > 1 else {}, is_marked)
 

@@ -36,12 +36,16 @@ _BLANK = re.compile(r"[\s–—?-]*|n/a", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class _Fit:
+    """A grid that could be the wanted array, with its rank and the column of each field."""
+
     rank: tuple[float, int]
     grid: Grid
     columns: dict[str, int]
 
 
 class TableSource:
+    """The source for an array of objects that the page shows as a table."""
+
     name = "table"
 
     def __init__(self, page: Page) -> None:
@@ -82,7 +86,10 @@ class TableSource:
                     yield _Fit((score + is_named, len(grid.records)), grid, columns)
 
     def _holds_numbers(self, fields: list[Field], grid: Grid, columns: dict[str, int]) -> bool:
-        """Prices or dates with no digit mean that the table is being read the wrong way."""
+        """Return whether the price and date columns have digits.
+
+        If they have none, the table is being read in the wrong direction.
+        """
         for field in fields:
             if field.name in columns and concept_of(field) in ("price", "date"):
                 cells = (
@@ -103,7 +110,7 @@ class TableSource:
     def _name_column(
         self, fields: list[Field], grid: Grid, columns: dict[str, int]
     ) -> dict[str, int]:
-        """The first column of words names its rows, whether it is headed "Country" or nothing."""
+        """Return the first column of words as the name field's, if no header matched that field."""
         names = [field.name for field in fields if concept_of(field) == "name"]
         if not names or columns.keys() & names:
             return {}
@@ -162,7 +169,7 @@ def _has_number(text: str, cell: Element) -> bool:
 
 
 def _match(fields: list[Field], labels: list[list[str]]) -> tuple[dict[str, int], float]:
-    """Give each field its own column, the surest pairs first, and rate the whole."""
+    """Return each field's column, assigning the surest pairs first, and the total score."""
     pairs = [pair for field in fields for pair in _pairs(field, labels)]
     columns: dict[str, int] = {}
     total = 0.0

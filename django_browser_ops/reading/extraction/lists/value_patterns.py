@@ -1,4 +1,4 @@
-"""Values that show what they are by their form: a date, a rating, a byline."""
+"""Recognises values by their form alone: a date, a rating, a count of reviews or a byline."""
 
 import re
 from dataclasses import replace
@@ -42,7 +42,10 @@ def marked_value(concept: str | None, text: str) -> str | None:
 
 
 def narrowed(reading: Reading, concept: str | None) -> Reading:
-    """Make "By Ann Lee" the author "Ann Lee". A date keeps its time."""
+    """Return a reading cut down to its value, such as "Ann Lee" for "By Ann Lee".
+
+    A date is left whole, so that it keeps its time.
+    """
     text = None if concept == "date" else marked_value(concept, reading.text)
     return replace(reading, text=text, quote=reading.text) if text else reading
 
@@ -73,7 +76,7 @@ def may_be_name(text: str) -> bool:
 
 
 def is_fact(text: str) -> bool:
-    """Say whether a few words give a price, a date or the like, and so describe nothing."""
+    """Return whether a short text gives a price, a date or the like, and so is no description."""
     if len(text.split()) > 8:
         return False
     is_price = any(map(str.isdigit, text)) and currency_in(text)

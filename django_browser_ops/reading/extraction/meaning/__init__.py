@@ -1,1 +1,1 @@
-"""What a schema's property asks for, judged by its name and description."""
+"""Works out what a field asks for, such as a price or an author, from its name and description."""

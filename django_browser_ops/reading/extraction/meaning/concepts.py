@@ -1,4 +1,4 @@
-"""What schemas and pages call common things, with the surest names of each first."""
+"""The concepts: things that many schemas ask for, each with its labels, the surest first."""
 
 LABELS = {
     "price": """price, sale price, selling price, special price, our price, your price,

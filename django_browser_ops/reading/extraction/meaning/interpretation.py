@@ -1,4 +1,4 @@
-"""From a page's words to the answer that a field's meaning calls for."""
+"""Turns a page's words into the value that a field's concept calls for."""
 
 import re
 
@@ -14,6 +14,7 @@ _CODE_LABEL = re.compile(r"^[^\d:]{2,30}: ?(?=\S)")
 
 
 def interpret(text: str, field: Field) -> str:
+    """Return the text to parse for a field, such as "true" for "In stock" or "EUR" for "5 €"."""
     concept = concept_of(qualified(field))
     if concept in ("availability", "condition"):
         text = _SCHEMA_ORG.sub("", text)

@@ -1,4 +1,4 @@
-"""What a property of a nested object means for the page as a whole."""
+"""Names a nested object's field in the way that a page would label it."""
 
 from dataclasses import replace
 
@@ -14,12 +14,12 @@ _WRAPPER_TEXT = """product item article page post book job recipe event listing 
     detail info information metadata meta result offer pricing prices identifiers ids specs
     specifications attributes properties inventory"""
 _WRAPPERS = frozenset(_WRAPPER_TEXT.split())
-# Anything can have these, so in a nested object they are that object's and not the page's.
+# In a nested object, these concepts describe that object and not the page's subject.
 _OWNED = {"name", "price", "url", "image", "description", "date", "rating", "review_count", "sku"}
 
 
 def is_wrapper(field: Field) -> bool:
-    """Tell whether an object only groups facts about the page's subject."""
+    """Return whether an object only groups facts about the page's subject."""
     return _WRAPPERS.issuperset(words_of(field.name))
 
 

@@ -1,4 +1,4 @@
-"""Properties whose name ends in a unit, such as ``weight_kg``."""
+"""Fields whose name ends in a unit, such as ``weight_kg``."""
 
 import re
 from dataclasses import replace
@@ -10,7 +10,7 @@ _UNITS = re.compile(r"[mk]?g|lbs?|oz|[mck]?m|ft|inch(?:es)?|m?l|[kmgt]b|k?wh?|v|
 
 
 def without_unit(field: Field) -> tuple[Field, re.Pattern[str]] | None:
-    """Return the field as a label would name it, and the form of a value in that very unit."""
+    """Return the field without the unit in its name, and a pattern for values in that unit."""
     words = words_of(field.name)
     if len(words) < 2 or not _UNITS.fullmatch(words[-1]):
         return None

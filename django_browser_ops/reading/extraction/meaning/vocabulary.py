@@ -1,4 +1,4 @@
-"""What a schema's property means, and whether a page's label names it."""
+"""Matches a field to a concept, and a page's label to a field."""
 
 import re
 import unicodedata
@@ -36,12 +36,12 @@ def words_of(text: str) -> Words:
 
 
 def concept_of(field: Field) -> str | None:
-    """Return what a property means, as a key of ``LABELS``, if it is a common thing."""
+    """Return the field's concept, which is a key of ``LABELS``, or None if it has none."""
     return _concept(*_texts(field))
 
 
 def concept_named(label: str) -> str | None:
-    """Return the common thing that a label or a name stands for."""
+    """Return the concept that a label or a name stands for."""
     words = words_of(_ASIDE.sub(" ", label))
     core = _core(words)
     for spelling in (words, _without_mark(words), core, _without_mark(core), _singular(core)):
@@ -51,7 +51,7 @@ def concept_named(label: str) -> str | None:
 
 
 def label_score(field: Field, label: str) -> float:
-    """Rate from 0 to 1 how well a label names a field."""
+    """Score from 0 to 1 how well a label names a field."""
     return _score(*_texts(field), label) if len(label) <= MAX_LABEL else 0.0
 
 
@@ -103,7 +103,7 @@ def _core(words: Words) -> Words:
 
 
 def _without_mark(words: Words) -> Words:
-    """Make "EAN no." and "SKU #" the same as "EAN" and "SKU"."""
+    """Drop the "number" that ends a code's label, so that "EAN no." is the same as "EAN"."""
     is_marked = words[-1:] == ("number",) and _CONCEPTS.get(words[:-1]) in ("sku", "gtin", "mpn")
     return words[:-1] if is_marked else words
 

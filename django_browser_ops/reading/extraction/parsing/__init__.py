@@ -1,1 +1,1 @@
-"""From a piece of text to a typed value: a number, a date, a boolean, a stock status."""
+"""Parses a piece of text as a typed value: a number, a date, a boolean or a stock status."""

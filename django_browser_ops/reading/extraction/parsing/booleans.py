@@ -1,4 +1,4 @@
-"""Yes and no. Only words that mean the same whatever the question are read."""
+"""Parses yes and no. Only words that mean the same whatever the question are accepted."""
 
 _TRUE = "true yes y on 1 ✓ ✔ ✅ ☑ ja oui sí si sì sim tak ano kyllä evet да так はい 是 예"
 _FALSE = (

@@ -1,4 +1,4 @@
-"""Dates and times as ISO 8601. No part that the text lacks is filled in."""
+"""Parses dates and times into ISO 8601. No part that the text lacks is filled in."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ MAX_LABEL_WORDS = 4
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?")
 _YEAR = re.compile(r"(?<![\d+])\d{4}(?!\d)")
 _BUDDHIST_YEAR = re.compile(r"(?<![\d+])2[45]\d\d(?!\d)")
-# These years have months of their own, so no sum turns their dates into Gregorian ones.
+# The Hijri calendars have their own months, so their dates can't be converted by adding years.
 _HIJRI_YEAR = re.compile(r"(?<![\d+])1[34]\d\d(?!\d)")
 _CLOCK = re.compile(r"\d:\d\d|\d ?[ap]\.?m\b|\d ?h ?\d\d|\d[時时시]", re.IGNORECASE)
 _NUMERIC = re.compile(r"(?<![\d:])(\d{1,4})[ ./-]{1,3}(\d\d?)[ ./-]{1,3}(\d{1,4})(?![\d:])")
@@ -26,7 +26,7 @@ def read_date(text: str, locale: str) -> str | None:
 
 
 def read_date_time(text: str, locale: str) -> str | None:
-    """The result has an offset only if the text names one."""
+    """Return a text's date and time, with an offset only if the text names one."""
     moment = _moment(text, locale) if _CLOCK.search(text) else None
     return moment.isoformat() if moment else None
 

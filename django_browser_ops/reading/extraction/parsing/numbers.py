@@ -1,4 +1,4 @@
-"""Numbers and prices, in the notation of their language."""
+"""Parses the one number or price in a text, in the notation of its language."""
 
 import re
 import unicodedata
@@ -13,20 +13,20 @@ from django_browser_ops.reading.notation.grammar import (
     plainly_spelled,
 )
 
-# Past this many digits, a run is an identifier that no JSON reader would keep exact.
+# A longer number is an identifier, which no JSON reader would keep exact.
 MAX_DIGITS = 30
 
 _NUMBER = re.compile(rf"{NUMBER}|(?<![\w.,])[.,]\d+(?:[.,]\d+)*")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{2,3}\1)*\d{3}")
 _EXPONENT = re.compile(r"[-+]?\d{1,17}(?:\.\d{1,17})?[eE][-+]?\d{1,2}")
-# Where "mil" is a distance.
+# In these languages "mil" is a distance, not a thousand.
 _MILE_LANGUAGES = ("nb", "nn", "no", "sv", "tr")
-# The "1万" of "1万2800円", without which the rest is another number.
+# Matches the "1万" of "1万2800円", which must not be read as 2800.
 _LEADING_MAGNITUDE = re.compile(rf"\d{MYRIAD} ?$")
 _FOOTNOTES = re.compile(r"(?<=[\d%])(?: ?\[\d{1,3}\])+$")
 # With no language to go by, a comma after one of these symbols still marks thousands.
 _THOUSANDS = re.compile(r"(?<!R)[$£¥₹]\d+,")
-# A dash that follows a word, or has a space on both sides, joins or separates.
+# A dash that follows a word, or has a space on both sides, is not a minus sign.
 _MINUS = re.compile(r"(?:^- ?|[\s:(]-)(?:[A-Z]{0,3}[^\w\s-]|[A-Z]{3})? ?$|[^\w\s] ?-$")
 
 
@@ -65,7 +65,10 @@ def _amount(text: str, locale: str) -> Decimal | None:
 
 
 def _the_number(text: str) -> re.Match[str] | None:
-    """Return the text's only number, or its only price when words set the others apart."""
+    """Return the text's only number.
+
+    Of several, return the only price, unless they form a range.
+    """
     matches = list(_NUMBER.finditer(text))
     if len(matches) <= 1:
         return next(iter(matches), None)
@@ -81,7 +84,10 @@ def _the_number(text: str) -> re.Match[str] | None:
 
 
 def _unsigned(digits: str, locale: str, likely_mark: str | None) -> Decimal | None:
-    """The language only settles "1,234" and "1.234"; any other spelling speaks for itself."""
+    """Return the value of some digits and their separators, or None if it is unclear.
+
+    Only "1,234" and "1.234" need a decimal mark: the locale's, or else the likely one.
+    """
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         if (mark := decimal_mark(locale) or likely_mark) is None:
             return None

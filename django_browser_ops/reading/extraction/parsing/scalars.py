@@ -1,4 +1,4 @@
-"""From a page's text to the value that a shape asks for. ``None`` means no clear value."""
+"""Parses a page's text as the type that a shape asks for. ``None`` means no clear value."""
 
 import re
 from typing import Any
@@ -16,7 +16,7 @@ _FORMAT_READERS = {"date": read_date, "date-time": read_date_time}
 
 
 def reading_locale(page_language: str | None, fallback: str | None) -> str:
-    """Return the page's language tag. The fallback serves for none, or adds a region to it."""
+    """Return the page's language tag, or the fallback if the page has none or lacks its region."""
     page, host = (
         (tag or "").strip().lower().replace("_", "-") for tag in (page_language, fallback)
     )
@@ -43,7 +43,7 @@ def _typed(text: str, shape: Shape, locale: str) -> Any:
 
 
 def _folded(value: object) -> object:
-    """Make "In stock", "in_stock" and "InStock" alike, but not "-5" and "5"."""
+    """Return a form in which "In stock" and "in_stock" are equal, but not "-5" and "5"."""
     if not isinstance(value, str):
         return value
     return re.sub(r"(?<=[^\W\d])[\s_-]{1,3}(?=\w)", "", value.casefold())

@@ -1,4 +1,4 @@
-"""Whether words say that a product can be had."""
+"""Parses whether a product is in stock."""
 
 import re
 
@@ -21,6 +21,6 @@ _STATES = {
 
 
 def is_in_stock(text: str) -> bool | None:
-    """Read the start of a text. ``None`` if it says neither."""
+    """Return whether a text starts by saying "in stock" or "sold out", or None if by neither."""
     words = text[:80].replace("_", " ")
     return next((state for state, pattern in _STATES.items() if pattern.match(words)), None)

@@ -1,1 +1,1 @@
-"""The price reader: the sums of money on a page, and which of them is the product's price."""
+"""The price reader. ``amounts`` finds the money on a page, and ``price_reader`` picks the price."""

@@ -1,4 +1,4 @@
-"""The sums of money that a page shows, however its markup splits them."""
+"""Finds the amounts of money that a page shows, however its markup splits them."""
 
 import re
 from collections.abc import Iterator
@@ -27,9 +27,11 @@ _CENTS_NAME = re.compile(r"cent|decimal|fraction|minor|penn|\bsup")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Amount:
+    """An amount of money, and its span in the page's text."""
+
     start: int
     end: int
-    # The sum as one would write it, with its sign if it has one.
+    # The amount in ASCII digits, with its currency sign if it has one.
     text: str
     has_sign: bool
     # The element that holds its leading digits.
@@ -37,7 +39,10 @@ class Amount:
 
     @property
     def language(self) -> str | None:
-        """Money has two decimals, so "25.000" is thousands even where a page claims English."""
+        """A language whose notation reads this amount correctly, or None to use the page's.
+
+        Most money has two decimals, so "25.000" is thousands even on a page that claims English.
+        """
         grouped = re.search(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![\d.,])", self.text)
         if grouped is None or has_three_decimals(self.text):
             return None
@@ -47,6 +52,7 @@ class Amount:
 
 
 def find_amounts(page: Page, span: Span) -> Iterator[Amount]:
+    """Yield the amounts in a span of the page's text, in order, leaving out zeros."""
     text, (position, end) = page.text.text, span
     for _ in range(MAX_NUMBERS):
         number = _NUMBER.search(text, position, end)
@@ -61,7 +67,7 @@ def find_amounts(page: Page, span: Span) -> Iterator[Amount]:
 
 
 def _without_neighbour(page: Page, number: re.Match[str]) -> re.Match[str]:
-    """Part "$200" from "2 bids", where only a style sheet's margin would."""
+    """Cut off the digits of the next element, as when "$200" touches "2 bids" in the text."""
     text, run = page.text.text, page.text.run(number.end() - 1)
     edge = page.text.starts[run]
     if edge <= number.start() or text[edge - 1] in ".,":
@@ -97,16 +103,16 @@ def _amount(page: Page, number: re.Match[str], *, floor: int) -> Amount | None:
 
 
 def _magnitude(page: Page, end: int) -> str:
-    """Return the "k" of "$450k", so that the sum is not read as 450."""
+    """Return the "k" of "$450k", so that the amount is not read as 450."""
     word = MAGNITUDE.match(page.text.text, end)
     if word is None or page.text.run(word.end() - 1) != page.text.run(end - 1):
         return ""
-    # After a space, a lone character may as well begin the next word.
+    # A single character after a space may be the start of the next word.
     return "" if word[0][:-1] == " " else word[0]
 
 
 def _ends_amount(page: Page, sign: re.Match[str], *, has_sign: bool) -> bool:
-    """Tell a sign that follows its number from one that leads the next."""
+    """Return whether a sign belongs to the number before it, and not to the next one."""
     following = page.text.text[sign.end() : sign.end() + 2]
     if "\n" in sign[0]:
         is_alone = page.text.line(sign.end())[1] - sign.end() <= 1 and not following[:1].isdigit()
@@ -140,6 +146,7 @@ def has_cents(digits: str) -> bool:
 
 
 def joined(whole: str, cents: str) -> str:
+    """Return a whole number and its cents as one number."""
     return f"{whole}{',' if '.' in whole else '.'}{cents}"
 
 
@@ -164,7 +171,10 @@ def _is_set_as_cents(page: Page, whole: int, cents: int) -> bool:
 
 
 def _is_bare_price(page: Page, start: int, end: int) -> bool:
-    """A style sheet or an icon may draw the sign. Then the number stands alone, named a price."""
+    """Return whether a number with no sign stands alone in an element that is named as a price.
+
+    A style sheet or an icon may draw its sign.
+    """
     element = page.text.holder(start, end)
     if not (whole := page.text.of(element, end - start + 3)):
         return False

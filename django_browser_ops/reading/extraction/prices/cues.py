@@ -1,4 +1,4 @@
-"""The words around a sum that say what kind of sum it is, in common languages."""
+"""The words around an amount that say what kind of amount it is, in common languages."""
 
 import re
 
@@ -38,7 +38,7 @@ FORMER = _compile(
         whole=True,
     )
 )
-# After a sum, these lead to the price that it replaces.
+# These words follow an amount and introduce the price that it replaces.
 REPLACES = _compile(r"[ *(,]*(?:was|instead of|(?:an)?statt|au lieu de|anziché|antes) \D{0,4}\d")
 # With no other price beside it, the regular price is the current one.
 REGULAR = _compile(_any(r"regul[aä]r\w* reg normal\w* retail ord habituel", whole=True))

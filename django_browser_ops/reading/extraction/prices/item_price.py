@@ -1,4 +1,4 @@
-"""The price inside a card or a cell."""
+"""Reads the price inside a card or a table's cell."""
 
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.prices import cues
@@ -12,6 +12,8 @@ CONCEPTS = ("price", "old_price", "currency")
 
 
 class ItemPriceReader:
+    """Reads the price, former price or currency of one item of a list."""
+
     def __init__(self, page: Page) -> None:
         self.text = page.text
         self.prices = PriceReader(page)
@@ -29,12 +31,15 @@ class ItemPriceReader:
         return Reading(text=text, element=element, quote=quote, language=amount.language)
 
     def _is_other(self, amount: Amount) -> bool:
-        """The best sum of a card that has no price is a delivery charge, or a part of its prose."""
+        """Return whether an amount is a charge or part of a sentence.
+
+        In a card with no price, such an amount would otherwise be the best one.
+        """
         start, end = self.text.line(amount.start)
         before = self.text.text[max(start, amount.start - CONTEXT // 2) : amount.start]
         after = self.text.text[amount.end : min(end, amount.end + CONTEXT)]
         is_in_text = self.text.of(amount.element, PROSE) == ""
-        # A plan's price is by the month, which the page's main price would not be.
+        # "Per month" counts against a page's main price, but it is how a plan's card is priced.
         is_charge = (
             after[:2].strip().isalpha() and "per" not in after and cues.OTHER_AFTER.search(after)
         )

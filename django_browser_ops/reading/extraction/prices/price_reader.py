@@ -1,4 +1,4 @@
-"""Which of a page's sums is the price of its main product."""
+"""Picks the current price and the former price from the amounts on a page."""
 
 import math
 import re
@@ -12,9 +12,9 @@ from django_browser_ops.reading.extraction.prices import cues
 from django_browser_ops.reading.extraction.prices.amounts import PRICE_NAME, Amount, find_amounts
 from django_browser_ops.reading.snapshot import Element
 
-# Below this score, a sum is not taken for a price.
+# Below this score, an amount is not taken for a price.
 MIN_SCORE = 2.0
-# Characters of context on each side of a sum, and the length at which its line is prose.
+# Characters of context on each side of an amount, and the length at which its line is prose.
 CONTEXT = 32
 PROSE = 70
 # Runs of text between a price and the former price that belongs to it.
@@ -25,16 +25,21 @@ _SEPARATOR = re.compile(" [-–—·|] ")
 
 @dataclass(frozen=True, slots=True)
 class Price:
+    """An amount, its score as the page's main price, and whether a newer price replaced it."""
+
     amount: Amount
     score: float
     is_former: bool
 
 
 class PriceReader:
+    """Scores each amount on a page by its words, markup, look and position, and picks the best."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
 
     def current(self, scope: Element) -> Price | None:
+        """Return the price of the page's main product, or the best price inside a smaller scope."""
         is_page = scope is self.page.snapshot.root
         prices = [price for price in self._within(scope) if not price.is_former]
         if not is_page:
@@ -43,6 +48,7 @@ class PriceReader:
         return best if best and best.score >= MIN_SCORE else None
 
     def former(self, scope: Element) -> Price | None:
+        """Return the replaced price that stands nearest to the current one."""
         if (current := self.current(scope)) is None:
             return None
         run = self.page.text.run
@@ -82,7 +88,7 @@ class PriceReader:
         return bool(is_named or _leads(cues.REGULAR, before)) and self._has_rival(amount)
 
     def _has_rival(self, amount: Amount) -> bool:
-        """Tell whether a sum that could have replaced this one stands beside it."""
+        """Return whether an amount that could have replaced this one stands beside it."""
         run = self.page.text.run
         return any(
             abs(run(other.start) - run(amount.start)) <= MAX_RUNS_APART
@@ -94,10 +100,12 @@ class PriceReader:
         )
 
     def _is_other(self, amount: Amount) -> bool:
+        """Return whether the words around an amount make it a fee, a saving or a rate."""
         before, after = self._context(amount)
         return bool(cues.OTHER_BEFORE.search(before) or cues.OTHER_AFTER.search(after))
 
     def _is_net(self, amount: Amount) -> bool:
+        """Return whether the words around an amount say that it excludes tax."""
         before, after = self._context(amount)
         return bool(cues.NET.search(before) or cues.NET.search(after[:14]))
 
@@ -106,7 +114,7 @@ class PriceReader:
         return [one for one in self._amounts[max(index - 1, 0) : index + 2] if one is not amount]
 
     def _own_score(self, amount: Amount) -> float:
-        """Rate a sum by its words, its names and its look."""
+        """Score an amount by the words around it, the names of its elements and its look."""
         before, after = self._context(amount)
         names, own_names = self._names(amount), self._names(amount, alone=True)
         rest = self._rest_of_line(amount)
@@ -138,14 +146,14 @@ class PriceReader:
         start, end = text.line(amount.start)
         before = text.text[max(start, amount.start - PROSE) : amount.start]
         after = text.text[amount.end : min(end, amount.end + PROSE + 1)]
-        # Small ads have the price in their title, set apart from its words.
+        # Classified ads put the price in their title, after or before a dash.
         is_apart = _SEPARATOR.fullmatch(before[-3:]) or (not before and _SEPARATOR.match(after))
         return (
             " - " if is_apart and self.page.title in lineage(amount.element, 3) else before + after
         )
 
     def _place_score(self, amount: Amount) -> float:
-        """Rate a sum by how near it is to the title and to a buy button."""
+        """Score an amount by how near it is to the title and to a buy button."""
         page, run = self.page, self.page.text.run(amount.start)
         runs = page.runs_from_title(amount.start)
         index = bisect_left(self._buttons, run)
@@ -166,7 +174,7 @@ class PriceReader:
         )
 
     def _drawn_near(self, amount: Amount) -> float:
-        """A price may be far from the title in the source, and beside it on the screen."""
+        """Score how near an amount is to the title on the screen, however far it is in the HTML."""
         layout = self.page.snapshot.layout
         title = None if self.page.title is None else layout(self.page.title)
         if title is None or (box := layout(amount.element)) is None:
@@ -174,7 +182,7 @@ class PriceReader:
         return 0.8 * _fading(box.y - title.y if box.y >= title.y else 3 * (title.y - box.y), 400)
 
     def _context(self, amount: Amount) -> tuple[str, str]:
-        """Return the words before and after a sum, up to its neighbours."""
+        """Return the words before and after an amount, up to its neighbours."""
         text = self.page.text
         start, end = text.line(amount.start)[0], text.line(amount.end)[1]
         index = bisect_left(self._amounts, amount.start, key=lambda other: other.start)
@@ -193,7 +201,7 @@ class PriceReader:
         return before.replace("\n", " "), text.text[amount.end : min(end, amount.end + CONTEXT)]
 
     def _names(self, amount: Amount, *, alone: bool = False) -> str:
-        """Return the names of the boxes around a sum, or of those that hold no other sum."""
+        """Return the names of the boxes around an amount, or of those that hold no other amount."""
         names: list[str] = []
         neighbours = self._neighbours(amount)
         for box in lineage(amount.element, 5):
@@ -206,7 +214,7 @@ class PriceReader:
 
     @cached_property
     def _buttons(self) -> list[int]:
-        """The runs of text at which the main product can be bought."""
+        """The indexes of the runs of text that are the main product's buy buttons."""
         text, found = self.page.text, []
         for element in self.page.snapshot.root.iter("button", "a", "input"):
             words = text.of(element, 50) or element.get("value", "")[:50]
@@ -224,11 +232,12 @@ class PriceReader:
 
 
 def _leads(cue: re.Pattern[str], before: str, gap: int = 12) -> bool:
-    """Tell whether a cue is the last thing said before a sum."""
+    """Return whether a cue comes directly before an amount."""
     word = next(reversed(list(cue.finditer(before))), None)
     rest = before[word.end() :] if word else ""
     return bool(word) and len(rest) < gap and not re.search(r"(?i)\d|now|jetzt|ahora", rest)
 
 
 def _fading(distance: float, half: float) -> float:
+    """Return a weight that is 1 at no distance and 0.5 at the distance ``half``."""
     return half / (half + distance)

@@ -1,4 +1,4 @@
-"""Digits that touch a number and are no part of it: cents, a power, a footnote's mark."""
+"""Separates a number from the raised digits that touch it: cents, a power or a footnote's mark."""
 
 import re
 from collections.abc import Iterator

@@ -9,6 +9,8 @@ from django_browser_ops.reading.extraction.source import Field, Reading
 
 
 class PriceSource:
+    """The source for the price, former price and currency that a page shows."""
+
     name = "layout"
 
     def __init__(self, page: Page) -> None:

@@ -1,4 +1,4 @@
-"""Embedded prices lag behind sales, so a price that the page clearly shows can overrule them."""
+"""Lets a clearly shown price overrule an embedded one, which may lag behind a sale."""
 
 import re
 from collections.abc import Sequence
@@ -12,12 +12,12 @@ from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field, Reading, Source
 from django_browser_ops.reading.notation.currencies import currency_in, is_code
 
-# The score from which a shown price is beyond doubt.
+# From this score up, a shown price overrules an embedded price that the page doesn't show.
 CLEAR_SCORE = 4.5
 
 
 class StaleMarkupSource:
-    """Answers for the price and its currency, only where the embedded price is stale."""
+    """The source for the shown price and its currency when the embedded price is stale."""
 
     name = "layout"
 
@@ -54,7 +54,7 @@ class StaleMarkupSource:
 
 
 def _is_same(price: Price, claimed: Reading) -> bool:
-    """Compare digits alone, since the two may be in different notations."""
+    """Return whether two prices have the same digits. Their notations may differ."""
     shown, embedded = (
         re.sub(r"\D", "", text).strip("0") for text in (price.amount.text, claimed.text)
     )

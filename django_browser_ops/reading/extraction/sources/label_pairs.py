@@ -1,4 +1,4 @@
-"""The ways in which pages set a label beside its value."""
+"""Finds the labels on a page and the value beside each."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ _CONTROLS = {"a", "button", "option", "select", "h1"}
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """A label, and the stretch of the page's text that is its value."""
+    """A label, and the span of its value in the page's text."""
 
     label: str
     start: int
@@ -48,7 +48,10 @@ def find_pairs(page: PageText) -> Iterator[Pair]:
 
 
 def without_buttons(page: PageText, pair: Pair) -> Pair:
-    """Leave out the "Copy" or "Read more" after a value. Other buttons may be part of it."""
+    """Return a pair without a "Copy" or "Read more" button at the end of its value.
+
+    Other buttons are kept, since they may be part of the value.
+    """
     end = pair.end
     while button := [box for box in lineage(page.owner(end - 1), 3) if _is_command(page, box)]:
         end = _trimmed(page, pair.start, page.span(button[0])[0])[1]
@@ -62,7 +65,7 @@ def _is_command(page: PageText, element: Element) -> bool:
 
 
 def _written(page: PageText, start: int, end: int) -> Iterator[Pair]:
-    """Find "Label: value", several to a line, and a label straight before a code."""
+    """Yield each "Label: value" in a line, or a label that comes directly before a code."""
     colons = [colon.start() for colon in _COLON.finditer(page.text, start, end)]
     if not colons and (coded := _CODED.match(page.text, start, end)):
         yield Pair(coded[1].strip(), *coded.span(2), is_loose=True)
@@ -117,7 +120,7 @@ def _siblings(page: PageText, parent: Element) -> Iterator[Pair]:
 
 
 def _is_marked(label: Element, value: Element, index: int, count: int) -> bool:
-    """Tell whether markup says that one element labels the next."""
+    """Return whether markup says that one element labels the next."""
     if label.tag in ("th", "td"):
         return value.tag == "td" and (count == 2 or (count == 4 and index % 2 == 0))
     if label.tag == "dt" or label.tag in _HEADINGS:

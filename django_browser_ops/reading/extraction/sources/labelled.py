@@ -21,16 +21,18 @@ from django_browser_ops.reading.extraction.sources.label_pairs import (
     without_buttons,
 )
 
-# Labels compared with fields, over one page.
+# The most comparisons of a label with a field that are made for one page.
 MAX_COMPARISONS = 500_000
 
 _CODES = {"sku", "gtin", "mpn", "isbn"}
 _CODE = re.compile(r"#? ?([^\W_][\w./-]*+(?: [A-Z\d][A-Z\d./-]*+(?![\w:]))*)")
-# A site's footer may well be where these are.
+# These concepts are often in a site's footer, so they are read there too.
 _SITE_WIDE = {"phone", "email", "address", "company"}
 
 
 class LabelSource:
+    """The source for a value that follows its label, as in "Weight: 2 kg"."""
+
     name = "label"
 
     def __init__(self, page: Page) -> None:

@@ -1,4 +1,4 @@
-"""The sources that go by how a page looks and how it names its parts."""
+"""The source that reads a page's title and the unlabelled values near it."""
 
 import re
 from functools import cached_property
@@ -11,9 +11,9 @@ from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element
 
-# How many runs of text after the title a fact with no label may stand.
+# An unlabelled value may stand at most this many runs of text after the title.
 MAX_RUNS = 150
-# The same for one that only its form tells, such as "By Ann Lee" or "31 reviews".
+# The limit for a value that is recognised only by its form, such as "By Ann Lee".
 MAX_MARKED_RUNS = 12
 
 _NAMED = {
@@ -31,7 +31,7 @@ _CODE = re.compile(r"(?=.*\d)[^\W_][\w./-]{2,39}")
 
 
 class NearTitleSource:
-    """Reads the title, and what stands near it with no label."""
+    """The source for the title, and for values near it such as a SKU, a byline or a date."""
 
     name = "layout"
 
@@ -91,7 +91,7 @@ class NearTitleSource:
 
 
 def _is_stated(concept: str, value: str, line: str) -> bool:
-    """Tell a dateline or a byline from a sentence that mentions a date or a person."""
+    """Return whether a line is a dateline or a byline, and not a sentence with a date or a name."""
     before = line.partition(value)[0]
     if concept == "date":
         return bool(_DATELINE.search(before))

@@ -1,4 +1,4 @@
-"""Our sources, in the order in which they are asked."""
+"""The built-in sources, in the order in which they are asked."""
 
 from django_browser_ops.reading.embedded.linked import jsonld_things
 from django_browser_ops.reading.embedded.microdata import microdata_things, rdfa_things
@@ -12,7 +12,7 @@ from django_browser_ops.reading.extraction.sources.meta_tags import MetaSource
 from django_browser_ops.reading.extraction.sources.near_title import NearTitleSource
 from django_browser_ops.reading.extraction.sources.structured import StructuredSource
 
-# Meta tags spell these out for machines. The rest they hold is written for link previews.
+# Meta tags give these concepts exactly. Their other values are written for link previews.
 _EXACT = {
     "price",
     "currency",

@@ -7,7 +7,7 @@ from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
 _URL_ATTRIBUTES = {"href", "src", "action", "formaction", "poster", "cite", "data-href", "data-src"}
-# These are true by being there, whatever their value.
+# These attributes are true when present, whatever their value.
 _FLAGS = {"checked", "disabled", "hidden", "multiple", "open", "readonly", "required", "selected"}
 
 # What other scraping tools call an element's text.
@@ -15,6 +15,8 @@ _TEXT_NAMES = {"text", "innerText", "textContent"}
 
 
 class SelectorSource:
+    """The source for fields whose schema says where they are."""
+
     name = "selector"
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -73,7 +75,7 @@ class SelectorSource:
 
 
 def _implied_attribute(element: Element, shape: Shape) -> str | None:
-    """Name the attribute that holds an element's value, where its text does not."""
+    """Return the attribute that holds an element's value, or None if its text does."""
     if element.tag == "meta":
         return "content"
     if element.tag == "input":
