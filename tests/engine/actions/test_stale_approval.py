@@ -5,10 +5,10 @@ import re
 import pytest
 
 from django_browser_ops import Action
+from django_browser_ops.engine.stale_approval import changes
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.values.target import changes
 
 BUY = Action("click", "#buy")
 BUTTON = "<button id=buy>Buy</button>"
