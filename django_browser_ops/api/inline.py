@@ -6,7 +6,7 @@ from collections.abc import Callable
 from django_browser_ops.conf import conf
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.notifications import announce
+from django_browser_ops.lifecycle.notifications import notify
 from django_browser_ops.models import Operation
 from django_browser_ops.models.polled_queries import outcome_of
 from django_browser_ops.runner.attempt import abort, attempt
@@ -37,7 +37,7 @@ def perform_inline(operation: Operation, *, will_return: bool = False) -> Result
     if operation.started_at is None and not (will_return or operation.idempotency_key):
         # Nobody can come back for it, and there may be no worker to end it.
         fencing.cancel(operation.pk, cause="Cancelled, as run() found no free slot")
-        announce(operation.pk)
+        notify(operation.pk)
     reason = "another worker has it" if operation.started_at else "its actor has no free slot"
     raise TimeoutError(f"Operation {operation.pk} has no result after {timeout:g} s: {reason}.")
 

@@ -23,7 +23,7 @@ from django_browser_ops.db.transactions import (
 )
 from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.notifications import announce
+from django_browser_ops.lifecycle.notifications import notify
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.dispatch import dispatch_on_commit
 from django_browser_ops.values.budget import Budget
@@ -118,7 +118,7 @@ def cancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
         operation = _of_actor(operation_id, actor_id)
         cancelled = fencing.cancel(operation.pk)
     if cancelled:
-        transaction.on_commit(partial(announce, operation.pk), using=database())
+        transaction.on_commit(partial(notify, operation.pk), using=database())
         dispatch_on_commit(actor_id)
     operation.refresh_from_db()
     return operation

@@ -50,7 +50,7 @@ def _give_up(condition: Q, cause: str) -> bool:
         operation = lock(Operation.objects.filter(condition), skip_locked=True)
         if operation is None:
             return False
-        # The worker owes the signal too, and will not be sending it.
+        # The lost worker will not send the signal, so it is due at once.
         due = {"reconcile_due_at": Now(), "signal_due_at": Now()}
         if operation.outcome:
             return _fence(operation, State.CLEANUP_PENDING, cause, due)

@@ -25,7 +25,7 @@ from django_browser_ops.db.transactions import (
 )
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import FencedOut
-from django_browser_ops.lifecycle.notifications import has_audience
+from django_browser_ops.lifecycle.notifications import needs_notifying
 from django_browser_ops.lifecycle.transitions import move, result_fields
 from django_browser_ops.models import Actor, Artifact, Event, Operation
 from django_browser_ops.models.backlog import slots_held
@@ -145,7 +145,7 @@ class Lease:
         if not closed:
             state = State.UNKNOWN if self.operation.outcome == "unknown" else State.CLEANUP_PENDING
             self._move(state, "The session's closure is not confirmed", reconcile_due_at=Now())
-        elif has_audience(self.operation):
+        elif needs_notifying(self.operation):
             self._move(State.CLOSED, "Session closed")
         else:
             self._move(State.CLOSED, "Session closed", signal_due_at=None)

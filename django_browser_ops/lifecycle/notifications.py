@@ -1,4 +1,8 @@
-"""Sending ``operation_finished`` at least once. The debt is stored with the result."""
+"""Sending ``operation_finished`` and ``approval_requested``, each at least once.
+
+The write that stores a result also sets ``signal_due_at``, and sending the signal clears it. If a
+process dies in between, the reaper finds the signal overdue and sends it.
+"""
 
 import logging
 from uuid import UUID
@@ -20,30 +24,34 @@ from django_browser_ops.signals import approval_requested, operation_finished
 logger = logging.getLogger(__name__)
 
 
-def has_audience(operation: Operation) -> bool:
-    """Whether announcing it may reach anybody. If not, its debt can be dropped unpaid."""
+def needs_notifying(operation: Operation) -> bool:
+    """Return whether any receiver may want this operation's signals. If not, none is sent."""
     return operation_finished.has_listeners(Operation) or _awaits_review(operation)
 
 
-def announce(operation_id: UUID) -> None:
+def notify(operation_id: UUID) -> None:
+    """Send the operation's signals if they are still due, and record that they were sent."""
     row = Operation.objects.filter(pk=operation_id, signal_due_at__isnull=False)
     try:
         if operation := row.first():
             _send(operation)
             row.update(signal_due_at=None)
     except DATABASE_TROUBLE:
-        drop_connection()  # The debt stays, for the reaper.
+        drop_connection()  # The signal stays due, so the reaper sends it.
 
 
-def announce_overdue(*, actor_id: str | None, limit: int) -> int:
-    """Send what others owed and did not send. Each is claimed for a lease's time first."""
+def notify_overdue(*, actor_id: str | None, limit: int) -> int:
+    """Send the signals that other processes failed to send, and return how many there were.
+
+    Each is first postponed by a lease's time, so that two reapers don't both send it.
+    """
     overdue = Operation.objects.filter(signal_due_at__lte=Now()).exclude(state__in=LEASED)
     if actor_id is not None:
         overdue = overdue.filter(actor_id=actor_id)
     sent = 0
     for operation_id in list(overdue.values_list("pk", flat=True)[:limit]):
         if overdue.filter(pk=operation_id).update(signal_due_at=from_now(conf.lease_seconds)):
-            announce(operation_id)
+            notify(operation_id)
             sent += 1
     return sent
 
@@ -60,6 +68,6 @@ def _send(operation: Operation) -> None:
             for approval in Approval.objects.filter(OPEN, preview=operation):
                 approval_requested.send_robust(Approval, approval=approval)
     except AttributeError:
-        # Its logging fails in turn when that receiver has no __qualname__, as with a partial.
+        # Django's own logging raises this for a receiver with no __qualname__, such as a partial.
         message = "Operation %s: a receiver of its signal failed."
         logger.exception(message, operation.pk, extra=log_fields(operation))

@@ -15,7 +15,7 @@ BATCH = 500
 def prune(older_than: timedelta) -> int:
     """Delete settled operations that finished this long ago, a short transaction at a time.
 
-    One whose ``operation_finished`` is still owed stays until that has been sent. Selectors that
+    One whose ``operation_finished`` is still due stays until that has been sent. Selectors that
     were learned that long ago go too, since they hold words from pages.
     """
     cutoff = timezone.now() - older_than

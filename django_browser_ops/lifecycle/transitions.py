@@ -36,7 +36,7 @@ def move(operation: Operation, to: State, cause: str, *conditions: Q, **changes:
 
 
 def result_fields(operation: Operation, result: Result) -> dict[str, Any]:
-    """The changes that store a result, and with it the debt of ``operation_finished``."""
+    """Return the field values that store a result and make ``operation_finished`` due."""
     if operation.kind == "act" and result.data is None:
         # However it ended, even before it had a page, an action's result lists its steps.
         dispatched, done = operation.steps_dispatched, operation.steps_done

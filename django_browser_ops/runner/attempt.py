@@ -20,7 +20,7 @@ from django_browser_ops.lifecycle.action_log import StoredActionLog
 from django_browser_ops.lifecycle.closure import confirm_closed
 from django_browser_ops.lifecycle.heartbeat import heartbeat
 from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, declined
-from django_browser_ops.lifecycle.notifications import announce, announce_overdue
+from django_browser_ops.lifecycle.notifications import notify, notify_overdue
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.contexts import backend_of, build_context
@@ -62,7 +62,7 @@ def perform_leased(lease: Lease) -> str:
         dispatch(operation.actor_id)
         _log(operation, ending)
         if ending == operation.state and operation.signal_due_at is not None:
-            announce(operation.pk)
+            notify(operation.pk)
         return ending
     finally:
         running.discard(lease)
@@ -144,7 +144,7 @@ def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:
         fencing.abandon(operation, cause)
         if not execution or execution.closed:
             confirm_closed(operation.pk, "The fenced worker closed its session")
-        announce_overdue(actor_id=operation.actor_id, limit=BATCH)
+        notify_overdue(actor_id=operation.actor_id, limit=BATCH)
         cancelled = Operation.objects.filter(pk=operation.pk, cancel_requested=True).exists()
     except DATABASE_TROUBLE:
         drop_connection()  # The reaper does the same once the lease has expired.

@@ -12,7 +12,7 @@ from django_browser_ops.backends import Backend, UnsettledOperation
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.closure import begin_reconciling, confirm_closed
-from django_browser_ops.lifecycle.notifications import announce_overdue
+from django_browser_ops.lifecycle.notifications import notify_overdue
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.models.operation import LEASE_EXPIRED
@@ -29,7 +29,7 @@ BATCH = 1_000
 class Reaped:
     expired: int
     closed: int
-    announced: int
+    notified: int
 
 
 def reap(*, actor_id: str | None = None) -> Reaped:
@@ -42,8 +42,8 @@ def reap(*, actor_id: str | None = None) -> Reaped:
     expired = sum(map(_expire, operations.filter(LEASE_EXPIRED)[:BATCH]))
     due = operations.filter(state__in=UNCONFIRMED, reconcile_due_at__lte=Now())
     closed = sum(map(_reconcile, due[:BATCH]))
-    announced = announce_overdue(actor_id=actor_id, limit=BATCH)
-    return Reaped(expired=expired, closed=closed, announced=announced)
+    notified = notify_overdue(actor_id=actor_id, limit=BATCH)
+    return Reaped(expired=expired, closed=closed, notified=notified)
 
 
 def reconcile_now(operation_id: UUID) -> None:
@@ -52,7 +52,7 @@ def reconcile_now(operation_id: UUID) -> None:
     fencing.expire(operation_id)
     if operation := row.filter(state__in=UNCONFIRMED).first():
         _reconcile(operation)
-        announce_overdue(actor_id=operation.actor_id, limit=BATCH)
+        notify_overdue(actor_id=operation.actor_id, limit=BATCH)
 
 
 def _expire(operation: Operation) -> bool:

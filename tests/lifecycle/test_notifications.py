@@ -50,19 +50,19 @@ def test_the_signal_follows_the_commit_of_the_result(fake, heard):
     assert stored(operation).signal_due_at is None
 
 
-def test_a_failure_is_announced(fake, heard):
+def test_a_failure_is_signalled(fake, heard):
     fake.before["navigate"] = NavigationFailed("No route.")
     run(**REQUEST)
     assert heard == ["NAVIGATION_FAILED"]
 
 
-def test_a_result_is_announced_though_closure_is_unconfirmed(fake, heard):
+def test_a_result_is_signalled_though_closure_is_unconfirmed(fake, heard):
     fake.confirms_closure = False
     assert deliver(reserved()) == "cleanup_pending"
     assert heard == ["ok"]
 
 
-def test_a_cancel_is_announced_when_its_transaction_commits(heard):
+def test_a_cancel_is_signalled_when_its_transaction_commits(heard):
     operation = reserved()
     with transaction.atomic():
         cancel(operation.pk, actor_id=ACTOR)
@@ -70,14 +70,14 @@ def test_a_cancel_is_announced_when_its_transaction_commits(heard):
     assert heard == ["CANCELLED"]
 
 
-def test_a_cancelled_worker_does_not_announce_again(fake, heard):
+def test_a_cancelled_worker_does_not_notify_again(fake, heard):
     operation = reserved()
     fake.before["navigate"] = lambda: cancel(operation.pk, actor_id=ACTOR)
     deliver(operation)
     assert heard == ["CANCELLED"]
 
 
-def test_a_worker_that_lost_its_lease_announces_the_unknown_result(fake, heard):
+def test_a_worker_that_lost_its_lease_signals_the_unknown_result(fake, heard):
     operation = reserved()
     fake.before["navigate"] = lambda: run_out(operation)
     deliver(operation)

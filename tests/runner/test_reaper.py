@@ -44,14 +44,14 @@ def lost(backend="", session_id="", **arguments):
 
 def test_a_living_lease_is_left_alone():
     operation = leased().operation
-    assert reap() == Reaped(expired=0, closed=0, announced=0)
+    assert reap() == Reaped(expired=0, closed=0, notified=0)
     assert reconcile(operation.pk).state == "starting"
 
 
 def test_our_browser_counts_as_closed_only_a_margin_after_the_lease():
     lease = leased()
     run_out(operation := lease.operation)
-    assert reap() == Reaped(expired=1, closed=0, announced=1)
+    assert reap() == Reaped(expired=1, closed=0, notified=1)
     with pytest.raises(FencedOut):
         lease.session_started(backend="", session_id="late")
     change(operation, lease_expires_at=from_now(-60))
@@ -75,7 +75,7 @@ def test_unproven_closure_keeps_the_slot_and_is_asked_about_ever_less_often(fake
 def test_a_failing_backend_does_not_keep_others_from_being_reaped(fake):
     fake.before["reconcile"] = RuntimeError()
     operations = [lost(fake.name), lost("absent.Backend"), lost()]
-    assert reap() == Reaped(expired=3, closed=1, announced=3)
+    assert reap() == Reaped(expired=3, closed=1, notified=3)
     assert [stored(each).state for each in operations] == ["unknown", "unknown", "closed"]
 
 

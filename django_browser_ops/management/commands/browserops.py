@@ -48,7 +48,7 @@ class Command(BaseCommand):
         reaped, queued = recover()
         self.stdout.write(
             f"Fenced {reaped.expired} expired leases, confirmed {reaped.closed} sessions closed, "
-            f"sent {reaped.announced} signals and queued {queued} operations."
+            f"sent {reaped.notified} signals and queued {queued} operations."
         )
 
     def _doctor(self, *, worker_here: bool) -> None:
