@@ -1,11 +1,13 @@
-"""Database connections that one heartbeat leaves to the next.
+"""A pool of database connections for the threads that renew leases.
 
-Each heartbeat has a thread of its own, and so would connect anew. PostgreSQL forks for that.
+Each operation renews its lease from a new thread (``lifecycle/heartbeat.py``), and Django gives
+each thread a connection of its own. Without the pool, PostgreSQL would fork for every operation.
 """
 
 import contextlib
 from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -13,53 +15,68 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django_browser_ops.db.transactions import connection, database
 from django_browser_ops.egress.switch import clock
 
-FRESH_SECONDS = 10
+MAX_IDLE_SECONDS = 10
 """A connection that idled for longer may have been dropped silently, and would hang a renewal."""
 
 
-class SpareConnections:
+class _IdleConnection(NamedTuple):
+    """An open connection that no thread is using, and the time at which it was given back."""
+
+    db: BaseDatabaseWrapper
+    since: float
+
+
+class HeartbeatPool:
+    """Keeps the connection of a heartbeat thread that has ended, for the next one to use."""
+
     def __init__(self) -> None:
-        self._keeping = False
-        self._idle: deque[tuple[float, BaseDatabaseWrapper]] = deque()
+        self._is_enabled = False
+        self._idle: deque[_IdleConnection] = deque()
 
     @contextlib.contextmanager
-    def kept(self) -> Iterator[None]:
-        """Only within this are any kept: a web process or a test must be left with none open."""
-        self._keeping = True
+    def enabled(self) -> Iterator[None]:
+        """Keep connections open during this block, and close them all at its end.
+
+        Only a worker enables the pool. A web process or a test must be left with no connection
+        open.
+        """
+        self._is_enabled = True
         try:
             yield
         finally:
-            self._keeping = False
-            while spare := self._pop():
-                spare[1].close()
+            self._is_enabled = False
+            while idle := self._take_oldest():
+                idle.db.close()
 
     @contextlib.contextmanager
-    def borrowed(self) -> Iterator[None]:
-        """For a thread that has not connected yet, and ends after this."""
-        while spare := self._pop():
-            left_at, db = spare
-            if clock() - left_at < FRESH_SECONDS:
-                connections[database()] = db
+    def lend_connection(self) -> Iterator[None]:
+        """Give this thread an idle connection, if there is one, and take it back afterwards.
+
+        The thread must not have connected yet, and must not use the database after the block.
+        """
+        while idle := self._take_oldest():
+            if clock() - idle.since < MAX_IDLE_SECONDS:
+                connections[database()] = idle.db
                 break
-            db.close()
+            idle.db.close()
         try:
             yield
         finally:
-            self._leave(connection())
+            self._give_back(connection())
 
-    def _leave(self, db: BaseDatabaseWrapper) -> None:
-        if not self._keeping or db.connection is None:
+    def _give_back(self, db: BaseDatabaseWrapper) -> None:
+        if not self._is_enabled or db.connection is None:
             db.close()
             return
         if not db.allow_thread_sharing:
             db.inc_thread_sharing()
-        self._idle.append((clock(), db))
+        self._idle.append(_IdleConnection(db, since=clock()))
 
-    def _pop(self) -> tuple[float, BaseDatabaseWrapper] | None:
+    def _take_oldest(self) -> _IdleConnection | None:
         try:
             return self._idle.popleft()
         except IndexError:
             return None
 
 
-spare_connections = SpareConnections()
+heartbeat_pool = HeartbeatPool()

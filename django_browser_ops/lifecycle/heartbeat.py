@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 
 from django_browser_ops.conf import conf
-from django_browser_ops.db.heartbeat_connections import spare_connections
+from django_browser_ops.db.heartbeat_connections import heartbeat_pool
 from django_browser_ops.db.transactions import DATABASE_TROUBLE, connection, drop_connection
 from django_browser_ops.egress.switch import clock
 from django_browser_ops.lifecycle.lease import Lease
@@ -36,7 +36,7 @@ def _beat(lease: Lease, done: threading.Event) -> None:
     pause = min(FENCE_CHECK_SECONDS, renew_every)
     if done.wait(pause):  # Quick work needs no connection.
         return
-    with spare_connections.borrowed():
+    with heartbeat_pool.lend_connection():
         while not lease.switch.lease_lapsed and lease.switch.remaining >= -CLEAN_UP_SECONDS:
             due = (now := clock()) - renewed >= renew_every
             try:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from django.db import connections
 
 from django_browser_ops.conf import conf
-from django_browser_ops.db.heartbeat_connections import spare_connections
+from django_browser_ops.db.heartbeat_connections import heartbeat_pool
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
@@ -56,7 +56,7 @@ class Worker:
         gc.collect()
         gc.freeze()
         try:
-            with spare_connections.kept():
+            with heartbeat_pool.enabled():
                 self._work(serve)
         finally:
             gc.unfreeze()

@@ -5,7 +5,7 @@ from django.db import connection
 from django.db.backends.signals import connection_created
 
 from django_browser_ops.db import heartbeat_connections
-from django_browser_ops.db.heartbeat_connections import spare_connections
+from django_browser_ops.db.heartbeat_connections import heartbeat_pool
 from django_browser_ops.lifecycle import heartbeat
 from django_browser_ops.lifecycle.lease import Lease
 from tests.support.operations import deliver, reserved, stored
@@ -52,7 +52,7 @@ def are_open(opened):
 
 
 def test_a_workers_heartbeats_share_a_connection_until_it_stops(opened, perform_slowly):
-    with spare_connections.kept():
+    with heartbeat_pool.enabled():
         for _ in range(3):
             perform_slowly()
         assert are_open(opened) == [True]
@@ -65,8 +65,8 @@ def test_outside_a_worker_no_connection_is_left_open(opened, perform_slowly):
 
 
 def test_a_connection_that_idled_long_is_replaced(opened, perform_slowly, monkeypatch):
-    monkeypatch.setattr(heartbeat_connections, "FRESH_SECONDS", 0)
-    with spare_connections.kept():
+    monkeypatch.setattr(heartbeat_connections, "MAX_IDLE_SECONDS", 0)
+    with heartbeat_pool.enabled():
         perform_slowly()
         perform_slowly()
         assert are_open(opened) == [False, True]
@@ -74,7 +74,7 @@ def test_a_connection_that_idled_long_is_replaced(opened, perform_slowly, monkey
 
 @pytest.mark.postgresql
 def test_a_connection_that_died_is_replaced(opened, perform_slowly):
-    with spare_connections.kept():
+    with heartbeat_pool.enabled():
         perform_slowly()
         with connection.cursor() as cursor:
             pid = opened[0].connection.info.backend_pid
