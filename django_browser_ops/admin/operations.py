@@ -14,9 +14,7 @@ from django_browser_ops import api
 from django_browser_ops.admin import charts, presentation
 from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import RecordAdmin
-from django_browser_ops.admin.explanations import ADVICE, why_waiting
-from django_browser_ops.admin.forms import TryForm
-from django_browser_ops.admin.listing import (
+from django_browser_ops.admin.changelist import (
     MAX_SEARCHED,
     AttentionFilter,
     CappedPaginator,
@@ -24,6 +22,8 @@ from django_browser_ops.admin.listing import (
     OutcomeFilter,
     search,
 )
+from django_browser_ops.admin.explanations import ADVICE, why_waiting
+from django_browser_ops.admin.forms import TryForm
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.errors import BrowserOpsError

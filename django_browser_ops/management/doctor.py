@@ -13,7 +13,7 @@ from django_browser_ops.conf import conf
 from django_browser_ops.db.transactions import connection
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.management.database import migrate_command
-from django_browser_ops.management.gate_trial import gate_fault
+from django_browser_ops.management.gate_check import gate_fault
 from django_browser_ops.monitoring import is_stalled, live_workers
 from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.dispatch import get_queue

@@ -5,7 +5,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.models.base import PrimaryModel
-from django_browser_ops.models.moments import DatabaseMomentField
+from django_browser_ops.models.fields import DatabaseClockField
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Operation
 from django_browser_ops.models.states import Decision
 from django_browser_ops.values.action import Action
@@ -31,7 +31,7 @@ class Approval(PrimaryModel):
     decided_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
     decided_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
-    expires_at = DatabaseMomentField("expires")
+    expires_at = DatabaseClockField("expires")
 
     class Meta:
         default_permissions = ("view", "delete")

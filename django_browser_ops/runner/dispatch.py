@@ -32,7 +32,7 @@ _JOB_TIMEOUT = LIMITS["max_seconds"].highest + 300
 
 
 @dataclass(slots=True)
-class _Outlet:
+class _QueueConnection:
     queue: "Queue"
     resting_until: float = 0
     quiet_until: float = 0
@@ -53,7 +53,7 @@ def dispatch_lost() -> int:
 
 
 def get_queue() -> "Queue":
-    return _outlet().queue
+    return _queue_connection().queue
 
 
 def open_queue(name: str) -> "Queue":
@@ -81,17 +81,17 @@ def _sending(send: Callable[["Queue"], int]) -> int:
         return 0
     import redis
 
-    outlet = _outlet()
-    if time.monotonic() < outlet.resting_until:
+    link = _queue_connection()
+    if time.monotonic() < link.resting_until:
         return 0
     try:
-        return send(outlet.queue)
+        return send(link.queue)
     except redis.RedisError as error:
-        if (now := time.monotonic()) >= outlet.quiet_until:
+        if (now := time.monotonic()) >= link.quiet_until:
             logger.warning("Redis is away (%s); the work waits for it.", type(error).__name__)
-            outlet.quiet_until = now + REST_SECONDS
+            link.quiet_until = now + REST_SECONDS
         if isinstance(error, redis.TimeoutError):
-            outlet.resting_until = now + REST_SECONDS
+            link.resting_until = now + REST_SECONDS
     except DATABASE_TROUBLE:
         drop_connection()
     return 0
@@ -117,11 +117,11 @@ def _send_missing(queue: "Queue") -> int:
     return sent
 
 
-def _outlet() -> _Outlet:
-    return _outlet_for(conf.queue, repr(settings.RQ_QUEUES[conf.queue]))  # type: ignore[misc]
+def _queue_connection() -> _QueueConnection:
+    return _connect(conf.queue, repr(settings.RQ_QUEUES[conf.queue]))  # type: ignore[misc]
 
 
 @cache
-def _outlet_for(name: str, configuration: str) -> _Outlet:
+def _connect(name: str, configuration: str) -> _QueueConnection:
     """Kept for its connection pool, for as long as the queue's configuration stays the same."""
-    return _Outlet(open_queue(name))
+    return _QueueConnection(open_queue(name))

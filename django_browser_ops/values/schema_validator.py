@@ -45,12 +45,12 @@ class _Patterns:
             yield ValidationError(problem)
 
 
-def _multiple_of(checker: Any, step: float, value: Any, _: Any) -> Iterator[ValidationError]:
+def _multiple_of(checker: Any, divisor: float, value: Any, _: Any) -> Iterator[ValidationError]:
     # In binary floating point, 19.99 is no multiple of 0.01.
     if checker.is_type(value, "number") and (
-        not -math.inf < value < math.inf or Fraction(str(value)) % Fraction(str(step))
+        not -math.inf < value < math.inf or Fraction(str(value)) % Fraction(str(divisor))
     ):
-        yield ValidationError(f"{value} is not a multiple of {step}")
+        yield ValidationError(f"{value} is not a multiple of {divisor}")
 
 
 def _unique(_: Any, wanted: bool, value: Any, __: Any) -> Iterator[ValidationError]:

@@ -29,10 +29,10 @@ def fit_extraction(
     """Return data that fits and still suits its schema, its evidence, and whether it was cut."""
     if size_of(data) <= max_bytes:
         return data, evidence, False
-    root = _Slot([deepcopy(data)], 0, shapes_of(dict(schema)))
-    for step in (_trim_lists, _shorten_long_strings, _drop_optional, _shorten_all_strings):
+    root = _Place([deepcopy(data)], 0, shapes_of(dict(schema)))
+    for shrink in (_trim_lists, _shorten_long_strings, _drop_optional, _shorten_all_strings):
         if (excess := size_of(root.value) - max_bytes) > 0:
-            step(root, excess)
+            shrink(root, excess)
     require_fit(root.value, max_bytes)
     kept = {pointer: entry for pointer, entry in evidence.items() if _holds(root.value, pointer)}
     return root.value, kept, True
@@ -47,7 +47,7 @@ def _holds(data: Any, pointer: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class _Slot:
+class _Place:
     """A place in extracted data, with the shapes that its schema allows there."""
 
     owner: Any
@@ -66,22 +66,22 @@ class _Slot:
     def minimum(self, keyword: str) -> int:
         return max((int(shape.keywords.get(keyword, 0)) for shape in self.shapes), default=0)
 
-    def children(self) -> Iterator["_Slot"]:
+    def children(self) -> Iterator["_Place"]:
         value, shapes = self.value, self.shapes
         if isinstance(value, list):
             for index in range(len(value)):
-                yield _Slot(value, index, [one for shape in shapes for one in shape.item(index)])
+                yield _Place(value, index, [one for shape in shapes for one in shape.item(index)])
         elif isinstance(value, dict):
             for key in value:
                 allowed = [one for shape in shapes for one in shape.properties.get(key, ())]
-                yield _Slot(value, key, allowed, all(key not in one.required for one in shapes))
+                yield _Place(value, key, allowed, all(key not in one.required for one in shapes))
 
-    def walk(self) -> Iterator["_Slot"]:
+    def walk(self) -> Iterator["_Place"]:
         yield self
         for child in self.children():
             yield from child.walk()
 
-    def outer_lists(self) -> Iterator["_Slot"]:
+    def outer_lists(self) -> Iterator["_Place"]:
         if isinstance(self.value, list):
             yield self
         else:
@@ -89,52 +89,52 @@ class _Slot:
                 yield from child.outer_lists()
 
 
-def _trim_lists(root: _Slot, excess: int) -> None:
+def _trim_lists(root: _Place, excess: int) -> None:
     """Outer lists go first, so that the items which stay are whole."""
     level = list(root.outer_lists())
     while level and excess > 0:
-        excess = drop_items([(slot.value, slot.minimum("minItems")) for slot in level], excess)
-        level = [one for slot in level for item in slot.children() for one in item.outer_lists()]
+        excess = drop_items([(place.value, place.minimum("minItems")) for place in level], excess)
+        level = [one for place in level for item in place.children() for one in item.outer_lists()]
 
 
-def _shorten_long_strings(root: _Slot, excess: int) -> None:
+def _shorten_long_strings(root: _Place, excess: int) -> None:
     _shorten_strings(root, excess, SHORT_STRING)
 
 
-def _shorten_all_strings(root: _Slot, excess: int) -> None:
+def _shorten_all_strings(root: _Place, excess: int) -> None:
     _shorten_strings(root, excess, 0)
 
 
-def _shorten_strings(root: _Slot, excess: int, keep: int) -> None:
+def _shorten_strings(root: _Place, excess: int, keep: int) -> None:
     """Cut the longest strings to one common size, the largest that saves enough."""
-    slots = [slot for slot in root.walk() if _is_prose(slot)]
-    floors = [max(keep, slot.minimum("minLength")) for slot in slots]
-    sizes = [(size_of(s.value), size_of(s.value[:n])) for s, n in zip(slots, floors, strict=True)]
+    places = [place for place in root.walk() if _is_prose(place)]
+    floors = [max(keep, place.minimum("minLength")) for place in places]
+    sizes = [(size_of(s.value), size_of(s.value[:n])) for s, n in zip(places, floors, strict=True)]
 
     def saves_too_little(cap: int) -> bool:
         return sum(max(size - max(cap, least), 0) for size, least in sizes) < excess
 
     largest = max((size for size, _ in sizes), default=0)
     cap = bisect_right(range(1, largest + 1), False, key=saves_too_little)
-    for slot, floor in zip(slots, floors, strict=True):
-        slot.owner[slot.key] = slot.value[: max(floor, clean_end(slot.value, cap))]
+    for place, floor in zip(places, floors, strict=True):
+        place.owner[place.key] = place.value[: max(floor, clean_end(place.value, cap))]
 
 
-def _is_prose(slot: _Slot) -> bool:
+def _is_prose(place: _Place) -> bool:
     """Half a URL, date or code is not a shorter value but a wrong one."""
     return (
-        isinstance(slot.value, str)
-        and not BARE_URL.fullmatch(slot.value)
-        and not any(key in shape.keywords for shape in slot.shapes for key in _FIXED_FORM)
+        isinstance(place.value, str)
+        and not BARE_URL.fullmatch(place.value)
+        and not any(key in shape.keywords for shape in place.shapes for key in _FIXED_FORM)
     )
 
 
-def _drop_optional(root: _Slot, excess: int) -> None:
+def _drop_optional(root: _Place, excess: int) -> None:
     """Inner properties go first: their owner may then fit, and none is counted twice."""
     levels = [[root]]
-    while children := [child for slot in levels[-1] for child in slot.children()]:
+    while children := [child for place in levels[-1] for child in place.children()]:
         levels.append(children)
     target = size_of(root.value) - excess
     for level in reversed(levels):
-        entries = [(slot.owner, str(slot.key)) for slot in level if slot.optional]
+        entries = [(place.owner, str(place.key)) for place in level if place.optional]
         drop_entries(entries, size_of(root.value) - target)

@@ -26,8 +26,8 @@ def fit_inspection(data: dict[str, Any], max_bytes: int) -> tuple[dict[str, Any]
     drop_items([(data[key], 0) for key in ("actions", "links") if data.get(key)], excess)
     # A bloated title or metadata must not crowd out the text, so each first gets a share.
     share = max_bytes // 4
-    steps = [("metadata", share), ("title", share), ("markdown", 0), ("metadata", 0), ("title", 0)]
-    for key, floor in steps:
+    floors = [("metadata", share), ("title", share), ("markdown", 0), ("metadata", 0), ("title", 0)]
+    for key, floor in floors:
         if data.get(key) and (excess := size_of(data) - max_bytes) > 0:
             data[key] = _shrink(data[key], max(floor, size_of(data[key]) - excess))
     for key in sorted(data, key=lambda key: key in ("title", "markdown")):

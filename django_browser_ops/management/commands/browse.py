@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from django_browser_ops.management.browsing.exits import exit_statuses
+from django_browser_ops.management.browsing.exit_statuses import exit_statuses
 from django_browser_ops.management.browsing.flags import Flags
-from django_browser_ops.management.browsing.many import browse_many
-from django_browser_ops.management.browsing.one import browse_one
 from django_browser_ops.management.browsing.output import Output
+from django_browser_ops.management.browsing.single_url import browse_url
+from django_browser_ops.management.browsing.url_list import browse_list
 from django_browser_ops.management.console import DEFAULT_CONCURRENCY, concurrency
 from django_browser_ops.management.database import require_tables
 
@@ -45,6 +45,6 @@ class Command(BaseCommand):
             flags = Flags.parse(options)
             require_tables()
             if flags.url is None:
-                browse_many(flags, output)
+                browse_list(flags, output)
             else:
-                browse_one(flags.url, flags, output)
+                browse_url(flags.url, flags, output)

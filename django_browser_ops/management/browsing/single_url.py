@@ -9,7 +9,7 @@ from django.core.management.base import CommandError
 from django_browser_ops.api.inline import perform_inline
 from django_browser_ops.api.submission import submit
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.management.browsing.exits import Exit, failure
+from django_browser_ops.management.browsing.exit_statuses import Exit, failure
 from django_browser_ops.management.browsing.flags import Flags
 from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.console import on_signals
@@ -17,7 +17,7 @@ from django_browser_ops.models import Operation
 from django_browser_ops.values.urls import complete_url
 
 
-def browse_one(url: str, flags: Flags, output: Output) -> None:
+def browse_url(url: str, flags: Flags, output: Output) -> None:
     _check_paths(url, flags.screenshot)
     request = flags.request(complete_url(url))
     operation = submit(request, actor_id=flags.actor, run_id=flags.run, inline=True)

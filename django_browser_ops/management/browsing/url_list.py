@@ -10,14 +10,14 @@ from django.core.management.base import CommandError
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.management.browsing.batch import Batch
-from django_browser_ops.management.browsing.exits import Exit
+from django_browser_ops.management.browsing.exit_statuses import Exit
 from django_browser_ops.management.browsing.flags import Flags
 from django_browser_ops.management.browsing.inputs import STDIN, Line, read_urls
 from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.console import MAX_CONCURRENCY, on_signals
 
 
-def browse_many(flags: Flags, output: Output) -> None:
+def browse_list(flags: Flags, output: Output) -> None:
     source = _source(flags)
     # The threads set the pace: in the budget, another --concurrency would change the keys.
     template = flags.request("https://each-line.invalid/", max_concurrent=MAX_CONCURRENCY)

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from django_browser_ops.admin import listing
+from django_browser_ops.admin import changelist
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.models import Presence
 from tests.admin.pages import finished, listed, text, unknown, url
@@ -44,7 +44,7 @@ def test_search_finds_by_error_code(admin_client):
 
 
 def test_only_an_id_is_searched_for_beyond_the_newest(admin_client, monkeypatch):
-    monkeypatch.setattr(listing, "MAX_SEARCHED", 2)
+    monkeypatch.setattr(changelist, "MAX_SEARCHED", 2)
     oldest, *newest = reserved(), reserved(), reserved()
     assert listed(admin_client, q="shop") == set(newest)
     assert listed(admin_client, q=oldest.pk) == {oldest}
@@ -65,7 +65,7 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(admin_client, page):
 
 
 def test_counting_stops_at_the_limit_and_says_so(admin_client, monkeypatch):
-    monkeypatch.setattr(listing, "MAX_COUNTED", 150)
+    monkeypatch.setattr(changelist, "MAX_COUNTED", 150)
     copy_operation(reserved(), 300)
     response = admin_client.get(url("changelist"))
     assert "150 operations" in text(response)

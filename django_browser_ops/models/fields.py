@@ -7,7 +7,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils import timezone
 
 
-class DatabaseMomentField(models.DateTimeField):
+class DatabaseClockField(models.DateTimeField):
     """A moment on the database's clock, which reads like any other of the site's datetimes.
 
     SQLite's clock is in UTC, whereas without ``USE_TZ`` Django takes what is stored for local time.
