@@ -1,3 +1,5 @@
+"""The Django app's configuration."""
+
 from django.apps import AppConfig
 from django.core import checks
 
@@ -5,6 +7,8 @@ from django_browser_ops.checks import check_settings
 
 
 class BrowserOpsConfig(AppConfig):
+    """The app, which registers the system checks of its settings."""
+
     name = "django_browser_ops"
     verbose_name = "Browser operations"
     default_auto_field = "django.db.models.BigAutoField"

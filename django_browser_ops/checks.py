@@ -18,6 +18,7 @@ from django_browser_ops.values.policy import SourcePolicy
 
 
 def check_settings(**kwargs: Any) -> list[CheckMessage]:
+    """Return a message for each key of ``BROWSER_OPS`` that is unknown or has a wrong value."""
     given = getattr(settings, "BROWSER_OPS", {})
     if not isinstance(given, Mapping):
         return [Error("BROWSER_OPS must be a dict.", id="django_browser_ops.E001")]

@@ -22,6 +22,8 @@ DEFAULTS: dict[str, Any] = {
 
 
 class Conf:
+    """Typed access to ``BROWSER_OPS``. Each property is the key of that name, or its default."""
+
     @property
     def context_factory(self) -> str | None:
         return self._get("CONTEXT_FACTORY") or None

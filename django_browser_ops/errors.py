@@ -1,10 +1,20 @@
-"""Every failure has a code. A caller's mistake raises; the rest is stored in a ``Result``."""
+"""The app's exceptions, one for each error code.
+
+A caller's mistake is raised at the call. A failure during an operation is stored in its ``Result``,
+as an ``ErrorDetail`` with the same code.
+"""
 
 from typing import ClassVar
 
 
 class BrowserOpsError(Exception):
-    """The base of all errors. ``retryable`` says whether a new operation could fare better."""
+    """The base class of the app's errors.
+
+    Attributes:
+        code: The name of the kind of error, such as ``"HTTP_ERROR"``. Each subclass sets its own.
+        message: What went wrong, for a person to read.
+        retryable: Whether a new operation could fare better. Nothing is retried automatically.
+    """
 
     code: ClassVar[str] = "PROVIDER_ERROR"
     retryable: bool = False
@@ -17,57 +27,83 @@ class BrowserOpsError(Exception):
 
 
 class InvalidInput(BrowserOpsError, ValueError):
+    """An argument is wrong, or a blocking call was made inside a transaction."""
+
     code = "INVALID_INPUT"
 
 
 class NotAuthorized(BrowserOpsError):
+    """The policy refuses the page, or a key, operation or context belongs to other work."""
+
     code = "NOT_AUTHORIZED"
 
 
 class UnsupportedSecurityCapability(BrowserOpsError):
+    """The backend does not enforce the egress policy."""
+
     code = "UNSUPPORTED_SECURITY_CAPABILITY"
 
 
 class BudgetExhausted(BrowserOpsError):
+    """A limit on time, steps, bytes, tokens or the actor's backlog was reached."""
+
     code = "BUDGET_EXHAUSTED"
 
 
 class NavigationFailed(BrowserOpsError):
+    """The page could not be reached: DNS, TLS or the connection failed."""
+
     code = "NAVIGATION_FAILED"
     retryable = True
 
 
 class HttpError(BrowserOpsError):
+    """The site answered with a status of 400 or above."""
+
     code = "HTTP_ERROR"
 
 
 class UnsupportedContent(BrowserOpsError):
+    """The URL gives nothing readable: no content, a download, or a PDF without text."""
+
     code = "UNSUPPORTED_CONTENT"
 
 
 class SchemaMismatch(BrowserOpsError):
+    """The page's data does not fit the schema."""
+
     code = "SCHEMA_MISMATCH"
 
 
 class ProviderError(BrowserOpsError):
+    """The browser, the backend, the model or the context factory failed."""
+
     code = "PROVIDER_ERROR"
 
 
 class SessionUnknown(BrowserOpsError):
+    """The outcome cannot be confirmed. The site may have been visited, or acted on."""
+
     code = "SESSION_UNKNOWN"
 
 
 class Cancelled(BrowserOpsError):
+    """The operation was cancelled."""
+
     code = "CANCELLED"
 
 
 class ApprovalRequired(BrowserOpsError):
+    """The approval is missing, expired, rejected, revoked or used, or has no successful preview."""
+
     code = "APPROVAL_REQUIRED"
 
 
 class ApprovalStale(BrowserOpsError):
+    """The page is no longer the one that was approved."""
+
     code = "APPROVAL_STALE"
 
 
 class FencedOut(SessionUnknown):
-    """This worker's lease is gone: it may report its session closed, and nothing else."""
+    """This worker has lost its lease. All that it may still write is that its session is closed."""

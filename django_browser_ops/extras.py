@@ -1,4 +1,4 @@
-"""Naming the extra to install when an optional library is missing."""
+"""The error that names the extra to install when an optional library is missing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,12 +7,12 @@ from django_browser_ops.errors import ProviderError
 
 
 class MissingExtra(ProviderError, ImportError):
-    """Raised at an import, and stored as ``PROVIDER_ERROR`` when a worker meets it."""
+    """An optional library is not installed. In a worker, it is stored as ``PROVIDER_ERROR``."""
 
 
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
-    """Put this around the imports of what an extra installs."""
+    """Turn a failed import in this block into a ``MissingExtra`` that names the extra."""
     try:
         yield
     except ModuleNotFoundError as error:

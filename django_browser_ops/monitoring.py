@@ -1,4 +1,4 @@
-"""How things stand, for the admin, for ``doctor`` and for your own metrics."""
+"""Figures on workers and operations, for the admin, ``doctor`` and your own metrics."""
 
 import contextlib
 from collections import Counter
@@ -22,6 +22,15 @@ _HOUR = timedelta(hours=1)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LiveWorker:
+    """A worker process that is alive.
+
+    Attributes:
+        name: Its host name and process id, as ``host:pid``.
+        concurrency: How many operations it can run at once.
+        running: How many operations it has leased now.
+        started_at: When it started, if that is known.
+    """
+
     name: str
     concurrency: int
     running: int
@@ -30,6 +39,14 @@ class LiveWorker:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Hour:
+    """The operations that finished within one hour.
+
+    Attributes:
+        start: When the hour began.
+        outcomes: The number of results with each status.
+        mean_seconds: The mean time from lease to result, or ``None`` if nothing ran.
+    """
+
     start: datetime
     outcomes: dict[str, int]
     mean_seconds: float | None
@@ -37,6 +54,18 @@ class Hour:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Overview:
+    """The state of all workers and operations at one moment.
+
+    Attributes:
+        workers: The workers that are alive.
+        backlog: How many operations wait for a worker or a slot.
+        oldest_wait_seconds: How long the oldest of those has waited, or ``None`` if none waits.
+        running: How many operations are leased.
+        unconfirmed: How many have no worker, and a session that is not confirmed closed.
+        needs_attention: How many ``needing_attention()`` selects.
+        hours: The last 24 hours, oldest first. The last is the current one.
+    """
+
     workers: list[LiveWorker]
     backlog: int
     oldest_wait_seconds: float | None
@@ -47,11 +76,12 @@ class Overview:
 
     @property
     def stalled(self) -> bool:
-        """Work waits, and no worker is alive."""
+        """Whether work is waiting while no worker is alive."""
         return bool(self.backlog) and not self.workers
 
 
 def overview() -> Overview:
+    """Return the current figures, which the admin's overview page shows too."""
     now, operations = timezone.now(), Operation.objects.all()
     waiting = operations.filter(state=State.RESERVED)
     oldest = waiting.order_by("created_at").values_list("created_at", flat=True).first()
@@ -69,12 +99,16 @@ def overview() -> Overview:
 
 
 def is_stalled() -> bool:
-    """``Overview.stalled``, without the cost of the other figures."""
+    """Return ``Overview.stalled``, without the cost of the other figures."""
     return Operation.objects.filter(state=State.RESERVED).exists() and not live_workers()
 
 
 def needing_attention(operations: QuerySet[Operation]) -> QuerySet[Operation]:
-    """Those that are stuck, have waited long, or ended as ``unknown`` within the last day."""
+    """Return the operations that are stuck, have waited long, or lately ended as ``unknown``.
+
+    Args:
+        operations: The queryset to narrow down.
+    """
     now = timezone.now()
     reasons = [
         Q(state__in=UNCONFIRMED),
@@ -88,6 +122,7 @@ def needing_attention(operations: QuerySet[Operation]) -> QuerySet[Operation]:
 
 
 def live_workers() -> list[LiveWorker]:
+    """Return the workers that are alive, including ``rqworker`` processes on the app's queue."""
     leased = Operation.objects.filter(state__in=LEASED).order_by("state")
     load = Counter(leased.values_list("worker", flat=True))
     alive = Presence.objects.filter(expires_at__gt=Now()).order_by("name")
@@ -99,7 +134,7 @@ def live_workers() -> list[LiveWorker]:
 
 
 def _stock_workers() -> list[tuple[str, int, datetime | None]]:
-    """``rqworker`` processes, which only Redis knows of."""
+    """Return the name, concurrency and start of each ``rqworker``, which only Redis knows of."""
     if not conf.queue:
         return []
     from redis import RedisError

@@ -1,7 +1,18 @@
+"""The signals that the app sends.
+
+Each is sent at least once, so make receivers idempotent. Connect them in ``AppConfig.ready()``,
+because any process may be the one that sends. A receiver's exception is logged and changes no
+result.
+
+Attributes:
+    operation_finished: Sent after a result of any status is committed. The sender is the
+        ``Operation`` class, and the argument ``operation`` is the instance.
+    approval_requested: Sent when a proposal's preview is ready for a person to review. The sender
+        is the ``Approval`` class, and the argument ``approval`` is the instance.
+"""
+
 from django.dispatch import Signal
 
 operation_finished = Signal()
-"""Sent with ``operation`` after its result is committed, at least once."""
 
 approval_requested = Signal()
-"""Sent with ``approval`` when its preview is ready for a person, at least once."""

@@ -15,7 +15,7 @@ ALIAS = "browser_ops"
 
 
 class PrivateStorage(FileSystemStorage):
-    """Apart from ``MEDIA_ROOT``, which web servers hand to anyone."""
+    """The default storage: a folder outside ``MEDIA_ROOT``, which web servers serve to anyone."""
 
     def __init__(self) -> None:
         folder = Path(getattr(settings, "BASE_DIR", ".")) / "browser_ops_artifacts"
@@ -26,6 +26,8 @@ class PrivateStorage(FileSystemStorage):
 
 
 class _ConfiguredStorage(LazyObject):  # type: ignore[type-arg]
+    """The artifacts' storage, looked up in the settings on first use."""
+
     def _setup(self) -> None:
         self._wrapped = storages[ALIAS] if ALIAS in settings.STORAGES else PrivateStorage()
 
@@ -34,11 +36,12 @@ _storage: Any = _ConfiguredStorage()
 
 
 def artifact_storage() -> Storage:
+    """Return the storage for artifacts. A migration names this function by its dotted path."""
     return cast("Storage", _storage)
 
 
 def delete_files(operation_id: UUID) -> None:
-    """Delete the operation's folder, and so also a file whose worker died before recording it."""
+    """Delete an operation's folder, including any file whose worker died before recording it."""
     storage, folder = artifact_storage(), str(operation_id)
     with contextlib.suppress(FileNotFoundError):
         for name in storage.listdir(folder)[1]:

@@ -1,3 +1,5 @@
+"""The admin pages on which a person reviews proposals."""
+
 from collections.abc import Callable
 from typing import Any
 
@@ -37,8 +39,10 @@ def _remedy(
 
 
 class ApprovalAdmin(RecordAdmin):
+    """The list of proposals, and the page that shows one's preview and takes the decision."""
+
     remedies = (
-        # Not from the list, where nobody has seen what they approve.
+        # Approving is not a list action, because the list does not show the preview.
         _remedy(proposals.approve, "Approved.", OPEN & Q(preview__outcome="ok"), in_list=False),
         _remedy(proposals.reject, "Rejected.", OPEN),
         _remedy(proposals.revoke, "Revoked.", Q(state=Decision.APPROVED, operation__outcome="")),
@@ -127,7 +131,7 @@ class ApprovalAdmin(RecordAdmin):
 
 
 def _other_values(targets: list[Target]) -> list[tuple[str, str]]:
-    """What the forms hold already, and will send along with what the steps set."""
+    """Return the values that the forms already hold, and will send with what the steps set."""
     values = {key: value for target in targets for key, value in target.values.items()}
     touched = {target.key for target in targets}
     return [(key, value) for key, value in values.items() if key not in touched]

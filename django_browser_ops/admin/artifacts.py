@@ -1,10 +1,12 @@
+"""Serving captured files in the admin."""
+
 from django.http import FileResponse, Http404
 
 from django_browser_ops.models import Operation
 
 
 def serve_artifact(operation: Operation, kind: str) -> FileResponse:
-    """For a caller who has checked the permission. A stranger's file gets no powers here."""
+    """Return an artifact's file, sandboxed as it is untrusted. The caller checks permissions."""
     artifact = operation.artifacts.filter(kind=kind).first()
     if artifact is None:
         raise Http404("The operation has no such artifact.")

@@ -1,4 +1,4 @@
-"""What the app's admin pages share: nothing is edited, and each change is a named remedy."""
+"""The base of the app's admin pages, which are read-only but for buttons called remedies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,27 +33,39 @@ class Done:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Remedy:
-    """A button on an object's page, and perhaps an action of the list."""
+    """Something that an operator can do to a record, such as cancel it.
+
+    Attributes:
+        name: Its name in URLs and among the list's actions.
+        label: The text of its button.
+        permission: The permission that the user needs.
+        applies: The condition that a record must meet.
+        perform: Called with the record, ``by`` (the user) and the form's fields.
+        question: If set, the text of a page that asks for confirmation first.
+        form: The form on that page.
+        in_list: Whether it is also an action of the change list.
+    """
 
     name: str
     label: str
     permission: str
     applies: Q
     perform: Callable[..., Done]
-    """Called with the object, ``by`` (the user) and the form's fields."""
     question: str = ""
-    """With a question, the remedy asks for confirmation."""
     form: type[forms.Form] = forms.Form
     in_list: bool = True
 
 
 class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """A model admin with a read-only page for each record, and a button for each remedy."""
+
     remedies: tuple[Remedy, ...] = ()
 
     class Media:
         css = {"all": ["django_browser_ops/admin.css"]}
 
     def page_context(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
+        """Return the template context of one record's page."""
         raise NotImplementedError
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -113,6 +125,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def apply(
         self, request: HttpRequest, remedy: Remedy, selected: QuerySet[Any], page_of: Any = None
     ) -> HttpResponse | None:
+        """Perform a remedy on the selected records, or return the page that asks to confirm it."""
         if not request.user.has_perm(remedy.permission):
             raise PermissionDenied
         objects = list(selected.filter(remedy.applies)[:MAX_SELECTED])
@@ -131,6 +144,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return None
 
     def viewable(self, request: HttpRequest, object_id: str) -> Any:
+        """Return the record if the user may view it, or raise a 403 or a 404."""
         obj = self.get_object(request, unquote(object_id))
         if not self.has_view_permission(request, obj):
             raise PermissionDenied
@@ -161,7 +175,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         form: forms.Form,
         page_of: Any,
     ) -> HttpResponse:
-        # The selection goes round as it came, since a field for each row could pass Django's limit.
+        # Post the selection back unchanged: a field for each row could exceed Django's limit.
         names = ("action", "select_across", ACTION_CHECKBOX_NAME)
         context = {
             "title": remedy.label,

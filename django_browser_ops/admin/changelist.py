@@ -20,6 +20,8 @@ MAX_SEARCHED = 100_000
 
 
 class CappedPaginator(Paginator):  # type: ignore[type-arg]
+    """A paginator that stops counting at ``MAX_COUNTED`` rows."""
+
     @cached_property
     def count(self) -> int:
         operations: Any = self.object_list
@@ -31,6 +33,8 @@ class CappedPaginator(Paginator):  # type: ignore[type-arg]
 
 
 class AttentionFilter(admin.SimpleListFilter):
+    """A filter for the operations that an operator should look at."""
+
     title = "attention"
     parameter_name = "attention"
 
@@ -42,7 +46,7 @@ class AttentionFilter(admin.SimpleListFilter):
 
 
 class ChoiceFilter(admin.SimpleListFilter):
-    """Django's own filter would read the whole table to learn a field's few values."""
+    """A filter with fixed values. Django's own would read the whole table to find them."""
 
     parameter_name: str
     values: Sequence[str]
@@ -59,17 +63,24 @@ class ChoiceFilter(admin.SimpleListFilter):
 
 
 class OutcomeFilter(ChoiceFilter):
+    """A filter by the result's status."""
+
     title = parameter_name = "outcome"
     values = OUTCOMES
 
 
 class KindFilter(ChoiceFilter):
+    """A filter by the kind of operation."""
+
     title = parameter_name = "kind"
     values = (*KINDS, "preview", "act")
 
 
 def search(operations: QuerySet[Operation], term: str) -> QuerySet[Operation]:
-    """No index can find part of a URL, so only the newest operations are read for it."""
+    """Return the operation with this id, or the recent ones that match the term.
+
+    No index can find part of a URL, so only the newest ``MAX_SEARCHED`` are searched.
+    """
     if not (term := term.strip()):
         return operations
     with contextlib.suppress(ValueError):

@@ -10,7 +10,7 @@ from django_browser_ops.monitoring import Hour
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Column:
-    """An hour of the chart. Heights are percentages, as text so that no locale respells them."""
+    """An hour of the chart. Heights are percentages, as text so templates don't localise them."""
 
     start: datetime
     label: str

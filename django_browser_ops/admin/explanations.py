@@ -30,6 +30,7 @@ ADVICE = {
 
 
 def why_waiting(operation: Operation) -> str:
+    """Return why an operation is not progressing and what to do, or an empty string."""
     if operation.state == State.RESERVED:
         if (held := slots_held(operation.actor_id)) >= operation.max_concurrent:
             return f"It waits for a slot: its actor holds {held} of {operation.max_concurrent}."

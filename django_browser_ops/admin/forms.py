@@ -1,3 +1,5 @@
+"""The form of the admin's "Try a URL" page."""
+
 import json
 from typing import Any
 
@@ -9,6 +11,8 @@ from django_browser_ops.values.urls import MAX_URL_LENGTH, complete_url, parse_u
 
 
 class TryForm(forms.Form):
+    """A URL and a few options, from which an operator enqueues an operation."""
+
     url = forms.CharField(
         label="URL",
         max_length=MAX_URL_LENGTH,
@@ -40,6 +44,7 @@ class TryForm(forms.Form):
             raise forms.ValidationError(f"This is not JSON: {error}.") from None
 
     def arguments(self) -> dict[str, Any]:
+        """Return the cleaned data as arguments of ``enqueue``."""
         data = self.cleaned_data
         return {
             "kind": "inspect" if data["schema"] is None else "extract",

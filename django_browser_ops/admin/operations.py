@@ -1,3 +1,5 @@
+"""The admin pages for operations."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -33,6 +35,8 @@ from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
 
 
 class OperationAdmin(RecordAdmin):
+    """The list of operations, the page of each, the overview and "Try a URL"."""
+
     remedies = REMEDIES
     list_display = ["address", "state_badge", "outcome_badge", "actor", "kind", "took", "created"]
     list_per_page = 50
@@ -78,7 +82,7 @@ class OperationAdmin(RecordAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Operation]:
         operations = super().get_queryset(request).defer("request_json", "result_json")
         if "actor_id" in request.GET:
-            # True of every row, but it opens the index that starts with state and actor.
+            # Every row matches, but this lets the planner use the index on state and actor.
             return operations.filter(state__in=State.values)
         return operations
 
@@ -160,7 +164,7 @@ class OperationAdmin(RecordAdmin):
             raise PermissionDenied
         form = TryForm(request.POST if request.method == "POST" else None)
         if form.is_valid():
-            # Never an actor of the operator's choosing, whose logins the page would then get.
+            # The operator may not choose the actor: the page would get that actor's logins.
             actor_id = f"admin:{request.user.pk}"
             try:
                 operation = api.enqueue(actor_id=actor_id, run_id="admin", **form.arguments())

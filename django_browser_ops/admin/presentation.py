@@ -29,7 +29,7 @@ def badge(value: str, label: str = "") -> str:
 
 
 def outcome_badge(operation: Operation) -> str:
-    """An error goes by its code. Without a result there is no badge."""
+    """Return a badge with the result's status or error code, or nothing if there is no result."""
     label = operation.error_code if operation.outcome == "error" else ""
     return operation.outcome and badge(operation.outcome, label)
 

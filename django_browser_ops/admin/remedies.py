@@ -22,6 +22,8 @@ MAX_DELETED = 500
 
 
 class ReasonForm(forms.Form):
+    """Asks how an operator knows that a session is closed, for the operation's timeline."""
+
     reason = forms.CharField(
         label="How do you know?", max_length=500, widget=forms.Textarea({"rows": 3, "cols": 70})
     )
@@ -53,7 +55,11 @@ def _confirm_closed(operation: Operation, *, by: Any, reason: str) -> Done:
 def delete_settled(
     model_admin: Any, request: HttpRequest, selected: QuerySet[Operation]
 ) -> HttpResponse | None:
-    """Django's action, which alone would load any number of rows and blame a lack of permission."""
+    """Run Django's delete action, unless too many operations are selected or one is not over.
+
+    Django alone would load any number of rows, and report an unfinished one as a lack of
+    permission.
+    """
     if selected[MAX_DELETED:].exists():
         refusal = (
             f"At most {MAX_DELETED:,} operations are deleted at one time. "

@@ -1,4 +1,4 @@
-"""A step in the words of the person who approves it."""
+"""Describing steps in plain words, for the person who approves them."""
 
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
@@ -13,7 +13,7 @@ from django_browser_ops.values.target import Target
 def step_rows(
     actions: Sequence[Action], targets: Sequence[Target], receipt: Result | None
 ) -> list[dict[str, Any]]:
-    """Each step, with its target once the preview has one, and its outcome once it has one."""
+    """Return a table row for each step, with its target and its outcome where they are known."""
     outcomes = (
         [each["outcome"] for each in receipt.data["steps"]] if receipt and receipt.data else []
     )
@@ -37,7 +37,7 @@ def _row(action: Action, target: Target | None, outcome: str | None) -> dict[str
 
 
 def _describe(action: Action, target: Target | None) -> tuple[str, str]:
-    """Return what is done, and apart from that the value, which may be long or hold anything."""
+    """Return a step's description and, separately, its value, which may be long or untrusted."""
     where = f"the {target.description}" if target else action.selector
     match action.method, list(action.arguments):
         case "fill", [""]:

@@ -15,6 +15,11 @@ with needing("mcp"):
 
 
 def build_server(tools: BrowserTools) -> MCPServer[Any]:
+    """Return an MCP server that offers the tools.
+
+    Args:
+        tools: The tools, bound to their actor and run.
+    """
     server: MCPServer[Any] = MCPServer("django-browser-ops", log_level=None)
     for function in tools.functions:
         reads = function not in (tools.propose_actions, tools.check_proposal)
@@ -24,7 +29,7 @@ def build_server(tools: BrowserTools) -> MCPServer[Any]:
 
 
 def _as_text(tool: Tool) -> Callable[..., Awaitable[CallToolResult]]:
-    """Once and compact, where the SDK would send a reply twice and indented."""
+    """Wrap a tool to reply with compact JSON text. The SDK would send it twice, and indented."""
 
     @wraps(tool)
     async def wrapper(**arguments: Any) -> CallToolResult:

@@ -11,7 +11,13 @@ with needing("llm"):
 
 
 class BrowserToolset(FunctionToolset[Any]):
-    """``Agent(model, toolsets=[BrowserToolset(BrowserTools(actor_id=…, run_id=…))])``."""
+    """The tools for Pydantic AI: ``Agent(model, toolsets=[BrowserToolset(tools)])``.
+
+    It passes on the id of each tool call, so a replayed conversation visits no page twice.
+
+    Args:
+        tools: The ``BrowserTools`` to offer, bound to their actor and run.
+    """
 
     def __init__(self, tools: BrowserTools) -> None:
         super().__init__([asynchronous(function) for function in tools.functions], id="browser")

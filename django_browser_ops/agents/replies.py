@@ -1,4 +1,4 @@
-"""What a model is told. All that a page had a hand in stands under ``untrusted``."""
+"""The tools' replies to a model. Content from a page goes under the key ``untrusted``."""
 
 import json
 from typing import Any, Literal
@@ -30,6 +30,7 @@ _OTHERWISE = "The fault is the host's. Try once more if retryable is true; else 
 
 
 def failure(error: ErrorDetail, *, status: str = "error") -> Reply:
+    """Return the reply for an error, with advice on what to do next."""
     return {
         "status": status,
         "error": {"code": error.code, "message": error.message, "retryable": error.retryable},
@@ -38,11 +39,12 @@ def failure(error: ErrorDetail, *, status: str = "error") -> Reply:
 
 
 def reading(operation: Operation, *, section: Section = "text", part: int = 1) -> Reply:
+    """Return the reply for a read: one part of one section of its result."""
     reply: Reply = {"operation_id": str(operation.pk)}
     if (result := operation.result) is None:
         return reply | {"status": "waiting", "next": "Call read_more with this operation_id later."}
     if result.dropped and part == 1:
-        # Pointers come from the host's schema and reasons from us, so no page has a hand in them.
+        # These can be trusted: pointers come from the host's schema, and reasons from this app.
         reply["dropped"] = result.dropped
     if result.error:
         # A message may quote the page.
@@ -65,6 +67,7 @@ def reading(operation: Operation, *, section: Section = "text", part: int = 1) -
 
 
 def proposal(approval: Approval) -> Reply:
+    """Return the reply for a proposal: its state, or how its steps went."""
     reply: Reply = {"approval_id": str(approval.pk)}
     if approval.action_was_deleted:
         advice = "The steps may have been taken, but their record was deleted. Do not repeat them."
@@ -105,7 +108,7 @@ def compact(value: Any) -> str:
 
 
 def _split(text: str) -> list[str]:
-    """Parts that join to the text again, and end at a line or a word where one is near."""
+    """Split text into parts without losing any, at the end of a line or word where one is near."""
     parts, start = [], 0
     while len(text) - start > PART_CHARS:
         earliest, end = start + PART_CHARS * 3 // 4, start + PART_CHARS

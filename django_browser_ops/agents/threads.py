@@ -1,3 +1,5 @@
+"""Calling the blocking tools from async frameworks."""
+
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any
@@ -7,7 +9,7 @@ from django_browser_ops.db.threads import in_own_thread
 
 
 def asynchronous(tool: Callable[..., Reply]) -> Callable[..., Awaitable[Reply]]:
-    """The same tool for an async framework, which may then call several at once."""
+    """Return an async version of a tool. Each call gets a thread, so several can run at once."""
 
     @wraps(tool)
     async def wrapper(*args: Any, **kwargs: Any) -> Reply:

@@ -42,7 +42,7 @@ class Step:
 
 
 def _replying(tool: Callable[P, Reply]) -> Callable[P, Reply]:
-    """A model's mistake is a reply that it can learn from, not an exception that ends its run."""
+    """Wrap a tool to return errors as replies, so that a model's mistake does not end its run."""
 
     @wraps(tool)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> Reply:
@@ -57,7 +57,23 @@ def _replying(tool: Callable[P, Reply]) -> Callable[P, Reply]:
 
 
 class BrowserTools:
-    """Plain typed functions, bound to one actor and run. ``functions`` lists those on offer."""
+    """Browser tools for a model, as plain typed functions that are bound to one actor and run.
+
+    The functions block, and refuse to work inside a transaction.
+
+    Args:
+        actor_id: The actor whose operations the calls create.
+        run_id: Their run. The tools can read only this run's results.
+        schemas: JSON Schemas or Pydantic model classes by name. Each adds a tool
+            ``extract_<name>``.
+        budget: The most that one call may spend. A model can only lower it.
+        allow_proposals: Whether to offer ``propose_actions`` and ``check_proposal``. No tool
+            approves.
+        use_worker: Whether to wait for a worker, instead of running the browser in this process.
+
+    Attributes:
+        functions: The tools on offer, for any framework that reads signatures and docstrings.
+    """
 
     def __init__(
         self,
@@ -83,7 +99,12 @@ class BrowserTools:
 
     @contextlib.contextmanager
     def call(self, call_id: str | None) -> Iterator[None]:
-        """Within this, a call that repeats an id and its arguments attaches to the first."""
+        """Make the tool calls in this block idempotent.
+
+        Args:
+            call_id: The framework's id for the tool call, or ``None``. A call that repeats an id
+                and its arguments gets the first call's operation.
+        """
         token = _call_id.set(call_id)
         try:
             yield
@@ -210,7 +231,10 @@ class BrowserTools:
         operation.refresh_from_db()
 
     def _key(self, *arguments: Any) -> str | None:
-        """With the arguments, since some models number the calls of every turn from zero."""
+        """Return the idempotency key of the current tool call, if it has an id.
+
+        The key covers the arguments too, because some models reuse ids in every turn.
+        """
         call_id = _call_id.get()
         return call_id and f"tool:{digest_of(ascii([self._owner, call_id, arguments]))}"
 

@@ -1,1 +1,1 @@
-"""Transactions, connections and polling, on whichever database the host routes us to."""
+"""Transactions, connections and polling, on the database to which the app is routed."""

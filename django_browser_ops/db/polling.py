@@ -11,7 +11,7 @@ LONGEST_PAUSE = 0.25
 
 
 def pauses(timeout: float | None = None, *, shortest: float = SHORTEST_PAUSE) -> Iterator[float]:
-    """How long to sleep before each look at the database, until ``timeout`` has passed.
+    """Yield the seconds to sleep before each query of a polling loop, until ``timeout`` passes.
 
     A pause is a fifteenth of the time waited so far, so polling is quick while an answer is likely
     and cheap once it is not.

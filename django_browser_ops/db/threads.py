@@ -20,7 +20,8 @@ async def in_own_thread(work: Callable[[], T]) -> T:
         finally:
             connections.close_all()
 
-    # A transaction belongs to that thread: there, the work refuses it or joins a test's.
+    # An open transaction belongs to the shared thread. The work must run there to see it: it then
+    # refuses a caller's transaction, or joins a test case's.
     if await sync_to_async(lambda: connection().in_atomic_block)():
         return await sync_to_async(work)()
     return await sync_to_async(closing_connections, thread_sensitive=False)()

@@ -23,12 +23,13 @@ from django_browser_ops.errors import InvalidInput
 
 M = TypeVar("M", bound=Model)
 
-# InternalError is how PostgreSQL's end to an idle transaction arrives.
+# InternalError is raised when PostgreSQL ends a transaction that was idle for too long.
 DATABASE_TROUBLE = (OperationalError, InterfaceError, InternalError)
 LOCK_TIMEOUT_MILLISECONDS = 2_000
 
 
 def database() -> str:
+    """Return the alias of the database that holds the app's tables."""
     return router.db_for_write(apps.get_model("django_browser_ops", "Operation"))
 
 
@@ -37,13 +38,13 @@ def connection() -> BaseDatabaseWrapper:
 
 
 def from_now(seconds: float) -> ExpressionWrapper:  # type: ignore[type-arg]
-    """A moment on the database's clock, the only one that all workers share."""
+    """Return an expression for a time on the database's clock, the only one all workers share."""
     return ExpressionWrapper(Now() + timedelta(seconds=seconds), output_field=DateTimeField())
 
 
 @contextmanager
 def short_transaction() -> Iterator[None]:
-    """A transaction that cannot stall others for long, even if this process freezes inside it."""
+    """Open a transaction that cannot block others for long, even if this process freezes in it."""
     db = connection()
     outermost = not db.in_atomic_block
     with transaction.atomic(using=db.alias):
@@ -65,19 +66,20 @@ def lock(row: QuerySet[M], *, skip_locked: bool = False) -> M | None:
 
 
 def lock_another(row: QuerySet[M], *, skip_locked: bool = False) -> M | None:
-    """``lock``, in a transaction that holds a row already, and with it SQLite's one lock."""
+    """Like ``lock``, for a transaction that has locked a row and so has SQLite's write lock."""
     return next(iter(row.select_for_update(skip_locked=skip_locked)), None)
 
 
 def hold(row: QuerySet[M], *, skip_locked: bool = False) -> bool:
-    """``lock``, for a row that need not be read."""
+    """Lock a row that need not be read, and return whether it was found and locked."""
     return write_first(row) or lock_another(row, skip_locked=skip_locked) is not None
 
 
 def write_first(row: QuerySet[M]) -> bool:
-    """Take SQLite's one lock. A transaction that has read first is refused it without a wait.
+    """Take SQLite's write lock with an update that changes nothing.
 
-    Returns whether a row was written, which on other databases none is.
+    SQLite waits for that lock only in a transaction that has not read yet; otherwise it fails at
+    once. Returns whether a row was updated, which is never so on a database that has row locks.
     """
     if connection().features.has_select_for_update:
         return False
@@ -85,19 +87,23 @@ def write_first(row: QuerySet[M]) -> bool:
 
 
 def drop_connection() -> None:
-    """After trouble with the database, let the next query connect afresh."""
+    """Close the connection after a database error, so that the next query opens a new one."""
     if not connection().in_atomic_block:
         connection().close()
 
 
 def close_stale_connections() -> None:
-    """Between jobs, as Django does between requests. Our own is replaced only when it fails."""
+    """Close old connections to other databases between jobs, as Django does between requests.
+
+    The app's own connection is replaced only when it fails.
+    """
     for other in connections.all(initialized_only=True):
         if other.alias != database() and not other.in_atomic_block:
             other.close_if_unusable_or_obsolete()
 
 
 def refuse_open_transaction(call: str) -> None:
+    """Raise ``InvalidInput`` inside a transaction, unless it is a test case's own."""
     db = connection()
     blocks: list[Any] = db.atomic_blocks
     if any(not block._from_testcase for block in blocks) or not (blocks or db.get_autocommit()):

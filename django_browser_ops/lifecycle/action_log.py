@@ -1,4 +1,4 @@
-"""The log of an action's steps, by which no step is dispatched twice or without approval."""
+"""The record of dispatched steps, which keeps a step from running twice or without approval."""
 
 from django.db.models import QuerySet
 
@@ -12,7 +12,7 @@ from django_browser_ops.values.target import Target
 
 
 class StoredActionLog:
-    """Commits each step before and after it is dispatched, while its approval still holds."""
+    """An action log that commits before and after each step, and checks the approval before."""
 
     def __init__(self, lease: Lease) -> None:
         self._lease = lease

@@ -42,7 +42,10 @@ def propose(request: Request, *, actor_id: str, run_id: str, key: str | None) ->
 
 
 def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
-    """The row's lock lets one of any number of simultaneous decisions through."""
+    """Record a decision. If it approves, also reserve the operation that acts.
+
+    The row is locked, so only one of several simultaneous decisions succeeds.
+    """
     with short_transaction():
         row = Approval.objects.filter(pk=approval_id)
         if (approval := lock(row)) is None:
@@ -74,7 +77,7 @@ def check_unexpired(approval: Approval) -> None:
 
 
 def approved_request(approval: Approval) -> Request:
-    """The only request that an approval can authorise: its preview's, now as an action."""
+    """Return the one request that an approval authorises: its preview's, with the kind ``act``."""
     preview: Operation = approval.preview
     request = preview.request
     bound = (approval.actor_id, approval.run_id, approval.url, "preview", approval.request_digest)

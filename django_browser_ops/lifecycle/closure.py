@@ -26,9 +26,10 @@ def confirm_closed(operation_id: UUID, cause: str) -> bool:
 
 
 def begin_reconciling(operation: Operation) -> bool | None:
-    """Count an attempt and set the time of the next, so that only one reaper makes each.
+    """Claim this attempt to reconcile for the calling reaper, and schedule the next.
 
-    Returns whether the lease is over with a margin, or ``None`` if another reaper came first.
+    Returns whether the lease has been over for a safe margin, or ``None`` if another reaper came
+    first.
     """
     attempts = operation.reconcile_attempts
     row = Operation.objects.filter(

@@ -1,4 +1,8 @@
-"""Taking an operation away from its worker: by cancelling it, or because the worker is lost."""
+"""Taking an operation away from its worker: by cancelling it, or because the worker is lost.
+
+To fence an operation is to raise its ``fence`` counter. Every write of a worker requires the value
+that it leased with, so none succeeds afterwards.
+"""
 
 from typing import Any
 from uuid import UUID
@@ -18,7 +22,7 @@ LEASE_RAN_OUT = "The worker's lease ran out"
 
 
 def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
-    """Cancel an operation that has no result yet, and say whether it had none."""
+    """Cancel an operation that has no result yet, and return whether it was cancelled."""
     with short_transaction():
         operation = lock(Operation.objects.filter(pk=operation_id, outcome=""))
         if operation is None:

@@ -17,7 +17,7 @@ CLEAN_UP_SECONDS = 20
 
 @contextlib.contextmanager
 def heartbeat(lease: Lease) -> Iterator[None]:
-    """Renew a lease beside the work, and throw its switch as soon as it is fenced."""
+    """Renew a lease from a thread during this block, and trip its switch if the lease is lost."""
     if connection().in_atomic_block:  # A test case's transaction: see `acquire`.
         yield
         return

@@ -1,4 +1,4 @@
-"""Taking an operation, and the writes of the worker that holds it."""
+"""The lease: one worker's exclusive right to run an operation, for a limited time."""
 
 import os
 import socket
@@ -47,7 +47,7 @@ def worker_name() -> str:
 
 
 def declined(operation: Operation) -> Declined | None:
-    """Why an operation cannot be leased, whatever its actor's slots."""
+    """Return why an operation cannot be leased even if its actor has a free slot, or ``None``."""
     if operation.cancel_requested:
         return "cancelled"
     if operation.state in SETTLED:
@@ -56,6 +56,7 @@ def declined(operation: Operation) -> Declined | None:
 
 
 def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> "Lease | Declined":
+    """Lease a reserved operation if its actor has a free slot, or return why it was declined."""
     # Inside a test case's transaction no other connection sees the row: none can renew the
     # lease, and none can take it away.
     unseen = connection().in_atomic_block
@@ -92,7 +93,10 @@ def _hold_actor(actor_id: str, *, skip_locked: bool) -> bool:
 
 
 class Lease:
-    """Every write raises ``FencedOut`` unless the fence is unchanged and the lease unexpired."""
+    """A worker's hold on one operation, through which it makes all its writes.
+
+    A write raises ``FencedOut`` if the operation was fenced or the lease has expired.
+    """
 
     def __init__(self, operation: Operation, switch: DeadMansSwitch) -> None:
         self.operation = operation
@@ -137,11 +141,13 @@ class Lease:
         self._artifacts.append(artifact)
 
     def store(self, result: Result, *, refused: list[str]) -> None:
+        """Store the result, its artifacts and the refused hosts, and move on to ``closing``."""
         cause = f"Result stored: {result.error.code if result.error else result.status}"
         changes = result_fields(self.operation, result) | asdict(self.usage)
         self._move(State.CLOSING, cause, refused_hosts=refused, **changes)
 
     def release(self, *, closed: bool) -> None:
+        """End the lease. Unless the session is ``closed``, the operation keeps its slot."""
         if not closed:
             state = State.UNKNOWN if self.operation.outcome == "unknown" else State.CLEANUP_PENDING
             self._move(state, "The session's closure is not confirmed", reconcile_due_at=Now())
@@ -151,6 +157,7 @@ class Lease:
             self._move(State.CLOSED, "Session closed", signal_due_at=None)
 
     def renew(self) -> bool:
+        """Extend the lease, and return whether it was still held."""
         lease_until = clock() + conf.lease_seconds
         held = self._row.filter(_UNEXPIRED, state__in=LEASED)
         if not held.update(lease_expires_at=from_now(conf.lease_seconds)):
@@ -162,12 +169,13 @@ class Lease:
         return fence_of(self.operation.pk) == self.operation.fence
 
     def lose(self) -> FencedOut:
-        """Throw the switch, now that the lease is known to be gone, and return the reason."""
+        """Trip the switch because the lease is gone, and return the error to raise."""
         reason = FencedOut("The operation was cancelled, or its lease ran out.")
         self.switch.trip(reason)
         return reason
 
     def remember(self, **changes: Any) -> None:
+        """Copy committed changes to the operation in memory."""
         for name, value in changes.items():
             setattr(self.operation, name, value)
 
@@ -188,7 +196,7 @@ class Lease:
         self.remember(state=to, **changes)
 
     def _commit(self, attempt: Callable[[], object]) -> None:
-        """A database that is away is tried again for as long as the lease lasts."""
+        """Run a write, retrying after database errors for as long as the lease lasts."""
         while not self.switch.lease_lapsed:
             try:
                 if attempt():

@@ -62,6 +62,7 @@ def _check_backlog(actor_id: str) -> None:
 
 
 def _attach(wanted: Operation) -> Operation:
+    """Return the operation that already has this key, if its run and request are the same."""
     existing = Operation.objects.get(
         actor_id=wanted.actor_id, idempotency_key=wanted.idempotency_key
     )

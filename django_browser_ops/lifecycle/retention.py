@@ -1,4 +1,4 @@
-"""Deleting what is old."""
+"""Deleting old operations and learned selectors."""
 
 from datetime import timedelta
 

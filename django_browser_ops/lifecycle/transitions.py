@@ -1,4 +1,4 @@
-"""The one write that changes a state."""
+"""The update through which every change of an operation's state goes."""
 
 import json
 import logging
@@ -54,6 +54,7 @@ def result_fields(operation: Operation, result: Result) -> dict[str, Any]:
 
 
 def log_fields(operation: Operation) -> dict[str, Any]:
+    """Return the ``extra`` fields of a log record about an operation."""
     return {
         "operation_id": str(operation.pk),
         "actor_id": operation.actor_id,

@@ -1,0 +1,1 @@
+"""The management commands, and the code that only they use."""

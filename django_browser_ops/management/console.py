@@ -13,10 +13,11 @@ from django.core.management.base import OutputWrapper
 DEFAULT_CONCURRENCY = 4
 MAX_CONCURRENCY = 256
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
-"""What steers a terminal or breaks a line unseen. Tab and newline are not among them."""
+"""Control characters and Unicode line separators, except tab and newline."""
 
 
 def printable(text: str) -> str:
+    """Return text without the control characters by which a page could steer a terminal."""
     return CONTROLS.sub(lambda match: " " if match[0].isspace() else "", text)
 
 
@@ -47,6 +48,7 @@ def logging_to(output: OutputWrapper, level: int) -> Iterator[None]:
 
 @contextmanager
 def on_signals(callback: Callable[[], None], *signals: signal.Signals) -> Iterator[None]:
+    """Call ``callback`` on these OS signals during the block. Off the main thread, do nothing."""
     if threading.current_thread() is not threading.main_thread():
         signals = ()
     previous = {each: signal.signal(each, lambda *_: callback()) for each in signals}

@@ -1,4 +1,4 @@
-"""A database that is away or not migrated, as one line instead of a traceback."""
+"""Reporting an unreachable or unmigrated database in one line, instead of a traceback."""
 
 from django.core.management.base import CommandError
 from django.db import DEFAULT_DB_ALIAS

@@ -20,6 +20,8 @@ from django_browser_ops.runner.dispatch import get_queue
 
 
 class Verdict(StrEnum):
+    """How a check came out. Only ``FAILED`` makes the command fail."""
+
     OK = "ok"
     WARNING = "warning"
     FAILED = "failed"
@@ -27,6 +29,8 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """The outcome of one check: its verdict, what was found, and how to fix it."""
+
     verdict: Verdict
     text: str
     remedy: str = ""
@@ -37,6 +41,7 @@ _START_A_WORKER = "Start one with `manage.py runbrowserworker`."
 
 
 def examine(*, worker_here: bool) -> Iterator[tuple[str, Finding]]:
+    """Run the checks in order, and yield the subject and the finding of each."""
     yield "database", (database := _database())
     yield "migrations", (migrations := _migrations() if _is_ok(database) else _NOT_CHECKED)
     yield "queue", _queue()

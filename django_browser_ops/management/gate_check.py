@@ -18,7 +18,7 @@ _HOST = "127.0.0.1"
 
 
 def gate_fault(backend: Backend) -> str | None:
-    """Say what is wrong, or ``None`` if the page loaded and its escape was refused."""
+    """Return what is wrong, or ``None`` if the page loaded and the gate refused its request."""
     with socket.create_server((_HOST, 0)) as forbidden:
         target = f"{_HOST}:{forbidden.getsockname()[1]}"
         try:
@@ -33,6 +33,8 @@ def gate_fault(backend: Backend) -> str | None:
 
 def _visit(backend: Backend, html: str) -> list[str]:
     class Page(BaseHTTPRequestHandler):
+        """Serves the test page at every path."""
+
         def do_GET(self) -> None:
             self.wfile.write(f"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{html}".encode())
 

@@ -1,3 +1,5 @@
+"""The app's tables. Read them freely, and change them only through the public calls."""
+
 from django_browser_ops.models.approval import Approval
 from django_browser_ops.models.artifact import Artifact
 from django_browser_ops.models.learned_selectors import LearnedSelectors

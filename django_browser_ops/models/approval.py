@@ -1,3 +1,5 @@
+"""The table of proposals and the decisions on them."""
+
 import uuid
 
 from django.db import models
@@ -16,7 +18,22 @@ OPEN = models.Q(state=Decision.PENDING, expires_at__gt=Now())
 
 
 class Approval(PrimaryModel):
-    """A proposal to act, and a person's decision. Its preview holds the request that it binds."""
+    """A proposal to act on a page, and a person's decision on it.
+
+    Attributes:
+        id: The UUID that ``approve``, ``reject`` and ``revoke`` take.
+        actor_id: The actor who proposed the actions.
+        run_id: The run that the proposal belongs to.
+        url: The page on which the actions start.
+        request_digest: The digest of the preview's request. No other request is authorised.
+        preview: The operation that looked at the page without touching it.
+        operation: The operation that acts, or ``None`` before approval and after its deletion.
+        state: ``pending``, ``approved``, ``rejected`` or ``revoked``.
+        decided_by: The name of whoever made the latest decision.
+        decided_at: When that decision was made, or ``None``.
+        created_at: When the actions were proposed.
+        expires_at: The time after which the approval can be neither given nor used.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
@@ -42,15 +59,16 @@ class Approval(PrimaryModel):
 
     @property
     def actions(self) -> tuple[Action, ...]:
+        """The proposed steps, in order."""
         return self.preview.request.actions
 
     @property
     def action_was_deleted(self) -> bool:
-        """The approval was used, and the record of how it went is gone."""
+        """Whether the proposal was approved and its acting operation has since been deleted."""
         return self.state == Decision.APPROVED and self.operation_id is None
 
     def has_expired(self) -> bool:
-        """By the database's clock."""
+        """Return whether ``expires_at`` has passed on the database's clock."""
         return not Approval.objects.filter(pk=self.pk, expires_at__gt=Now()).exists()
 
     @property

@@ -1,3 +1,5 @@
+"""The table of captured files, which are deleted with their operation."""
+
 from functools import partial
 from typing import Any
 
@@ -11,7 +13,15 @@ from django_browser_ops.storage import artifact_storage, delete_files
 
 
 class Artifact(PrimaryModel):
-    """A captured file: a screenshot, a PDF or a page's preview image."""
+    """A captured file: a screenshot, a PDF or a page's preview image.
+
+    Attributes:
+        operation: The operation that captured it.
+        kind: The name that asked for it in ``capture``, such as ``"screenshot"``.
+        file: The stored file. In the default storage it has no public URL.
+        content_type: Its media type, such as ``"image/png"``.
+        size: Its length in bytes.
+    """
 
     operation = models.ForeignKey(Operation, models.CASCADE, related_name="artifacts")
     kind = models.CharField(max_length=16)
@@ -35,6 +45,7 @@ class Artifact(PrimaryModel):
 
     @property
     def path(self) -> str:
+        """The name under which the file is saved in the storage."""
         return f"{self.operation_id}/{self.kind}.{self.content_type.partition('/')[2]}"
 
 

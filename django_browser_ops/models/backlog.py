@@ -1,4 +1,4 @@
-"""Which operation goes next. Each query is a few steps down one index, at any table size."""
+"""The queries that choose the next operation. Each is an index lookup, at any table size."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from django_browser_ops.models.states import HOLDING_A_SLOT, LEASED, State
 
 
 class Waiting(NamedTuple):
-    """All that a queue message says."""
+    """A reserved operation, as the four values that its queue message carries."""
 
     id: UUID
     actor_id: str
@@ -18,12 +18,16 @@ class Waiting(NamedTuple):
 
 
 def slots_held(actor_id: str, *, except_by: str | None = None) -> int:
+    """Count the actor's slots in use, leaving out those leased by the worker ``except_by``."""
     held = Operation.objects.filter(state__in=HOLDING_A_SLOT, actor_id=actor_id)
     return (held.exclude(state__in=LEASED, worker=except_by) if except_by else held).count()
 
 
 def next_of(actor_id: str, *, once_free: str | None = None) -> Waiting | None:
-    """The actor's oldest operation that has a slot, now or once the named worker is done."""
+    """Return the actor's oldest reserved operation for which a slot is free.
+
+    The slots that the worker named ``once_free`` has leased count as free.
+    """
     held = slots_held(actor_id, except_by=once_free)
     ready = Operation.objects.filter(
         state=State.RESERVED, actor_id=actor_id, max_concurrent__gt=held
@@ -33,7 +37,7 @@ def next_of(actor_id: str, *, once_free: str | None = None) -> Waiting | None:
 
 
 def waiting_actors(*, after: str = "") -> Iterator[str]:
-    """Each actor with a backlog, once, beginning with the one whose turn follows ``after``'s."""
+    """Yield each actor that has a backlog, in order, starting past ``after`` and wrapping round."""
     yield from _actors_between(after, None)
     if after:
         yield from _actors_between("", after)

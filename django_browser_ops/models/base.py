@@ -1,9 +1,13 @@
+"""The base class that keeps the app's models off read replicas."""
+
 from typing import Any, ClassVar, Self
 
 from django.db import models, router
 
 
 class _PrimaryQuerySet(models.QuerySet[Any]):
+    """A queryset that reads from the database that it would write to."""
+
     _db: str | None
     _hints: dict[str, Any]
 
@@ -13,11 +17,13 @@ class _PrimaryQuerySet(models.QuerySet[Any]):
 
 
 class _PrimaryManager(models.Manager[Any]):
+    """The manager whose querysets read from the primary database."""
+
     _queryset_class = _PrimaryQuerySet
 
 
 class PrimaryModel(models.Model):
-    """Read where it is written, also through a relation or as a deferred field.
+    """A model that is always read from the primary database, even through a relation.
 
     Django would ask the router for a replica, which may lack the row or hold an old fence.
     """

@@ -1,3 +1,5 @@
+"""A model field for times that the database's clock sets."""
+
 from datetime import UTC, datetime
 from typing import Any
 
@@ -8,9 +10,10 @@ from django.utils import timezone
 
 
 class DatabaseClockField(models.DateTimeField):
-    """A moment on the database's clock, which reads like any other of the site's datetimes.
+    """A datetime that is set from the database's clock, and read like any other on the site.
 
-    SQLite's clock is in UTC, whereas without ``USE_TZ`` Django takes what is stored for local time.
+    SQLite's clock is in UTC, but without ``USE_TZ`` Django reads stored values as local time. This
+    field converts between the two.
     """
 
     def from_db_value(

@@ -1,3 +1,5 @@
+"""The table of selectors that were learned from a language model's answers."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -6,7 +8,15 @@ from django_browser_ops.models.operation import MAX_ID_LENGTH
 
 
 class LearnedSelectors(PrimaryModel):
-    """Where a model found a schema's values on one site, so that it need not be asked again."""
+    """Where a model found a schema's fields on one site, so that it need not be asked again.
+
+    Attributes:
+        actor_id: The actor whose operations learned the selectors, and alone may use them.
+        key: A digest of the origin, the schema and the instruction.
+        origin: The site's scheme, host and port.
+        rules_json: How to find each field again, as JSON text.
+        learned_at: When the selectors were last learned.
+    """
 
     actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
     key = models.CharField(max_length=64, help_text="A digest of origin, schema and instruction.")

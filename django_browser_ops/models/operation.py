@@ -1,3 +1,5 @@
+"""The tables of operations, their events and their actors."""
+
 import asyncio
 import json
 import time
@@ -37,7 +39,45 @@ class Actor(PrimaryModel):
 
 
 class Operation(PrimaryModel):
-    """One request, its progress and its result. Only ``lifecycle`` writes to it."""
+    """One request, its progress and its result. Change it only through the public calls.
+
+    Attributes:
+        id: A UUID.
+        actor_id: Who asked. Idempotency keys and slots belong to the actor.
+        run_id: The caller's name for the larger piece of work.
+        idempotency_key: The caller's key for this operation, or ``None``.
+        rerun_of: The operation that ``rerun`` copied, or ``None``.
+        kind: ``inspect`` or ``extract``; for actions, ``preview`` or ``act``.
+        url: The normalised URL.
+        request_json: The stored form of ``request``.
+        request_digest: A digest of every argument that shapes the work.
+        max_concurrent: The operation starts only while its actor holds fewer slots than this.
+        state: A value of ``State``.
+        fence: A counter that rises when the operation is leased or taken from its worker, so that a
+            late worker cannot write.
+        worker: The ``host:pid`` of the process that leased it.
+        lease_expires_at: When the lease ends, unless it is renewed.
+        backend: The name of the backend that runs it.
+        session_id: The backend's name for the session.
+        cancel_requested: Whether it was cancelled.
+        steps_dispatched: How many steps were sent to the page.
+        steps_done: How many of those are known to be done.
+        reconcile_due_at: When the backend is next asked whether the session is closed.
+        reconcile_attempts: How often the backend has been asked.
+        result_json: The stored form of ``result``.
+        outcome: The result's status. Empty until there is a result.
+        error_code: The code of the result's error, or empty.
+        refused_hosts: The hosts, with ports, that the policy kept the page from reaching.
+        model_calls: How many requests were made to a language model.
+        tokens: The tokens of those requests, in both directions.
+        signal_due_at: When a reaper will send ``operation_finished``, if it has not been sent.
+        created_at: When it was asked for.
+        started_at: When it was leased, or ``None``.
+        finished_at: When its result was stored, or ``None``.
+        seconds: The time from the lease to the result, or ``None``.
+        artifacts: The related manager of its captured files.
+        events: The related manager of its timeline.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
@@ -111,14 +151,25 @@ class Operation(PrimaryModel):
 
     @property
     def request(self) -> Request:
+        """What the operation was asked to do."""
         return Request.from_dict(json.loads(self.request_json))
 
     @property
     def result(self) -> Result | None:
+        """How the operation ended, or ``None`` if it had not when this instance was loaded."""
         return Result.from_dict(json.loads(self.result_json)) if self.result_json else None
 
     def wait(self, timeout: float | None = 120) -> Result:
-        """Return the result, or raise ``TimeoutError`` if there is none in ``timeout`` seconds."""
+        """Block until the result is stored, refresh this instance, and return the result.
+
+        Args:
+            timeout: The most seconds to wait, or ``None`` for no limit.
+
+        Raises:
+            TimeoutError: There is no result yet. The operation goes on.
+            InvalidInput: The call is inside a transaction, or ``timeout`` is not a number.
+            Operation.DoesNotExist: The operation was rolled back or deleted.
+        """
         refuse_open_transaction("wait()")
         for pause in pauses(timeout):
             time.sleep(pause)
@@ -127,6 +178,11 @@ class Operation(PrimaryModel):
         raise self._timeout(timeout)
 
     async def await_result(self, timeout: float | None = 120) -> Result:
+        """Wait for the result without blocking the event loop. It returns and raises as ``wait``.
+
+        Args:
+            timeout: The most seconds to wait, or ``None`` for no limit.
+        """
         await sync_to_async(refuse_open_transaction)("await_result()")
         for pause in pauses(timeout):
             await asyncio.sleep(pause)
@@ -149,7 +205,15 @@ class Operation(PrimaryModel):
 
 
 class Event(PrimaryModel):
-    """One transition of an operation."""
+    """One entry in an operation's timeline: a change of state, or progress within a state.
+
+    Attributes:
+        operation: The operation that it happened to.
+        created_at: When it happened.
+        state: The operation's state afterwards.
+        fence: The operation's fence afterwards.
+        cause: What happened, for a person to read.
+    """
 
     operation = models.ForeignKey(Operation, models.CASCADE, related_name="events")
     created_at = models.DateTimeField(default=timezone.now)

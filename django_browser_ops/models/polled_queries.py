@@ -1,6 +1,7 @@
-"""The questions that are asked over and over while waiting.
+"""The queries that polling loops repeat.
 
-They are SQL, because the ORM takes ten times as long to build one as the database takes to answer.
+They are raw SQL, because the ORM takes ten times as long to build one as the database takes to
+answer it.
 """
 
 from typing import Any
@@ -16,7 +17,7 @@ _ID: Any = UUIDField()
 
 
 def outcome_of(operation_id: UUID) -> str | None:
-    """Empty while there is no result, and ``None`` if there is no such operation."""
+    """Return the result's status: empty if there is none yet, ``None`` for a missing operation."""
     outcome: str | None = _ask("SELECT outcome FROM {} WHERE id = %s", _stored(operation_id))
     return outcome
 

@@ -4,6 +4,19 @@ from django.db.models import TextChoices
 
 
 class State(TextChoices):
+    """The states of an operation.
+
+    Attributes:
+        RESERVED: It waits for a worker or a slot.
+        STARTING: It is leased, and its context and session are being made.
+        ACTIVE: Its session is open.
+        CLOSING: Its result is stored, and its session is being closed.
+        UNKNOWN: Neither its outcome nor its session's closure is confirmed.
+        CLEANUP_PENDING: It has a result, but its session's closure is not confirmed.
+        CLOSED: It is over, with a result of any status.
+        CANCELLED: It is over, because it was cancelled.
+    """
+
     RESERVED = "reserved"
     STARTING = "starting"
     ACTIVE = "active"

@@ -1,3 +1,5 @@
+"""The table of workers that are alive."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -6,7 +8,14 @@ from django_browser_ops.models.operation import MAX_ID_LENGTH
 
 
 class Presence(PrimaryModel):
-    """A worker's sign of life. It is only for people to read: leases decide everything."""
+    """A worker's record that it is alive. Only monitoring reads it; recovery relies on leases.
+
+    Attributes:
+        name: The worker's ``host:pid``.
+        concurrency: How many operations it can run at once.
+        started_at: When it started.
+        expires_at: When it counts as dead, unless it renews this row.
+    """
 
     name = models.CharField(primary_key=True, max_length=MAX_ID_LENGTH)
     concurrency = models.PositiveIntegerField()

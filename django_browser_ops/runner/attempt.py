@@ -38,7 +38,10 @@ running: set[Lease] = set()
 
 
 def attempt(operation_id: UUID | str, actor_id: str, run_id: str, request_digest: str) -> str:
-    """Run an operation unless somebody has. The caller's connections and cursors stay open."""
+    """Run an operation unless it was already leased, and return how the attempt ended.
+
+    Unlike ``jobs.perform``, this leaves the caller's connections and cursors open.
+    """
     try:
         lease = _lease(operation_id, actor_id, run_id, request_digest)
     except DATABASE_TROUBLE:
@@ -47,12 +50,13 @@ def attempt(operation_id: UUID | str, actor_id: str, run_id: str, request_digest
         lease = _lease(operation_id, actor_id, run_id, request_digest)
     if isinstance(lease, Lease):
         return perform_leased(lease)
-    # This was the actor's one message, so the operation that is really next needs another.
+    # An actor has one message in the queue. This one is used up, so queue its next operation.
     dispatch(actor_id)
     return lease
 
 
 def perform_leased(lease: Lease) -> str:
+    """Run a leased operation to its end, send its signal, and return how it ended."""
     operation = lease.operation
     running.add(lease)
     try:
@@ -69,7 +73,7 @@ def perform_leased(lease: Lease) -> str:
 
 
 def abort(cause: str) -> list[Lease]:
-    """Throw the switch of each operation that runs in this process, and return their leases."""
+    """Trip the switch of each operation that runs in this process, and return their leases."""
     leases = list(running)
     for lease in leases:
         lease.switch.trip(SessionUnknown(f"{cause}, so the outcome is unknown."))
@@ -109,7 +113,7 @@ def _execute(lease: Lease) -> str:
 
 
 def _prepare(lease: Lease) -> Execution | None:
-    """Return the execution, or store why the host's context cannot be had."""
+    """Return the execution. If the context cannot be built, store the error and return ``None``."""
     operation = lease.operation
     request = operation.request
     budget = request.full_budget(conf.budget)

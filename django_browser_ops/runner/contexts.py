@@ -1,4 +1,4 @@
-"""Asking the host for an operation's context."""
+"""Building an operation's context, with the host's ``CONTEXT_FACTORY`` or from the settings."""
 
 import logging
 import traceback
@@ -31,6 +31,7 @@ def backend_of(context: Context) -> backends.Backend:
 
 
 def build_context(operation: Operation) -> Context:
+    """Call the context factory, and check that its context is this actor's and this run's."""
     actor_id, run_id = operation.actor_id, operation.run_id
     path = conf.context_factory
     source = f"CONTEXT_FACTORY ({path})" if path else 'BROWSER_OPS["POLICY"]'
@@ -40,8 +41,8 @@ def build_context(operation: Operation) -> Context:
     except BrowserOpsError:
         raise
     except Exception as error:
-        # The factory handles credentials that we do not know yet, so we could not scrub its
-        # message. The type and the place are safe to tell.
+        # The message may hold credentials, and without a context they cannot be scrubbed.
+        # The exception's type and traceback are safe to log.
         failure = f"{source} raised {type(error).__name__}"
         trace = "".join(traceback.format_tb(error.__traceback__))
         logger.error("%s:\n%s", failure, trace, extra=log_fields(operation))

@@ -1,7 +1,7 @@
-"""Nudging workers through django-rq. Without ``QUEUE`` they watch the database instead.
+"""Telling workers of new work through django-rq. Without ``QUEUE`` they poll the database.
 
-An actor has one message in the queue, for its next operation, and leasing that sends the one
-after. So the queue takes actors in turn, however long the backlog of any of them is.
+Each actor has one message in the queue, for its next operation. Leasing that operation queues the
+one after it. So actors are served in turn, however long the backlog of any of them is.
 """
 
 import logging
@@ -26,13 +26,15 @@ logger = logging.getLogger(__name__)
 
 REDIS_TIMEOUT_SECONDS = 2
 REST_SECONDS = 5
-"""How long a Redis that timed out is left alone. Else each operation would wait for it in turn."""
+"""How long Redis is skipped after a timeout, so that not every operation waits for it."""
 # Operations keep their own deadline. RQ's is set beyond the longest, so that it never interferes.
 _JOB_TIMEOUT = LIMITS["max_seconds"].highest + 300
 
 
 @dataclass(slots=True)
 class _QueueConnection:
+    """The queue, and the times until which Redis is skipped and its failures are not logged."""
+
     queue: "Queue"
     resting_until: float = 0
     quiet_until: float = 0
@@ -57,7 +59,7 @@ def get_queue() -> "Queue":
 
 
 def open_queue(name: str) -> "Queue":
-    """The queue, on a connection that gives up quickly."""
+    """Return the named queue, on a Redis connection with short timeouts."""
     import django_rq  # It reads settings as it is imported.
     import redis
     from redis.backoff import NoBackoff
@@ -77,6 +79,7 @@ def open_queue(name: str) -> "Queue":
 
 
 def _sending(send: Callable[["Queue"], int]) -> int:
+    """Call ``send`` with the queue and return its count, or 0 without a queue or on a failure."""
     if not conf.queue:
         return 0
     import redis
@@ -123,5 +126,5 @@ def _queue_connection() -> _QueueConnection:
 
 @cache
 def _connect(name: str, configuration: str) -> _QueueConnection:
-    """Kept for its connection pool, for as long as the queue's configuration stays the same."""
+    """Open the queue once for each configuration, so that its connection pool is reused."""
     return _QueueConnection(open_queue(name))

@@ -14,6 +14,8 @@ MAX_CHARACTERS = 500_000
 
 
 class ActorMemory:
+    """The store of one actor's learned selectors. It keeps the newest ``MAX_PER_ACTOR`` rows."""
+
     def __init__(self, actor_id: str) -> None:
         self._actor_id = actor_id
         self._rows = LearnedSelectors.objects.filter(actor_id=actor_id)
@@ -23,7 +25,7 @@ class ActorMemory:
         return dict(json.loads(stored or "{}"))
 
     def remember(self, key: str, *, origin: str, selectors: dict[str, Any]) -> None:
-        """Of two workers that learn at once, either may win."""
+        """Store the rules under a key. If two workers store at once, either one's may be kept."""
         if len(text := json.dumps(selectors)) > MAX_CHARACTERS:
             return
         with suppress(*DATABASE_TROUBLE):

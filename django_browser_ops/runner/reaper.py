@@ -1,4 +1,4 @@
-"""Recovery: what any process does for operations whose worker or message was lost."""
+"""The reaper, which recovers operations whose worker was lost. Any process may run it."""
 
 import contextlib
 import logging
@@ -27,13 +27,19 @@ BATCH = 1_000
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reaped:
+    """The counts of one pass: leases fenced, sessions confirmed closed and signals sent."""
+
     expired: int
     closed: int
     notified: int
 
 
 def reap(*, actor_id: str | None = None) -> Reaped:
-    """Fence expired leases first: only then is a backend's word on their sessions final."""
+    """Fence expired leases, reconcile unconfirmed sessions, and send overdue signals.
+
+    Fencing comes first: until then, a worker could still open a session that a backend has just
+    reported closed.
+    """
     # The order keeps SQLite on the index after ANALYZE has told it that most rows share a state.
     operations = Operation.objects.order_by("state", "actor_id")
     operations = operations.defer("request_json", "result_json")
@@ -63,6 +69,7 @@ def _expire(operation: Operation) -> bool:
 
 
 def _reconcile(operation: Operation) -> bool:
+    """Ask the backend whether the session is closed. If so, free the slot and return ``True``."""
     lease_is_over = begin_reconciling(operation)
     if lease_is_over is None:
         return False
@@ -84,8 +91,12 @@ def _reconcile(operation: Operation) -> bool:
 
 
 def _backend_of(operation: Operation) -> Backend:
-    """The host's instance if it can be had, since that holds any credentials; else a new one."""
-    # A backend of the host's is named before it starts, so no name means ours, or none at all.
+    """Return the backend that ran an operation.
+
+    The context factory's instance is preferred, since it holds any credentials. Failing that, a new
+    one is made from the stored dotted path.
+    """
+    # A host's backend is recorded before it starts. No name means the default one, or no session.
     if operation.backend in ("", default_backend().name):
         return default_backend()
     with contextlib.suppress(BrowserOpsError):

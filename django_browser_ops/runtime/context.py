@@ -26,7 +26,28 @@ class NamedBackend(Protocol):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Context:
-    """What the host decides about an operation. Built in the worker, and never serialised."""
+    """What the host decides about an operation: its policy, limits and credentials.
+
+    The ``CONTEXT_FACTORY`` builds one in the process that runs the operation. It is never stored or
+    queued.
+
+    Attributes:
+        actor_id: The actor that the factory was called with.
+        run_id: The run that the factory was called with.
+        backend: A ``Backend`` instance. By default, the process's shared ``PlaywrightBackend``.
+        source_policy: Where the session may connect.
+        budget: Limits that lower the operation's own. Its ``max_concurrent`` has no effect.
+        consent: The host's record that page content may go to a model. Unless it is true, none
+            does.
+        model: A Pydantic AI model, or its name, for the fields that extraction leaves open.
+        storage_state: Cookies and local storage to start with, as a dict in Playwright's format.
+            Their values are scrubbed from results.
+        secrets: ``Secret`` values by name, which a ``fill`` step types for ``{{secret:name}}``.
+        locale: The browser's locale, such as ``"de-DE"``.
+        timezone: The browser's time zone, such as ``"Europe/Berlin"``.
+        user_agent: The browser's ``User-Agent``.
+        sources: The host's own extraction sources. Each is called with the page's snapshot.
+    """
 
     actor_id: str
     run_id: str
@@ -34,9 +55,7 @@ class Context:
     source_policy: SourcePolicy = field(default_factory=SourcePolicy)
     budget: Budget | None = None
     consent: object = field(default=None, repr=False)
-    """The host's record that page content may go to a model. Unless it is true, none does."""
     model: Any = field(default=None, repr=False)
-    """A Pydantic AI model, or its name."""
     storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
     secrets: Mapping[str, Secret] = field(default_factory=dict, repr=False)
     locale: str | None = None
@@ -55,7 +74,7 @@ class Context:
         object.__setattr__(self, "secrets", parse_secrets(self.secrets or {}))
 
     def stored_values(self) -> list[str]:
-        """The values of the cookies and local storage in ``storage_state``."""
+        """Return the values of the cookies and local storage in ``storage_state``."""
         state = self.storage_state or {}
         items = _entries(state, "cookies")
         for origin in _entries(state, "origins"):

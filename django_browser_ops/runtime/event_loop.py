@@ -12,8 +12,8 @@ from django_browser_ops.egress.switch import DeadMansSwitch
 T = TypeVar("T")
 
 BROWSER_LOOP = "browser-ops-loop"
-# Not the browser's, which a slow client would stall, and only one, because threads share a model
-# and its connections belong to the loop that opened them.
+# Models have their own loop, because a slow client would stall the browser's. There is only one,
+# because threads share a model, and its connections belong to the loop that opened them.
 MODEL_LOOP = "browser-ops-llm"
 
 _SWITCH_POLL_SECONDS = 0.05
@@ -25,7 +25,7 @@ _background: set[asyncio.Task[Any]] = set()
 def call(
     work: Coroutine[Any, Any, T], switch: DeadMansSwitch | None = None, *, on: str = BROWSER_LOOP
 ) -> T:
-    """Run ``work`` on the named loop and wait for it, or until the switch goes off."""
+    """Run ``work`` on the named loop and wait for it, or until the switch trips."""
     future = asyncio.run_coroutine_threadsafe(work, _loop(on))
     try:
         while not concurrent.futures.wait([future], _SWITCH_POLL_SECONDS).done:
@@ -52,7 +52,7 @@ def _forget(task: asyncio.Task[Any]) -> None:
 
 
 def _loop(name: str) -> asyncio.AbstractEventLoop:
-    # By process, because a forked child inherits the loop but not the thread that runs it.
+    # Keyed by process, because a forked child inherits the loop but not the thread that runs it.
     with _lock:
         if (key := (os.getpid(), name)) not in _loops:
             _loops[key] = loop = asyncio.new_event_loop()

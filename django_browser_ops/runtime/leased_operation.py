@@ -13,7 +13,18 @@ from django_browser_ops.values.usage import Usage
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LeasedOperation:
-    """An operation as its backend sees it. Every call must end once ``switch.check()`` raises."""
+    """An operation as its backend sees it. Every call must end once ``switch.check()`` raises.
+
+    Attributes:
+        id: The operation's UUID.
+        request: What it was asked to do.
+        context: What the host decided about it.
+        budget: The limits in force, with every field set.
+        switch: Trips when the deadline passes, the lease is lost or the operation is cancelled.
+        fence: The value of the operation's fence under this lease.
+        redactor: Scrubs the secrets and cookies that are known so far.
+        usage: What the operation has spent on a language model.
+    """
 
     id: UUID
     request: Request
@@ -26,7 +37,12 @@ class LeasedOperation:
 
 
 def leased_operation(request: Request, context: Context) -> LeasedOperation:
-    """An operation with no row, for calling a backend directly. Its deadline runs from now."""
+    """Return an operation with no database row, for calling a backend directly.
+
+    Args:
+        request: What to do. Its budget's ``max_seconds`` is counted from this call.
+        context: The policy and credentials. Its budget, if it has one, lowers the request's.
+    """
     budget = request.full_budget(Budget()).tightened_by(context.budget or Budget())
     switch = DeadMansSwitch(lease_until=float("inf"))
     switch.limit_to(budget.max_seconds)

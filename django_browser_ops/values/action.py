@@ -1,3 +1,5 @@
+"""The steps that an operation can take on a page, and the checks of their arguments."""
+
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,7 +31,16 @@ _KEY = re.compile(rf"(({'|'.join(_MODIFIERS)})\+)*([ -~]|{'|'.join(_NAMED_KEYS)}
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """One step on a page: ``Action("fill", "#note", ["text"])``."""
+    """One step on a page, such as ``Action("fill", "#note", ["text"])``.
+
+    Attributes:
+        method: ``"click"``, ``"fill"``, ``"select"``, ``"check"`` or ``"press"``.
+        selector: The selector of the element, such as one from the ``actions`` of ``inspect``.
+        arguments: A list of strings. ``click`` takes none. ``fill`` takes the text, in which
+            ``{{secret:name}}`` stands for a secret of the context. ``select`` takes the options'
+            values or labels. ``check`` takes none, or ``"false"`` to uncheck. ``press`` takes a
+            key, such as ``"Enter"``.
+    """
 
     method: str
     selector: str
@@ -43,9 +54,11 @@ class Action:
 
     @property
     def secret_names(self) -> list[str]:
+        """The names of the secrets that the arguments refer to."""
         return [name for argument in self.arguments for name in SECRET.findall(argument)]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the step as plain JSON values, with its secrets not filled in."""
         return {"method": self.method, "selector": self.selector, "arguments": list(self.arguments)}
 
     def _checked_arguments(self) -> tuple[str, ...]:
@@ -71,7 +84,7 @@ class Action:
 
 
 def parse_actions(values: object) -> tuple[Action, ...]:
-    """Takes ``Action`` values, and the dicts that ``inspect`` gives."""
+    """Return a caller's list as actions. It may hold the dicts that ``inspect`` gives."""
     if not isinstance(values, list | tuple) or not 1 <= len(values) <= MAX_ACTIONS:
         raise InvalidInput(f"actions must be a list of 1 to {MAX_ACTIONS} actions.")
     return tuple(map(_action, values))
@@ -88,7 +101,7 @@ def _action(value: object) -> Action:
 
 
 def record_of(actions: Sequence[Action], *, dispatched: int, done: int) -> list[dict[str, Any]]:
-    """Each step with its outcome, from how many were dispatched and how many are known done."""
+    """Return each step with its outcome, given how many were dispatched and how many are done."""
     outcomes = (
         ["done"] * done + ["unknown"] * (dispatched - done) + ["not_dispatched"] * len(actions)
     )

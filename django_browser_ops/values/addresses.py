@@ -32,7 +32,7 @@ def is_public(address: Address) -> bool:
 
 
 def known_addresses(host: str) -> list[Address]:
-    """The addresses of a host that needs no DNS: a literal, or a name under ``localhost``."""
+    """Return the addresses of an IP literal or a ``localhost`` name, and none for other hosts."""
     if host == "localhost" or host.endswith(".localhost"):
         return [ip_address("127.0.0.1"), ip_address("::1")]
     try:

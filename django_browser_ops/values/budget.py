@@ -1,3 +1,5 @@
+"""The limits on one operation, with their defaults and highest values."""
+
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -7,6 +9,8 @@ _UNSET: Any = object()
 
 
 class _Range(NamedTuple):
+    """A limit's default, and the highest value that it may be given."""
+
     default: int
     highest: int
 
@@ -23,7 +27,23 @@ LIMITS = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Budget:
-    """What one operation may spend. Fields left unset come from the ``BUDGET`` setting."""
+    """What one operation may spend. Fields left unset come from the ``BUDGET`` setting.
+
+    Each limit must be above 0. The defaults below apply where the setting gives none.
+
+    Attributes:
+        max_seconds: The time from the lease to the result. Waiting for a slot does not count.
+            Default 60, at most 3,600.
+        max_steps: Opening the page, reading it, each capture and each action count as one each.
+            Default 12, at most 1,000.
+        max_bytes: The size of the result's data as compact JSON. More is cut, and the status is
+            ``truncated``. Default 262,144, at most 50,000,000.
+        max_download_bytes: The traffic through the gate, in both directions. Default 50,000,000, at
+            most 10,000,000,000.
+        max_concurrent: The operation starts only while its actor holds fewer slots than this.
+            Default 4, at most 10,000.
+        max_tokens: The tokens to and from a language model. Default 50,000, at most 10,000,000.
+    """
 
     max_seconds: float = _UNSET
     max_steps: int = _UNSET
@@ -41,7 +61,7 @@ class Budget:
             object.__setattr__(self, name, value)
 
     def given(self) -> dict[str, Any]:
-        """The fields that were set on purpose."""
+        """Return the limits that were passed to the constructor, by name."""
         return {name: getattr(self, name) for name in self._given}
 
     def filled_from(self, defaults: "Budget") -> "Budget":
@@ -49,6 +69,7 @@ class Budget:
         return Budget(**{name: getattr(defaults, name) for name in LIMITS} | self.given())
 
     def tightened_by(self, other: "Budget") -> "Budget":
+        """Return this budget, lowered to each limit that was given to ``other``."""
         lower = {name: min(value, getattr(self, name)) for name, value in other.given().items()}
         return Budget(**self.given() | lower)
 

@@ -1,4 +1,4 @@
-"""The one JSON spelling that sizes and digests are taken from."""
+"""Canonical JSON: the one encoding from which sizes and digests are computed."""
 
 import hashlib
 import json

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 MAX_FILE_BYTES = 20_000_000
 
-# By their first bytes, not by what a site says. SVG is left out, because it can hold scripts.
+# A file's first bytes decide its type, not a site's header. SVG is left out: it can hold scripts.
 _SIGNATURES = {
     "image/png": (0, b"\x89PNG\r\n\x1a\n"),
     "image/jpeg": (0, b"\xff\xd8\xff"),
@@ -16,7 +16,7 @@ _SIGNATURES = {
 
 
 def media_type_of(content: bytes) -> str:
-    """The type of a picture or PDF, or an empty string for anything else."""
+    """Return the media type of a picture or PDF, or an empty string for anything else."""
     for media_type, (offset, signature) in _SIGNATURES.items():
         if content.startswith(signature, offset):
             return media_type
@@ -29,6 +29,8 @@ def png_width(content: bytes) -> int | None:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CapturedFile:
+    """A file that ``capture`` asked for, in memory, before it is stored as an artifact."""
+
     kind: str
     content_type: str
     content: bytes = field(repr=False)

@@ -1,3 +1,5 @@
+"""The policy that says which hosts, ports and addresses a session may connect to."""
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network, ip_network
@@ -12,7 +14,19 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SourcePolicy:
-    """Where a session may connect. Names, ports and addresses must each pass on their own."""
+    """Where a session may connect. The host name, the port and the address must each be allowed.
+
+    The default allows any public address on ports 80 and 443. In a list of hosts, ``"*"`` matches
+    any host, and ``"*.example.com"`` matches subdomains but not ``example.com``.
+
+    Attributes:
+        allowed_hosts: The hosts of the page itself, and of each redirect or navigation of it.
+        resource_hosts: The hosts of all else, such as images, scripts, frames and ``fetch``. A page
+            may always load from its own host and port.
+        ports: The ports of every connection, or ``None`` for any port.
+        allowed_networks: Non-public ranges to allow, such as ``"10.1.0.0/16"``. Listing
+            ``localhost`` as a host does not allow its address.
+    """
 
     allowed_hosts: Sequence[str] = ("*",)
     resource_hosts: Sequence[str] = ("*",)
@@ -38,6 +52,7 @@ class SourcePolicy:
         return endpoint
 
     def check_resource(self, endpoint: Endpoint) -> None:
+        """Raise ``NotAuthorized`` if a page may not load a resource from this host and port."""
         self._check(endpoint, "resource_hosts")
 
     def check_resolved(self, endpoint: Endpoint, addresses: Iterable[Address]) -> list[Address]:
@@ -49,10 +64,11 @@ class SourcePolicy:
         raise _refusal(endpoint, [remedy])
 
     def allows_address(self, address: Address) -> bool:
+        """Return whether an IP address is public or in ``allowed_networks``."""
         return is_public(address) or any(unwrapped(address) in net for net in self._networks)
 
     def _check(self, endpoint: Endpoint, hosts: str) -> None:
-        # All reasons at once: a first try at localhost:8000 has two.
+        # Report every reason at once: localhost:8000 fails on both its address and its port.
         reasons = []
         if not any(_matches(pattern, endpoint.host) for pattern in getattr(self, hosts)):
             reasons.append(f'its host is not listed (add "{endpoint.host}" to {hosts})')

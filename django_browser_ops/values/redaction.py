@@ -15,7 +15,7 @@ REDACTED = "[redacted]"
 SHORTEST_COOKIE = 8
 """Shorter values, such as "en" or "true", are preferences. Scrubbing them would ruin the text."""
 LONGEST_RESPELLED = 10_000
-"""Local storage can hold megabytes, whose every spelling would take minutes to compile."""
+"""Longer secrets are matched only literally: a pattern for megabytes takes minutes to compile."""
 
 # Pages regroup the digits of cards and accounts.
 _BETWEEN_DIGITS = r"(?:[\s+-]|%20|\\-){0,3}"
@@ -23,7 +23,7 @@ _OWN_KEY = re.compile(r"[a-z_/]+")
 
 
 class Redactor:
-    """False while it knows no secret."""
+    """Replaces known secrets in text and data, even escaped ones. It is falsy if it has none."""
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self._forms: set[str] = set()
@@ -52,7 +52,7 @@ class Redactor:
         return self._secrets.sub(REDACTED, text) if self._secrets else text
 
     def data(self, value: Any) -> Any:
-        """Scrub every string in JSON-like data, and refuse what JSON cannot spell."""
+        """Scrub every string in JSON-like data, and refuse NaN and infinity."""
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, Mapping):
@@ -64,7 +64,10 @@ class Redactor:
         raise ValueError(f"{value} is not a JSON value")
 
     def _key(self, key: str) -> str:
-        """Local storage may well hold a word such as "markdown", which is one of our own keys."""
+        """Scrub a key, unless it looks like one of the result's own.
+
+        Local storage may hold a word such as "markdown", which must survive as a key.
+        """
         return key if _OWN_KEY.fullmatch(key) else self.text(key)
 
 
@@ -74,7 +77,7 @@ def _forms(secret: str) -> set[str]:
 
 
 def _pattern(secret: str) -> str:
-    """Matches the secret also where a URL, HTML, JSON or markdown has escaped parts of it."""
+    """Return a pattern for a secret, also as a URL, HTML, JSON or markdown would escape it."""
     if len(secret) > LONGEST_RESPELLED:
         return re.escape(storable(secret))
     if (digits := re.sub("[ -]", "", secret)).isdecimal() and len(digits) >= SHORTEST_COOKIE:
@@ -83,7 +86,7 @@ def _pattern(secret: str) -> str:
         r"(?:\s|\+|%20)+" if part.isspace() else _character_pattern(part)
         for part in re.findall(r"\s+|\S", storable(secret))
     )
-    # In a host name, for one, it comes back in lower case.
+    # Ignore case, because a secret that is put in a host name comes back in lower case.
     return f"(?i:{pattern})" if len(secret) >= SHORTEST_COOKIE else pattern
 
 

@@ -77,7 +77,7 @@ class Request:
         return cls(**values)
 
     def to_dict(self) -> dict[str, Any]:
-        """Defaults are left out, so that a field added later changes no stored digest."""
+        """Return plain JSON values, without defaults, so that a new field changes no digest."""
         values = {
             each.name: getattr(self, each.name)
             for each in fields(self)
@@ -92,7 +92,7 @@ class Request:
         return digest_of(self.to_dict())
 
     def check_steps(self, budget: Budget) -> None:
-        """Raise if the actions would run out of steps halfway."""
+        """Raise ``BudgetExhausted`` if ``max_steps`` is too low for all the actions."""
         if (needed := 1 + len(self.actions)) > budget.max_steps:
             raise BudgetExhausted(
                 f"Opening the page and {len(self.actions)} actions are {needed} steps, "

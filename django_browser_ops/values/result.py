@@ -1,3 +1,5 @@
+"""The result of an operation."""
+
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -15,6 +17,14 @@ MAX_MESSAGE_LENGTH = 2_000
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ErrorDetail:
+    """Why an operation failed.
+
+    Attributes:
+        code: The ``code`` of a class in ``django_browser_ops.errors``, such as ``"HTTP_ERROR"``.
+        message: What went wrong, for a person to read. It may quote the page.
+        retryable: Whether a new operation, as from ``rerun``, could fare better.
+    """
+
     code: str
     message: str
     retryable: bool = False
@@ -22,7 +32,22 @@ class ErrorDetail:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
-    """How an operation ended. It is stored once and never changes."""
+    """How an operation ended. It is stored once and never changes.
+
+    Attributes:
+        status: ``"ok"``; ``"truncated"`` if the data was cut or part of the page left unread;
+            ``"error"``; or ``"unknown"`` if the outcome could not be confirmed.
+        operation_id: The operation's UUID.
+        final_url: The page's URL after redirects, or ``None`` if it was not reached.
+        http_status: The page's HTTP status, or ``None`` if it was not reached.
+        captured_at: When the work on the page ended, in UTC, or ``None`` without a session.
+        data: What was read, or ``None`` after a failure. An action lists its steps even then.
+        evidence: For ``extract``, each value's ``source``, ``selector`` and ``quote``, by JSON
+            Pointer.
+        dropped: The ``pointer`` and ``reason`` of values that a language model gave and the page
+            did not support.
+        error: What went wrong, or ``None``.
+    """
 
     status: Status
     operation_id: UUID
@@ -32,11 +57,11 @@ class Result:
     data: Any = None
     evidence: dict[str, dict[str, str]] = field(default_factory=dict)
     dropped: list[dict[str, str]] = field(default_factory=list)
-    """The ``pointer`` and ``reason`` of each value of a model's that the page did not bear out."""
     error: ErrorDetail | None = None
 
     @classmethod
     def from_error(cls, operation_id: UUID, error: BrowserOpsError, **known: Any) -> Self:
+        """Return the result of a failed operation, with any other fields that are ``known``."""
         message = storable(error.message or type(error).__name__)[:MAX_MESSAGE_LENGTH]
         return cls(
             status="unknown" if isinstance(error, SessionUnknown) else "error",
@@ -47,6 +72,7 @@ class Result:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """Return the result that ``to_dict`` gave these values for."""
         captured_at, error = stored["captured_at"], stored["error"]
         return cls(
             status=stored["status"],
@@ -62,6 +88,7 @@ class Result:
 
     @property
     def truncated(self) -> bool:
+        """Whether the status is ``"truncated"``."""
         return self.status == "truncated"
 
     @property
@@ -70,7 +97,7 @@ class Result:
         return None if self.data is None else digest_of(self.data)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values."""
+        """Return the fields, ``truncated`` and ``digest`` as plain JSON values."""
         return {
             "status": self.status,
             "operation_id": str(self.operation_id),

@@ -1,4 +1,4 @@
-"""The JSON Schema of an extraction: checked and made plain when it is given."""
+"""Checking an extraction's JSON Schema, and inlining its references."""
 
 import json
 import math
@@ -62,7 +62,7 @@ def _invalid(path: Path, problem: str) -> InvalidInput:
 
 
 def _to_json(schema: Mapping[str, Any]) -> str:
-    """Spell a schema as JSON, counting on the way: shared parts can make a small one vast."""
+    """Encode a schema as JSON, checking its size on the way: shared parts can expand hugely."""
     size = 0
 
     def plain(value: Any, path: Path) -> Any:
@@ -91,7 +91,7 @@ def _to_json(schema: Mapping[str, Any]) -> str:
 
 @lru_cache(maxsize=128)
 def _parse(text: str) -> str:
-    """Text in and text out, so that no caller can change what the cache holds."""
+    """Check and inline a schema. It returns JSON text, so that no caller can alter the cache."""
     from jsonschema.exceptions import best_match
 
     given = json.loads(text)
@@ -109,6 +109,7 @@ def _parse(text: str) -> str:
 
 
 def draft_of(schema: Mapping[str, Any]) -> Any:
+    """Return the validator class for the draft that a schema names, by default 2020-12."""
     # jsonschema takes 4 MB, which a process that sees no schema need not pay.
     from jsonschema import Draft202012Validator, validators
 

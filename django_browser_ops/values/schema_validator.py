@@ -1,4 +1,4 @@
-"""The JSON Schema validator, with the keywords that we check in our own way."""
+"""The JSON Schema validator, with its own ``pattern``, ``multipleOf`` and ``uniqueItems``."""
 
 import math
 import time
@@ -18,6 +18,7 @@ PATTERN_SECONDS = 2.0
 
 
 def problems_in(data: object, schema: Mapping[str, Any]) -> Iterator[str]:
+    """Yield a short description of each way in which the data breaks the schema."""
     keywords = {"pattern": _Patterns().check, "multipleOf": _multiple_of, "uniqueItems": _unique}
     checker = validators.extend(draft_of(schema), keywords)(  # type: ignore[no-untyped-call]
         schema, registry=Registry(), format_checker=FormatChecker(["date", "email", "uuid"])
@@ -26,7 +27,7 @@ def problems_in(data: object, schema: Mapping[str, Any]) -> Iterator[str]:
 
 
 class _Patterns:
-    """One allowance of time for all matches, so that many slow ones cannot add up."""
+    """Checks ``pattern`` keywords within one shared time limit, so slow matches cannot add up."""
 
     def __init__(self) -> None:
         self.seconds = PATTERN_SECONDS
@@ -63,7 +64,7 @@ def _problems(errors: Iterable[ValidationError]) -> Iterator[str]:
     for error in errors:
         path = tuple(error.absolute_path)
         place = json_pointer(path)[:120] or "the root"
-        # Of "this or null", only the complaints about "this" tell the reader anything.
+        # For a nullable value, "is not null" says nothing. Report the other branch's errors.
         inner = [one for one in error.context or () if one.path or one.validator != "type"]
         if inner:
             yield from _problems(inner)

@@ -1,3 +1,5 @@
+"""Secrets that steps may type, each bound to the origins where that is allowed."""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,7 +13,13 @@ MAX_SECRET_LENGTH = 10_000
 
 @dataclass(frozen=True, slots=True)
 class Secret:
-    """A value, and the origins (scheme, host and port) where it may be typed."""
+    """A value that a ``fill`` step may type, and that is scrubbed from results.
+
+    Attributes:
+        value: The text to type, of up to 10,000 characters. It is left out of ``repr()``.
+        origins: Where it may be typed: each a scheme, host and port, such as
+            ``"https://example.com"``.
+    """
 
     value: str = field(repr=False)
     origins: Sequence[str]

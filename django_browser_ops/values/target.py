@@ -1,4 +1,4 @@
-"""What a step's target was when a person looked at it."""
+"""The element that a step acts on, as the preview found it."""
 
 from dataclasses import dataclass, field
 
@@ -10,12 +10,12 @@ class Target:
     """The identity of a step's element, and what a person reads around it before approving."""
 
     selector: str
-    """Finds this element alone, in the page from which the target was read."""
+    """A selector that matches only this element, in the page from which the target was read."""
     role: str
     name: str
     page_origin: str
     origin: str = ""
-    """Of the document that holds the element, which may be a frame."""
+    """The origin of the document that holds the element, which may be a frame."""
     destination: str = ""
     """Where its form or link goes."""
     sends: str = ""

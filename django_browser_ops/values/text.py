@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django_browser_ops.errors import InvalidInput
 
-# PostgreSQL refuses NUL, and UTF-8 has no spelling for half a surrogate pair.
+# PostgreSQL refuses NUL, and UTF-8 cannot encode half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 

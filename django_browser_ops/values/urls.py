@@ -21,6 +21,8 @@ _DEFAULT_PORTS = {"http:": 80, "https:": 443}
 
 
 class Endpoint(NamedTuple):
+    """A host and a port. The host is normalised, and an IPv6 address has no brackets."""
+
     host: str
     port: int
 
@@ -47,7 +49,7 @@ def parse_url(value: object, *, field: str = "url") -> URL:
 
 
 def complete_url(typed: str) -> str:
-    """Give an address as people type it its scheme: https, or http for a machine of one's own."""
+    """Add the scheme to a typed address: http for localhost, an IP or port 80, else https."""
     text = typed.strip().strip("\ufeff\u200b").strip()
     if text[:1] + text[-1:] in _WRAPPERS:
         text = text[1:-1].strip()
@@ -63,7 +65,7 @@ def endpoint_of(url: URL) -> Endpoint:
 
 
 def normal_host(host: str) -> str:
-    """Return a host's one spelling: ``0x7f.1`` is ``127.0.0.1``, ``BÜCHER.de.`` is punycode."""
+    """Return a host's normal form: ``0x7f.1`` is ``127.0.0.1``, ``BÜCHER.de.`` is punycode."""
     bracketed = f"[{host}]" if ":" in host and not host.startswith("[") else host
     if any(character in host for character in "/\\?#@") or "]:" in host or host == ".":
         raise ValueError(f"{host!r} is not a host")

@@ -1,3 +1,5 @@
+"""The count of an operation's calls to a language model."""
+
 from dataclasses import dataclass
 
 

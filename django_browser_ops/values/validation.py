@@ -1,4 +1,4 @@
-"""Holding extracted data against its schema."""
+"""Validating extracted data against its schema."""
 
 from collections.abc import Mapping
 from itertools import islice

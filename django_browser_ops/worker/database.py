@@ -21,11 +21,14 @@ logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1
 PAUSE_AFTER_WORK = 0.004
-"""Whoever waited for a result is likely to ask for the next at once."""
+"""The first pause after an operation is short, because its caller often enqueues another."""
 
 
 class DatabaseSource:
-    """Serves actors in turn. Of the idle threads only one polls; the others wait behind it."""
+    """Feeds worker threads by polling the database, taking actors in turn.
+
+    Only one idle thread polls at a time. The others wait for its lock.
+    """
 
     def __init__(self, stopping: threading.Event) -> None:
         self._stopping = stopping
@@ -68,7 +71,8 @@ class DatabaseSource:
         except DATABASE_TROUBLE as error:
             logger.warning("The database is away (%s); trying again.", type(error).__name__)
             drop_connection()
-            # After a restart every thread holds a dead connection, and the others wait behind it.
+            # Pause only if connecting failed. After a database restart each thread finds its own
+            # connection dead, and a pause for each would hold up the rest.
             if not was_connected:
                 self._stopping.wait(RECONNECT_SECONDS)
         return None

@@ -1,4 +1,4 @@
-"""The worker's sign of life."""
+"""Keeping a worker's ``Presence`` row up to date, for monitoring."""
 
 import contextlib
 import threading
@@ -21,7 +21,7 @@ FORGET_AFTER_SECONDS = 86_400
 def stay_present(concurrency: int, stopped: threading.Event) -> None:
     """Show this worker in the overview until it stops, or for a lease's time after it dies."""
     own = Presence.objects.filter(pk=worker_name())
-    # Written each time, because a restarted container has the name of its last life.
+    # Written each time, because a restarted container reuses its host name and pid.
     facts = {"concurrency": concurrency, "started_at": timezone.now()}
     while not stopped.is_set():
         signs = facts | {"expires_at": from_now(conf.lease_seconds)}

@@ -36,6 +36,13 @@ _ABORTED = "The worker was aborted by a second signal"
 
 
 class Worker:
+    """A worker process. It runs operations in threads until it is stopped.
+
+    Args:
+        concurrency: How many operations to run at once.
+        burst: Whether to exit once no work is left.
+    """
+
     def __init__(self, *, concurrency: int, burst: bool = False) -> None:
         self._concurrency = concurrency
         self._burst = burst
@@ -44,7 +51,10 @@ class Worker:
         self._stopped = threading.Event()
 
     def stop(self) -> None:
-        """The first call drains, the second aborts. It takes no lock, so a signal may call it."""
+        """Finish the running operations and exit; on a second call, abort them.
+
+        It takes no lock, so a signal handler may call it.
+        """
         self._stop_requests += 1
 
     def run(self) -> None:
@@ -125,7 +135,7 @@ class Worker:
             logger.exception("Reaping failed.")
 
     def _is_drained(self) -> bool:
-        """Nothing runs here, and what still waits is waiting for slots that others hold."""
+        """Return whether nothing runs here, and all waiting work needs slots held elsewhere."""
         waiting = (next_of(actor, once_free=worker_name()) for actor in waiting_actors())
         try:
             # Asked twice, because a thread may take the last operation while we look.
@@ -151,7 +161,7 @@ class Worker:
         deadline = time.monotonic() + ABORT_SECONDS
         for thread in threads:
             thread.join(max(0, deadline - time.monotonic()))
-        for lease in list(attempt.running):  # Their backends pay the switch no heed.
+        for lease in list(attempt.running):  # Their backends ignored the switch.
             fencing.abandon(lease.operation, _ABORTED)
 
 

@@ -23,7 +23,10 @@ DEQUEUE_SECONDS = 1
 
 
 class ThreadWorker(SimpleWorker):
-    """Does not fork, so the browser stays warm, and leaves signals to the main thread."""
+    """An RQ worker for one thread. It never forks, so the browser stays warm.
+
+    OS signals are left to the main thread.
+    """
 
     death_penalty_class = TimerDeathPenalty
 
@@ -40,25 +43,25 @@ class ThreadWorker(SimpleWorker):
 
     @property
     def connection_timeout(self) -> int:
-        """RQ's own is minutes long, and a Redis that hangs would hold up a drain for as long."""
+        """A short timeout. With RQ's own, a hung Redis would delay a shutdown for minutes."""
         return DEQUEUE_SECONDS + REDIS_TIMEOUT_SECONDS
 
     def _install_signal_handlers(self) -> None:
         pass
 
     def subscribe(self) -> None:
-        """RQ's commands work through signals, and its listener hangs a thread's shutdown."""
+        """Do nothing: RQ's commands need OS signals, and its listener hangs a thread's exit."""
 
     def procline(self, message: str) -> None:
-        """The process's title is not one thread's to set."""
+        """Do nothing: the process's title is shared by all threads."""
 
     def check_for_suspension(self, burst: bool) -> None:
-        """RQ's wait would not notice that we stop, so dequeuing does the waiting."""
+        """Do nothing: RQ's wait would miss a stop request, so dequeuing handles suspension."""
 
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
     ) -> tuple[Job, Queue] | None:
-        """Returning ``None`` ends ``work()``: when we stop, and when Redis is away or was wiped."""
+        """Wait for a job. On a stop, or if Redis is down or wiped, end ``work()`` with ``None``."""
         with contextlib.suppress(RedisError):
             while not self._stopping.is_set() and self.connection.hexists(self.key, "birth"):
                 if is_suspended(self.connection, self):  # This sends the heartbeat too.
@@ -90,6 +93,8 @@ class ThreadWorker(SimpleWorker):
 
 
 class QueueSource:
+    """Feeds worker threads from a django-rq queue, and reconnects when Redis fails."""
+
     def __init__(self, name: str, stopping: threading.Event) -> None:
         self._name = name
         self._stopping = stopping

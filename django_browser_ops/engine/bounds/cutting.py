@@ -16,6 +16,7 @@ BARE_URL = regex.compile(r"(?:https?://|data:)\S+")
 
 
 def size_of(value: Any) -> int:
+    """Return the bytes that a value takes as canonical JSON."""
     return len(canonical_json(value))
 
 
@@ -41,7 +42,7 @@ def drop_items(lists: list[tuple[list[Any], int]], excess: int) -> int:
 
 
 def drop_entries(entries: list[tuple[dict[str, Any], str]], excess: int) -> None:
-    """Delete the largest first, which loses the fewest."""
+    """Delete entries until ``excess`` bytes are saved, largest first so that fewest are lost."""
     for owner, key in sorted(entries, key=lambda entry: -size_of(entry[0][entry[1]])):
         if excess > 0:
             excess -= size_of(key) + 1 + size_of(owner.pop(key)) + bool(owner)

@@ -17,7 +17,7 @@ from django_browser_ops.engine.bounds.cutting import (
 from django_browser_ops.reading.extraction.shapes import Shape, shapes_of, type_of
 from django_browser_ops.values.pointers import follow_pointer
 
-# Up to this many characters, a string is worth more whole than an optional property is.
+# Optional properties are dropped before any string is cut below this many characters.
 SHORT_STRING = 80
 
 _FIXED_FORM = ("enum", "const", "pattern", "format")
@@ -90,7 +90,7 @@ class _Place:
 
 
 def _trim_lists(root: _Place, excess: int) -> None:
-    """Outer lists go first, so that the items which stay are whole."""
+    """Drop list items, from outer lists first so that the items which stay are whole."""
     level = list(root.outer_lists())
     while level and excess > 0:
         excess = drop_items([(place.value, place.minimum("minItems")) for place in level], excess)
@@ -121,7 +121,7 @@ def _shorten_strings(root: _Place, excess: int, keep: int) -> None:
 
 
 def _is_prose(place: _Place) -> bool:
-    """Half a URL, date or code is not a shorter value but a wrong one."""
+    """Return whether a value is text that may be cut. Half a URL, date or code would be wrong."""
     return (
         isinstance(place.value, str)
         and not BARE_URL.fullmatch(place.value)
@@ -130,7 +130,7 @@ def _is_prose(place: _Place) -> bool:
 
 
 def _drop_optional(root: _Place, excess: int) -> None:
-    """Inner properties go first: their owner may then fit, and none is counted twice."""
+    """Drop optional properties, innermost first, so that no bytes are counted twice."""
     levels = [[root]]
     while children := [child for place in levels[-1] for child in place.children()]:
         levels.append(children)

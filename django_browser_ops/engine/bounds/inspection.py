@@ -1,4 +1,4 @@
-"""Fit what ``inspect`` says. Links and actions give way before the text."""
+"""Fit the data of ``inspect`` into its budget. Links and actions are cut before the text."""
 
 from copy import deepcopy
 from typing import Any

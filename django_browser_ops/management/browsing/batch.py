@@ -1,4 +1,4 @@
-"""Running a list of URLs, several at once, so that it can be interrupted and taken up again."""
+"""Running a list of URLs, several at once, in a way that can be interrupted and resumed."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -24,7 +24,10 @@ LOOK_AHEAD = 500
 
 
 class Batch:
-    """``template`` is the request for every line, but for its URL."""
+    """Runs one operation for each line of a list, in a pool of threads.
+
+    Each line's request is ``template`` with that line's URL.
+    """
 
     def __init__(self, template: Request, *, actor_id: str, run_id: str, concurrency: int) -> None:
         self._stopping = False
@@ -34,7 +37,7 @@ class Batch:
         self._concurrency = concurrency
 
     def interrupt(self) -> None:
-        """The first call lets the pages in hand finish, and the second aborts them."""
+        """Stop once the running operations finish; on a second call, abort them."""
         if self._stopping:
             abort("The run was aborted")
         self._stopping = True
@@ -42,7 +45,7 @@ class Batch:
     def records(
         self, lines: Iterable[Line], *, on_finished: Callable[[], None]
     ) -> Generator[Record, None, None]:
-        """One record for each line that was finished, in the list's order."""
+        """Yield a record for each line that was finished, in the list's order."""
         pending: deque[Future[Record | None]] = deque()
         pool = ThreadPoolExecutor(self._concurrency)
         try:
@@ -92,5 +95,5 @@ class Batch:
 
 
 def _failure(error: BrowserOpsError) -> Record:
-    """The fields of a result, for a line that has none."""
+    """Return a record shaped like a result, for a line that failed without one."""
     return Result.from_error(UUID(int=0), error).to_dict() | {"operation_id": None}

@@ -15,6 +15,8 @@ from django_browser_ops.management.database import database_failure
 
 
 class Exit(IntEnum):
+    """The exit statuses of ``browse``, other than 0."""
+
     FAILED = 1
     BAD_INPUT = 2
     REFUSED = 3
@@ -36,6 +38,7 @@ def failure(code: str, message: str) -> CommandError:
 
 @contextmanager
 def exit_statuses() -> Iterator[None]:
+    """Turn each expected failure in this block into a one-line message and an exit status."""
     try:
         yield
     except BrowserOpsError as error:

@@ -1,4 +1,4 @@
-"""What was asked of ``browse``."""
+"""The command-line options of ``browse``."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -16,6 +16,8 @@ from django_browser_ops.values.text import check_text
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Flags:
+    """The checked options of one ``browse`` command, named as on the command line."""
+
     url: str | None
     urls: str | None
     main: bool
@@ -44,6 +46,7 @@ class Flags:
         return cls(**values)
 
     def request(self, url: str, **limits: Any) -> Request:
+        """Return the request for a URL. ``limits`` are further arguments of its budget."""
         given = {"max_seconds": self.timeout, "max_bytes": self.max_bytes}
         limits |= {name: value for name, value in given.items() if value is not None}
         return Request.parse(

@@ -1,4 +1,4 @@
-"""The files that people hand to ``browse``."""
+"""Reading the URL list and the schema file that ``browse`` is given."""
 
 import io
 import json
@@ -24,6 +24,8 @@ _SECOND_VALUE = re.compile(r"\t|\shttps?://", re.I)
 
 
 class Line(NamedTuple):
+    """One line of a URL list, with its number in the file."""
+
     number: int
     text: str
 
@@ -37,7 +39,7 @@ class Line(NamedTuple):
 
 
 def read_urls(path: str) -> list[Line]:
-    """The lines of a list, without blank ones and comments."""
+    """Return the lines of a list, without blank ones and comments."""
     # Not splitlines(), which breaks at more characters than an editor counts lines by.
     rows = io.StringIO(_read("--urls", path, MAX_LIST_BYTES), newline=None)
     texts = [_COMMENT.sub("", row).strip() for row in islice(rows, MAX_LINES + 1)]

@@ -15,6 +15,8 @@ from django_browser_ops.management.console import CONTROLS, printable
 
 
 class Output:
+    """The command's two streams and its progress bar. Control characters are never printed raw."""
+
     def __init__(self, stdout: OutputWrapper, stderr: OutputWrapper, *, quiet: bool) -> None:
         self._stdout = stdout
         self._stderr = stderr
@@ -42,7 +44,7 @@ class Output:
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         console = Console(stderr=True)
         with Progress(*columns, console=console, redirect_stdout=False, disable=not shown) as bar:
-            # Records written past the bar's console would tear it.
+            # On a terminal, records must go through the bar's console, or they would garble it.
             self._above_the_bar = console if shown and self._stdout.isatty() else None
             try:
                 yield bar

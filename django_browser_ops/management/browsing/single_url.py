@@ -1,4 +1,4 @@
-"""``browse URL``."""
+"""``browse URL``: read one page, and print its markdown or data."""
 
 import os
 import signal
@@ -23,7 +23,7 @@ def browse_url(url: str, flags: Flags, output: Output) -> None:
     operation = submit(request, actor_id=flags.actor, run_id=flags.run, inline=True)
     with on_signals(_interrupt, signal.SIGINT, signal.SIGTERM):
         result = perform_inline(operation)
-    # Before the text, whose reader may close the pipe.
+    # Save before printing, because a closed pipe ends the command.
     saved = bool(flags.screenshot and _save_screenshot(operation, flags.screenshot))
     if flags.json:
         output.json(result.to_dict(), indent=2)

@@ -1,4 +1,4 @@
-"""``browse --urls FILE``."""
+"""``browse --urls FILE``: read a list of URLs, and print a line of JSON for each."""
 
 import shlex
 import signal
@@ -19,7 +19,8 @@ from django_browser_ops.management.console import MAX_CONCURRENCY, on_signals
 
 def browse_list(flags: Flags, output: Output) -> None:
     source = _source(flags)
-    # The threads set the pace: in the budget, another --concurrency would change the keys.
+    # The thread pool enforces --concurrency. In the budget it would be part of each idempotency
+    # key, and a run could not be resumed with another value.
     template = flags.request("https://each-line.invalid/", max_concurrent=MAX_CONCURRENCY)
     lines = read_urls(source)
     batch = Batch(template, actor_id=flags.actor, run_id=flags.run, concurrency=flags.concurrency)

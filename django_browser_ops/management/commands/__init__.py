@@ -1,0 +1,1 @@
+"""The commands ``browse``, ``browserops``, ``runbrowsermcp`` and ``runbrowserworker``."""

@@ -1,3 +1,5 @@
+"""``manage.py browse``."""
+
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,8 @@ from django_browser_ops.management.database import require_tables
 
 
 class Command(BaseCommand):
+    """Reads a page, or a list of pages, in this process."""
+
     help = (
         "Read a page, or a list of them, with no worker. Exit status: 0 read, 1 failed, "
         "2 bad input, 3 refused by the policy, 4 outcome unknown, 130 interrupted, 141 pipe closed."

@@ -1,3 +1,5 @@
+"""``manage.py browserops``."""
+
 import re
 from argparse import ArgumentTypeError
 from datetime import timedelta
@@ -14,7 +16,7 @@ _LONGEST_AGE = timedelta(days=36_500)
 
 
 def age(text: str) -> timedelta:
-    """``30``, ``30d`` and ``30 days`` are the same."""
+    """Parse an age such as ``12h`` or ``30 days``. A bare number means days."""
     match = re.fullmatch(r"(\d{1,8}(?:\.\d+)?) *([a-z]*)", text.strip().lower())
     unit = match and next((unit for unit in _UNITS if unit.startswith(match[2])), None)
     if not match or not unit or (value := timedelta(**{unit: float(match[1])})) > _LONGEST_AGE:
@@ -23,6 +25,8 @@ def age(text: str) -> timedelta:
 
 
 class Command(BaseCommand):
+    """Runs a maintenance task: ``doctor``, ``reap`` or ``prune``."""
+
     help = "Look after browser operations."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -1,3 +1,5 @@
+"""``manage.py runbrowsermcp``."""
+
 from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from django_browser_ops.management.database import require_tables
 
 
 def named_file(text: str) -> tuple[str, str]:
+    """Parse ``[NAME=]FILE`` into a name and a path. The name defaults to the file's stem."""
     name, _, path = text.rpartition("=")
     if path in ("", STDIN):
         raise ArgumentTypeError("give a file, as in product=product.json")
@@ -19,6 +22,8 @@ def named_file(text: str) -> tuple[str, str]:
 
 
 class Command(BaseCommand):
+    """Serves the agent tools to an MCP client."""
+
     help = "Serve the browser tools to an MCP client, over standard input and output."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -1,3 +1,5 @@
+"""``manage.py runbrowserworker``."""
+
 import logging
 import signal
 from typing import Any
@@ -16,6 +18,8 @@ from django_browser_ops.worker.process import Worker
 
 
 class Command(BaseCommand):
+    """Runs a worker until it is told to stop."""
+
     help = "Run browser operations. SIGTERM or Ctrl-C finishes those in hand; a second aborts them."
 
     def add_arguments(self, parser: CommandParser) -> None:
