@@ -1,4 +1,4 @@
-"""An answer for the open fields, and how the context's model is asked for one."""
+"""Asks the context's model for the fields that are still open."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ MIN_PAGE_BYTES = 300
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
+    """A model's unchecked answer, and whether the model was sent the whole page."""
+
     claims: Any
     """What the model says, in the form of ``prompts.answer_schema``. Nothing is checked yet."""
     saw_whole_page: bool
@@ -26,6 +28,7 @@ Answerer = Callable[[LeasedOperation, Page, list[SchemaField]], Answer]
 def from_contexts_model(
     operation: LeasedOperation, page: Page, fields: list[SchemaField]
 ) -> Answer:
+    """Ask ``Context.model`` for the fields, sending as much page text as the budget allows."""
     instruction = operation.request.instruction
     instructions, schema = prompts.instructions_for(instruction), prompts.answer_schema(fields)
     fixed = asking.estimate_tokens(instructions, prompts.prompt_for(""), schema)

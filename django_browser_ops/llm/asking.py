@@ -1,4 +1,4 @@
-"""One request to the host's model, held to its consent, the budget and the switch."""
+"""Sends one request to the host's model, after checking consent, budget and cancellation."""
 
 import json
 import math
@@ -59,11 +59,13 @@ def ask(
 
 
 def estimate_tokens(instructions: str, prompt: str, output_schema: dict[str, Any]) -> int:
+    """Return a high estimate of the tokens that a request takes to send."""
     size = len(f"{instructions}{prompt}{json.dumps(output_schema)}".encode())
     return FRAMING_TOKENS + math.ceil(size / BYTES_PER_TOKEN)
 
 
 def tokens_left(operation: LeasedOperation) -> int:
+    """Return the tokens of the budget that are neither spent nor reserved."""
     return operation.budget.max_tokens - operation.usage.tokens - _in_flight[operation.id]
 
 
@@ -81,6 +83,7 @@ def _reserve(operation: LeasedOperation, sent: int) -> int:
 
 
 def _settle(operation: LeasedOperation, *, reserved: int, spent: int) -> None:
+    """Replace a request's reservation with the tokens that it spent."""
     with _lock:
         operation.usage.record(spent)
         _in_flight[operation.id] -= reserved

@@ -1,4 +1,4 @@
-"""Filling what the model-free sources left open: from learned selectors, then from the model."""
+"""Fills the fields that the model-free sources left open: by learned selectors, then by model."""
 
 from contextlib import suppress
 from typing import Any
@@ -21,10 +21,15 @@ from django_browser_ops.values.urls import parse_url
 from django_browser_ops.values.validation import MAX_PROBLEMS, check_data
 
 SELECTORS_VERSION = 1
-"""Part of the key, so that selectors of an older form are never read."""
+"""Part of the storage key, so that selectors of an older form are never read."""
 
 
 class Completion:
+    """The work of completing one page's extraction.
+
+    After ``run``, ``dropped`` lists the model's values that were rejected, each with its reason.
+    """
+
     def __init__(
         self,
         operation: LeasedOperation,
@@ -46,7 +51,10 @@ class Completion:
         self._merger = Merger(self._page, found)
 
     def run(self, memory: Memory | None, *notes: str) -> Extraction:
-        """Return data that fits the schema. ``notes`` say what went wrong before, for an error."""
+        """Return data that fits the schema, or raise ``SchemaMismatch``.
+
+        ``notes`` describe earlier failures, and are added to the error's message.
+        """
         found = self._fill(memory)
         try:
             check_data(found.data, self._schema)
@@ -76,7 +84,7 @@ class Completion:
         return self._merger.result(shapes)
 
     def _causes(self) -> list[str]:
-        """Sentences on why values may be missing."""
+        """Return sentences that explain why values may be missing."""
         if self._lacked_consent:
             return ["The model was not asked, because the context's consent is missing."]
         return [
@@ -85,13 +93,14 @@ class Completion:
         ]
 
     def _replay(self, field: SchemaField, selectors: Selectors, replay: Replay) -> bool:
+        """Fill a field from the learned selectors, and return whether they covered it."""
         with suppress(NotCovered):
             self._take(field, replay.read(field, selectors, self._page.snapshot.root), "learned")
             return True
         return False
 
     def _ask(self, fields: list[SchemaField], selectors: Selectors, replay: Replay) -> bool:
-        """Return whether the answer has changed the selectors."""
+        """Fill the fields from the model, and return whether the learned selectors changed."""
         answer = self._answerer(self._operation, self._page, fields)
         grounding = Grounding(self._page, self._locale, self._operation.switch)
         record = grounding.read(fields, answer.claims)
@@ -100,11 +109,11 @@ class Completion:
         before = dict(selectors)
         for field in fields:
             found = record.get(field.pointer)
-            # A part of a page cannot show that a list is whole, or that a value is absent.
+            # A model that saw only an excerpt may have missed list items or a value.
             is_sure = answer.saw_whole_page or isinstance(found, Value)
             self._merger.truncated |= not is_sure
             if grounding.doubts(field) and field.pointer not in record:
-                if self._instruction:  # What the other sources found did not follow it.
+                if self._instruction:  # The other sources' value ignores the instruction.
                     self._merger.put(field, None, "model")
                 continue
             self._take(field, found, "model")
@@ -113,6 +122,7 @@ class Completion:
         return selectors != before
 
     def _take(self, field: SchemaField, found: Value | list[Record] | None, source: str) -> None:
+        """Store what was found, unless the model-free sources found more."""
         earlier = field.value_in(self._found.data)
         if found is None:
             return  # The other sources also read what a model cannot see, such as JSON-LD.

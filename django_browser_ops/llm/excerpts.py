@@ -1,4 +1,4 @@
-"""As much of a page's text as a model may be sent, with the likeliest parts kept."""
+"""Shortens a page's text to fit a model's budget, keeping the parts likeliest to matter."""
 
 import re
 from collections import Counter
@@ -20,6 +20,7 @@ def words_of(text: str) -> set[str]:
 
 
 def excerpt(page: Page, fields: list[SchemaField], instruction: str | None, max_bytes: int) -> str:
+    """Return at most ``max_bytes`` of the page's text, with ``GAP`` where text was left out."""
     text = page.text.text
     if len(text.encode()) <= max_bytes:
         return text

@@ -1,4 +1,4 @@
-"""A schema seen as fields: the values and lists in it, however deep in objects they lie."""
+"""Flattens a schema into fields: its scalar values and its lists, at any depth of objects."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from django_browser_ops.values.validation import check_data
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Value:
-    """A value that the page bears out, and each stretch of its text that may be the source."""
+    """A value that was found in the page, with its quote and the spans of text that state it."""
 
     value: Any
     quote: str
@@ -26,13 +26,15 @@ class Value:
 
 
 Record: TypeAlias = dict[str, "Value | list[Record] | None"]
-"""By the field's pointer. ``None`` says that the page lacks it; no entry, that nobody knows."""
+"""Findings by field pointer. ``None`` means absent from the page; no entry means not known."""
 
 
 @dataclass(frozen=True)
 class SchemaField:
+    """A scalar value or a list that the schema asks for."""
+
     path: tuple[str, ...]
-    """From the root, or from the item of the list that it lies in."""
+    """The property names that lead to it from the schema's root, or from its list's item."""
     source_field: Field
     required: bool
 
@@ -59,6 +61,7 @@ class SchemaField:
 
     @cached_property
     def items(self) -> list["SchemaField"]:
+        """The fields of each item, if this field is a list."""
         own = self.source_field
         return list(_fields(self.shape.item(0), (), own.name, own.scope, own, required=True))
 
@@ -69,7 +72,7 @@ class SchemaField:
             return None
 
     def read(self, text: str, locale: str) -> Any:
-        """The typed reading of a text, or ``None`` if it has none that the schema allows."""
+        """Return the text as the field's type, or ``None`` if the schema does not allow it."""
         is_free = self.is_text and not self.shape.keywords.keys() & {"enum", "const"}
         value = (
             text if is_free else read_scalar(interpret(text, self.source_field), self.shape, locale)
@@ -84,6 +87,7 @@ class SchemaField:
         return True
 
     def is_open(self, data: Any) -> bool:
+        """Return whether the data lacks a valid value for it, or for a field of all its items."""
         value = self.value_in(data)
         if value is None or not self.allows(value):
             return True
@@ -91,11 +95,12 @@ class SchemaField:
 
 
 def fields_of(shapes: list[Shape], root: Element) -> list[SchemaField]:
+    """Return the schema's fields, except those that have an ``x-selector`` or ``x-attribute``."""
     return list(_fields(shapes, (), "", root, None, required=True))
 
 
 def main_shape(shapes: list[Shape]) -> Shape | None:
-    """Of a union, a model is asked for the first branch."""
+    """Return the first branch of a union that is not null. A model is asked for that one."""
     return next((shape for shape in shapes if shape.type != "null"), None)
 
 
@@ -126,7 +131,7 @@ def _fields(
 
 
 def _is_selected(shape: Shape) -> bool:
-    """Where the host has said how to find a value, a model has no say. A list goes as a whole."""
+    """Return whether the host gave a selector for the value, or for any part of a list."""
     return _holds_selector(shape) if shape.type == "array" else _has_selector(shape)
 
 
@@ -142,6 +147,7 @@ def _holds_selector(shape: Shape) -> bool:
 
 
 def values_in(record: Record) -> Iterator[Value]:
+    """Yield every value in a record, including those in its lists."""
     for found in record.values():
         if isinstance(found, Value):
             yield found

@@ -1,4 +1,4 @@
-"""From a model's answer to the values in it that the page bears out."""
+"""Checks a model's answer against the page, and keeps the values that the page contains."""
 
 from dataclasses import replace
 from typing import Any
@@ -17,6 +17,8 @@ _UNANSWERED = object()
 
 
 class Grounding:
+    """The check of one answer. ``dropped`` lists each rejected value with the reason."""
+
     def __init__(self, page: Page, locale: str, switch: DeadMansSwitch) -> None:
         self.dropped: list[dict[str, str]] = []
         self._text = page.text
@@ -25,6 +27,7 @@ class Grounding:
         self._count = 0
 
     def read(self, fields: list[SchemaField], answer: Any) -> Record:
+        """Return the answer's values whose quotes are in the page and state them."""
         if not isinstance(answer, dict):
             raise ProviderError("The model's answer is not a JSON object.", retryable=True)
         return self._record(
@@ -32,7 +35,7 @@ class Grounding:
         )
 
     def doubts(self, field: SchemaField) -> bool:
-        """Whether something in this field was dropped."""
+        """Return whether this field's value, or any part of it, was dropped."""
         return any(f"{each['pointer']}/".startswith(f"{field.pointer}/") for each in self.dropped)
 
     def _record(self, fields: list[SchemaField], answer: Any, base: str) -> Record:
@@ -80,7 +83,11 @@ class Grounding:
         return items
 
     def _place(self, item: Record, taken: set[Span]) -> Record | None:
-        """Settle which occurrences an item means: those around its rarest value not yet used."""
+        """Choose one occurrence in the page for each of an item's values.
+
+        The first unused occurrence of the item's rarest value is the anchor, and the other values
+        take the occurrence nearest to it. Return ``None`` if all occurrences are used.
+        """
         values = sorted(values_in(item), key=lambda value: len(value.spans))
         free = (span for value in values for span in value.spans if span not in taken)
         if (anchor := next(free, None)) is None:

@@ -1,4 +1,4 @@
-"""Putting grounded values, and their evidence, in with those of the model-free sources."""
+"""Merges checked values and their evidence into the result of the model-free sources."""
 
 from copy import deepcopy
 from typing import Any
@@ -12,6 +12,8 @@ from django_browser_ops.values.pointers import follow_pointer
 
 
 class Merger:
+    """A copy of an extraction, whose fields can be replaced one at a time."""
+
     def __init__(self, page: Page, found: Extraction) -> None:
         self.truncated = found.truncated
         self._page = page
@@ -19,6 +21,7 @@ class Merger:
         self._evidence = dict(found.evidence)
 
     def put(self, field: SchemaField, found: Value | list[Record] | None, source: str) -> None:
+        """Replace a field's value and evidence. ``source`` is the name that the evidence gives."""
         inside = f"{field.pointer}/"
         self._evidence = {
             key: entry for key, entry in self._evidence.items() if not f"{key}/".startswith(inside)
@@ -26,6 +29,7 @@ class Merger:
         self._data = _set(self._data, field.path, self._value(field, found, field.pointer, source))
 
     def result(self, shapes: list[Shape]) -> Extraction:
+        """Return the extraction, without optional parts that are empty or incomplete."""
         data = _settled(self._data, shapes, required=True)
         evidence = {key: entry for key, entry in self._evidence.items() if _holds(data, key)}
         return Extraction(data, evidence, self.truncated)

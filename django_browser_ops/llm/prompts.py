@@ -1,4 +1,4 @@
-"""What a model is told, and the form that its answer takes."""
+"""The instructions that a model is sent, and the JSON Schema of its answer."""
 
 import secrets
 from itertools import groupby
@@ -23,12 +23,13 @@ def instructions_for(instruction: str | None) -> str:
 
 
 def prompt_for(text: str) -> str:
-    # The page cannot close a tag whose name it cannot know.
+    # The tag's name is random, so that the page's text cannot close it.
     tag = f"untrusted-page-{secrets.token_hex(4)}"
     return f"<{tag}>\n{text}\n</{tag}>"
 
 
 def answer_schema(fields: list[SchemaField]) -> dict[str, Any]:
+    """Return the schema of an answer, which has a quote beside each value."""
     schema = _record(fields, 0)
     return schema if fields[0].path else _object({ITEMS: schema})
 

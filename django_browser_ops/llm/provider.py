@@ -1,4 +1,4 @@
-"""The request itself, through Pydantic AI. Importing this needs the ``llm`` extra."""
+"""Sends a request to a model through Pydantic AI. Importing this needs the ``llm`` extra."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +19,8 @@ _FORMAT = "Answer with JSON alone, following this schema:\n{schema}"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reply:
+    """A model's reply: its text, the tokens billed, and whether the token limit cut it short."""
+
     text: str
     tokens: int
     was_cut: bool
@@ -76,7 +78,7 @@ async def _send(
 
 
 def _typed(error: Exception) -> ProviderError:
-    """Leave out the provider's own words, which can repeat its key or its URL."""
+    """Return a ``ProviderError`` without the provider's message, which may hold its key or URL."""
     message = f"The request to the model failed with {type(error).__name__}"
     if isinstance(error, ModelHTTPError):
         status = error.status_code

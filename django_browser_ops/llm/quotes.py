@@ -1,4 +1,4 @@
-"""Whether a quote stands in the page, and says what a model claims that it does."""
+"""Checks that a model's quote is in the page, and that it states the claimed value."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from django_browser_ops.reading.snapshot.tree import collapse
 MAX_OCCURRENCES = 2_000
 NUMBER = re.compile(r"[-−]?\.?\d(?:[\d.,' ]*\d)?")
 
-# Scripts from Thai onwards include those that are written without spaces.
+# Letters from U+0E00 (Thai) on are left out, since some of those scripts have no word spaces.
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
 _MID_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
 _MID_NUMBER = re.compile(
@@ -24,10 +24,12 @@ _NEXT_WORD = re.compile(r" ?[^\W\d]{1,12}|")
 
 
 class Ungrounded(Exception):
-    """Its message is the reason that is reported."""
+    """The page does not support a model's value. The message is the reason that is reported."""
 
 
 class Quotes:
+    """Looks quotes up in the visible text of one page."""
+
     def __init__(self, page: Page, locale: str) -> None:
         self._page = page
         self._locale = locale
@@ -35,6 +37,7 @@ class Quotes:
         self._flat = self._lines.replace("\n", " ")
 
     def ground(self, field: SchemaField, value: Any, quote: str) -> Value:
+        """Return the value with the places where the page states it, or raise ``Ungrounded``."""
         quote = collapse(quote)
         starts = list(islice(_find_all(quote, self._flat), MAX_OCCURRENCES)) if quote else []
         if not starts:
@@ -82,7 +85,7 @@ class Quotes:
 
 
 def read_figure(field: SchemaField, text: str, span: Span, locale: str) -> Any:
-    """Read digits with the sign before and the word after them, which may change their worth."""
+    """Read a number with its currency sign and the next word, such as "million"."""
     start, end = span
     symbol = text[start - 1] if start and text[start - 1] in "$£¥₹" else ""
     unit = _NEXT_WORD.match(text, end)

@@ -1,1 +1,1 @@
-"""From a snapshot of a rendered page to markdown, data and evidence."""
+"""Turns a snapshot of a page into markdown, data and evidence."""

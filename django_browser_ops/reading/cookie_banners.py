@@ -31,10 +31,10 @@ _NAMED = re.compile(
 
 
 def consent_overlays(snapshot: Snapshot) -> set[Element]:
-    """An overlay stands over the page, speaks of cookies, and asks for an answer."""
+    """Return the elements that cover the page, mention cookies and ask for consent."""
     overlays: set[Element] = set()
     candidates = list(filter(_stands_over_page, snapshot.root.iter()))
-    # Innermost first: a pinned shell may hold both the banner and the page.
+    # Innermost first, because a fixed wrapper may hold both the banner and the page.
     for element in reversed(candidates):
         if _asks_consent(snapshot, element, overlays):
             overlays.add(element)

@@ -1,4 +1,4 @@
-"""What ``inspect`` says about a page."""
+"""Builds the result of an ``inspect`` operation."""
 
 from collections.abc import Set
 from typing import Any
@@ -13,7 +13,10 @@ from django_browser_ops.reading.snapshot.tree import Element
 
 
 def inspect_page(snapshot: Snapshot, content: str = "page") -> dict[str, Any]:
-    """With ``content="main"``, the markdown and the links are those of the article alone."""
+    """Return a page's title, markdown, links and metadata.
+
+    With ``content="main"``, the markdown and the links are those of the main content alone.
+    """
     root = snapshot.root
     skip: Set[Element] = consent_overlays(snapshot)
     if content == "main" and snapshot.plain_text is None:

@@ -24,10 +24,12 @@ def visible_links(
 
 
 def link_target(snapshot: Snapshot, link: Element) -> str | None:
+    """Return a link's absolute URL, if it is a web, mail or phone address."""
     return _url(snapshot, link, "href", _FOLLOWABLE)
 
 
 def web_url(snapshot: Snapshot, element: Element, attribute: str) -> str | None:
+    """Return the absolute URL in an attribute, if it is HTTP or HTTPS."""
     return _url(snapshot, element, attribute, _WEB) if element.get(attribute) else None
 
 

@@ -1,4 +1,4 @@
-"""Deriving selectors from a grounded answer. One is kept only if it gives that answer again."""
+"""Derives selectors from a checked answer, and keeps those that reproduce it."""
 
 from contextlib import suppress
 from copy import deepcopy
@@ -22,6 +22,8 @@ MAX_FEATURES = 2_000
 
 
 class Learning:
+    """Learns selectors from the values that a model found in one page."""
+
     def __init__(self, replay: Replay, *, is_instructed: bool) -> None:
         self._replay = replay
         self._text = replay.page.text
@@ -31,6 +33,7 @@ class Learning:
     def learn(
         self, field: SchemaField, found: Value | list[Record] | None, selectors: Selectors
     ) -> None:
+        """Add to ``selectors`` a way to find this field, if replaying it gives ``found``."""
         root = self._replay.page.snapshot.root
         trial = deepcopy({key: selectors[key] for key in selectors.keys() & {field.pointer}})
         with suppress(NotCovered):
@@ -66,6 +69,7 @@ class Learning:
     def _sightings(
         self, field: SchemaField, found: Value, selector: FieldSelector, scope: Element
     ) -> list[TextBounds]:
+        """Return the text bounds of each place in the scope that states the value."""
         start, end = self._text.span(scope)
         spans = [span for span in found.spans if start <= span[0] < end]
         if not 0 < len(spans) <= MAX_SIGHTINGS:
@@ -99,7 +103,7 @@ class Learning:
         return new
 
     def _items(self, items: list[Record]) -> tuple[Element, list[Element]]:
-        """The list's box, and the child of it that each item lies in."""
+        """Return the list's container, and the child of it that holds each item."""
         starts = [min(value.spans[0][0] for value in values_in(item)) for item in items]
         box = self._text.holder(min(starts), max(starts) + 1)
         owners = [self._text.owner(start) for start in starts]
@@ -116,10 +120,12 @@ class Learning:
 
 
 def _first(new: Any, old: list[Any]) -> list[Any]:
+    """Return the list with ``new`` at its front, cut to ``MAX_LAYOUTS``."""
     return [new, *(each for each in old if each != new)][:MAX_LAYOUTS]
 
 
 def _plain(found: Value | list[Record] | None) -> Any:
+    """Return the values alone, without quotes or spans, for comparison."""
     if isinstance(found, Value):
         return found.value
     return [{key: _plain(each) for key, each in item.items() if each} for item in found or ()]

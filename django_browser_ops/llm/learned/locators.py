@@ -1,4 +1,4 @@
-"""Where an element stands in a layout, told in a way that holds for the layout's other pages."""
+"""Describes an element's position so that it can be found on other pages of the same layout."""
 
 import re
 import zlib
@@ -16,32 +16,37 @@ _INLINE_LABEL = re.compile(r"[^\W\d][^\d:]{0,40}:(?!\S)")
 
 
 class Locator(TypedDict):
+    """The stored description of where an element is. Its keys are stored, so they must stay."""
+
     path: list[str]
     """The tags and classes that lead to it. There are no positions, which shift unnoticed."""
     label: str | None
     """The text before it, or ``None`` once that has been seen to vary from page to page."""
     firm: bool
-    """The label is written as one, so another label always means another value."""
+    """Whether the label is marked as one (a colon, ``<th>``), and so must always match."""
     after: str
+    """The next line of text, where only that tells it from elements with the same path."""
     alone: bool
-    """Nothing else had this path."""
+    """Whether it was the only element with this path."""
     place: list[int]
-    """In a list's item, which of how many with this path it is."""
+    """Inside a list's item: its index among the elements with this path, and their count."""
 
 
 class Locators:
+    """Writes and resolves locators in one page."""
+
     def __init__(self, page: Page) -> None:
         self._page = page
         self._text = page.text
         self._features: dict[Element, set[int]] = {}
 
     def describe(self, element: Element, scope: Element, *, is_labelled: bool = False) -> Locator:
-        """``is_labelled`` is for an element whose own text starts with its label."""
+        """Return an element's locator. ``is_labelled`` means that its text starts with a label."""
         path = self._path(element, scope)
         alike = self.follow(path, scope)
         label, firm = ("", True) if is_labelled else self._label(element, scope)
         is_counted = not firm and scope is not self._page.snapshot.root and element in alike
-        # Among look-alikes, a value with no label in its box may have it below.
+        # If several elements share the path and no label precedes this one, one may follow it.
         is_bare = not (firm or is_counted or len(alike) == 1) and self._starts_its_box(element)
         return Locator(
             path=path,
@@ -53,6 +58,7 @@ class Locators:
         )
 
     def find(self, locator: Locator, scope: Element) -> list[Element]:
+        """Return the elements in the scope that match a locator's path, place and label."""
         alike = self.follow(locator["path"], scope)
         if locator["place"]:
             index, count = locator["place"]
@@ -62,6 +68,7 @@ class Locators:
         return [element for element in alike if self._fits(locator, element, scope)]
 
     def follow(self, path: list[str], scope: Element) -> list[Element]:
+        """Return all the elements that a path leads to from the scope."""
         found = [scope]
         for depth, segment in enumerate(path, 1):
             children = (child for parent in found for child in self.children(parent))
@@ -71,10 +78,14 @@ class Locators:
         return found
 
     def children(self, parent: Element) -> list[Element]:
+        """Return the children that have visible text."""
         return [child for child in parent if range(*self._text.span(child))]
 
     def features(self, scope: Element, name: str) -> set[int]:
-        """Checksums of what would be new in a page if it had one more property."""
+        """Return checksums of the scope's labels, element kinds and mentions of ``name``.
+
+        A page that has a field which earlier pages lacked is expected to have a new checksum.
+        """
         if scope not in self._features:
             self._features[scope] = {zlib.crc32(each.encode()) for each in self._signs(scope)}
         text = self._text.text[slice(*self._text.span(scope))].casefold()
@@ -120,6 +131,7 @@ class Locators:
         return ".".join([element.tag, *sorted(names)]) + marks
 
     def _label(self, element: Element, scope: Element) -> tuple[str, bool]:
+        """Return the text before an element, and whether it is marked as a label."""
         text = self._text
         end, floor = text.span(element)[0], text.span(scope)[0]
         start = max(text.line(end)[0], floor, end - MAX_LABEL)
@@ -130,9 +142,9 @@ class Locators:
         return masked(label), label.endswith((":", "：")) or bool(tags & _LABEL_TAGS)
 
     def _opens_row(self, element: Element) -> bool:
-        """Whether it is the first of two in a box that has a twin, as labels in a table are.
+        """Return whether the element is the first of two cells in a repeated row, as a label is.
 
-        The items of a list are content, which differs from page to page.
+        List items don't count, because their text differs from page to page.
         """
         row = lineage(element, 2)[-1]
         twins = (other for other in (row.getprevious(), row.getnext()) if other is not None)
@@ -150,7 +162,7 @@ class Locators:
 
 
 def widened(old: Locator, new: Locator) -> Locator | None:
-    """The locator that covers two sightings, if they differ at most in a text that is no label."""
+    """Return a locator that matches both, or ``None`` if they differ in more than unmarked text."""
     if old == new:
         return new
     can_vary = not new["firm"] and (new["alone"] or new["place"])
@@ -160,6 +172,7 @@ def widened(old: Locator, new: Locator) -> Locator | None:
 
 
 def masked(text: str) -> str:
+    """Replace each run of digits with "0", since numbers differ from page to page."""
     return re.sub(r"\d+", "0", text)
 
 

@@ -1,4 +1,4 @@
-"""Learned selectors, and how they are applied to a page."""
+"""The stored form of learned selectors, and the code that applies them to a page."""
 
 from contextlib import suppress
 from itertools import dropwhile
@@ -15,6 +15,8 @@ MAX_HEADER = 2_000
 
 
 class ListSelector(TypedDict):
+    """How to find a list: its container, its items' tag, its table header and its fields."""
+
     box: Locator
     tag: str
     header: str
@@ -28,25 +30,29 @@ class FieldSelector(TypedDict):
     """A quote that stood in several places gives bounds for each, which must agree."""
     lists: list[ListSelector]
     absent: list[int]
-    """The features of the pages that lacked it."""
+    """The ``Locators.features`` of the pages that lacked the field."""
 
 
 Selectors: TypeAlias = dict[str, FieldSelector]
 
 
 class Memory(Protocol):
-    """Where one actor's selectors are kept, under a key that stands for site, schema and task."""
+    """The store of one actor's learned selectors. A key stands for a site, schema and task."""
 
-    def recall(self, key: str) -> dict[str, Any]: ...
+    def recall(self, key: str) -> dict[str, Any]:
+        """Return the selectors stored under a key, or an empty dict."""
 
-    def remember(self, key: str, *, origin: str, selectors: dict[str, Any]) -> None: ...
+    def remember(self, key: str, *, origin: str, selectors: dict[str, Any]) -> None:
+        """Store selectors under a key, replacing any that were there."""
 
 
 class NotCovered(Exception):
-    """The selectors do not cover this page."""
+    """No learned selector covers this field on this page."""
 
 
 class Replay:
+    """Applies learned selectors to one page."""
+
     def __init__(self, page: Page, locale: str, switch: DeadMansSwitch) -> None:
         self.page = page
         self.locators = Locators(page)
@@ -56,6 +62,7 @@ class Replay:
     def read(
         self, field: SchemaField, selectors: Selectors, scope: Element
     ) -> Value | list[Record] | None:
+        """Return the field's value, or ``None`` if the page lacks it, or raise ``NotCovered``."""
         self._switch.check()
         if (selector := selectors.get(field.pointer)) is None:
             raise NotCovered
@@ -71,7 +78,7 @@ class Replay:
         raise NotCovered
 
     def header(self, box: Element) -> str:
-        """The column headings of a table, on which the meaning of its cells depends."""
+        """Return a table's column headings, which must match for its cells to mean the same."""
         table = box if box.tag == "table" else box.getparent()
         row = table.find(".//tr") if table is not None and table.tag == "table" else None
         return self.page.text.of(row, MAX_HEADER) if row is not None and _is_header(row) else ""
@@ -84,7 +91,7 @@ class Replay:
         items = list(
             dropwhile(lambda child: child.tag != selector["tag"] or _is_header(child), children)
         )
-        # An item that cannot be read must not just go missing, so it puts the whole list in doubt.
+        # Skipping an unexpected item would lose data silently, so the whole list is refused.
         if not items or any(item.tag != selector["tag"] for item in items):
             raise NotCovered
         return [
@@ -93,6 +100,7 @@ class Replay:
         ]
 
     def _is_absent(self, field: SchemaField, selector: FieldSelector, scope: Element) -> bool:
+        """Return whether the page has nothing that the pages without this field did not have."""
         known = set(selector["absent"])
         if not known or not self.locators.features(scope, field.source_field.name) <= known:
             return False
@@ -101,7 +109,7 @@ class Replay:
             *(bounds["spot"] for bounds in sightings),
             *(each["box"] for each in selector["lists"]),
         ]
-        # Where it used to stand, there is something that could not be read.
+        # An element in the field's old position may hold a value that could not be read.
         return not any(self.bounds_reader.find(bounds, scope) for bounds in sightings) and not any(
             self.locators.follow(locator["path"], scope)
             for locator in locators

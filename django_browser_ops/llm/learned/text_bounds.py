@@ -1,4 +1,4 @@
-"""The part of an element's text that is the value, known by the words on either side."""
+"""Finds a value inside an element's text by the words on either side of it."""
 
 import re
 from itertools import takewhile
@@ -18,16 +18,23 @@ EDGE = "\n"
 
 
 class TextBounds(TypedDict):
+    """The stored position of a value. Its keys are stored, so they must stay."""
+
     spot: Locator
+    """The element that holds the value."""
     lead: str
+    """The text just before the value."""
     trail: str
+    """The text just after the value."""
     unit: str
     """For a number, the word that follows its element."""
     is_code: bool
-    """The value was one word with a digit, so a longer text is more than the value."""
+    """Whether the value was one word with a digit, like a SKU. Several words then don't match."""
 
 
 class BoundsReader:
+    """Writes text bounds for the values in one page, and reads values by them."""
+
     def __init__(self, page: Page, locators: Locators, locale: str) -> None:
         self._text = page.text
         self._locators = locators
@@ -56,6 +63,7 @@ class BoundsReader:
         return [element for element in found if bounds["lead"] in self._framed(element)[0]]
 
     def read(self, field: SchemaField, bounds: TextBounds, scope: Element) -> Value | None:
+        """Return the value between the bounds, or ``None`` unless exactly one matches."""
         found = self.find(bounds, scope)
         if len(found) != 1 or self._unit(field, found[0]) != bounds["unit"]:
             return None
@@ -84,7 +92,7 @@ class BoundsReader:
 
 
 def generalised(old: TextBounds, new: TextBounds) -> TextBounds | None:
-    """The bounds that cover two sightings of one value, keeping the words that they share."""
+    """Return bounds with the words that both share, or ``None`` if the two are too unlike."""
     locator = widened(old["spot"], new["spot"])
     lead = _shared(old["lead"][::-1], new["lead"][::-1])[::-1]
     trail = _shared(old["trail"], new["trail"])
@@ -110,7 +118,7 @@ def _shared(one: str, other: str) -> str:
 
 
 def _between(text: str, lead: str, trail: str) -> Span | None:
-    """The one stretch between the two. Where there could be several, there is none."""
+    """Return the span between ``lead`` and ``trail``, or ``None`` unless there is exactly one."""
     if not (lead and trail) or text.count(lead, 0, -1) != 1:
         return None
     start = text.index(lead) + len(lead)

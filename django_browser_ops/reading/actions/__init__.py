@@ -1,1 +1,1 @@
-"""What a person could do on a page, and the identity of an action's target."""
+"""Lists the actions that a page offers, and identifies the target of an action."""

@@ -1,4 +1,4 @@
-"""What a control is called, after the rules that screen readers follow."""
+"""Computes a control's accessible name, much as a screen reader does."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -31,7 +31,7 @@ _INPUT_ROLES = dict.fromkeys(("button", "image", "reset", "submit"), "button") |
     "range": "slider",
     "search": "searchbox",
 }
-# Words of an instruction that speak for a method rather than for a target.
+# Words of an instruction that name a method rather than a target.
 _VERBS = {
     "click": {"click", "follow", "go", "open", "press", "submit", "tap"},
     "fill": {"enter", "fill", "type", "write"},
@@ -43,6 +43,8 @@ _FILLERS = {"a", "an", "and", "for", "in", "into", "of", "on", "the", "to", "wit
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
+    """A control, with the method that operates it and a description for the caller."""
+
     element: Element
     method: str
     description: str
@@ -71,6 +73,7 @@ def _controls(snapshot: Snapshot) -> list[tuple[Element, str]]:
 
 
 def control_role(element: Element) -> str:
+    """Return the ARIA role of a control, or an empty string if the element is not one."""
     tag = element.tag
     if tag == "input":
         return _INPUT_ROLES.get(element.get("type", "").lower(), "textbox")
@@ -102,7 +105,10 @@ def _candidate(snapshot: Snapshot, element: Element, role: str, labels: Labels) 
 
 
 def _ranked(snapshot: Snapshot, candidates: list[_Candidate], wanted: set[str]) -> list[_Candidate]:
-    """A word counts for more the fewer candidates have it, and the shorter the name it is in."""
+    """Sort candidates by the words they share with the instruction.
+
+    Rare words count for more, and so do words in short names.
+    """
     names = [_words(candidate.description) for candidate in candidates]
     hints = [_words(" ".join(_hints(snapshot, candidate.element))) for candidate in candidates]
     matches = [(name | hint) & wanted for name, hint in zip(names, hints, strict=True)]

@@ -1,4 +1,4 @@
-"""What a person reads around a control before using it, without what changes by itself."""
+"""Reads the text and prices around a control, leaving out clocks and adverts."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _ADVERT = re.compile(r"ads?|adsbygoogle|advert\w*|banner|marquee|promo|sponsor\w
 _TIMER_WORDS = {"clock", "countdown", "counter", "timer"}
 _ORDER_WORDS = {"amount", "basket", "cart", "checkout", "order", "price", "summary", "total"}
 _TICKING = re.compile(
-    # A time of day only with its seconds: "14:30" may be the appointment that is being booked.
+    # A time counts as a clock only if it has seconds: "14:30" may be the time being booked.
     r"(?<!\d)\d{1,2}:\d\d:\d\d(\.\d+)?"
     r"|\b((ends|expires) in|(held|reserved) for) \d{1,2}:\d\d"
     r"|\b\d{1,4} (sec(ond)?s?|min(ute)?s? ago)\b"
@@ -46,11 +46,13 @@ _TOTAL = re.compile(
 
 
 class Surroundings:
+    """Reads the context of a page's controls, which an approval is later compared with."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
     def box(self, element: Element, form: Element | None) -> Element:
-        """The form or card. A form with no price in it gives way to the card that has one."""
+        """Return the form or card around a control, preferring one that shows a price."""
         start = element if form is None else form
         own, chosen = self.text(start), form
         if form is not None and _PRICE.search(own):
@@ -69,12 +71,13 @@ class Surroundings:
         return start if chosen is None else chosen
 
     def text(self, box: Element) -> str:
+        """Return an element's text, without fields, clocks, adverts or sidebars."""
         if box.tag in tree.FIELDS or tree.is_editable(box):
             return ""
         return self._text(box, self._restless | self._asides)
 
     def totals(self, box: Element) -> str:
-        """The page's totals, and its other prices too if the box does not say what it costs."""
+        """Return the page's totals. If it has none and the box has no price, return its prices."""
         figures = self._totals
         if not figures and not _PRICE.search(self.text(box)):
             figures = self._prices
@@ -100,7 +103,10 @@ class Surroundings:
 
     @cached_property
     def _restless(self) -> set[Element]:
-        """Clocks and adverts change by themselves. The values of fields are compared apart."""
+        """The clocks and adverts, which change by themselves, and the input fields.
+
+        The values of fields are compared separately.
+        """
         return set(filter(self._is_restless, self._elements()))
 
     @cached_property
@@ -114,7 +120,10 @@ class Surroundings:
 
     @cached_property
     def _form_holders(self) -> set[Element]:
-        """A class such as "has-ads" on one of these does not make it an advert."""
+        """The forms, main regions and their ancestors, which are never taken for adverts.
+
+        They often have a class such as "has-ads".
+        """
         holders: set[Element] = set()
         for form in self._snapshot.root.iter("form", "main", "body"):
             if form.tag != "body" or next(form.iterancestors("iframe"), None) is None:

@@ -1,4 +1,4 @@
-"""Finding an action's target in a page, and recording its identity."""
+"""Finds an action's target in a page, and records what identifies it."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ _PARAMETER = re.compile(r"(?<=[?&;])([^=&;?]*)=[^&?]*")
 
 
 class Targets:
-    """Raises ``InvalidInput``, naming the selector, unless an action has one visible target."""
+    """Finds and describes the targets of actions in one page."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -44,6 +44,7 @@ class Targets:
         self._surroundings = Surroundings(snapshot)
 
     def of(self, action: Action) -> Target:
+        """Return an action's target. Raise ``InvalidInput`` unless one visible element suits."""
         snapshot, element = self._snapshot, self._find(action.selector)
         role = control_role(element) or "element"
         is_select = element.tag == "select"
@@ -131,7 +132,7 @@ class Targets:
         raise InvalidInput(f"{selector!r} has no option {wanted!r} that can be chosen.")
 
     def _control_of(self, element: Element) -> Element:
-        """A click on a label sets its field."""
+        """Return the field that a label belongs to, or else the element itself."""
         label = element if element.tag == "label" else next(element.iterancestors("label"), None)
         if label is None or element.tag in tree.FIELDS:
             return element
@@ -142,7 +143,7 @@ class Targets:
         return field.get("name") or self._snapshot.selector(field)
 
     def _fields(self, element: Element, form: Element | None, box: Element) -> list[Element]:
-        """The form's fields. Without a form, a script may read any that stand around."""
+        """Return the form's fields, or with no form, the nearby fields that a script may read."""
         scope = box if form is None and box is not element else self._snapshot.root
         if form is None:
             return [field for field in scope.iter(*tree.FIELDS) if self._form_of(field) is None]
@@ -174,7 +175,7 @@ def _depth(element: Element) -> int:
 
 
 def _sends(element: Element) -> str:
-    """Two buttons or boxes can look the same and tell the site different things."""
+    """Return the name and value that a control submits, which tell look-alike controls apart."""
     name = element.get("name", "")
     if not name or _TOKEN_NAME.search(name):
         return ""

@@ -5,12 +5,12 @@ from django_browser_ops.reading.article.outline import Part
 
 MIN_ARTICLE_PROSE = 200
 
-_DECAY = 0.6  # What is left of a group's weight for the element around it.
+_DECAY = 0.6  # The share of a group's weight that its parent receives.
 _LINK_COST = 0.3
 _SURROUNDED = 0.25  # The odds of an article inside a sidebar, a footer or comments.
 _NAMED_BODY = 1.4
 _BEFORE_HEADLINE = 0.5
-_FAR = 3000  # So much other prose after the headline halves the odds.
+_FAR = 3000  # This many characters of prose between headline and part halve the odds.
 _WORTH_WIDENING = 0.1
 _MAX_LINK_SHARE = 0.3
 # These are never a whole article, and some lose their meaning without their parent.
@@ -18,7 +18,7 @@ _FRAGMENTS = {"blockquote", "dd", "dl", "li", "ol", "p", "pre", "table", "tbody"
 
 
 def find_body(parts: list[Part], headline: Part | None) -> Part | None:
-    """Return the part whose own paragraphs weigh most, widened to the rest of its text."""
+    """Return the part with the most prose of its own, widened to the rest of the article."""
     apart = {part for part in parts if part.text and labels.is_surrounding(part)}
     weights = _weights(parts, apart)
     odds = _odds(parts, apart, headline)
@@ -33,7 +33,7 @@ def find_body(parts: list[Part], headline: Part | None) -> Part | None:
 
 
 def _weights(parts: list[Part], apart: set[Part]) -> list[float]:
-    """Prose counts fully for the element around it, and less at each fork above that."""
+    """Return each part's weight: its prose less its links, discounted at each branching level."""
     weights = [0.0] * len(parts)
     for part in reversed(parts):
         weights[part.index] += part.line_prose - _LINK_COST * part.line_links
@@ -45,7 +45,10 @@ def _weights(parts: list[Part], apart: set[Part]) -> list[float]:
 
 
 def _odds(parts: list[Part], apart: set[Part], headline: Part | None) -> list[float]:
-    """An article lies outside the site's furniture, and starts soon after its headline."""
+    """Return how likely each part is to be the article, judging by its position.
+
+    An article lies outside menus, sidebars and comments, and starts soon after its headline.
+    """
     inherited = [1.0] * len(parts)
     odds = []
     passed = 0
@@ -64,7 +67,7 @@ def _odds(parts: list[Part], apart: set[Part], headline: Part | None) -> list[fl
 
 
 def _widen(body: Part, apart: set[Part]) -> Part:
-    """Take in the siblings of a text that pictures or headings split into like pieces."""
+    """Return an ancestor of the body, if the article continues in similar sibling elements."""
     for part in list(body.lineage()):
         if not part.parent or part in apart or part.tag == "article" or labels.is_main(part):
             break
@@ -89,7 +92,7 @@ def _continues(other: Part, part: Part) -> bool:
 
 
 def _is_chapter(part: Part, others: list[Part]) -> bool:
-    """Whether it is one of several sections under headings of one rank, however short they are."""
+    """Return whether the part is one of several sections with headings of the same rank."""
     opening = _opening(part)
     return opening is not None and any(
         _opening(other) == opening and other.links < _MAX_LINK_SHARE * other.text

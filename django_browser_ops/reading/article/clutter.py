@@ -1,4 +1,4 @@
-"""Find what stands inside an article's element without being its text."""
+"""Find what is inside an article's element but is not its text, such as share buttons."""
 
 from django_browser_ops.reading.article import labels
 from django_browser_ops.reading.article.outline import Part
@@ -10,6 +10,7 @@ _LISTS = {"ol", "ul"}
 
 
 def find_clutter(parts: list[Part], body: Part) -> set[Part]:
+    """Return the parts inside the body that should be left out."""
     quoting = _holders(parts, body, {"blockquote", "pre", "table"})
     clutter = set()
     pending = [(child, body) for child in body.children]
@@ -35,7 +36,7 @@ def _is_clutter(part: Part, block: Part, *, quotes: bool) -> bool:
 
 
 def _in_sentence(part: Part, block: Part) -> bool:
-    """A name or a date within a line is a part of it, whatever its class."""
+    """Return whether the part is a small piece of a line, such as a name or a date in it."""
     return block.line >= 2 * part.text > 0 and not labels.is_control(part)
 
 

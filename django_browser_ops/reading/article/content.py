@@ -15,13 +15,14 @@ from django_browser_ops.reading.snapshot.tree import Element
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MainContent:
-    """All that is inside ``root``, apart from the subtrees in ``skip``."""
+    """A page's main content: everything inside ``root``, except the subtrees in ``skip``."""
 
     root: Element
     skip: Set[Element]
 
 
 def main_content(snapshot: Snapshot, skip: Set[Element] = frozenset()) -> MainContent:
+    """Return the page's article, or its main region if it has no article."""
     parts = outline(snapshot, skip)
     headline = find_headline(snapshot, parts)
     root, clutter = _article(snapshot, parts, headline) or main_region(parts, headline)
@@ -35,7 +36,7 @@ def _article(
     if not body or not is_article(snapshot, parts, body, headline):
         return None
     clutter = find_clutter(parts, body)
-    # Little is left only when the labels have misled us.
+    # If little prose is left, the class names were misleading and this is not the article.
     if body.prose - sum(part.prose for part in clutter) < MIN_ARTICLE_PROSE / 2:
         return None
     if headline and repeats_title(snapshot, headline):

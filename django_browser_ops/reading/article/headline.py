@@ -28,6 +28,7 @@ def find_headline(snapshot: Snapshot, parts: list[Part]) -> Part | None:
 
 
 def repeats_title(snapshot: Snapshot, heading: Part) -> bool:
+    """Return whether most of the heading's words are in the page's title."""
     words = _words(snapshot.text(heading.element))
     return 2 * len(words & _words(snapshot.title[:MAX_HEADLINE_CHARS])) > len(words)
 

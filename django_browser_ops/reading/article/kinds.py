@@ -1,4 +1,4 @@
-"""Recognise the pages that have prose and still are not articles."""
+"""Tell articles from other pages that have prose, such as products and listings."""
 
 import re
 from itertools import islice
@@ -20,7 +20,7 @@ _PRICE = re.compile(MONEY)
 
 
 def is_article(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part | None) -> bool:
-    """Believe what the page declares itself to be, and otherwise go by its shape."""
+    """Return whether the page is an article, by its declared type or else by its structure."""
     declared = _declared_types(snapshot)
     says_article = any(name.endswith(("article", "blogposting")) for name in declared)
     if says_article != bool(declared & {"product", "productgroup"}):
@@ -51,7 +51,7 @@ def _adds_to_cart(part: Part) -> bool:
 
 
 def _is_offer(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part | None) -> bool:
-    """Whether a price stands on a line of its own, after the headline and before a short text."""
+    """Return whether a price has a line of its own after the headline, as on a product page."""
     if headline is None:
         return False
     end = body.end if body.prose < MAX_INTRODUCTION else _first_prose(parts, body).index
@@ -63,7 +63,7 @@ def _is_offer(snapshot: Snapshot, parts: list[Part], body: Part, headline: Part 
 
 
 def _is_listing(parts: list[Part], body: Part, headline: Part | None) -> bool:
-    """Whether the prose only introduces links, or is that of teasers for other pages."""
+    """Return whether the prose only introduces links, or belongs to teasers for other pages."""
     if body.prose < min(body.links, MAX_INTRODUCTION):
         return True
     teasers = [p for p in parts if p.is_heading and p.links > 0.8 * p.text and p is not headline]
@@ -92,6 +92,6 @@ def _ancestors(parts: list[Part]) -> set[Part]:
 
 
 def _is_card(part: Part) -> bool:
-    """A card has neighbours of its own kind and of about its size."""
+    """Return whether the part has siblings with the same tag and a comparable amount of prose."""
     siblings = part.parent.children if part.parent else []
     return sum(p.tag == part.tag and 4 * p.prose > part.prose for p in siblings) >= MIN_TEASERS

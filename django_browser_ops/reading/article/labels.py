@@ -1,4 +1,4 @@
-"""What a page's own tags, roles and class names say about an element."""
+"""Classify an element by its tag, role, id and class names."""
 
 import re
 from functools import lru_cache
@@ -17,7 +17,7 @@ _CONTROLS = {"button", "input", "label", "select", "textarea"}
 _DETAIL_PROPERTIES = {"author", "dateModified", "datePublished", "keywords", "publisher"}
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# Such a class tells the state or the topic of an element, and not what it is.
+# A class such as "has-sidebar" or "tag-ads" names a state or a topic, not the element's purpose.
 _MODIFIER = re.compile(r"(?:^|[-_])(?:has|no|with|without)[-_]|^(?:category|tag|is)-")
 _SURROUNDINGS = re.compile(
     r"\b(?:comments?|commentlist|disqus|replies|respond|sidebar|rail|footer|related\w*|recommend\w*"
@@ -35,17 +35,17 @@ _BODY = re.compile(r"\b(?:article|entry|post|story|news|blog) ?(?:body|content|t
 
 
 def is_landmark(part: Part) -> bool:
-    """Whether the markup itself sets the element apart from the main content."""
+    """Return whether the tag or role sets the element apart from the main content."""
     return part.tag in _LANDMARK_TAGS or tree.role_of(part.element) in _LANDMARK_ROLES
 
 
 def is_surrounding(part: Part) -> bool:
-    """Whether it belongs to the site, as comments, menus and advertisements do."""
+    """Return whether the element belongs to the site, as comments, menus and adverts do."""
     return is_landmark(part) or bool(_SURROUNDINGS.search(_words(part)))
 
 
 def is_detail(part: Part) -> bool:
-    """Whether it accompanies the text, as bylines, captions and buttons do."""
+    """Return whether the element accompanies the text, as bylines, captions and buttons do."""
     return (
         is_control(part)
         or part.tag in ("figcaption", "form")

@@ -14,13 +14,15 @@ _FEW_ELEMENTS = 50
 
 @dataclass(slots=True, eq=False)
 class Part:
+    """A visible element, with counts of the characters of text, links and prose in it."""
+
     element: Element
     tag: str
     parent: "Part | None" = field(repr=False)
     children: list["Part"] = field(default_factory=list, repr=False)
-    index: int = 0  # Its place in reading order.
-    end: int = 0  # The place after its last descendant.
-    line: int = 0  # Text that it holds as a paragraph, outside any inner block.
+    index: int = 0  # Its index in reading order.
+    end: int = 0  # The index after its last descendant.
+    line: int = 0  # The characters of its own paragraph, outside any inner block.
     line_links: int = 0
     text: int = 0  # These three include all descendants.
     links: int = 0
@@ -44,7 +46,7 @@ class Part:
 
     @property
     def is_small(self) -> bool:
-        """Whether its text may be read for each such part without quadratic work."""
+        """Whether it has so few descendants that reading the text of all such parts is linear."""
         return self.end - self.index <= _FEW_ELEMENTS
 
     def holds(self, other: "Part") -> bool:
@@ -93,7 +95,7 @@ def _add_up(parts: list[Part]) -> None:
 
 
 def _leads_away(part: Part) -> bool:
-    """An anchor within a heading, and an address that is spelled out, read as text."""
+    """Return whether the part counts as a link. Heading anchors and spelled-out URLs don't."""
     href = part.element.get("href") if part.tag == "a" else None
     if href is None or (part.element.text or "").startswith(("http://", "https://", "www.")):
         return False
@@ -101,6 +103,6 @@ def _leads_away(part: Part) -> bool:
 
 
 def _size(text: str) -> int:
-    """Count characters. One of Chinese, Japanese or Korean says as much as two Latin ones."""
+    """Count characters. A Chinese, Japanese or Korean one counts as two, since it says more."""
     text = tree.collapse(text)
     return (len(text) + len(text.encode())) // 2

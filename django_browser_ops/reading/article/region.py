@@ -5,7 +5,7 @@ from django_browser_ops.reading.article.outline import Part
 
 
 def main_region(parts: list[Part], headline: Part | None) -> tuple[Part, set[Part]]:
-    """Return ``<main>``, or else the page, and the site's furniture inside it."""
+    """Return ``<main>`` or else the page, and the menus, headers and footers inside it."""
     root = next((part for part in parts if part.text and labels.is_main(part)), parts[0])
     furniture = set()
     pending = list(root.children)

@@ -1,1 +1,1 @@
-"""What a page says about itself to machines: JSON-LD, microdata, RDFa and meta tags."""
+"""Reads the structured data that a page embeds: JSON-LD, microdata and RDFa."""

@@ -1,13 +1,15 @@
-"""Bounds the reading of lists, whose items may all refer to one huge thing."""
+"""Limits the work of reading lists, whose items may all refer to one huge thing."""
 
 from django_browser_ops.reading.embedded.things import Thing, Value
 
 MAX_ENTRIES = 2_000_000
-# The most steps from a list's entry to a value: item, offers, priceSpecification, price.
+# The longest path from a list's entry to a value: item, offers, priceSpecification, price.
 _REACH = 4
 
 
 class Allowance:
+    """Counts the entries that one page's lists reach, up to ``MAX_ENTRIES``."""
+
     def __init__(self) -> None:
         self._left = MAX_ENTRIES
         self._weights: dict[tuple[Thing, int], int] = {}

@@ -1,4 +1,4 @@
-"""The JSON-LD of a page, which is often not quite JSON."""
+"""Parses a page's JSON-LD scripts, and repairs those that are not valid JSON."""
 
 import json
 import re

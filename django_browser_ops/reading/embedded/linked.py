@@ -1,4 +1,4 @@
-"""Things from JSON-LD, with references by ``@id`` followed."""
+"""Builds things from JSON-LD, following references by ``@id``."""
 
 import html
 import json
@@ -49,7 +49,7 @@ class _Graph:
             return Thing(types=types)
         thing = self._identified.setdefault((identifier, frozenset()), Thing())
         if types and thing.types and types != thing.types:
-            # Sites give the page's URL as the id of its product, its offer and its crumbs alike.
+            # Sites give the page's URL as the id of its product, offer and breadcrumbs alike.
             return self._identified.setdefault((identifier, types), Thing(types=types))
         thing.types |= types
         return thing
@@ -81,6 +81,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _escaped_strings(source: str) -> dict[str, str]:
+    """Return the source spelling of each JSON string that has escapes, by its decoded text."""
     spellings = {}
     for spelling in _STRING.findall(source):
         if "\\" in spelling:

@@ -1,4 +1,4 @@
-"""Things from microdata and RDFa Lite, which differ only in the names of their attributes."""
+"""Builds things from microdata and RDFa Lite, which differ only in their attributes' names."""
 
 from collections.abc import Container
 from typing import cast

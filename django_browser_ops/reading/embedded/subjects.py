@@ -1,4 +1,4 @@
-"""Which of the things that a page embeds the page is about."""
+"""Chooses which of a page's embedded things the page is about."""
 
 import re
 
@@ -19,7 +19,7 @@ _SAME_NAME = 0.6
 
 
 def subjects(things: list[Thing], snapshot: Snapshot, heading: str) -> list[Thing]:
-    """Return the main thing, and then those that add to it: its twins and its loose parts."""
+    """Return the main thing, then other descriptions of it and its detached offers or ratings."""
     title = _words(f"{snapshot.title} {heading}")
     inner = [
         entry
@@ -61,6 +61,7 @@ def offers(thing: Thing, url: str) -> list[Thing]:
 
 
 def _rank(thing: Thing) -> int:
+    """Return how likely a thing's type is to be a page's subject, from 0 to 3."""
     if _is(_GOODS, thing):
         return 2 if "offer" in thing.types and not _name(thing) else 3
     if not thing.types or _is(_FURNITURE, thing):
@@ -94,7 +95,7 @@ def _name(thing: Thing) -> str:
 
 def _likeness(thing: Thing, title: set[str], heading: set[str]) -> float:
     name = _words(_name(thing))
-    # The smaller term sets "Lamp" apart from "Lamp shade" when the title has both words.
+    # The second term breaks the tie between "Lamp" and "Lamp shade" if the title has both words.
     return _share(name, title) + 0.25 * _share(heading, name)
 
 

@@ -10,6 +10,8 @@ from django_browser_ops.reading.snapshot import Element
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Value:
+    """The text of a property, and the element that states it."""
+
     text: str
     element: Element
     # How the element spells it, where escapes make that differ.
@@ -22,7 +24,10 @@ class Value:
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Thing:
-    """Types and property names are in lower case. References can make things circular."""
+    """A schema.org item, with its types and property names in lower case.
+
+    References can make things circular.
+    """
 
     types: frozenset[str] = frozenset()
     properties: dict[str, list["Thing | Value"]] = field(default_factory=dict)

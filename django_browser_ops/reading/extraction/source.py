@@ -10,14 +10,20 @@ from django_browser_ops.reading.snapshot import Element
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Field:
-    """One value that the schema asks for, and the element in which to look for it."""
+    """A value that the schema asks for, and the part of the page to look in.
+
+    Args:
+        name: The name of the schema's property. A list's item has the name of its list.
+        shape: The value's ``type``, and its other JSON Schema ``keywords``.
+        scope: The element to look in.
+        is_item: Whether it is a list's item, and so ``scope`` is that item's own element.
+        parent: The object that it is a property of, or the array that it is an item of.
+    """
 
     name: str
     shape: Shape
     scope: Element
-    # True for a list's item, whose scope is its own element and not its parent's.
     is_item: bool = False
-    # The object that this field belongs to, or the array that it is an item of.
     parent: "Field | None" = None
 
     @property
@@ -29,28 +35,39 @@ class Field:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
-    """A value's text as the page spells it, and the element that it came from.
+    """The text that a source found for a field, before it is converted to the field's type.
 
-    ``language`` is set when the text is not in the notation of the page's language.
+    Args:
+        text: The value as the page spells it.
+        element: The element that states it, which the evidence points to.
+        language: The language whose number and date formats ``text`` uses, if not the page's.
+        quote: The element's own words, if ``text`` was put together or decoded from them.
     """
 
     text: str
     element: Element
     language: str | None = None
-    # The element's own words, where ``text`` had to be put together or decoded.
     quote: str | None = None
 
 
 class Source(Protocol):
-    """A way to find values in a page.
+    """Something that finds values in a page. Its ``name`` appears in their evidence.
 
-    Sources are asked in order, and the first answer that can be parsed is used.
+    Sources are asked in order, and the first answer that can be converted is used.
     """
 
     name: str
 
     def locate(self, field: Field) -> Sequence[Element] | None:
-        """Return the element of an object, or one element for each item of an array."""
+        """Return the element of an object, or one for each item of an array, or else ``None``.
+
+        Args:
+            field: The object or array that is wanted.
+        """
 
     def read(self, field: Field) -> Reading | None:
-        """Return the text of a string, number or boolean."""
+        """Return the text of a string, number or boolean, or ``None`` if it is not found.
+
+        Args:
+            field: The value that is wanted.
+        """

@@ -1,4 +1,4 @@
-"""Markdown of what a person sees."""
+"""Renders the visible content of a page as markdown."""
 
 from django_browser_ops.reading.markdown.renderer import render_markdown
 

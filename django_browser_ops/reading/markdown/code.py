@@ -1,4 +1,4 @@
-"""Blocks of code, with their indentation."""
+"""Renders code blocks, keeping their indentation."""
 
 import re
 from collections.abc import Container

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-# Most texts and URLs hold nothing to escape, which a plain search tells several times sooner.
+# Most texts and URLs need no escaping, and these simple patterns find that out much faster.
 _SUSPECT_IN_TEXT = re.compile(r"[\\`*_~<&\]]")
 _SUSPECT_IN_URL = re.compile(r"[\s<>`\\|\"()]")
 _INLINE = re.compile(
@@ -12,7 +12,7 @@ _INLINE = re.compile(
     (?: \\(?![^\W_])        # A backslash, unless a letter or digit follows.
       | `
       | (?<!\ )\* | \*(?!\ )
-      | (?<!\w)_++(?!\ ) | (?<![\ _])_++(?!\w)   # A whole run, or its rest would be a mark.
+      | (?<!\w)_++(?!\ ) | (?<![\ _])_++(?!\w)   # All of a run, or the rest is emphasis.
       | ~(?=~) | (?<=~)~
       | <(?=[A-Za-z/!?]|$)
       | &(?=\#?\w{1,32};)

@@ -1,4 +1,4 @@
-"""The text of one paragraph, with its links and emphasis."""
+"""Renders the text of one paragraph, with its links and emphasis."""
 
 from itertools import groupby
 from operator import itemgetter
@@ -9,6 +9,8 @@ from django_browser_ops.reading.snapshot.tree import collapse
 
 
 class Style(NamedTuple):
+    """The inline formatting of a run of text. ``link`` and ``image`` are URLs, or empty."""
+
     link: str = ""
     emphasis: tuple[str, ...] = ()
     code: bool = False
@@ -19,7 +21,10 @@ Run = tuple[Style, str]
 
 
 def render_line(runs: list[Run]) -> str:
-    """Neighbouring runs are joined before escaping, since markup can be split across elements."""
+    """Return the markdown of one line.
+
+    Neighbouring runs are joined before escaping, since markup can be split across elements.
+    """
     if len(runs) == 1:
         return collapse(_linked(runs))
     parts: list[str] = []
@@ -29,7 +34,7 @@ def render_line(runs: list[Run]) -> str:
 
 
 def _linked(runs: list[Run]) -> str:
-    """The runs all have the same link, or none."""
+    """Return the markdown of runs that all have the same link, or none."""
     text, link = _emphasised(runs, depth=0), runs[0][0].link
     return _wrap("[", text, f"]({escape_url(link)})") if link else text
 

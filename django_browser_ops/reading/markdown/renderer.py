@@ -1,4 +1,4 @@
-"""Walk the visible tree, and say what each element means in markdown."""
+"""Walks the visible tree, and converts each element to markdown."""
 
 import re
 from collections.abc import Callable, Container, Iterator
@@ -29,7 +29,10 @@ def render_markdown(
 
 
 class _Renderer:
-    """Keeps a stack of its own, since a page may nest deeper than Python can recurse."""
+    """Converts one element and its descendants to markdown.
+
+    It keeps a stack of its own, since a page may nest deeper than Python can recurse.
+    """
 
     def __init__(self, snapshot: Snapshot, skip: Container[Element]) -> None:
         self.snapshot = snapshot

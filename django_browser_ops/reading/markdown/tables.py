@@ -1,4 +1,4 @@
-"""Tell a table of data from one that arranges a page, and keep its columns."""
+"""Tells data tables from layout tables, and renders data tables with their columns aligned."""
 
 from collections.abc import Callable, Container, Iterator
 
@@ -52,7 +52,7 @@ def table_lines(rows: list[list[Element]], render: Callable[[Element], str]) -> 
 
 
 def _grid(rows: list[list[Element]], render: Callable[[Element], str]) -> Iterator[list[str]]:
-    """A merged cell is repeated in each of its rows, and written in the first of its columns."""
+    """Yield each row's texts. A merged cell repeats in its rows, in its first column only."""
     hanging: dict[int, tuple[int, str]] = {}  # By column: the last row that it covers, its text.
     section = None
     for number, cells in enumerate(rows):

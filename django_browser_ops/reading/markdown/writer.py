@@ -8,6 +8,8 @@ QUOTE = "> "
 
 
 class Writer:
+    """Collects text into paragraphs, and indents them inside the open lists and quotes."""
+
     def __init__(self, *, single_line: bool = False) -> None:
         self._single_line = single_line
         self.heading = 0
@@ -16,7 +18,7 @@ class Writer:
         self._paragraph: list[str] = []
         # The whole indent of the page, and of each item and quote that is open.
         self._indents = [""]
-        # The markers of those that have no line yet, which are always the innermost.
+        # The markers of the open items and quotes that have no line yet: always the innermost.
         self._markers: list[str] = []
         self._after_item = False
 

@@ -1,4 +1,4 @@
-"""What a link preview needs, from wherever a page states it."""
+"""Reads a page's description, image, author, date and other metadata."""
 
 from django_browser_ops.reading.metadata.fields import page_metadata
 

@@ -1,4 +1,4 @@
-"""The author and the date that stand by a page's headline."""
+"""Reads the author and the date that are shown near a page's headline."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ _MODIFIED = re.compile(r"updated|modified", re.IGNORECASE)
 
 
 def statements(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    """Yield fields and their values from the byline, best first."""
     if (story := _story(snapshot)) is None:
         return
     links = (a for a in story.iter("a") if "author" in a.get("rel", "").lower().split())
@@ -47,7 +48,7 @@ def _own(snapshot: Snapshot, story: Element, elements: Iterator[Element]) -> Ite
 
 
 def _is_of_another(element: Element, story: Element) -> bool:
-    """Whether it belongs to a comment, a teaser or a row of a list."""
+    """Return whether the element belongs to a comment, a teaser or a row of a list."""
     for ancestor in element.iterancestors():
         if ancestor is story:
             break
@@ -61,7 +62,7 @@ def _is_of_another(element: Element, story: Element) -> bool:
 
 
 def _in_sentence(time: Element) -> bool:
-    """A date in running text is that of an event, and not of the page."""
+    """Return whether a date is in running text, where it dates an event and not the page."""
     parent = time.getparent()
     before = "" if parent is None else parent.text or ""
     return len(before.strip()) + len((time.tail or "").strip()) > MAX_DATELINE_CHARS

@@ -26,6 +26,7 @@ _YEAR_OR_MONTH = re.compile(r"[12]\d{3}(?:-(?:0[1-9]|1[0-2]))?")
 
 
 def page_metadata(snapshot: Snapshot) -> dict[str, str]:
+    """Return those of ``FIELDS`` that the page states."""
     found: dict[str, str] = {}
     for field, stated in chain.from_iterable(source(snapshot) for source in _SOURCES):
         if field in found or (field == "modified" and "date" in found):

@@ -1,4 +1,4 @@
-"""What the ``html``, ``meta`` and ``link`` tags state."""
+"""Reads metadata from the ``html``, ``meta`` and ``link`` tags."""
 
 from collections.abc import Iterator
 
@@ -19,13 +19,14 @@ _NAMES = {
 
 
 def statements(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    """Yield fields and their values from the tags, best first."""
     stated = _stated(snapshot)
     for field, names in _NAMES.items():
         yield from ((field, stated[name]) for name in names.split() if name in stated)
 
 
 def _stated(snapshot: Snapshot) -> dict[str, str]:
-    """Return the first value of each name. A frame does not speak for the page."""
+    """Return the first value of each name, ignoring tags inside frames."""
     stated = {"lang": snapshot.language} if snapshot.language else {}
     for tag in snapshot.root.iter("meta", "link"):
         if tag.tag == "link":

@@ -18,7 +18,7 @@ class SerializedFrame:
 
 
 class Assembly:
-    """A page's tree, in which every element has the parent that it has in the DOM."""
+    """Joins serialized frames into one tree, in which each element has its DOM parent."""
 
     def __init__(self, frame: SerializedFrame) -> None:
         self.truncated = False
@@ -40,7 +40,7 @@ class Assembly:
     def _root_of(self, document: Element) -> Element:
         root = document[0] if len(document) else text_page(document.text or "")
         root.set(tree.URL, document.get("base", ""))
-        # A root that is only detached still has the wrapper as its document.
+        # In lxml a detached element keeps its old document, so the root is built anew.
         page = etree.Element(root.tag)
         page.attrib.update(root.items())
         page.text = root.text
@@ -58,7 +58,7 @@ class Assembly:
         return grafted
 
     def _restore_shadow_roots(self, document: Element) -> None:
-        """Undo the rendered order of the payload, so that CSS matches as it does in the page."""
+        """Move slotted children back to their hosts, so that CSS matches as it does in the page."""
         hosts = {host.get(tree.HOST): host for host in document.iterfind(f".//*[@{tree.HOST}]")}
         children: dict[str | None, dict[int, Element]] = {number: {} for number in hosts}
         for child in document.findall(f".//*[@{tree.HOME}]"):
@@ -86,6 +86,7 @@ class Assembly:
 
 
 def text_page(text: str) -> Element:
+    """Return the tree of a page that shows only this plain text."""
     root = etree.Element("html")
     body = etree.SubElement(root, "body", {tree.FLOW: "block"})
     etree.SubElement(body, "pre", {tree.FLOW: "block"}).text = text

@@ -25,6 +25,7 @@ _NAME = re.compile(r"[a-z][\w.-]*", re.ASCII)
 
 
 def xml_text(text: str) -> str:
+    """Replace the characters that lxml or a database would refuse."""
     return _NOT_XML.sub(" ", storable(text))
 
 
@@ -51,7 +52,7 @@ def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
 
 
 def _end_head_in_time(root: Element) -> None:
-    """Without a <body> tag, libxml2 leaves elements that HTML 4 did not know in the head."""
+    """Move content out of the head. Without <body>, libxml2 leaves HTML5 elements there."""
     head = root.find("head")
     if head is None or not (content := list(dropwhile(lambda e: e.tag in _UNDISPLAYED, head))):
         return

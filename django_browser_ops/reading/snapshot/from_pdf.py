@@ -1,4 +1,4 @@
-"""The text of a PDF, read in a process of its own: a stranger's file may hang or crash a parser."""
+"""Reads a PDF's text in a separate process, since an untrusted file may hang or crash a parser."""
 
 import contextlib
 import json
@@ -19,7 +19,7 @@ MAX_CPU_SECONDS = 120
 
 
 def read_pdf(content: bytes, *, url: str, check: Callable[[], None]) -> Snapshot:
-    """``check`` is called while the file is read, and raises to give up."""
+    """Return a snapshot of a PDF's text. ``check`` is called meanwhile, and may raise to stop."""
     with tempfile.TemporaryFile() as file:
         file.write(content)
         file.seek(0)

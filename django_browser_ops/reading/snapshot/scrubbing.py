@@ -1,4 +1,4 @@
-"""Taking secrets out of a snapshot, before cutting or converting text can disguise them."""
+"""Removes secrets from a snapshot, before truncation or conversion can disguise them."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -30,6 +30,7 @@ class _Run(NamedTuple):
 
 
 def scrub(snapshot: Snapshot, redactor: Redactor) -> Snapshot:
+    """Redact the secrets in a snapshot's text, attributes and title, in place, and return it."""
     if not redactor:
         return snapshot
     for run, spans in _secret_spans(snapshot, redactor).items():
@@ -44,9 +45,10 @@ def scrub(snapshot: Snapshot, redactor: Redactor) -> Snapshot:
 
 
 def holders_of_secrets(snapshot: Snapshot, redactor: Redactor) -> list[Element]:
-    """The elements that hold a secret, and password fields, which show its length.
+    """Return the elements that hold a secret, and password fields, which show its length.
 
-    Hidden ones too: a print has styles of its own, and faint text can be read in a picture.
+    Hidden elements are included: print styles may show them, and faint text can be read in a
+    screenshot.
     """
     holders = [run.owner for run in _secret_spans(snapshot, redactor)]
     holders += [
@@ -60,13 +62,13 @@ def holders_of_secrets(snapshot: Snapshot, redactor: Redactor) -> list[Element]:
 
 
 def can_be_printed(snapshot: Snapshot, redactor: Redactor) -> bool:
-    """A PDF also keeps the page's title and where its links go, which no mask covers."""
+    """Return whether the URL, title and links are free of secrets. A PDF keeps them unmasked."""
     links = (snapshot.absolute(a.get("href", ""), a) or "" for a in snapshot.root.iter("a"))
     return not any(map(redactor.finds, (snapshot.url, snapshot.title, *links)))
 
 
 def _secret_spans(snapshot: Snapshot, redactor: Redactor) -> dict[_Run, list[tuple[int, int]]]:
-    """Where in each run a secret lies. Markup may split one, so the runs are searched as one."""
+    """Return the spans of secrets in each run. Runs are joined, as markup may split a secret."""
     places = {"start": "text", "end": "tail"}
     walk = etree.iterwalk(snapshot.root, events=("start", "end"))
     runs = [run for event, element in walk if (run := _Run(element, places[event])).text]
@@ -89,7 +91,7 @@ def _without(text: str, spans: list[tuple[int, int]]) -> str:
 
 
 def _drawn_by(element: Element) -> Element:
-    """An option is drawn by its select, and a shadow root's own text by its host."""
+    """Return the element that draws this one: an option's select, or a shadow root's host."""
     if element.tag == tree.SHADOW:
         return next(element.iterancestors())
     return next(element.iterancestors("select", "svg"), element)

@@ -1,4 +1,4 @@
-"""From a CSS selector to elements, and from an element back to a selector."""
+"""Finds elements by CSS selector, and writes a selector for an element."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ _GENERATED = re.compile(
 )
 _PLAIN_CLASS = re.compile(r"[a-z][a-z_-]{2,39}")
 _NAMING_ATTRIBUTES = ("data-testid", "name", "href", "itemprop", "aria-label")
-# An <svg> may hold more of these than the snapshot kept.
+# These tags never identify an element, since an <svg> may hold more than the snapshot kept.
 _UNCOUNTED_TAGS = {"a", "script", "style", "title", tree.UNNAMED}
 
 
@@ -54,12 +54,12 @@ def _compile(css: str) -> etree.XPath:
 
 
 class SelectorWriter:
-    """Writes selectors for one tree, counting each kind of name once."""
+    """Writes a unique selector for any element of one tree, caching its counts of names."""
 
     def __init__(self, root: Element) -> None:
         self._root = root
         self._values: dict[str, Counter[str]] = {}
-        self._steps: dict[Element, str] = {}
+        self._segments: dict[Element, str] = {}
         self._names: dict[Element, str | None] = {}
 
     def write(self, element: Element) -> str:
@@ -72,22 +72,23 @@ class SelectorWriter:
 
     def _within_root(self, element: Element) -> tuple[str, Element | None]:
         """Return the selector within the element's document or shadow root, and its owner."""
-        steps: list[str] = []
+        segments: list[str] = []
         anchored = False
         while True:
             parent = element.getparent()
             if element.tag == tree.SHADOW:
-                return _chain(steps if anchored or not steps else [*steps, ":host"]), parent
+                is_whole = anchored or not segments
+                return _chain(segments if is_whole else [*segments, ":host"]), parent
             if parent is None or element.get(tree.URL) is not None:
-                return _chain(steps if anchored else [*steps, ":root"]), parent
+                return _chain(segments if anchored else [*segments, ":root"]), parent
             if not anchored:
                 if name := self._name(element):
-                    steps.append(name)
+                    segments.append(name)
                     anchored = True
                 elif element.get(tree.MOVED) is not None:
-                    steps.clear()  # No path leads here, so the nearest ancestor has to do.
+                    segments.clear()  # Its DOM path is unknown, so use its nearest ancestor.
                 else:
-                    steps.append(self._step(element, parent))
+                    segments.append(self._segment(element, parent))
             element = parent
 
     def _name(self, element: Element) -> str | None:
@@ -132,8 +133,8 @@ class SelectorWriter:
         values = self._count("class").elements()
         return Counter(name for value in values for name in set(value.split()))
 
-    def _step(self, element: Element, parent: Element) -> str:
-        if element not in self._steps:
+    def _segment(self, element: Element, parent: Element) -> str:
+        if element not in self._segments:
             children = [child for child in parent if child.tag != tree.SLOTTED]
             totals = Counter(child.tag for child in children)
             seen: Counter[str] = Counter()
@@ -141,12 +142,12 @@ class SelectorWriter:
                 tag = child.tag
                 seen[tag] += 1
                 if not _IDENTIFIER.fullmatch(tag):
-                    self._steps[child] = f":nth-child({place})"
+                    self._segments[child] = f":nth-child({place})"
                 else:
                     suffix = f":nth-of-type({seen[tag]})" if totals[tag] > 1 else ""
-                    self._steps[child] = tag + suffix
-        return self._steps[element]
+                    self._segments[child] = tag + suffix
+        return self._segments[element]
 
 
-def _chain(steps: list[str]) -> str:
-    return " > ".join(reversed(steps))
+def _chain(segments: list[str]) -> str:
+    return " > ".join(reversed(segments))

@@ -30,6 +30,19 @@ class Layout:
 
 
 class Snapshot:
+    """A page as it was at one moment, which can be read without a browser.
+
+    Build one with ``from_html`` or ``from_text``. Its elements are lxml's.
+
+    Args:
+        root: The root element, with the annotations that ``tree`` describes.
+        url: The page's URL, after redirects.
+        title: The page's title.
+        truncated: Whether a part of the page was left out because of a size limit.
+        plain_text: The whole text, if the document is not HTML.
+        slotted: For each placeholder in a ``<slot>``, the element that is rendered there.
+    """
+
     def __init__(
         self,
         root: Element,
@@ -54,6 +67,11 @@ class Snapshot:
 
     @classmethod
     def from_browser(cls, frame: SerializedFrame) -> Self:
+        """Build a snapshot from what the browser serialized.
+
+        Args:
+            frame: The main frame, with its child frames.
+        """
         page = Assembly(frame)
         about = page.document
         return cls(
@@ -67,7 +85,12 @@ class Snapshot:
 
     @classmethod
     def from_html(cls, html: str, *, url: str) -> Self:
-        """Read HTML with no browser, and so with no scripts, style sheets or layout."""
+        """Build a snapshot from HTML, with no browser, and so no scripts, style sheets or layout.
+
+        Args:
+            html: The document. Anything past ``MAX_CHARS`` or ``MAX_NODES`` is cut off.
+            url: The document's URL, against which its links are resolved.
+        """
         root, cut = parse_html(html[:MAX_CHARS], max_nodes=MAX_NODES)
         base = root.find(".//base[@href]")
         root.set(tree.URL, (base is not None and _join(url, base.get("href", ""))) or url)
@@ -76,6 +99,13 @@ class Snapshot:
 
     @classmethod
     def from_text(cls, text: str, *, url: str, title: str = "") -> Self:
+        """Build a snapshot of a plain text document.
+
+        Args:
+            text: The document. Anything past ``MAX_CHARS`` is cut off.
+            url: The document's URL.
+            title: The document's title.
+        """
         kept = xml_text(text[:MAX_CHARS])
         root = text_page(kept)
         root.set(tree.URL, url)
@@ -83,7 +113,13 @@ class Snapshot:
         return cls(root, url=url, title=xml_text(title), truncated=truncated, plain_text=kept)
 
     def select(self, css: str, within: Element | None = None) -> list[Element]:
-        """Return the matches, hidden ones included. Bad CSS raises ``cssselect.SelectorError``."""
+        """Return the elements that match a selector, hidden ones included.
+
+        Args:
+            css: A CSS selector, in which `` >> `` enters a shadow root or a frame. An invalid one
+                raises ``cssselect.SelectorError``.
+            within: The element whose descendants are searched. By default, the whole page is.
+        """
         scope = self.root if within is None else within
         return selectors.select(css, scope, include_scope=within is None)
 
@@ -92,6 +128,7 @@ class Snapshot:
         return self._selectors.write(element)
 
     def is_visible(self, element: Element) -> bool:
+        """Return whether a person can see the element."""
         return tree.is_visible(element)
 
     def content(self, element: Element) -> list[Element | str]:
@@ -116,7 +153,12 @@ class Snapshot:
         return [node for node in self.content(element) if not isinstance(node, str)]
 
     def walk(self, element: Element, skip: Container[Element] = ()) -> Iterator[Element | str]:
-        """Yield all that is visible inside an element, with a space at each edge of a block."""
+        """Yield the visible texts and elements inside an element, with spaces around blocks.
+
+        Args:
+            element: The element whose descendants are yielded.
+            skip: Elements to leave out, with their descendants.
+        """
         pending = self.content(element)[::-1]
         while pending:
             node = pending.pop()
@@ -130,7 +172,12 @@ class Snapshot:
                 pending += self.content(node)[::-1]
 
     def elements(self, element: Element, skip: Container[Element] = ()) -> Iterator[Element]:
-        """Yield the visible elements inside an element, in rendered order."""
+        """Yield the visible elements inside an element, in rendered order.
+
+        Args:
+            element: The element whose descendants are yielded.
+            skip: Elements to leave out, with their descendants.
+        """
         pending = [element]
         while pending:
             parent = pending.pop()
@@ -149,7 +196,12 @@ class Snapshot:
         return tree.text_of(nodes)
 
     def absolute(self, url: str, element: Element | None = None) -> str | None:
-        """Resolve a URL as the element's document would. ``None`` if it is not a URL."""
+        """Return a URL made absolute, or ``None`` if it is not a valid URL.
+
+        Args:
+            url: The URL, which may be relative.
+            element: The element that has the URL. Inside a frame, the frame's base URL is used.
+        """
         base = self._base
         if element is not None and self._has_frames:
             document = next(_frames_around(element), (self.root,))[0]
@@ -176,9 +228,10 @@ class Snapshot:
 
 
 def _shown_children(element: Element) -> list[Element]:
-    """A host shows only its shadow tree. A slice costs less than lxml's iterator."""
+    """Return an element's children, or only its shadow tree if it is a shadow host."""
     if element.get(tree.HOST):
         return [element[-1]]
+    # A slice is faster than lxml's iterator.
     return element[:]  # type: ignore[index, return-value]  # The stubs know no slices.
 
 

@@ -1,6 +1,6 @@
-"""The tree of a snapshot: the page's own elements, and our facts about them.
+"""The tree of a snapshot: the page's own elements, annotated with how they were rendered.
 
-Our tags and attributes start with an underscore, which no name taken from a page does.
+The annotations' tags and attributes start with an underscore, which no name from a page does.
 """
 
 from collections.abc import Iterable, Iterator

@@ -35,6 +35,8 @@ _NAMES = {
 
 
 class MetaSource:
+    """Finds page-wide values in ``<meta>`` tags, for all concepts or ``only`` the given ones."""
+
     name = "meta"
 
     def __init__(self, snapshot: Snapshot, only: Container[str | None] | None = None) -> None:

@@ -1,4 +1,4 @@
-"""Where schema.org keeps what a field asks for."""
+"""Maps a field to the schema.org properties that may hold its value."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -40,7 +40,7 @@ _PATHS = {
     "salary": "basesalary.value",
     "language": "inlanguage",
 }
-# By name, for what is no concept of pages in general.
+# Paths by field name, for the names that have no concept in the vocabulary.
 _ALIASES = {
     "ingredients": "recipeingredient",
     "instructions": "recipeinstructions step",
@@ -72,19 +72,19 @@ def entries_of(thing: Thing, field: Field) -> Iterator[Thing | Value]:
         # A template that has no price to print often prints a zero.
         found = [entry for entry in thing.at(path) if concept != "price" or not _is_zero(entry)]
         if found and not (concept == "review_count" and _lists_reviews(found[0], field)):
-            return iter(_steps(found))
+            return iter(_without_sections(found))
     if concept in ("price", "old_price"):
         return _specified_prices(thing, former=concept == "old_price")
     return _additional(thing, field)
 
 
 def _lists_reviews(entry: Thing | Value, field: Field) -> bool:
-    """Tell "reviews" that are counted from those that are listed."""
+    """Return whether the entry is a review itself, where the field wants a count of reviews."""
     return isinstance(entry, Thing) and field.shape.type != "array"
 
 
 def value_of(entries: Iterable[Thing | Value], field: Field) -> Value | None:
-    """Return the first plain value. A thing stands for its name, its amount or its URL."""
+    """Return the first plain value. Of a thing, return its name, its amount or its URL."""
     is_link = concept_of(field) in ("image", "url")
     names = ("url", "contenturl") if is_link else ("value", "text", "name", "streetaddress")
     for entry in entries:
@@ -94,7 +94,8 @@ def value_of(entries: Iterable[Thing | Value], field: Field) -> Value | None:
     return None
 
 
-def _steps(entries: list[Thing | Value]) -> Iterator[Thing | Value]:
+def _without_sections(entries: list[Thing | Value]) -> Iterator[Thing | Value]:
+    """Yield the entries, replacing each HowToSection with the instructions in it."""
     for entry in entries:
         if isinstance(entry, Thing) and "howtosection" in entry.types:
             yield from entry.at("itemlistelement")

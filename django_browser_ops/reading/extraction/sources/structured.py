@@ -17,7 +17,7 @@ from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.extraction.sources.schema_org import entries_of, value_of
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
-# A list in the page's data must fill this share of an item's properties, or the page may do better.
+# An embedded list must fill this share of an item's properties, or other sources are tried.
 MIN_COVERAGE = 0.7
 SAMPLED_ITEMS = 5
 
@@ -25,6 +25,8 @@ _ANY_LIST = {"", "items", "products", "results", "listings", "entries", "article
 
 
 class StructuredSource:
+    """Finds values in the things that ``load`` reads from one kind of embedded data."""
+
     def __init__(self, page: Page, name: str, load: Callable[[Snapshot], list[Thing]]) -> None:
         self.page = page
         self.name = name
@@ -63,7 +65,7 @@ class StructuredSource:
             return None
         text = value.text
         if not value.is_for_machines and concept_of(qualified(field)) == "price":
-            # Markup may set the cents apart with no mark before them.
+            # The cents may be in an element of their own, with no decimal point.
             amount = next(find_amounts(self.page, self.page.text.span(value.element)), None)
             text = amount.text if amount and text.count(" ") < 3 else text
         if concept_of(field) in ("url", "image") or field.shape.keywords.get("format") == "uri":
@@ -122,6 +124,7 @@ class StructuredSource:
         return max(lists, key=len, default=[])
 
     def _suits(self, entries: list[Thing | Value], field: Field) -> bool:
+        """Return whether the entries have enough of what the schema wants of the list's items."""
         shape = first_shape(field.shape.item(0))
         if not entries or shape is None or shape.type == "array" or "x-selector" in shape.keywords:
             return False
@@ -142,7 +145,7 @@ class StructuredSource:
 
 
 def _as_thing(entry: Thing | Value) -> Thing:
-    """Pages often give only the name of a brand or an author, or only the URL of an image."""
+    """Return an entry as a thing. Pages often give only a brand's name or an image's URL."""
     if isinstance(entry, Thing):
         return entry
     is_url = entry.text.startswith(("http:", "https:", "/"))
@@ -150,6 +153,7 @@ def _as_thing(entry: Thing | Value) -> Thing:
 
 
 def _listed_thing(entry: Thing | Value) -> Thing | Value:
+    """Return a ListItem merged with the item that it wraps."""
     if isinstance(entry, Thing) and (item := next(entry.at("item"), None)):
         inner = _as_thing(item)
         return Thing(types=inner.types, properties=entry.properties | inner.properties)
