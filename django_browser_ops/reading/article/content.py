@@ -7,8 +7,8 @@ from django_browser_ops.reading.article.body import MIN_ARTICLE_PROSE, find_body
 from django_browser_ops.reading.article.clutter import find_clutter
 from django_browser_ops.reading.article.headline import find_headline, repeats_title
 from django_browser_ops.reading.article.kinds import is_article
+from django_browser_ops.reading.article.main_region import main_region
 from django_browser_ops.reading.article.outline import Part, outline
-from django_browser_ops.reading.article.region import main_region
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.tree import Element
 

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from django_browser_ops.reading.article.outline import Part
-from django_browser_ops.reading.embedded.linked import jsonld_things
+from django_browser_ops.reading.embedded.jsonld_graph import jsonld_things
 from django_browser_ops.reading.embedded.microdata import microdata_types_around
 from django_browser_ops.reading.notation.grammar import MONEY
 from django_browser_ops.reading.snapshot import Snapshot

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import chain
 
 from django_browser_ops.reading.extraction.parsing.dates import read_date, read_date_time
-from django_browser_ops.reading.metadata import bylines, schema_org, tags
+from django_browser_ops.reading.metadata import bylines, meta_tags, schema_org
 from django_browser_ops.reading.snapshot import Snapshot, tree
 
 MAX_VALUE_CHARS = 2048
@@ -16,7 +16,7 @@ MAX_DATE_CHARS = 80
 FIELDS = ("description", "image", "site_name", "canonical_url", "language", "author", "date")
 
 # Each yields fields and their values, best first. "modified" stands in for a missing "date".
-_SOURCES = (tags.statements, schema_org.statements, bylines.statements)
+_SOURCES = (meta_tags.statements, schema_org.statements, bylines.statements)
 
 _ADDRESS = re.compile(r"://|^(?:/|www\.|mailto:|@\w+$|\S+@\S+$)|\.\w+/", re.IGNORECASE)
 _BY = re.compile(r"^(?:(?:written|posted) )?by:? ", re.IGNORECASE)

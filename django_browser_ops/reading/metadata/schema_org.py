@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from django_browser_ops.reading.embedded.linked import jsonld_things
+from django_browser_ops.reading.embedded.jsonld_graph import jsonld_things
 from django_browser_ops.reading.embedded.microdata import typed_microdata_things
 from django_browser_ops.reading.embedded.things import Thing, Value
 from django_browser_ops.reading.snapshot import Snapshot

@@ -1,6 +1,6 @@
 import pytest
 
-from django_browser_ops.reading.embedded import allowance
+from django_browser_ops.reading.embedded import list_limit
 from django_browser_ops.reading.extraction import extract
 from django_browser_ops.reading.extraction.prices import amounts
 from django_browser_ops.reading.extraction.sources import labelled
@@ -27,7 +27,7 @@ def test_labels_past_the_limit_mark_the_result(monkeypatch):
 
 
 def test_items_that_share_a_huge_thing_stop_at_the_limit(monkeypatch):
-    monkeypatch.setattr(allowance, "MAX_ENTRIES", 1000)
+    monkeypatch.setattr(list_limit, "MAX_ENTRIES", 1000)
     huge = {"@id": "#a", "@type": "Product", "name": "Lamp", "color": ["red"] * 400}
     entries = [{"item": huge}, *[{"item": {"@id": "#a"}}] * 50]
     listed = {"@type": "ItemList", "itemListElement": entries}

@@ -1,6 +1,6 @@
 """The built-in sources, in the order in which they are asked."""
 
-from django_browser_ops.reading.embedded.linked import jsonld_things
+from django_browser_ops.reading.embedded.jsonld_graph import jsonld_things
 from django_browser_ops.reading.embedded.microdata import microdata_things, rdfa_things
 from django_browser_ops.reading.extraction.lists import CardSource, ScalarListSource, TableSource
 from django_browser_ops.reading.extraction.page import Page

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from lxml import etree
 
-from django_browser_ops.reading.embedded.allowance import Allowance
-from django_browser_ops.reading.embedded.subjects import offers, subjects
+from django_browser_ops.reading.embedded.list_limit import ListLimit
+from django_browser_ops.reading.embedded.main_subject import offers, subjects
 from django_browser_ops.reading.embedded.things import Thing, Value
 from django_browser_ops.reading.extraction.meaning.nesting import is_wrapper, qualified
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of, words_of
@@ -34,7 +34,7 @@ class StructuredSource:
         # An item of embedded data may have no element, so an empty one stands for it.
         self._items: dict[Element, Thing | Value] = {}
         self._offers: dict[Thing, list[Thing]] = {}
-        self._allowance = Allowance()
+        self._list_limit = ListLimit()
 
     def locate(self, field: Field) -> Sequence[Element] | None:
         if field.shape.type != "array" or field.is_item:
@@ -44,7 +44,7 @@ class StructuredSource:
         # "Item" and "product" are also labels for a name, but a list of them means the ItemList.
         own = None if listed and concept_of(field) == "name" else next(filter(None, named), None)
         found = own or listed
-        entries = self._allowance.affordable(found)
+        entries = self._list_limit.affordable(found)
         entries = entries if own else list(map(_listed_thing, entries))
         if not self._suits(entries, field):
             return None

@@ -7,7 +7,7 @@ MAX_ENTRIES = 2_000_000
 _REACH = 4
 
 
-class Allowance:
+class ListLimit:
     """Counts the entries that one page's lists reach, up to ``MAX_ENTRIES``."""
 
     def __init__(self) -> None:
