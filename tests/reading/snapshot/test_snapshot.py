@@ -1,8 +1,8 @@
 import pytest
 from lxml import etree
 
-from django_browser_ops.reading import snapshot as snapshot_module
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot import snapshot as snapshot_module
 
 URL = "https://shop.test/"
 NESTED = """<div id="card"><template shadowrootmode="open"><div><div>a</div></div><div>b</div>
