@@ -19,9 +19,10 @@ _OPENING = re.compile(r"[\[{]")
 def jsonld_scripts(snapshot: Snapshot) -> Iterator[tuple[Element, dict[str, Any]]]:
     """Yield the top-level and ``@graph`` objects of the main document, each after its script."""
     left, repairable = MAX_CHARACTERS, MAX_REPAIRED_CHARACTERS
-    for script in tree.main_document(snapshot.root, "script"):
-        text = script.text or ""
-        if "ld+json" not in script.get("type", "").lower() or len(text) > left:
+    for script in snapshot.root.iter("script"):
+        if "ld+json" not in script.get("type", "").lower() or tree.is_framed(script):
+            continue
+        if len(text := script.text or "") > left:
             continue
         left -= len(text)
         data = _parsed(text)
