@@ -48,6 +48,15 @@ def test_the_index_lists_every_page():
     assert {index, *(file for file, _ in relative_links(index))} == set(DOCS.rglob("*.md"))
 
 
+@pytest.mark.parametrize("page", [DOCS / "explanation/architecture.md", ROOT / "CONTRIBUTING.md"])
+def test_named_files_and_folders_exist(page):
+    paths = re.findall(r"\b(?:\w+/)+(?:\w+\.py|(?![\w-]))", page.read_text(encoding="utf-8"))
+
+    assert paths
+    for path in paths:
+        assert (ROOT / path).exists() or (ROOT / "django_browser_ops" / path).exists(), path
+
+
 def listed_imports():
     text = (DOCS / "reference/public-imports.md").read_text(encoding="utf-8")
     return {
