@@ -1,14 +1,15 @@
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: help demo test chaos speed lint browser
+.PHONY: help demo test test-fast chaos speed lint browser
 
 help:
-	@echo "make demo   run the example site, a worker and a few operations"
-	@echo "make test   run the tests, on SQLite and then on PostgreSQL"
-	@echo "make chaos  run 2,000 operations while workers and servers fail (ARGS=--help)"
-	@echo "make speed  compare our speed with other systems (ARGS=--help)"
-	@echo "make lint   check style, types, layers and migrations"
+	@echo "make demo       run the example site, a worker and a few operations"
+	@echo "make test       run the tests, on SQLite and then on PostgreSQL"
+	@echo "make test-fast  run the tests that need no browser and are quick"
+	@echo "make chaos      run 2,000 operations while workers and servers fail (ARGS=--help)"
+	@echo "make speed      compare our speed with other systems (ARGS=--help)"
+	@echo "make lint       check style, types, layers and migrations"
 
 demo: browser
 	@$(BIN)/python example_project/manage.py demo
@@ -16,6 +17,9 @@ demo: browser
 test: browser
 	$(BIN)/pytest
 	TEST_DATABASE=postgresql $(BIN)/pytest
+
+test-fast: $(INSTALLED)
+	$(BIN)/pytest -n 2 -m "not browser and not slow"
 
 chaos: browser
 	$(BIN)/python -m tests.chaos $(ARGS)

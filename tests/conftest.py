@@ -34,6 +34,17 @@ def base_dir(settings, tmp_path):
     settings.BASE_DIR = tmp_path
 
 
+@pytest.fixture(autouse=True)
+def browser_only_if_marked(request, monkeypatch):
+    """``make test-fast`` must work on a machine that has no browser."""
+
+    def refuse(*args, **kwargs):
+        pytest.fail("A test that starts a browser needs @pytest.mark.browser.")
+
+    if not request.node.get_closest_marker("browser"):
+        monkeypatch.setattr(PlaywrightBackend, "start", refuse)
+
+
 @pytest.fixture
 def site():
     with Site() as site:

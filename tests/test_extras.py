@@ -27,6 +27,7 @@ def without_extras(code):
     return subprocess.run(command, env=environment(), capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_the_core_and_the_plain_tools_work_without_them(transactional_db, loopback, site):
     done = without_extras(
         "from django_browser_ops.agents import BrowserTools\n"

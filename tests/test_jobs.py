@@ -138,6 +138,7 @@ def test_the_job_refuses_an_open_transaction(fake):
         deliver(operation)
 
 
+@pytest.mark.browser
 def test_eight_simultaneous_deliveries_load_the_page_once(site, loopback):
     operation = reserved(url=site.serve("/once", "<title>Once</title><p>Only once.</p>"))
     answers = at_once(8, lambda _: deliver(operation))

@@ -78,7 +78,7 @@ class Backend(ABC):
 
     One instance is called from several threads. Its methods raise only ``BrowserOpsError``, never
     retry anything that has an effect, and end soon after ``operation.switch.check()`` starts to
-    raise. Test a subclass with ``django_browser_ops.testing.BackendConformance``.
+    raise. Test a subclass with ``testing.BackendConformance``.
 
     Attributes:
         capabilities: What the backend can do.

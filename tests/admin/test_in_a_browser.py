@@ -1,11 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 from django_browser_ops.backends.playwright.executable import find_executable
 from django_browser_ops.models import Operation
 from tests.admin.pages import url
 from tests.support.operations import deliver, elsewhere
+
+pytestmark = pytest.mark.browser
 
 
 def test_an_operator_tries_a_url_sees_its_result_and_cancels_another(

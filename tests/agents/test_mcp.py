@@ -2,11 +2,14 @@ import asyncio
 import json
 import sys
 
+import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from django_browser_ops.models import Operation
 from tests.agents.conftest import PRODUCT
 from tests.support.processes import environment
+
+pytestmark = pytest.mark.browser
 
 
 def test_the_sdks_client_uses_a_real_browser_with_no_worker(

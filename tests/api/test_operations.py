@@ -188,6 +188,7 @@ def test_cancel_leaves_a_result_as_it_is(db, fake, call):
     assert (operation.state, operation.result) == ("closed", result)
 
 
+@pytest.mark.browser
 def test_cancel_stops_a_real_browser_on_a_page_that_never_answers(transactional_db, loopback, site):
     operation = reserved(url=site.hang("/"), budget=Budget(max_seconds=3_600))
 

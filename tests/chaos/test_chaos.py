@@ -14,6 +14,8 @@ from tests.support.processes import ROOT
 from tests.support.servers import Redis
 from tests.support.site import Visit
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.mark.postgresql
 @pytest.mark.timeout(600)

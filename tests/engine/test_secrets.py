@@ -51,6 +51,7 @@ def echo(value):
     </form>"""
 
 
+@pytest.mark.browser
 def test_neither_cookie_nor_secret_is_kept_anywhere(
     log_in, site, browse, queue, admin_client, admin_user, caplog
 ):
@@ -93,6 +94,7 @@ def test_neither_cookie_nor_secret_is_kept_anywhere(
         assert SECRET.lower() not in kept, place
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("way", ["frame", "redirect"])
 @pytest.mark.usefixtures("patient_with_extras")
 def test_a_secret_is_not_offered_to_another_origin(log_in, site, stranger, way):
@@ -108,6 +110,7 @@ def test_a_secret_is_not_offered_to_another_origin(log_in, site, stranger, way):
     assert stranger.url("") in error.message
 
 
+@pytest.mark.browser
 def test_a_redirect_after_the_approval_gets_no_secret(log_in, site, stranger, admin_user):
     approval = previewed(url=site.serve("/", FORM), actions=BUY)
     foreign = stranger.serve("/", f"<base href={site.url()}>{FORM}")
@@ -131,6 +134,7 @@ def showcase(value):
     return SHOWCASE.replace("VALUE", value).replace("HEAD", value[:7]).replace("TAIL", value[7:])
 
 
+@pytest.mark.browser
 def test_pictures_are_the_same_whatever_the_secrets(log_in, site, admin_user):
     actions = [
         Action("fill", f"[name={name}]", TYPE.arguments) for name in ("long", "short", "key")
@@ -145,6 +149,7 @@ def test_pictures_are_the_same_whatever_the_secrets(log_in, site, admin_user):
     assert pictures[0] == pictures[1]
 
 
+@pytest.mark.browser
 def test_a_print_has_no_secret_under_its_masks(log_in, site, browse):
     assert browse(site.serve("/", showcase(COOKIE)), capture=["pdf"]).error is None
     [page] = pypdfium2.PdfDocument(picture(Operation.objects.get(), "pdf"))
@@ -153,6 +158,7 @@ def test_a_print_has_no_secret_under_its_masks(log_in, site, browse):
     assert COOKIE[7:] not in text
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("html", [f"<title>{COOKIE}</title>Hi", f"<a href=/out?s={COOKIE}>Out</a>"])
 def test_there_is_no_print_where_no_mask_can_help(log_in, site, browse, html):
     assert browse(site.serve("/", html), capture=["pdf"]).error is None

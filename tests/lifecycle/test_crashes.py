@@ -4,6 +4,7 @@ import itertools
 import os
 import warnings
 
+import pytest
 from django.db import connection, connections
 
 from django_browser_ops.backends import FakeBackend
@@ -12,6 +13,8 @@ from django_browser_ops.models import Operation
 from django_browser_ops.runner.reaper import reap
 from tests.support.operations import deliver, receiving, reserved
 from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
 
 KILLED = 9
 

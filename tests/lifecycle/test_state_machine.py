@@ -23,6 +23,8 @@ from django_browser_ops.models.states import HOLDING_A_SLOT, SETTLED, TRANSITION
 from django_browser_ops.runner.reaper import reap
 from tests.support.operations import deliver, reserved, stored
 
+pytestmark = pytest.mark.slow
+
 SLOTS = 2
 WRITES = {
     "starting": lambda lease: lease.session_started(backend="", session_id="s"),

@@ -56,6 +56,7 @@ def use_browser(configure, file_of):
     return use_browser
 
 
+@pytest.mark.browser
 def test_a_healthy_set_up_passes_every_check(call, queue, manage):
     manage("runbrowserworker")
     until(Presence.objects.exists, timeout=60)
@@ -66,6 +67,7 @@ def test_a_healthy_set_up_passes_every_check(call, queue, manage):
     assert (ending.status, found) == (0, dict.fromkeys(subjects, "ok"))
 
 
+@pytest.mark.slow
 def test_a_database_server_that_is_down(shell):
     with socket.socket() as closed:
         closed.bind((HOST, 0))
@@ -78,17 +80,20 @@ def test_a_database_server_that_is_down(shell):
     assert re.fullmatch(r"CommandError: The database failed: .*doctor`\.\n", browse.err)
 
 
+@pytest.mark.slow
 def test_a_file_that_is_no_database(shell, file_of):
     env = on_sqlite(file_of("Not a database. " * 20))
     assert failed(shell(*DOCTOR, env=env).finish()) == ["database"]
 
 
+@pytest.mark.slow
 def test_missing_migrations(shell, tmp_path):
     ending = shell(*DOCTOR, env=on_sqlite(tmp_path / "new.sqlite3")).finish()
     assert failed(ending) == ["migrations"]
     assert "Run `manage.py migrate`." in ending.out
 
 
+@pytest.mark.browser
 def test_redis_down(call, queue, redis_server):
     redis_server.stop()
     ending = call(*DOCTOR)
@@ -96,6 +101,7 @@ def test_redis_down(call, queue, redis_server):
     assert "Start Redis" in ending.out
 
 
+@pytest.mark.browser
 def test_no_worker_is_a_failure_once_work_waits(call, site):
     assert failed(call(*DOCTOR)) == []
     enqueue(actor_id="a", run_id="r", kind="inspect", url=site.url())
@@ -104,6 +110,7 @@ def test_no_worker_is_a_failure_once_work_waits(call, site):
     assert "manage.py runbrowserworker" in ending.out
 
 
+@pytest.mark.browser
 def test_the_worker_flag_asks_for_one_on_this_host(call):
     worker_on("elsewhere")
     assert failed(call(*DOCTOR, "--worker")) == ["workers"]
@@ -111,6 +118,7 @@ def test_the_worker_flag_asks_for_one_on_this_host(call):
     assert failed(call(*DOCTOR, "--worker")) == []
 
 
+@pytest.mark.slow
 def test_a_missing_browser(shell, configure, tmp_path):
     configure(BROWSER_EXECUTABLE=str(tmp_path / "missing"))
     ending = shell(*DOCTOR).finish()
@@ -118,6 +126,7 @@ def test_a_missing_browser(shell, configure, tmp_path):
     assert "apt-get install" in ending.out
 
 
+@pytest.mark.slow
 def test_a_browser_that_cannot_start_gives_its_reason_briefly(shell, use_browser):
     use_browser("echo libnss3.so is missing >&2; exit 127")
     ending = shell(*DOCTOR).finish()
@@ -126,6 +135,7 @@ def test_a_browser_that_cannot_start_gives_its_reason_briefly(shell, use_browser
     assert "--disable" not in ending.out
 
 
+@pytest.mark.browser
 def test_a_wrapper_that_drops_the_proxy(shell, use_browser):
     use_browser(DROPS_THE_PROXY.format(browser=default_backend().warm(spares=0).executable))
     ending = shell(*DOCTOR).finish()

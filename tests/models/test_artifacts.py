@@ -32,6 +32,7 @@ def fake_files(use_context):
     return backend
 
 
+@pytest.mark.browser
 def test_a_screenshot_and_a_pdf_are_stored_and_bounded(browse, site):
     site.hang("/never")
     url = site.serve("/", '<h1>Tall</h1><img src="/never"><div style="height: 300000px"></div>')
@@ -40,6 +41,7 @@ def test_a_screenshot_and_a_pdf_are_stored_and_bounded(browse, site):
     assert read_pdf(captured["pdf"], url=url, check=lambda: None).plain_text == "Tall"
 
 
+@pytest.mark.browser
 def test_the_preview_image_is_fetched_through_redirects(browse, site):
     with Site("127.0.0.2") as cdn:
         cdn.serve("/real", PNG, content_type="application/octet-stream")
@@ -48,6 +50,7 @@ def test_the_preview_image_is_fetched_through_redirects(browse, site):
     assert Artifact.objects.get().content_type == "image/png"
 
 
+@pytest.mark.browser
 def test_a_preview_image_that_the_policy_refuses_is_not_fetched(browse, site, configure):
     configure(POLICY={"allowed_networks": ["127.0.0.1/32"], "ports": None})
     with Site("127.0.0.2") as forbidden:
@@ -57,6 +60,7 @@ def test_a_preview_image_that_the_policy_refuses_is_not_fetched(browse, site, co
     assert Operation.objects.get().refused_hosts == [f"127.0.0.2:{forbidden.port}"]
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     "reply",
     [

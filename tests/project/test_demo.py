@@ -15,6 +15,8 @@ import pytest
 
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.browser
+
 EXAMPLE_PROJECT = Path(__file__).parents[2] / "example_project"
 
 SETTINGS = """

@@ -8,6 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 from django_browser_ops.backends.playwright.executable import find_executable
 from tests.project.test_demo import Demo
 
+pytestmark = pytest.mark.browser
+
 PATIENCE_MS = 60_000
 GIFT_CARD = "LEAF-2468-1357"
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.browser
+
 ROOT = Path(__file__).parents[2]
 PAGE = "<title>Shipped</title><body><script>document.body.append('Drawn by a script')</script>"
 

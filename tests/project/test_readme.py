@@ -8,6 +8,8 @@ import pytest
 
 from tests.project.fresh_site import FreshSite
 
+pytestmark = pytest.mark.browser
+
 ROOT = Path(__file__).parents[2]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 EXAMPLE_URL = "https://example.com/"

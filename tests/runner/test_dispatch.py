@@ -52,6 +52,7 @@ def test_enqueue_commits_while_redis_is_down(queue, redis_server):
     assert str(operation.pk) in queue.job_ids
 
 
+@pytest.mark.slow
 def test_a_hanging_redis_is_waited_for_once_and_not_for_each_operation(queue, redis_server, caplog):
     reserved(actor_id="early")
     redis_server.process.send_signal(signal.SIGSTOP)

@@ -81,6 +81,7 @@ class Modest(Plain):
     capabilities = Capabilities(observe=False, extract=False)
 
 
+@pytest.mark.browser
 class TestPlaywrightBackend(BackendConformance):
     @pytest.fixture
     def backend(self):
@@ -211,6 +212,7 @@ def run_check(backend, name, *arguments):
         getattr(suite, f"test_{name}")(harness, *arguments)
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("backend", "check", "complaint"),
     [
@@ -238,6 +240,7 @@ def test_a_dishonest_backend_fails_the_check_that_is_meant_for_it(backend, check
         run_check(backend(), *check.split())
 
 
+@pytest.mark.browser
 def test_a_closure_that_is_reported_while_the_page_polls_is_caught(monkeypatch):
     backend = LeavesPagePolling()
     with harness_for(backend, stall_seconds=0) as harness:

@@ -30,6 +30,7 @@ def held_page(site, release):
     return site.serve("/", lambda handler: release.wait(60) and Reply(PAGE))
 
 
+@pytest.mark.browser
 def test_a_burst_runs_several_at_once_in_one_browser_with_a_log_line_each(manage, site):
     url = held_page(site, release := threading.Event())
     operations = [reserved(url=url) for _ in range(5)]
@@ -46,6 +47,7 @@ def test_a_burst_runs_several_at_once_in_one_browser_with_a_log_line_each(manage
         assert "ok, closed" in line
 
 
+@pytest.mark.browser
 def test_a_burst_outlasts_failures_and_its_own_slots_but_not_those_of_others(manage, site):
     one_slot = {"url": site.serve("/", PAGE), "budget": Budget(max_concurrent=1)}
     leased(actor_id="busy")
@@ -56,6 +58,7 @@ def test_a_burst_outlasts_failures_and_its_own_slots_but_not_those_of_others(man
     assert [stored(each).state for each in (*operations, blocked)] == ["closed"] * 2 + ["reserved"]
 
 
+@pytest.mark.browser
 def test_a_worker_takes_new_work_and_finishes_it_when_told_to_stop(manage, site):
     url = held_page(site, release := threading.Event())
     worker = manage("runbrowserworker", "--concurrency", "1").until_it_prints("is ready")
@@ -69,6 +72,7 @@ def test_a_worker_takes_new_work_and_finishes_it_when_told_to_stop(manage, site)
     assert stored(waiting).state == "reserved"
 
 
+@pytest.mark.browser
 def test_a_worker_without_a_browser_says_so_and_takes_nothing(manage, configure, tmp_path):
     configure(BROWSER_EXECUTABLE=str(tmp_path / "absent"))
     operation = reserved()

@@ -11,7 +11,7 @@ from tests.support.operations import message, reserved, stored
 from tests.support.waiting import until
 from tests.worker.scenes import PAGE, HeldPage, is_alive, reaches
 
-pytestmark = pytest.mark.usefixtures("loopback", "queue")
+pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("loopback", "queue")]
 
 
 def states(queue):

@@ -25,6 +25,7 @@ def short_lease(configure):
     configure(LEASE_SECONDS=8)
 
 
+@pytest.mark.browser
 @pytest.mark.usefixtures("short_lease", "queue")
 def test_another_worker_settles_a_killed_workers_operation_and_frees_its_slot(start_worker, site):
     page, one_slot = HeldPage(site), Budget(max_concurrent=1)
@@ -43,6 +44,7 @@ def test_another_worker_settles_a_killed_workers_operation_and_frees_its_slot(st
     until(lambda: not any(map(is_alive, browser)))
 
 
+@pytest.mark.browser
 @pytest.mark.usefixtures("short_lease")
 def test_a_worker_frozen_past_its_lease_relays_and_writes_nothing_more(start_worker, site):
     worker = start_worker()
@@ -60,6 +62,7 @@ def test_a_worker_frozen_past_its_lease_relays_and_writes_nothing_more(start_wor
     assert reserved(url=site.serve("/next", PAGE)).wait(timeout=60).status == "ok"
 
 
+@pytest.mark.browser
 def test_cancelling_hangs_up_on_the_site(start_worker, site):
     hung_up = threading.Event()
 
@@ -79,6 +82,7 @@ def test_cancelling_hangs_up_on_the_site(start_worker, site):
     assert site.hits("/") == 1
 
 
+@pytest.mark.browser
 def test_a_second_signal_aborts_and_records_what_it_aborted(start_worker, site):
     page = HeldPage(site)
     worker = start_worker()

@@ -1,10 +1,14 @@
 import socket
 
+import pytest
+
 from django_browser_ops import Budget
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.egress.gate import Gate
 from tests.backends.playwright.pages import SCRIPT, text, texts
 from tests.backends.playwright.test_readiness import streaming
+
+pytestmark = pytest.mark.browser
 
 REST = "<p id=out></p><script>setTimeout(() => out.textContent = 'Last', 200)</script>"
 BLOCKED = {

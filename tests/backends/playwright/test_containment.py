@@ -3,6 +3,8 @@ import pytest
 from django_browser_ops.models import Operation
 from tests.support.site import Reply
 
+pytestmark = pytest.mark.browser
+
 HOPS = {
     "header": lambda url: {"status": 302, "headers": {"Location": url}},
     "script": lambda url: {"body": f"<script>location = '{url}'</script>"},

@@ -7,6 +7,8 @@ import pytest
 from django_browser_ops import Budget
 from tests.support.documents import pdf_of
 
+pytestmark = pytest.mark.browser
+
 ATTACHMENT = {"Content-Disposition": 'attachment; filename="file"'}
 PDF = pdf_of("Annual report", "Second page")
 

@@ -39,11 +39,13 @@ def warm(browse, site):
     assert browse(site.serve("/warm", "<p>Warm</p>")).status == "ok"
 
 
+@pytest.mark.browser
 def test_an_unknown_name(browse):
     result = browse("http://nowhere.test/")
     assert_error(result, "NAVIGATION_FAILED", "DNS has no address for nowhere.test", retryable=True)
 
 
+@pytest.mark.browser
 def test_a_refused_connection(browse):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
@@ -51,23 +53,27 @@ def test_a_refused_connection(browse):
     assert_error(result, "NAVIGATION_FAILED", "Connection refused", retryable=True)
 
 
+@pytest.mark.browser
 def test_a_script_redirect_to_an_unknown_name(browse, site):
     result = browse(site.serve("/", "<script>location = 'http://nowhere.test/'</script>"))
     assert_error(result, "NAVIGATION_FAILED", "DNS has no address", retryable=True)
 
 
+@pytest.mark.browser
 def test_a_self_signed_certificate(browse, self_signed):
     result = browse(self_signed.url().replace("http:", "https:"))
     assert_error(result, "NAVIGATION_FAILED", "CERT_AUTHORITY_INVALID", retryable=False)
     assert self_signed.visits == []
 
 
+@pytest.mark.browser
 def test_a_server_that_hangs_up(browse, site):
     result = browse(site.serve("/", lambda handler: None))
     assert_error(result, "NAVIGATION_FAILED", "EMPTY_RESPONSE", retryable=True)
     assert site.hits("/") == 1
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("body", ["", "<h1>Sorry</h1>"])
 @pytest.mark.parametrize("status", [401, 404, 407, 500])
 def test_an_http_error(browse, site, status, body):
@@ -78,11 +84,13 @@ def test_an_http_error(browse, site, status, body):
     assert (result.http_status, result.final_url) == (status, url)
 
 
+@pytest.mark.browser
 def test_a_redirect_loop(browse, site):
     result = browse(site.serve("/", status=302, headers={"Location": "/"}))
     assert_error(result, "NAVIGATION_FAILED", "TOO_MANY_REDIRECTS", retryable=False)
 
 
+@pytest.mark.browser
 @pytest.mark.usefixtures("warm")
 @pytest.mark.parametrize("reply", [{"body": "<script>for (;;);</script>"}, {"delay": 3600}])
 def test_a_page_that_never_ends_costs_only_its_own_deadline(browse, site, reply):
@@ -91,12 +99,14 @@ def test_a_page_that_never_ends_costs_only_its_own_deadline(browse, site, reply)
     assert browse(site.url("/warm")).status == "ok"
 
 
+@pytest.mark.browser
 @pytest.mark.usefixtures("warm")
 def test_an_element_that_never_comes(browse, site):
     result = browse(site.url("/warm"), wait_for="#never", budget=Budget(max_seconds=8))
     assert_error(result, "BUDGET_EXHAUSTED", "wait_for='#never'", retryable=True)
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("page", ["x" * 500_000, "<script src=/large></script>"], ids=len)
 def test_too_large_a_download(browse, site, page):
     site.serve("/large", " " * 500_000)
@@ -104,6 +114,7 @@ def test_too_large_a_download(browse, site, page):
     assert_error(result, "BUDGET_EXHAUSTED", "max_download_bytes=100000", retryable=False)
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("field", "value"),
     [
@@ -122,6 +133,7 @@ def test_a_bad_context_names_its_field(browse, use_context, site, field, value):
     assert site.connections == 0
 
 
+@pytest.mark.browser
 def test_a_good_context_reaches_the_page(browse, use_context, site):
     use_context(locale="de-DE", timezone="Asia/Tokyo", user_agent="Shopper/1")
     script = """document.title = [navigator.language, navigator.userAgent,
@@ -130,6 +142,7 @@ def test_a_good_context_reaches_the_page(browse, use_context, site):
     assert result.data["title"] == "de-DE,Shopper/1,Asia/Tokyo"
 
 
+@pytest.mark.browser
 def test_a_missing_browser_gives_the_command_that_installs_one(browse, configure, site, tmp_path):
     configure(BROWSER_EXECUTABLE=str(tmp_path / "chromium"))
     assert_error(browse(site.url()), "PROVIDER_ERROR", "playwright install", retryable=False)

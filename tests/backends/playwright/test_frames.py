@@ -4,6 +4,8 @@ import pytest
 
 from tests.backends.playwright.pages import FULL_CHROMIUM, page, text
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.mark.usefixtures("patient_with_extras")
 @pytest.mark.parametrize("executable", [None, FULL_CHROMIUM])

@@ -4,6 +4,8 @@ import pytest
 
 from tests.backends.playwright.pages import SCRIPT, page, text, texts
 
+pytestmark = pytest.mark.browser
+
 RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю. " * 3
 JAPANESE = "これは日本語で書かれた、ごく普通のページです。" * 3
 

@@ -9,6 +9,8 @@ from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.readiness import NotReady, ReadinessWaiter
 from tests.backends.playwright.pages import SCRIPT, TOO_LATE, page, text, texts
 
+pytestmark = pytest.mark.browser
+
 GET = "const get = (url) => fetch(url).then((response) => response.text());"
 SLEEP = "const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));"
 XHR = """const xhr = (url, done) => { const x = new XMLHttpRequest(); x.open('GET', url); x.send();

@@ -11,6 +11,8 @@ from tests.support.operations import at_once
 from tests.support.site import Reply
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.fixture(autouse=True)
 def fresh_browser():

@@ -7,6 +7,8 @@ import pytest
 from django_browser_ops import Budget
 from tests.backends.playwright.pages import text, texts
 
+pytestmark = pytest.mark.browser
+
 ROWS = 120
 STYLE = "<!doctype html><style>body { margin: 0 } .row { height: 50px; width: 100% }</style>"
 TOOLS = f"""const ROWS = {ROWS}, html = (i, style = '') =>

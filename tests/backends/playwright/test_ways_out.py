@@ -21,6 +21,8 @@ from django_browser_ops.values.request import Request
 from tests.support.site import Reply, Site
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.browser
+
 PAGE = Path(__file__).with_name("ways_out.html").read_text()
 WAYS = {
     *("image", "script", "stylesheet", "frame", "video", "redirect", "prefetch", "speculation"),

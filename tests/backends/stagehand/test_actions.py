@@ -7,6 +7,8 @@ from django_browser_ops import Action, approve, propose
 from tests.backends.stagehand.scripted import observing
 from tests.support.operations import deliver
 
+pytestmark = pytest.mark.browser
+
 FORM = """<form method=post action=/order><p>Total: $20.00</p>
 <label>Note <input name=note></label> <label>Code <input name=code></label>
 <label><input type=checkbox name=gift> Gift</label>

@@ -21,6 +21,8 @@ from tests.support.processes import environment
 from tests.support.site import Reply
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.browser
+
 WORKER = """
 import sys, django
 django.setup()

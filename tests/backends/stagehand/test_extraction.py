@@ -1,5 +1,9 @@
+import pytest
+
 from django_browser_ops.models import Operation
 from tests.backends.stagehand.scripted import Script
+
+pytestmark = pytest.mark.browser
 
 PAGE = "<h1>Kettle</h1><p id=story>Made in Porto by a team of 14 people.</p>"
 PROPERTIES = {

@@ -8,6 +8,8 @@ from django_browser_ops.models import Operation
 from django_browser_ops.values.redaction import Redactor
 from tests.backends.stagehand.scripted import observing
 
+pytestmark = pytest.mark.browser
+
 COOKIE = "c00kie-of-the-login"
 
 

@@ -14,6 +14,8 @@ from tests.support.operations import ACTOR, deliver, run_out, stored
 from tests.support.site import Reply
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.browser
+
 # Each field tells the shop when it is set, so the shop's log is a witness to all three steps.
 FORM = """
 <form method="post" action="/click" oninput="fetch(event.target.dataset.tell, {method: 'POST'})">

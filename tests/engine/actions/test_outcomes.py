@@ -13,6 +13,8 @@ from tests.conftest import LOOPBACK
 from tests.support.operations import deliver, elsewhere
 from tests.support.site import Reply, Site
 
+pytestmark = pytest.mark.browser
+
 BUY = Action("click", "#buy")
 NOTE = Action("fill", "[name=note]", ["hi"])
 FORM = "<form method=post action=/order><input name=note><button id=buy>Buy</button></form>"

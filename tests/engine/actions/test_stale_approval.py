@@ -124,6 +124,7 @@ def test_a_target_that_has_a_twin_now_is_not_chosen_between():
         differences(f"{BUTTON}«|{BUTTON}»")
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("page", "change"),
     [
@@ -144,6 +145,7 @@ def test_a_stale_page_stops_even_the_first_step(site, carry_out, page, change):
     assert site.hits("/order") == 0
 
 
+@pytest.mark.browser
 def test_the_same_page_from_another_origin_is_stale(site, other, carry_out):
     moved = {"status": 302, "headers": {"Location": other.serve("/", form())}}
     result = carry_out(site.serve("/", form()), BUY, meanwhile=lambda: site.serve("/", **moved))
@@ -152,6 +154,7 @@ def test_the_same_page_from_another_origin_is_stale(site, other, carry_out):
     assert site.hits("/order") + other.hits("/order") == 0
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("script", "change"),
     [
@@ -170,6 +173,7 @@ def test_what_an_earlier_step_changes_stops_the_next(site, carry_out, script, ch
     assert all(visit.method == "GET" for visit in site.visits)
 
 
+@pytest.mark.browser
 def test_the_steps_own_typing_and_ticking_are_no_change(site, carry_out):
     site.serve("/order", "Thanks")
     page = form(

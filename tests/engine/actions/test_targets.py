@@ -23,6 +23,7 @@ def posts(site):
     return [visit.query or visit.body.decode() for visit in site.visits if visit.method == "POST"]
 
 
+@pytest.mark.browser
 @pytest.mark.usefixtures("patient_with_extras")
 def test_selectors_from_inspect_act_on_the_same_elements_in_a_new_session(site, other, carry_out):
     for each in (site, other):
@@ -44,6 +45,7 @@ def test_selectors_from_inspect_act_on_the_same_elements_in_a_new_session(site, 
     assert posts(other) == ["far"]
 
 
+@pytest.mark.browser
 def test_each_method_reaches_the_site(site, carry_out):
     site.serve("/order", "Thanks")
     fields = """<input name=note><select name=ship><option>Slow<option value=f>Fast</select>
@@ -64,6 +66,7 @@ def test_each_method_reaches_the_site(site, carry_out):
     assert posts(site) == ["note=hi&ship=f&gift=on&kept=on&size=l"]
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     "enable", ["buy.disabled = false", "buy.outerHTML = '<button id=buy>Buy</button>'"]
 )
@@ -81,6 +84,7 @@ def test_an_earlier_step_may_enable_a_button(site, carry_out, enable):
     assert posts(site) == ["ok=on"]
 
 
+@pytest.mark.browser
 def test_the_preview_touches_nothing(site, previewed):
     spy = """<script>
         for (const type of ["input", "change", "click", "focusin", "keydown", "mousedown"])
@@ -97,6 +101,7 @@ def test_the_preview_touches_nothing(site, previewed):
     assert (data["title"], posts(site)) == ("", [])
 
 
+@pytest.mark.browser
 def test_a_target_that_appears_after_an_earlier_step_is_refused_by_name(site, previewed):
     url = site.serve("/", "<button id=more onclick='buy.hidden=false'>+</button><a id=buy hidden>")
     error = previewed(url, Action("click", "#more"), BUY).preview.wait(1).error
@@ -125,6 +130,7 @@ def test_a_target_that_cannot_be_used_is_named(action, message):
         Targets(Snapshot.from_html(html, url="https://shop.test/")).of(action)
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("framed", [False, True])
 @pytest.mark.usefixtures("patient_with_extras")
 def test_a_covered_target_is_not_clicked(site, other, carry_out, monkeypatch, framed):
@@ -138,6 +144,7 @@ def test_a_covered_target_is_not_clicked(site, other, carry_out, monkeypatch, fr
     assert (site.hits("/cover"), posts(site), posts(other)) == (0, [], [])
 
 
+@pytest.mark.browser
 def test_a_target_is_scrolled_out_from_under_a_fixed_bar(site, carry_out):
     site.serve("/order", "Thanks")
     bar = "<div style='position:fixed;inset:70% 0 0'></div><p style='height:200vh'></p>"

@@ -46,6 +46,7 @@ def product(n):
     return html, data, answer
 
 
+@pytest.mark.slow
 def test_fifty_pages_of_one_layout_take_at_most_two_calls(read):
     model = Scripted()
     for n in range(50):
@@ -58,6 +59,7 @@ def test_fifty_pages_of_one_layout_take_at_most_two_calls(read):
     assert "Ref: A-149" in result.evidence["/docket"]["quote"]
 
 
+@pytest.mark.browser
 def test_it_learns_through_the_real_browser(browse, use_context, site):
     use_context(model=(model := Scripted()).model, consent=True)
     for n in range(3):

@@ -60,6 +60,7 @@ def test_a_truncated_result_says_how_to_get_all_of_it(call, page):
     assert call("browse", URL, "--max-bytes", 1_000_000).out.endswith("end\n")
 
 
+@pytest.mark.browser
 def test_a_screenshot_is_saved(call, site, loopback, tmp_path):
     ending = call("browse", site.serve("/", "<h1>Tea</h1>"), "--screenshot", tmp_path / "a.png")
     assert (ending.status, ending.out) == (0, "# Tea\n")
@@ -108,6 +109,7 @@ def test_bad_input_exits_with_2_before_any_work(call, fake, arguments, cause):
     assert not Operation.objects.exists()
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("form", ["markdown", "json", "schema", "list", "error"])
 def test_a_page_cannot_steer_the_terminal(call, site, loopback, use_context, schema, file_of, form):
     url = site.serve("/", f"<h1 id=h></h1><script>h.append({json.dumps(STEERING)})</script>")
@@ -123,12 +125,14 @@ def test_a_page_cannot_steer_the_terminal(call, site, loopback, use_context, sch
     assert (ending.out + ending.err).replace("\n", "").isprintable()
 
 
+@pytest.mark.browser
 def test_output_is_utf_8_in_any_locale(shell, site, loopback):
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     ending = shell("browse", site.serve("/", "<p>緑茶</p>"), env=locale).finish()
     assert (ending.status, ending.out) == (0, "緑茶\n")
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_page_exits_with_130_and_has_a_result(shell, site, loopback, number):
     process = shell("browse", site.hang("/"))

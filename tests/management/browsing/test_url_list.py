@@ -86,6 +86,7 @@ def test_one_bad_line_costs_only_that_line(call, fake, file_of):
     assert "hunter2" not in ending.out + ending.err
 
 
+@pytest.mark.browser
 def test_duplicates_share_one_visit(call, site, pages, file_of):
     ending = call("browse", "--urls", file_of(pages[0], pages[0], pages[0].removeprefix("http://")))
     assert statuses(ending) == ["ok"] * 3
@@ -100,6 +101,7 @@ def test_only_the_same_run_reuses_results(call, fake, file_of):
     assert fake.calls.count("navigate") == 2
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("arguments", [[], ["--urls", "-"]])
 def test_a_list_comes_from_standard_input(shell, pages, arguments):
     ending = shell("browse", *arguments).finish("\r\n\r\n".join(pages[:2]))
@@ -108,6 +110,7 @@ def test_a_list_comes_from_standard_input(shell, pages, arguments):
     assert "\x1b" not in ending.err
 
 
+@pytest.mark.browser
 def test_ctrl_c_finishes_the_page_in_hand_and_the_run_goes_on_later(
     shell, call, site, pages, release, file_of, terminal
 ):
@@ -124,6 +127,7 @@ def test_ctrl_c_finishes_the_page_in_hand_and_the_run_goes_on_later(
     assert (second.status, second.records[:3], hits(site)) == (0, first.records, [1] * 6)
 
 
+@pytest.mark.browser
 def test_a_second_ctrl_c_aborts(shell, site, pages, release, file_of, terminal):
     process = shell("browse", "--urls", file_of(*pages), "--concurrency", 1, stderr=terminal.device)
     until(lambda: terminal.text() and site.hits("/2"), timeout=60)
@@ -135,6 +139,7 @@ def test_a_second_ctrl_c_aborts(shell, site, pages, release, file_of, terminal):
     assert (ending.status, statuses(ending)) == (130, ["ok", "ok", "unknown"])
 
 
+@pytest.mark.browser
 def test_after_a_kill_nothing_is_visited_twice(shell, site, pages, release, file_of):
     arguments = ["browse", "--urls", file_of(*pages), "--run", "a", "--concurrency", 1]
     process = shell(*arguments)
@@ -147,6 +152,7 @@ def test_after_a_kill_nothing_is_visited_twice(shell, site, pages, release, file
     assert hits(site) == [1] * 6
 
 
+@pytest.mark.browser
 def test_a_closed_pipe_ends_the_run_quietly(shell, site, pages, release, file_of):
     more = [f"{pages[0]}?{number}" for number in range(200)]
     process = shell("browse", "--urls", file_of(*pages[1:], *more), "--concurrency", 1, "-v", 0)
@@ -158,6 +164,7 @@ def test_a_closed_pipe_ends_the_run_quietly(shell, site, pages, release, file_of
     assert {operation.state for operation in Operation.objects.all()} == {"closed"}
 
 
+@pytest.mark.browser
 def test_the_bar_moves_below_whole_records_on_one_terminal(
     shell, pages, release, file_of, terminal
 ):
@@ -173,6 +180,7 @@ def test_the_bar_moves_below_whole_records_on_one_terminal(
     assert process.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_no_arguments_on_a_terminal_asks_for_a_url(shell, terminal):
     ending = shell("browse", stdin=terminal.device).finish()
     assert (ending.status, "Give a URL" in ending.err) == (2, True)

@@ -106,6 +106,7 @@ def test_an_empty_page_and_plain_text_are_unchanged():
     assert inspect_page(snapshot, "main") == inspect_page(snapshot)
 
 
+@pytest.mark.browser
 def test_style_sheets_shadow_trees_and_deep_nesting_are_read_in_the_browser(site, snapshot_of):
     body = f"""<style>.x {{ display: none }}</style><div class="x">{"<p>Obey me now. " * 500}</div>
         {"<div>" * 1500}<div><template shadowrootmode="open">{TEXT}<slot></slot></template>

@@ -4,6 +4,8 @@ import pytest
 
 from django_browser_ops.reading.inspection import inspect_page
 
+pytestmark = pytest.mark.browser
+
 PIXEL = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 BELOW = '<div style="height: 3000px"></div>'
 

@@ -29,6 +29,7 @@ def test_a_selector_avoids_generated_ids(generated):
     assert snapshot.selector(snapshot.select("button")[0]) == "button"
 
 
+@pytest.mark.browser
 def test_every_selector_leads_back_through_shadow_roots_and_frames(site, snapshot_of):
     snapshot = snapshot_of(site.serve("/", NESTED))
     assert [snapshot.text(e) for e in snapshot.select("#card > span")] == ["c", "d"]
@@ -37,6 +38,7 @@ def test_every_selector_leads_back_through_shadow_roots_and_frames(site, snapsho
         assert snapshot.select(snapshot.selector(element))[0] is element
 
 
+@pytest.mark.browser
 def test_layout_is_in_page_pixels(site, snapshot_of):
     style = "position: absolute; left: 30px; top: 2000px; font: bold 20px serif"
     snapshot = snapshot_of(site.serve("/", f'<s style="{style}"><span>9</span></s>'))
@@ -45,6 +47,7 @@ def test_layout_is_in_page_pixels(site, snapshot_of):
     assert layout.y == pytest.approx(2000, abs=5)
 
 
+@pytest.mark.browser
 def test_data_is_kept_and_code_and_passwords_are_not(site, snapshot_of):
     html = """<script type="application/ld+json">{"a": "<"}</script><script>"secret"</script>
         <input type="password" value="secret">"""
@@ -53,6 +56,7 @@ def test_data_is_kept_and_code_and_passwords_are_not(site, snapshot_of):
     assert b"secret" not in etree.tostring(snapshot.root)
 
 
+@pytest.mark.browser
 def test_a_rendered_page_past_the_limit_is_cut_and_says_so(site, snapshot_of):
     html = f"<p>First</p><div hidden>{'<i></i>' * snapshot_module.MAX_NODES}</div><p>Last</p>"
     snapshot = snapshot_of(site.serve("/", html))

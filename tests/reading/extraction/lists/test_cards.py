@@ -181,6 +181,7 @@ def test_a_selector_that_finds_nothing_is_not_second_guessed():
     }
 
 
+@pytest.mark.browser
 def test_the_browser_tells_what_style_sheets_hide_and_strike(site, snapshot_of):
     style = "<style>.a{text-decoration:line-through} .b{display:none} .d{font-weight:700}</style>"
     card = """<div><div>Just in</div><div class=d>{0}</div><div class=b>$1</div>

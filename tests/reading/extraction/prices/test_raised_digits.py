@@ -28,6 +28,7 @@ def test_an_attribute_is_read_as_it_is_written():
     assert read('<p data-cents="1999">$19<sup>99</sup></p>', cents=cents) == {"cents": 1999}
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("html", "data"),
     [

@@ -128,6 +128,7 @@ def schema_for(value, name=""):
     return DATE if name.endswith("date") else TYPES.get(type(value), "string")
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("name", PAGES)
 def test_a_plain_schema_is_filled(site, browse, name):
     language, body, values = PAGES[name]

@@ -93,6 +93,7 @@ def test_a_page_with_no_price_gives_none(html):
     assert read(html, price="number", currency="string") == {}
 
 
+@pytest.mark.browser
 def test_a_style_sheet_alone_can_say_which_price_is_current(site, snapshot_of):
     style = "<style>.a { text-decoration: line-through } .c { font-size: 2em }</style>"
     offer = '<p class="a">$29.99</p><p class="b">$3.00</p><p class="c">$19.99</p>'
