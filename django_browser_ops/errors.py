@@ -63,6 +63,12 @@ class HttpError(BrowserOpsError):
     code = "HTTP_ERROR"
 
 
+class Blocked(BrowserOpsError):
+    """The site answered with a bot challenge in place of the page, and with a status of 2xx."""
+
+    code = "BLOCKED"
+
+
 class UnsupportedContent(BrowserOpsError):
     """The URL gives nothing readable: no content, a download, or a PDF without text."""
 

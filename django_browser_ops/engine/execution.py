@@ -102,6 +102,7 @@ class Execution:
             data=findings.data,
             evidence=findings.evidence,
             dropped=findings.dropped,
+            warnings=list(self._operation.warnings),
             final_url=self._redactor.text(session.url)[:MAX_URL_LENGTH] or None,
             http_status=session.http_status,
             captured_at=datetime.now(UTC),

@@ -47,6 +47,7 @@ def result_fields(operation: Operation, result: Result) -> dict[str, Any]:
         "result_json": json.dumps(result.to_dict(), ensure_ascii=False),
         "outcome": result.status,
         "error_code": result.error.code if result.error else "",
+        "has_warnings": bool(result.warnings),
         "finished_at": now,
         "seconds": started_at and max((now - started_at).total_seconds(), 0),
         "signal_due_at": from_now(conf.lease_seconds),

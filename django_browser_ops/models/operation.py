@@ -108,6 +108,8 @@ class Operation(PrimaryModel):
     result_json = models.TextField(blank=True)
     outcome = models.CharField(max_length=16, blank=True)
     error_code = models.CharField(max_length=64, blank=True)
+    # With a default in the database, so that an older release can still insert during an upgrade.
+    has_warnings = models.BooleanField(default=False, db_default=False)
     refused_hosts = models.JSONField(default=list)
     model_calls = models.PositiveIntegerField(default=0)
     tokens = models.PositiveIntegerField(default=0)

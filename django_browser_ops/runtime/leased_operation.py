@@ -8,7 +8,11 @@ from django_browser_ops.runtime.context import Context
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.redaction import Redactor
 from django_browser_ops.values.request import Request
+from django_browser_ops.values.result import MAX_MESSAGE_LENGTH
+from django_browser_ops.values.result_warnings import ResultWarning, WarningCode
 from django_browser_ops.values.usage import Usage
+
+MAX_WARNINGS_PER_CODE = 10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +28,7 @@ class LeasedOperation:
         fence: The value of the operation's fence under this lease.
         redactor: Scrubs the secrets and cookies that are known so far.
         usage: What the operation has spent on a language model.
+        warnings: What ``warn`` has recorded so far.
     """
 
     id: UUID
@@ -34,6 +39,20 @@ class LeasedOperation:
     fence: int = 0
     redactor: Redactor = field(default_factory=Redactor)
     usage: Usage = field(default_factory=Usage)
+    warnings: list[ResultWarning] = field(default_factory=list)
+
+    def warn(self, code: str, message: str) -> None:
+        """Add a warning to the result. Repeats are left out, as are all past ten of one code.
+
+        Args:
+            code: A ``WarningCode``, such as ``"NOT_SETTLED"``.
+            message: What was noticed. It is scrubbed of secrets, and then cut to 2,000 characters.
+        """
+        text = self.redactor.text(message)[:MAX_MESSAGE_LENGTH]
+        warning = ResultWarning(code=WarningCode(code).value, message=text)
+        alike = [each for each in self.warnings if each.code == code]
+        if warning not in alike and len(alike) < MAX_WARNINGS_PER_CODE:
+            self.warnings.append(warning)
 
 
 def leased_operation(request: Request, context: Context) -> LeasedOperation:

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django_browser_ops.errors import BrowserOpsError, SessionUnknown
 from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.result_warnings import ResultWarning
 from django_browser_ops.values.text import storable
 
 Status = Literal["ok", "truncated", "error", "unknown"]
@@ -46,6 +47,8 @@ class Result:
             Pointer.
         dropped: The ``pointer`` and ``reason`` of values that a language model gave and the page
             did not support.
+        warnings: Reasons to doubt the result, each with a ``code`` and a ``message``. A status of
+            ``"ok"`` without warnings means that the caller got what they asked for.
         error: What went wrong, or ``None``.
     """
 
@@ -57,6 +60,7 @@ class Result:
     data: Any = None
     evidence: dict[str, dict[str, str]] = field(default_factory=dict)
     dropped: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[ResultWarning] = field(default_factory=list)
     error: ErrorDetail | None = None
 
     @classmethod
@@ -83,6 +87,7 @@ class Result:
             data=stored["data"],
             evidence=stored["evidence"],
             dropped=stored.get("dropped", []),
+            warnings=[ResultWarning(**each) for each in stored.get("warnings", ())],
             error=error and ErrorDetail(**error),
         )
 
@@ -107,6 +112,7 @@ class Result:
             "data": self.data,
             "evidence": self.evidence,
             "dropped": self.dropped,
+            "warnings": [asdict(warning) for warning in self.warnings],
             "truncated": self.truncated,
             "digest": self.digest,
             "error": self.error and asdict(self.error),
