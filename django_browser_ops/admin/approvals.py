@@ -10,6 +10,7 @@ from django.urls import URLPattern
 
 from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
+from django_browser_ops.admin.explanations import advised_warnings
 from django_browser_ops.admin.presentation import ago, badge, outcome_badge, short_url
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.api import proposals
@@ -21,16 +22,26 @@ from django_browser_ops.values.target import Target
 _OPERATIONS = ("preview", "operation")
 
 
-def _remedy(
-    decide: Callable[..., object], done: str, applies: Q, *, in_list: bool = True
-) -> Remedy:
-    def perform(approval: Approval, *, by: Any) -> Done:
-        decide(approval.pk, by=by)
-        return Done(text=done)
+def _approve(approval: Approval, *, by: Any) -> Done:
+    proposals.approve(approval.pk, by=by)
+    return Done(text="Approved.")
 
+
+def _reject(approval: Approval, *, by: Any) -> Done:
+    proposals.reject(approval.pk, by=by)
+    return Done(text="Rejected.")
+
+
+def _revoke(approval: Approval, *, by: Any) -> Done:
+    if late := proposals.revoke(approval.pk, by=by).late_revocation:
+        return Done(text=f"Revoked too late, on {short_url(approval.url)}: {late}", is_warning=True)
+    return Done(text="Revoked.")
+
+
+def _remedy(name: str, perform: Callable[..., Done], applies: Q, *, in_list: bool = True) -> Remedy:
     return Remedy(
-        name=decide.__name__,
-        label=decide.__name__.capitalize(),
+        name=name,
+        label=name.capitalize(),
         permission=proposals.PERMISSION,
         applies=applies,
         perform=perform,
@@ -43,9 +54,9 @@ class ApprovalAdmin(RecordAdmin):
 
     remedies = (
         # Approving is not a list action, because the list does not show the preview.
-        _remedy(proposals.approve, "Approved.", OPEN & Q(preview__outcome="ok"), in_list=False),
-        _remedy(proposals.reject, "Rejected.", OPEN),
-        _remedy(proposals.revoke, "Revoked.", Q(state=Decision.APPROVED, operation__outcome="")),
+        _remedy("approve", _approve, OPEN & Q(preview__outcome="ok"), in_list=False),
+        _remedy("reject", _reject, OPEN),
+        _remedy("revoke", _revoke, Q(state=Decision.APPROVED, operation__outcome="")),
     )
     list_display = ["address", "status", "outcome", "actor_id", "proposed", "decided_by"]
     list_filter = ["state"]
@@ -59,6 +70,8 @@ class ApprovalAdmin(RecordAdmin):
 
     @admin.display(description="state")
     def status(self, approval: Any) -> str:
+        if count := approval.steps_before_revocation:
+            return badge("warning", f"revoked after step {count}")
         if approval.state != Decision.PENDING:
             return badge(approval.state)
         if not approval.is_open:
@@ -126,6 +139,7 @@ class ApprovalAdmin(RecordAdmin):
             "totals": targets[0].totals if targets else "",
             "other_values": _other_values(targets),
             "receipt": receipt,
+            "warnings": advised_warnings(receipt or preview.result),
             "has_receipt_picture": operation and operation.artifacts.exists(),
         }
 

@@ -29,6 +29,8 @@ class Done:
 
     text: str
     show: Model | None = None
+    is_warning: bool = False
+    """Whether the operator must read it, even when it is one of many."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -204,10 +206,16 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def _report(
         self, request: HttpRequest, remedy: Remedy, done: list[Done], failures: list[str]
     ) -> None:
-        if len(done) == 1:
-            self.message_user(request, done[0].text)
-        elif done:
-            text = f"{remedy.label}: done for {len(done):,} {self.opts.verbose_name_plural}."
+        for each in done:
+            if each.is_warning:
+                self.message_user(request, each.text, messages.WARNING)
+        done_plainly = [each for each in done if not each.is_warning]
+        if len(done_plainly) == 1:
+            self.message_user(request, done_plainly[0].text)
+        elif done_plainly:
+            text = (
+                f"{remedy.label}: done for {len(done_plainly):,} {self.opts.verbose_name_plural}."
+            )
             self.message_user(request, text)
         for failure in failures[:MAX_FAILURES_SHOWN]:
             self.message_user(request, failure, messages.ERROR)

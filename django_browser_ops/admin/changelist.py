@@ -39,9 +39,11 @@ class AttentionFilter(admin.SimpleListFilter):
     parameter_name = "attention"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("needed", "Needs attention")]
+        return [("needed", "Needs attention"), ("warnings", "Has warnings")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
+        if self.value() == "warnings":
+            return _newest(queryset).filter(has_warnings=True)
         return needing_attention(queryset) if self.value() else queryset
 
 
@@ -86,8 +88,12 @@ def search(operations: QuerySet[Operation], term: str) -> QuerySet[Operation]:
     with contextlib.suppress(ValueError):
         if (by_id := operations.filter(pk=UUID(term))).exists():
             return by_id
-    times = Operation.objects.order_by("-created_at").values_list("created_at", flat=True)
-    for oldest in times[MAX_SEARCHED - 1 : MAX_SEARCHED]:
-        operations = operations.filter(created_at__gte=oldest)
     found = Q(url__icontains=term) | Q(actor_id__icontains=term) | Q(run_id__icontains=term)
-    return operations.filter(found | Q(error_code=term.upper()) | Q(idempotency_key=term))
+    return _newest(operations).filter(found | Q(error_code=term.upper()) | Q(idempotency_key=term))
+
+
+def _newest(operations: QuerySet[Operation]) -> QuerySet[Operation]:
+    """Bound a condition that no index serves to the newest ``MAX_SEARCHED`` operations."""
+    times = Operation.objects.order_by("-created_at").values_list("created_at", flat=True)
+    oldest = times[MAX_SEARCHED - 1 : MAX_SEARCHED].first()
+    return operations.filter(created_at__gte=oldest) if oldest else operations

@@ -5,6 +5,8 @@ from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import UNCONFIRMED, State
 from django_browser_ops.monitoring import live_workers
+from django_browser_ops.values.result import Result
+from django_browser_ops.values.result_warnings import ResultWarning
 
 ADVICE = {
     "INVALID_INPUT": "Correct what the message names, in the call or in the context factory.",
@@ -16,6 +18,8 @@ ADVICE = {
     "NAVIGATION_FAILED": "Check the URL, and that workers can reach the site. Then run it again.",
     "HTTP_ERROR": "After 429 or 5xx, run it again later. After 401 or 403 the site wants a login "
     "or refuses robots, and after 404 the URL is wrong.",
+    "BLOCKED": "The site does not want robots, and its challenge is not evaded. Ask the site for "
+    "access, or use its API.",
     "UNSUPPORTED_CONTENT": "Pages, text and PDFs can be read. Fetch other files some other way.",
     "SCHEMA_MISMATCH": "Try the URL with a screenshot to see what the page shows. Then give the "
     "property an x-selector, make it optional, or add wait_for.",
@@ -27,6 +31,22 @@ ADVICE = {
     "APPROVAL_REQUIRED": "The approval was revoked or ran out. The actions must be proposed anew.",
     "APPROVAL_STALE": "The page is no longer what was approved. The actions must be proposed anew.",
 }
+WARNING_ADVICE = {
+    "EMPTY_PAGE": "Try the URL with a screenshot. If its content comes late, add wait_for.",
+    "NOT_SETTLED": "If something is missing, add wait_for with a selector for it.",
+    "RESOURCE_REFUSED": "If the page needs that host, change the policy as the message says.",
+    "FIELD_MISSING": "Correct the selector, unless this page really lacks the value.",
+    "BOT_CHALLENGE": ADVICE["BLOCKED"],
+    "SITE_COMPLAINED": "The site may have refused the action. Look on the site itself before "
+    "anyone proposes it anew.",
+    "DOWNLOAD_DROPPED": "If the file is needed, fetch it some other way.",
+}
+
+
+def advised_warnings(result: Result | None) -> list[tuple[ResultWarning, str]]:
+    """Return each warning of a result with what to do about it."""
+    warnings = result.warnings if result else []
+    return [(warning, WARNING_ADVICE.get(warning.code, "")) for warning in warnings]
 
 
 def why_waiting(operation: Operation) -> str:

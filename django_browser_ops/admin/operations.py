@@ -24,7 +24,7 @@ from django_browser_ops.admin.changelist import (
     OutcomeFilter,
     search,
 )
-from django_browser_ops.admin.explanations import ADVICE, why_waiting
+from django_browser_ops.admin.explanations import ADVICE, advised_warnings, why_waiting
 from django_browser_ops.admin.forms import TryForm
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
 from django_browser_ops.admin.steps import step_rows
@@ -136,6 +136,7 @@ class OperationAdmin(RecordAdmin):
             "options": options and presentation.pretty(options),
             "result": result,
             "advice": ADVICE.get(operation.error_code),
+            "warnings": advised_warnings(result),
             "evidence": result and presentation.evidence_rows(result),
             "data_json": result
             and operation.kind == "extract"

@@ -17,7 +17,7 @@ MAX_ROWS = 500
 
 _TONES = (
     dict.fromkeys(("ok", "approved", "done"), "good")
-    | dict.fromkeys(("truncated", "cleanup_pending", "unknown", "pending"), "doubtful")
+    | dict.fromkeys(("truncated", "cleanup_pending", "unknown", "pending", "warning"), "doubtful")
     | dict.fromkeys(("starting", "active", "closing"), "busy")
     | {"error": "bad"}
 )
@@ -30,6 +30,8 @@ def badge(value: str, label: str = "") -> str:
 
 def outcome_badge(operation: Operation) -> str:
     """Return a badge with the result's status or error code, or nothing if there is no result."""
+    if operation.has_warnings and operation.outcome in ("ok", "truncated"):
+        return badge("warning", f"{operation.outcome} with warnings")
     label = operation.error_code if operation.outcome == "error" else ""
     return operation.outcome and badge(operation.outcome, label)
 

@@ -83,6 +83,9 @@ def reject(approval_id: UUID | str, *, by: Any) -> Approval:
 def revoke(approval_id: UUID | str, *, by: Any) -> Approval:
     """Withdraw a proposal or an approval. No step is dispatched once this has committed.
 
+    Steps that have run are not undone. The returned approval says which they are, in
+    ``steps_before_revocation`` and in words in ``late_revocation``.
+
     Args:
         approval_id: The approval's ``id``.
         by: The user who decides, who must be active and have the permission ``review_approval``.

@@ -41,7 +41,7 @@ class StoredActionLog:
         if approval is None:
             raise ApprovalRequired("Nobody has approved these actions.")
         if approval.state != Decision.APPROVED:
-            raise ApprovalRequired(f"The approval is {approval.state}.")
+            raise ApprovalRequired(approval.late_revocation or f"The approval is {approval.state}.")
         check_unexpired(approval)
         granted = (approval.actor_id, approval.run_id, approved_request(approval).digest)
         if granted != (operation.actor_id, operation.run_id, operation.request.digest):

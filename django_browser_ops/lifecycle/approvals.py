@@ -57,6 +57,9 @@ def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
         if decision == Decision.APPROVED:
             check_unexpired(approval)
             row.update(operation=_reserve_action(approval, by=by))
+        elif approval.operation:
+            # Exact, because a step is dispatched only under the lock that is held here.
+            row.update(steps_before_revocation=approval.operation.steps_dispatched)
         row.update(state=decision, decided_by=by, decided_at=timezone.now())
         return row.get()
 

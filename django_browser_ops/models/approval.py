@@ -31,6 +31,7 @@ class Approval(PrimaryModel):
         state: ``pending``, ``approved``, ``rejected`` or ``revoked``.
         decided_by: The name of whoever made the latest decision.
         decided_at: When that decision was made, or ``None``.
+        steps_before_revocation: How many steps had been dispatched when it was revoked.
         created_at: When the actions were proposed.
         expires_at: The time after which the approval can be neither given nor used.
     """
@@ -47,6 +48,8 @@ class Approval(PrimaryModel):
     # A name, not a key: users may be deleted, or live in another database.
     decided_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
     decided_at = models.DateTimeField(null=True)
+    # Kept here as well as on the action, whose record may be deleted.
+    steps_before_revocation = models.PositiveIntegerField(default=0, db_default=0)
     created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
     expires_at = DatabaseClockField("expires")
 
@@ -65,7 +68,18 @@ class Approval(PrimaryModel):
     @property
     def action_was_deleted(self) -> bool:
         """Whether the proposal was approved and its acting operation has since been deleted."""
-        return self.state == Decision.APPROVED and self.operation_id is None
+        was_used = self.state == Decision.APPROVED or self.steps_before_revocation > 0
+        return was_used and self.operation_id is None
+
+    @property
+    def late_revocation(self) -> str:
+        """Which steps a revocation came too late for, in words. Empty if it stopped them all."""
+        if not (count := self.steps_before_revocation):
+            return ""
+        total = len(self.actions)
+        steps = "Step 1" if count == 1 else f"Steps 1 {'and' if count == 2 else 'to'} {count}"
+        rest = "No later step is taken." if count < total else "Nothing was stopped."
+        return f"{steps} of {total} had already run when the approval was revoked. {rest}"
 
     def has_expired(self) -> bool:
         """Return whether ``expires_at`` has passed on the database's clock."""

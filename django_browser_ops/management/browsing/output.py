@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from django_browser_ops.management.console import CONTROLS, printable
+from django_browser_ops.values.result_warnings import ResultWarning
 
 
 class Output:
@@ -37,6 +38,11 @@ class Output:
     def note(self, text: str) -> None:
         if not self._quiet:
             self._stderr.write(printable(text), style_func=str)
+
+    def warning(self, warning: ResultWarning) -> None:
+        """Write a result's warning on one line, however quiet the command was told to be."""
+        message = " ".join(printable(warning.message).split())
+        self._stderr.write(f"Warning: {warning.code}: {message}", style_func=str)
 
     @contextmanager
     def progress(self) -> Iterator[Progress]:

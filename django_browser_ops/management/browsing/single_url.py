@@ -27,12 +27,15 @@ def browse_url(url: str, flags: Flags, output: Output) -> None:
     saved = bool(flags.screenshot and _save_screenshot(operation, flags.screenshot))
     if flags.json:
         output.json(result.to_dict(), indent=2)
+    elif not result.error and request.kind == "extract":
+        output.json(result.data, indent=2)
+    elif not result.error:
+        output.text(result.data["markdown"])
+    # After the text, where a person at a terminal will see them.
+    for warning in result.warnings:
+        output.warning(warning)
     if error := result.error:
         raise failure(error.code, f"{error.code}: {error.message}")
-    if not flags.json and request.kind == "extract":
-        output.json(result.data, indent=2)
-    elif not flags.json:
-        output.text(result.data["markdown"])
     if result.truncated:
         output.note("The result is truncated. --max-bytes allows a larger one.")
     if flags.screenshot and not saved:

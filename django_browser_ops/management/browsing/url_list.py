@@ -60,5 +60,6 @@ def _write_records(batch: Batch, lines: list[Line], output: Output) -> Counter[s
         with on_signals(interrupt, signal.SIGINT, signal.SIGTERM), closing(records):
             for record in records:
                 output.json(record)
-                outcomes[record["status"]] += 1
+                warned = record["warnings"] and not record["error"]
+                outcomes[record["status"] + (" with warnings" if warned else "")] += 1
     return outcomes
