@@ -1,8 +1,8 @@
 """The signals that the app sends.
 
-Each is sent at least once, so make receivers idempotent. Connect them in ``AppConfig.ready()``,
-because any process may be the one that sends. A receiver's exception is logged and changes no
-result.
+Each is sent at least once, so make receivers idempotent. Connect them in ``AppConfig.ready()`` or
+``models.py``, because any process may be the one that sends. A receiver's exception is logged and
+changes no result.
 
 Attributes:
     operation_finished: Sent after a result of any status is committed. The sender is the

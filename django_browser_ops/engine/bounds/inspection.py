@@ -30,6 +30,7 @@ def fit_inspection(data: dict[str, Any], max_bytes: int) -> tuple[dict[str, Any]
     for key, floor in floors:
         if data.get(key) and (excess := size_of(data) - max_bytes) > 0:
             data[key] = _shrink(data[key], max(floor, size_of(data[key]) - excess))
+    # If it still does not fit, whole keys are dropped, the title and the markdown last.
     for key in sorted(data, key=lambda key: key in ("title", "markdown")):
         if size_of(data) > max_bytes:
             del data[key]
