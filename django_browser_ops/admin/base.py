@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import django
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
@@ -66,6 +67,12 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     class Media:
         css = {"all": ["django_browser_ops/admin.css"]}
 
+    def __init__(self, model: type[Model], admin_site: admin.AdminSite) -> None:
+        super().__init__(model, admin_site)
+        if self.actions is not None:
+            own = [self._as_action(remedy) for remedy in self.remedies if remedy.in_list]
+            self.actions = [*own, *self.actions]
+
     def page_context(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
         """Return the template context of one record's page."""
         raise NotImplementedError
@@ -81,17 +88,6 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             # Under ATOMIC_REQUESTS, rows would stay locked while a remedy waits for a backend.
             url.callback = transaction.non_atomic_requests(database())(url.callback)
         return urls
-
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        def action(remedy: Remedy) -> Callable[..., HttpResponse | None]:
-            return lambda admin, request, queryset: admin.apply(request, remedy, queryset)
-
-        own = {
-            remedy.name: (action(remedy), remedy.name, remedy.label)
-            for remedy in self.remedies
-            if remedy.in_list and request.user.has_perm(remedy.permission)
-        }
-        return own | super().get_actions(request)
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
@@ -157,6 +153,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
         request.current_app = self.admin_site.name
         shared = self.admin_site.each_context(request) | {"opts": self.opts}
+        shared["breadcrumbs_are_a_list"] = django.VERSION >= (6, 1)
         return TemplateResponse(
             request, f"admin/django_browser_ops/{template}.html", shared | context
         )
@@ -168,6 +165,19 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def url_of(self, name: str, *args: object) -> str:
         name = f"admin:{self.opts.app_label}_{self.opts.model_name}_{name}"
         return reverse(name, args=args, current_app=self.admin_site.name)
+
+    def _as_action(self, remedy: Remedy) -> Callable[..., HttpResponse | None]:
+        @admin.action(description=remedy.label, permissions=[f"{remedy.name}_remedy"])
+        def action(
+            model_admin: RecordAdmin, request: HttpRequest, selected: QuerySet[Any]
+        ) -> HttpResponse | None:
+            return model_admin.apply(request, remedy, selected)
+
+        # Django names an action for its function, and finds its permission check by name too.
+        action.__name__ = remedy.name
+        check = f"has_{remedy.name}_remedy_permission"
+        setattr(self, check, lambda request: request.user.has_perm(remedy.permission))
+        return action
 
     def _ask(
         self,

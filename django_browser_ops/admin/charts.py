@@ -1,5 +1,6 @@
 """The overview's hours, as bars for a template to draw."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -7,14 +8,29 @@ from typing import Any
 from django_browser_ops.admin.presentation import duration
 from django_browser_ops.monitoring import Hour
 
+MIN_HEIGHT = 1.5
+"""The least height of a bar, so that one error among thousands of operations still shows."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Bar:
+    """An SVG rectangle, measured in percent of the chart's height, down from its top.
+
+    It is SVG because a strict Content Security Policy forbids a height in a ``style`` attribute.
+    """
+
+    name: str
+    y: float
+    height: float
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Column:
-    """An hour of the chart. Heights are percentages, as text so templates don't localise them."""
+    """An hour of the chart."""
 
     start: datetime
     label: str
-    bars: list[tuple[str, str]]
+    bars: list[Bar]
 
 
 def outcome_chart(hours: list[Hour]) -> dict[str, Any]:
@@ -23,7 +39,7 @@ def outcome_chart(hours: list[Hour]) -> dict[str, Any]:
         Column(
             start=hour.start,
             label=", ".join(f"{count:,} {name}" for name, count in hour.outcomes.items() if count),
-            bars=[(name, f"{100 * n / top:.2f}") for name, n in hour.outcomes.items() if n],
+            bars=_stack(hour.outcomes, top),
         )
         for hour in hours
     ]
@@ -36,8 +52,19 @@ def duration_chart(hours: list[Hour]) -> dict[str, Any]:
         Column(
             start=hour.start,
             label=duration(mean) if (mean := hour.mean_seconds) else "",
-            bars=[("duration", f"{100 * mean / top:.2f}")] if mean else [],
+            bars=_stack({"duration": mean or 0}, top),
         )
         for hour in hours
     ]
     return {"top": duration(top), "columns": columns}
+
+
+def _stack(values: Mapping[str, float], top: float) -> list[Bar]:
+    """Return a bar for each value but zero, each standing on the one before it."""
+    bars, y = [], 100.0
+    for name, value in values.items():
+        if value:
+            height = max(100 * value / top, MIN_HEIGHT)
+            y -= height
+            bars.append(Bar(name=name, y=y, height=height))
+    return bars

@@ -52,6 +52,13 @@ class OperationAdmin(RecordAdmin):
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
 
+    def __init__(self, model: type[Operation], admin_site: admin.AdminSite) -> None:
+        super().__init__(model, admin_site)
+        # An action of the same name replaces the site's, which the site may have disabled.
+        enabled = [name for name, _ in admin_site.actions]
+        if self.actions is not None and "delete_selected" in enabled:
+            self.actions = [*self.actions, delete_settled]
+
     @admin.display(description="URL")
     def address(self, operation: Operation) -> str:
         return presentation.short_url(operation.url)
@@ -93,12 +100,6 @@ class OperationAdmin(RecordAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Operation | None = None) -> bool:
         return super().has_delete_permission(request, obj) and (not obj or obj.state in SETTLED)
-
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        actions = super().get_actions(request)
-        if "delete_selected" in actions:
-            actions["delete_selected"] = (delete_settled, *actions["delete_selected"][1:])
-        return actions
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> None:
         queryset.filter(state__in=SETTLED).defer(None).delete()

@@ -1,5 +1,6 @@
 """What an operator can do to an operation. Each goes through the same code as any caller."""
 
+import functools
 from typing import Any
 
 from django import forms
@@ -52,6 +53,7 @@ def _confirm_closed(operation: Operation, *, by: Any, reason: str) -> Done:
     return Done(text=f"Confirmed closed: {reason}")
 
 
+@functools.wraps(delete_selected, assigned=["__name__"])  # With its label and permission.
 def delete_settled(
     model_admin: Any, request: HttpRequest, selected: QuerySet[Operation]
 ) -> HttpResponse | None:
