@@ -1,6 +1,7 @@
 """Where artifacts are kept: ``STORAGES["browser_ops"]``, or else a private folder."""
 
 import contextlib
+import posixpath
 from pathlib import Path
 from typing import Any, NoReturn, cast
 from uuid import UUID
@@ -45,7 +46,8 @@ def delete_files(operation_id: UUID) -> None:
     storage, folder = artifact_storage(), str(operation_id)
     with contextlib.suppress(FileNotFoundError):
         for name in storage.listdir(folder)[1]:
-            storage.delete(f"{folder}/{name}")
+            # django-storages lists whole paths for Azure, and bare names for S3 and Google Cloud.
+            storage.delete(f"{folder}/{posixpath.basename(name)}")
         storage.delete(folder)
 
 

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import InMemoryStorage
 
 from django_browser_ops import Budget, cancel
 from django_browser_ops.backends import FakeBackend, FakePage
@@ -90,6 +91,28 @@ def test_the_host_chooses_the_storage(browse, fake_files, settings, tmp_path):
     settings.STORAGES = settings.STORAGES | {"browser_ops": in_memory}
     assert files(browse(URL, capture=["screenshot"])) == {"screenshot": PNG}
     assert list(tmp_path.iterdir()) == []
+
+
+class WholePathStorage(InMemoryStorage):
+    """Lists a folder as django-storages' AzureStorage does: whole paths, with its location."""
+
+    def listdir(self, path):
+        return [], [f"location/{path}/{name}" for name in super().listdir(path)[1]]
+
+    def delete(self, name):
+        if "/" in name:  # A container has no folders to delete.
+            super().delete(name)
+
+
+def test_pruning_deletes_files_from_a_storage_that_lists_whole_paths(browse, fake_files, settings):
+    settings.STORAGES = settings.STORAGES | {
+        "browser_ops": {"BACKEND": f"{__name__}.WholePathStorage"}
+    }
+    browse(URL, capture=["screenshot"])
+    file = Artifact.objects.get().file
+    assert file.storage.exists(file.name)
+    assert prune(timedelta(0)) == 1
+    assert not file.storage.exists(file.name)
 
 
 def test_a_file_over_the_limit_exhausts_the_budget(browse, fake_files, monkeypatch):
