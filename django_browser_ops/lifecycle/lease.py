@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.core.files.base import ContentFile
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models.functions import Greatest, Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
@@ -160,10 +160,15 @@ class Lease:
         """Extend the lease, and return whether it was still held."""
         lease_until = clock() + conf.lease_seconds
         held = self._row.filter(_UNEXPIRED, state__in=LEASED)
-        if not held.update(lease_expires_at=from_now(conf.lease_seconds)):
+        if not held.update(lease_expires_at=from_now(conf.lease_seconds), **self._spent()):
             return False
         self.switch.renew(lease_until)
         return True
+
+    def record_usage(self) -> None:
+        """Store what was spent on a model, even after fencing: the provider bills it anyway."""
+        if self.usage.model_calls:
+            Operation.objects.filter(pk=self.operation.pk).update(**self._spent())
 
     def is_held(self) -> bool:
         return fence_of(self.operation.pk) == self.operation.fence
@@ -182,6 +187,10 @@ class Lease:
     @property
     def _row(self) -> QuerySet[Operation]:
         return Operation.objects.filter(pk=self.operation.pk, fence=self.operation.fence)
+
+    def _spent(self) -> dict[str, Greatest]:
+        # A slow heartbeat must not overwrite the final counts with earlier ones.
+        return {name: Greatest(name, count) for name, count in asdict(self.usage).items() if count}
 
     def _move(self, to: State, cause: str, **changes: Any) -> None:
         def attempt() -> bool:

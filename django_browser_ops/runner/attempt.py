@@ -145,6 +145,7 @@ def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:
     """Give up the operation, if nobody has taken it yet, and report the session's closure."""
     operation = lease.operation
     try:
+        lease.record_usage()
         fencing.abandon(operation, cause)
         if not execution or execution.closed:
             confirm_closed(operation.pk, "The fenced worker closed its session")

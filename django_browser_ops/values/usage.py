@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(slots=True)
 class Usage:
-    """What an operation has spent on a model so far. It is stored with the result."""
+    """What an operation has spent on a model so far."""
 
     model_calls: int = 0
     tokens: int = 0
