@@ -1,16 +1,20 @@
 """Sends a request to a model through Pydantic AI. Importing this needs the ``llm`` extra."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic_ai import ModelRequest, ModelResponse
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import ModelConnectionError, ModelHTTPError
+from pydantic_ai.exceptions import FallbackExceptionGroup, ModelConnectionError, ModelHTTPError
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.models.fallback import FallbackModel
+from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.output import OutputObjectDefinition
 
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
+from django_browser_ops.llm.structured_output import can_enforce
 from django_browser_ops.runtime.event_loop import MODEL_LOOP, call
 
 # Sent in words too, because a server that cannot enforce a schema may just ignore it.
@@ -57,14 +61,15 @@ async def _send(
     model: Model, instructions: str, prompt: str, schema: dict[str, Any], max_tokens: int
 ) -> ModelResponse:
     try:
+        candidates = list(_candidates(model))
+        is_enforced = all(can_enforce(each.profile, schema) for each in candidates)
         parameters = ModelRequestParameters(
-            output_mode="native"
-            if model.profile.get("supports_json_schema_output")
-            else "prompted",
+            output_mode="native" if is_enforced else "prompted",
             output_object=OutputObjectDefinition(schema, name="answer"),
             prompted_output_template=_FORMAT,
         )
-        max_tokens = min(max_tokens, (model.settings or {}).get("max_tokens", max_tokens))
+        for each in candidates:
+            max_tokens = min(max_tokens, (each.settings or {}).get("max_tokens", max_tokens))
         async with model:
             return await model_request(
                 model,
@@ -77,8 +82,25 @@ async def _send(
         raise _typed(error) from None
 
 
+def _candidates(model: Model) -> Iterator[Model]:
+    """Yield each model that may answer. A ``FallbackModel`` has no profile of its own."""
+    if isinstance(model, FallbackModel):
+        for each in model.models:
+            yield from _candidates(each)
+    elif isinstance(model, WrapperModel):
+        yield from _candidates(model.wrapped)
+    else:
+        yield model
+
+
 def _typed(error: Exception) -> ProviderError:
     """Return a ``ProviderError`` without the provider's message, which may hold its key or URL."""
+    if isinstance(error, FallbackExceptionGroup):
+        failures = [_typed(each) for each in error.exceptions]
+        return ProviderError(
+            " ".join(["Every fallback model failed.", *(each.message for each in failures)]),
+            retryable=any(each.retryable for each in failures),
+        )
     message = f"The request to the model failed with {type(error).__name__}"
     if isinstance(error, ModelHTTPError):
         status = error.status_code

@@ -6,7 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pydantic_ai import ModelResponse, RequestUsage, TextPart
 from pydantic_ai.exceptions import ModelHTTPError
+from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.function import FunctionModel
+from pydantic_ai.models.wrapper import WrapperModel
+from pydantic_ai.profiles.anthropic import anthropic_model_profile
 
 from django_browser_ops import Budget, Context
 from django_browser_ops.backends import LeasedOperation
@@ -110,3 +113,49 @@ def test_a_blocking_model_stalls_neither_the_browser_nor_the_switch():
             assert isinstance(asked.exception(60), Cancelled)
         finally:
             released.set()
+
+
+def failing(status):
+    async def refuse(messages, info):
+        raise ModelHTTPError(status, "m", body="sk-12345")
+
+    return FunctionModel(refuse)
+
+
+@pytest.mark.parametrize("wrap", [lambda model: model, WrapperModel])
+def test_a_fallback_model_answers_within_what_all_its_models_can_do(wrap):
+    second = FunctionModel(
+        saying('{"a": 1}', heard := []),
+        profile={"supports_json_schema_output": False},
+        settings={"max_tokens": 70},
+    )
+    operation = operation_with(wrap(FallbackModel(failing(503), second)))
+    assert question(operation) == {"a": 1}
+    [(_, info)] = heard
+    assert info.model_request_parameters.output_mode == "prompted"
+    assert (info.model_settings["max_tokens"], operation.usage.tokens) == (70, 42)
+
+
+@pytest.mark.parametrize(("status", "retryable"), [(503, True), (400, False)])
+def test_when_every_fallback_fails_the_error_gives_each_status(status, retryable):
+    with pytest.raises(ProviderError, match=f"{status}.*401") as caught:
+        question(operation_with(FallbackModel(failing(status), failing(401))))
+    assert caught.value.retryable is retryable
+    assert "sk-12345" not in caught.value.message
+
+
+@pytest.mark.parametrize(
+    ("unions", "optional", "mode"), [(16, 24, "native"), (17, 0, "prompted"), (0, 25, "prompted")]
+)
+def test_claude_is_not_asked_to_enforce_a_schema_past_its_limits(unions, optional, mode):
+    nullable = {f"u{n}": {"anyOf": [{"type": "string"}, {"type": "null"}]} for n in range(unions)}
+    plain = {f"o{n}": {"type": "string"} for n in range(optional)}
+    item = {"type": "object", "properties": nullable | plain, "required": list(nullable)}
+    rows = {"type": "array", "items": item}
+    schema = {"type": "object", "properties": {"rows": rows}, "required": ["rows"]}
+    profile = anthropic_model_profile("claude-sonnet-4-5")
+    operation = operation_with(FunctionModel(saying("{}", heard := []), profile=profile))
+    ask(operation, instructions="Be brief.", prompt="Well?", output_schema=schema)
+    [(_, info)] = heard
+    assert info.model_request_parameters.output_mode == mode
+    assert "rows" in info.model_request_parameters.prompted_output_instructions
