@@ -17,6 +17,7 @@ from django_browser_ops.reading.extraction.shapes import shapes_of
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.pydantic_rules import without_rules
 from django_browser_ops.values.urls import parse_url
 from django_browser_ops.values.validation import MAX_PROBLEMS, check_data
 
@@ -74,7 +75,7 @@ class Completion:
         if not fields:
             return self._found
         origin = parse_url(snapshot.url).origin
-        key = digest_of([SELECTORS_VERSION, origin, self._schema, self._instruction])
+        key = digest_of([SELECTORS_VERSION, origin, without_rules(self._schema), self._instruction])
         selectors: Selectors = memory.recall(key) if memory else {}
         replay = Replay(self._page, self._locale, self._operation.switch)
         if fields := [field for field in fields if not self._replay(field, selectors, replay)]:

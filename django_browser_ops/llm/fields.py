@@ -56,8 +56,7 @@ class SchemaField:
 
     @property
     def is_text(self) -> bool:
-        shape = self.shape
-        return shape.type == "string" and not shape.keywords.get("format", "").startswith("date")
+        return self.shape.type == "string" and not self.shape.is_dated
 
     @cached_property
     def items(self) -> list["SchemaField"]:
@@ -132,15 +131,11 @@ def _fields(
 
 def _is_selected(shape: Shape) -> bool:
     """Return whether the host gave a selector for the value, or for any part of a list."""
-    return _holds_selector(shape) if shape.type == "array" else _has_selector(shape)
-
-
-def _has_selector(shape: Shape) -> bool:
-    return bool(shape.keywords.keys() & {"x-selector", "x-attribute"})
+    return _holds_selector(shape) if shape.type == "array" else shape.is_selected
 
 
 def _holds_selector(shape: Shape) -> bool:
-    if _has_selector(shape):
+    if shape.is_selected:
         return True
     parts = [shape.item(0)] if shape.type == "array" else shape.properties.values()
     return any(_holds_selector(inner) for part in parts if (inner := main_shape(part)))

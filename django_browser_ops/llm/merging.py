@@ -19,6 +19,7 @@ class Merger:
         self._page = page
         self._data = deepcopy(found.data)
         self._evidence = dict(found.evidence)
+        self._unmatched = found.unmatched
 
     def put(self, field: SchemaField, found: Value | list[Record] | None, source: str) -> None:
         """Replace a field's value and evidence. ``source`` is the name that the evidence gives."""
@@ -26,13 +27,17 @@ class Merger:
         self._evidence = {
             key: entry for key, entry in self._evidence.items() if not f"{key}/".startswith(inside)
         }
+        if found:
+            self._unmatched = [
+                each for each in self._unmatched if not f"{each.pattern}/".startswith(inside)
+            ]
         self._data = _set(self._data, field.path, self._value(field, found, field.pointer, source))
 
     def result(self, shapes: list[Shape]) -> Extraction:
         """Return the extraction, without optional parts that are empty or incomplete."""
         data = _settled(self._data, shapes, required=True)
         evidence = {key: entry for key, entry in self._evidence.items() if _holds(data, key)}
-        return Extraction(data, evidence, self.truncated)
+        return Extraction(data, evidence, self.truncated, unmatched=self._unmatched)
 
     def _value(
         self, field: SchemaField, found: Value | list[Record] | None, pointer: str, source: str

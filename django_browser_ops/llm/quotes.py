@@ -57,6 +57,9 @@ class Quotes:
                     if not field.allows(text):
                         raise Ungrounded("the schema does not allow it")
                     return text, (start, start + len(text))
+        if field.shape.is_dated and isinstance(value, str):
+            # "15:30" is "15:30:00", and "PT90M" is "PT1H30M".
+            value = field.read(value, self._locale)
         after_label = quote.rfind(": ") + 2 if ": " in quote else 0
         for start in (after_label, 0):
             read = field.read(quote[start:], self._locale)

@@ -18,6 +18,7 @@ from django_browser_ops.values.arguments import (
 )
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.pydantic_rules import without_rules
 from django_browser_ops.values.schema import parse_schema
 from django_browser_ops.values.urls import parse_url
 
@@ -89,7 +90,10 @@ class Request:
 
     @property
     def digest(self) -> str:
-        return digest_of(self.to_dict())
+        values = self.to_dict()
+        if self.schema is not None:
+            values["schema"] = without_rules(self.schema)
+        return digest_of(values)
 
     def check_steps(self, budget: Budget) -> None:
         """Raise ``BudgetExhausted`` if ``max_steps`` is too low for all the actions."""

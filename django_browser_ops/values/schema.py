@@ -14,6 +14,7 @@ from cssselect import HTMLTranslator, SelectorError
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.pointers import follow_pointer, json_pointer
+from django_browser_ops.values.pydantic_rules import RULES, check_rules
 from django_browser_ops.values.text import check_text, storable
 
 MAX_CHARACTERS = 200_000
@@ -44,7 +45,7 @@ def parse_schema(schema: object) -> dict[str, Any]:
     """Return a JSON Schema or a Pydantic model class as plain JSON, with no ``$ref`` left."""
     if isinstance(schema, type) and hasattr(schema, "model_json_schema"):
         try:
-            schema = schema.model_json_schema()
+            schema = _schema_of(schema)
         except Exception as error:
             raise _invalid((), f"has no JSON Schema: {error}") from error
     if get_origin(schema):
@@ -54,6 +55,15 @@ def parse_schema(schema: object) -> dict[str, Any]:
         raise _invalid((), f"must be a JSON Schema mapping or a Pydantic model class, not {kind}.")
     parsed: dict[str, Any] = json.loads(_parse(_to_json(schema)))
     return parsed
+
+
+def _schema_of(model: Any) -> Any:
+    schema = model.model_json_schema()
+    if not hasattr(model, "__pydantic_core_schema__"):
+        return schema
+    from django_browser_ops.values.pydantic_schema import with_rules
+
+    return with_rules(schema, model)
 
 
 def _invalid(path: Path, problem: str) -> InvalidInput:
@@ -200,6 +210,11 @@ def _check_keywords(schema: dict[str, Any], path: Path) -> None:
             raise _invalid(path, f"uses {key}. Write {meant}.")
     if schema.get("type") == "array" and "properties" in schema:
         raise _invalid(path, 'is an array with properties. Put them under "items".')
+    if RULES in schema:
+        try:
+            check_rules(schema[RULES])
+        except ValueError as error:
+            raise _invalid((*path, RULES), f"cannot be used: {error}") from error
     checks = {"x-selector": _check_css, "x-attribute": _check_attribute, "pattern": _check_pattern}
     for key, check in checks.items():
         if key in schema:

@@ -1,4 +1,4 @@
-"""The JSON Schema validator, with its own ``pattern``, ``multipleOf`` and ``uniqueItems``."""
+"""The JSON Schema validator, with safer forms of some keywords, and with Pydantic's rules."""
 
 import math
 import time
@@ -12,6 +12,7 @@ from referencing import Registry
 
 from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.pointers import json_pointer
+from django_browser_ops.values.pydantic_rules import RULES, broken_rule
 from django_browser_ops.values.schema import draft_of
 
 PATTERN_SECONDS = 2.0
@@ -19,7 +20,13 @@ PATTERN_SECONDS = 2.0
 
 def problems_in(data: object, schema: Mapping[str, Any]) -> Iterator[str]:
     """Yield a short description of each way in which the data breaks the schema."""
-    keywords = {"pattern": _Patterns().check, "multipleOf": _multiple_of, "uniqueItems": _unique}
+    keywords = {
+        "pattern": _Patterns().check,
+        "multipleOf": _multiple_of,
+        "uniqueItems": _unique,
+        "discriminator": _tagged,
+        RULES: _pydantic_rules,
+    }
     checker = validators.extend(draft_of(schema), keywords)(  # type: ignore[no-untyped-call]
         schema, registry=Registry(), format_checker=FormatChecker(["date", "email", "uuid"])
     )
@@ -58,6 +65,18 @@ def _unique(_: Any, wanted: bool, value: Any, __: Any) -> Iterator[ValidationErr
     # The stock check compares every pair of objects.
     if wanted and isinstance(value, list) and len(set(map(canonical_json, value))) < len(value):
         yield ValidationError("its items are not unique")
+
+
+def _tagged(_: Any, discriminator: Any, value: Any, __: Any) -> Iterator[ValidationError]:
+    # A tag with a default is not "required", yet Pydantic needs it to choose the model.
+    tag = discriminator.get("propertyName") if isinstance(discriminator, dict) else None
+    if isinstance(tag, str) and isinstance(value, dict) and tag not in value:
+        yield ValidationError(f"its discriminator {tag!r} is missing")
+
+
+def _pydantic_rules(_: Any, __: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
+    if value is not None and (reason := broken_rule(value, schema)):
+        yield ValidationError(reason)
 
 
 def _problems(errors: Iterable[ValidationError]) -> Iterator[str]:

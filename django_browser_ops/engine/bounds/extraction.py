@@ -16,11 +16,12 @@ from django_browser_ops.engine.bounds.cutting import (
 )
 from django_browser_ops.reading.extraction.shapes import Shape, shapes_of, type_of
 from django_browser_ops.values.pointers import follow_pointer
+from django_browser_ops.values.pydantic_rules import RULES
 
 # Optional properties are dropped before any string is cut below this many characters.
 SHORT_STRING = 80
 
-_FIXED_FORM = ("enum", "const", "pattern", "format")
+_FIXED_FORM = ("enum", "const", "pattern", "format", RULES)
 
 
 def fit_extraction(

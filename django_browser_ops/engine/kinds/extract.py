@@ -9,6 +9,7 @@ from django_browser_ops.errors import BrowserOpsError, SchemaMismatch
 from django_browser_ops.llm.completion import Completion
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.snapshot.scrubbing import scrub
+from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.validation import check_data
 
 MAX_DROPPED = 100
@@ -27,6 +28,8 @@ class Extract(ReadingHandler):
         found = self._extract(session, schema)
         data, evidence = operation.redactor.data([found.data, found.evidence])
         data, evidence, cut = fit_extraction(data, evidence, schema, operation.budget.max_bytes)
+        for field in found.unmatched:
+            operation.warn(WarningCode.FIELD_MISSING, field.message)
         return Findings(
             data=data, evidence=evidence, dropped=self._dropped(), truncated=cut or found.truncated
         )

@@ -12,6 +12,7 @@ from django_browser_ops.reading.extraction.shapes import shapes_of
 from django_browser_ops.reading.extraction.source import Source
 from django_browser_ops.reading.extraction.sources.order import built_in_sources
 from django_browser_ops.reading.extraction.sources.selectors import SelectorSource
+from django_browser_ops.reading.extraction.unmatched import Unmatched
 from django_browser_ops.reading.snapshot import Snapshot
 
 
@@ -24,6 +25,8 @@ class Extraction:
     truncated: bool = False
     # The pointers of what a lenient extraction left out.
     unread: Sequence[str] = ()
+    # The fields whose selectors matched nothing. Each becomes a FIELD_MISSING warning.
+    unmatched: Sequence[Unmatched] = ()
 
 
 def extract(
@@ -45,7 +48,8 @@ def extract(
     found = walk.fill(shapes_of(dict(schema)), Place("", "", snapshot.root), required=True)
     found = found or Found(None, [])
     truncated = walk.truncated or page.is_cut_short or snapshot.truncated
-    return Extraction(found.value, _evidence(snapshot, found), truncated, walk.unread)
+    evidence = _evidence(snapshot, found)
+    return Extraction(found.value, evidence, truncated, walk.unread, walk.matches.unmatched())
 
 
 def _evidence(snapshot: Snapshot, found: Found) -> dict[str, dict[str, str]]:

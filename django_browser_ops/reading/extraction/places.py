@@ -19,14 +19,18 @@ class Place:
     # For a list's item, the source that found it.
     finder: Source | None = None
     is_in_list: bool = False
+    # The pointer with * for each index, which a list's items share.
+    pattern: str = ""
 
     def property(self, shape: Shape, name: str, scope: Element) -> "Place":
-        pointer = self.pointer + json_pointer([name])
-        return Place(pointer, name, scope, self.field(shape), is_in_list=self.is_in_list)
+        tail, parent = json_pointer([name]), self.field(shape)
+        pointer, pattern = self.pointer + tail, self.pattern + tail
+        return Place(pointer, name, scope, parent, is_in_list=self.is_in_list, pattern=pattern)
 
     def item(self, shape: Shape, index: int, scope: Element, finder: Source) -> "Place":
-        pointer = f"{self.pointer}/{index}"
-        return Place(pointer, self.name, scope, self.field(shape), finder, is_in_list=True)
+        pointer, pattern = f"{self.pointer}/{index}", f"{self.pattern}/*"
+        parent = self.field(shape)
+        return Place(pointer, self.name, scope, parent, finder, is_in_list=True, pattern=pattern)
 
     def field(self, shape: Shape) -> Field:
         is_item = self.finder is not None

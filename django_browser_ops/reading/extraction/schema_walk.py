@@ -1,5 +1,6 @@
 """Walks down a schema and asks the sources for each field."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,16 +11,20 @@ from django_browser_ops.reading.extraction.parsing.scalars import read_scalar
 from django_browser_ops.reading.extraction.places import Place
 from django_browser_ops.reading.extraction.prices.raised_digits import with_raised_digits_apart
 from django_browser_ops.reading.extraction.shapes import Shape
-from django_browser_ops.reading.extraction.source import Field, Reading, Source
+from django_browser_ops.reading.extraction.source import Reading, Source
 from django_browser_ops.reading.extraction.sources.selectors import SelectorSource
+from django_browser_ops.reading.extraction.unmatched import Matches
 from django_browser_ops.reading.snapshot import Element
 from django_browser_ops.values.canonical import canonical_json
+from django_browser_ops.values.pydantic_rules import RULES
 from django_browser_ops.values.text import storable
 
 MAX_QUOTE = 200
 # Lists stop growing past either limit. Matches can nest, so even a small page can reach them.
 MAX_LOOKUPS = 100_000
 MAX_CHARACTERS = 20_000_000
+
+_RELATIVE_URL = re.compile(r"\.{0,2}/\S+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +51,7 @@ class Walk:
     ) -> None:
         self.lenient = lenient
         self.unread: list[str] = []
+        self.matches = Matches()
         self.selectors = selectors
         self.sources: list[Source] = [selectors, *others]
         self.locale = locale
@@ -68,6 +74,7 @@ class Walk:
                     mismatch = mismatch or error
                 continue
             if found and _is_complete(found, shape):
+                self.matches.note(place.pattern, shape, is_matched=True)
                 return found
             partial = partial or found
         if mismatch and (not self.lenient or place.is_in_list):
@@ -87,7 +94,7 @@ class Walk:
         return self._scalar(shape, place)
 
     def _object(self, shape: Shape, place: Place) -> Found | None:
-        located = self._locate(place.field(shape))
+        located = self._locate(shape, place)
         if located and not located.scopes:
             return None
         scope = located.scopes[0] if located else place.scope
@@ -104,8 +111,10 @@ class Walk:
         for item in _candidates(shape.item(0))[:1]:
             if "x-selector" in item.keywords and "x-selector" not in shape.keywords:
                 located = _Located(self.selectors, self.selectors.locate(place.field(item)) or ())
-                return self._items(shape.without_item_selector, place, located)
-        found = self._locate(place.field(shape))
+                moved = shape.without_item_selector
+                self.matches.note(place.pattern, moved, is_matched=bool(located.scopes))
+                return self._items(moved, place, located)
+        found = self._locate(shape, place)
         return self._items(shape, place, found) if found else None
 
     def _items(self, shape: Shape, place: Place, located: _Located) -> Found:
@@ -130,22 +139,29 @@ class Walk:
                 self.characters += len(reading.text)
                 text = storable(with_raised_digits_apart(self.selectors.snapshot, reading, field))
                 text = text if source is self.selectors else interpret(text, field)
+                if shape.is_url and _RELATIVE_URL.fullmatch(text):
+                    text = self.selectors.snapshot.absolute(text, reading.element) or text
                 value = read_scalar(text, shape, reading.language or self.locale)
                 if value is not None:
                     return Found(value, [(place.pointer, source.name, reading)])
                 unreadable = unreadable or reading
+        if shape.is_selected:
+            self.matches.note(place.pattern, shape, is_matched=self.selectors.has_match(field))
         if unreadable:
             raise _unreadable(place.pointer, unreadable.text, shape)
         return None
 
     def _readers(self, shape: Shape, place: Place) -> Sequence[Source]:
-        if shape.keywords.keys() & {"x-selector", "x-attribute"}:
+        if shape.is_selected:
             return [self.selectors]
         return self.sources if place.finder is None else [place.finder]
 
-    def _locate(self, field: Field) -> _Located | None:
+    def _locate(self, shape: Shape, place: Place) -> _Located | None:
+        field = place.field(shape)
         for source in self.sources:
             if (scopes := source.locate(field)) is not None:
+                if source is self.selectors:
+                    self.matches.note(place.pattern, shape, is_matched=bool(scopes))
                 return _Located(source, scopes)
         return None
 
@@ -158,7 +174,12 @@ def _candidates(shapes: list[Shape]) -> list[Shape]:
     # This is how Pydantic spells Decimal, whose string must hold a number too.
     if [shape.keywords.get("type") for shape in shapes] == ["number", "string"]:
         return shapes[:1]
-    return shapes
+    # As an integer, a ByteSize would lose its unit.
+    return [
+        shape
+        for shape in shapes
+        if not (shape.type == "integer" and shape.keywords.get(RULES) == {"type": "ByteSize"})
+    ]
 
 
 def _is_complete(found: Found, shape: Shape) -> bool:
@@ -181,7 +202,9 @@ def _unreadable(pointer: str, text: str, shape: Shape) -> SchemaMismatch:
     wanted = shape.keywords.get("format", shape.type)
     if "enum" in shape.keywords or "const" in shape.keywords:
         wanted = "allowed value"
+    rules = shape.keywords.get(RULES, {})
+    limits = ", ".join(f"{key}={value}" for key, value in rules.items() if key != "type")
     return SchemaMismatch(
         f"{pointer[:200] or 'The root'} is required, but the page's text {quote_of(text)!r} "
-        f"is not one clear {wanted[:40]}."
+        f"is not one clear {wanted[:40]}{limits and f' with {limits[:120]}'}."
     )

@@ -42,12 +42,16 @@ class Shape:
         return frozenset(self.keywords.get("required", ()))
 
     @property
+    def is_selected(self) -> bool:
+        return "x-selector" in self.keywords or "x-attribute" in self.keywords
+
+    @property
     def is_url(self) -> bool:
         return self.keywords.get("format") in _URL_FORMATS
 
     @property
     def is_dated(self) -> bool:
-        return self.keywords.get("format") in ("date", "date-time")
+        return self.keywords.get("format") in ("date", "date-time", "time", "duration")
 
     def item(self, index: int) -> list["Shape"]:
         return self._items[min(index, len(self._items) - 1)]

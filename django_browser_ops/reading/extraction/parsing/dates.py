@@ -17,6 +17,8 @@ _BUDDHIST_YEAR = re.compile(r"(?<![\d+])2[45]\d\d(?!\d)")
 # The Hijri calendars have their own months, so their dates can't be converted by adding years.
 _HIJRI_YEAR = re.compile(r"(?<![\d+])1[34]\d\d(?!\d)")
 _CLOCK = re.compile(r"\d:\d\d|\d ?[ap]\.?m\b|\d ?h ?\d\d|\d[時时시]", re.IGNORECASE)
+# Each stands for several offsets, by country or by season, of which dateparser would pick one.
+_UNCLEAR_ZONE = re.compile(r"^(?!.*:.*[+-]\d\d:?\d\d\b).*\b(?:[ABCI]ST|[ECMP]T)\b")
 _NUMERIC = re.compile(r"(?<![\d:])(\d{1,4})[ ./-]{1,3}(\d\d?)[ ./-]{1,3}(\d{1,4})(?![\d:])")
 
 
@@ -28,6 +30,8 @@ def read_date(text: str, locale: str) -> str | None:
 def read_date_time(text: str, locale: str) -> str | None:
     """Return a text's date and time, with an offset only if the text names one."""
     moment = _moment(text, locale) if _CLOCK.search(text) else None
+    if moment and _UNCLEAR_ZONE.search(text):
+        moment = moment.replace(tzinfo=None)
     return moment.isoformat() if moment else None
 
 

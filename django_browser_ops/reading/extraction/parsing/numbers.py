@@ -31,7 +31,7 @@ _MINUS = re.compile(r"(?:^- ?|[\s:(]-)(?:[A-Z]{0,3}[^\w\s-]|[A-Z]{3})? ?$|[^\w\s
 
 
 def read_number(text: str, locale: str) -> float | int | None:
-    amount = _amount(text, locale)
+    amount = read_decimal(text, locale)
     if amount is None:
         return None
     is_too_big_for_a_float = abs(amount) > 2**53 and amount == int(amount)
@@ -39,11 +39,17 @@ def read_number(text: str, locale: str) -> float | int | None:
 
 
 def read_integer(text: str, locale: str) -> int | None:
-    amount = _amount(text, locale)
+    amount = read_decimal(text, locale)
     return int(amount) if amount is not None and amount == int(amount) else None
 
 
-def _amount(text: str, locale: str) -> Decimal | None:
+def read_exact_number(text: str, locale: str) -> float | int | str | None:
+    """Return a number, or its digits as a string if a float would lose some."""
+    number, amount = read_number(text, locale), read_decimal(text, locale)
+    return number if number is None or Decimal(str(number)) == amount else str(amount)
+
+
+def read_decimal(text: str, locale: str) -> Decimal | None:
     if _EXPONENT.fullmatch(text):
         return Decimal(text)
     text = _FOOTNOTES.sub("", plainly_spelled(text))

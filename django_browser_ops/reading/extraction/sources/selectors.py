@@ -45,6 +45,18 @@ class SelectorSource:
                 return Reading(text=text, element=element, language=language, quote=quote)
         return None
 
+    def has_match(self, field: Field) -> bool:
+        """Return whether the page has a value's element and attribute, even if they are empty."""
+        keywords, elements = field.shape.keywords, [field.scope]
+        if "x-selector" in keywords:
+            visible, hidden = self._matches(field)
+            elements = visible + hidden
+        name = keywords.get("x-attribute", "text")
+        return any(
+            name in _TEXT_NAMES or name in element.attrib or name.lower() in element.attrib
+            for element in elements
+        )
+
     def _written_url(self, element: Element, text: str) -> str | None:
         written = (element.get(name, "").strip() for name in sorted(_URL_ATTRIBUTES))
         return next((u for u in written if u and self.snapshot.absolute(u, element) == text), None)
