@@ -119,6 +119,9 @@ class Backend(ABC):
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         """Return a snapshot of the page as it is rendered. This may be called more than once.
 
+        It is called after a status of 400 or above too, to look for a bot challenge. It may then
+        raise.
+
         Args:
             session: The session, as the previous call returned it.
             operation: The running operation, with its request, context, budget and switch.

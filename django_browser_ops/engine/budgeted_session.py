@@ -1,17 +1,21 @@
 """The calls that handlers make on a session, each held to the policy and the budget."""
 
+import contextlib
 from typing import Any
 
 from django_browser_ops.backends import Backend, Session
 from django_browser_ops.engine.records import Journal
-from django_browser_ops.errors import BudgetExhausted, HttpError
+from django_browser_ops.errors import Blocked, BudgetExhausted, HttpError
 from django_browser_ops.reading.extraction import Extraction
+from django_browser_ops.reading.obstacles import is_bot_challenge, is_empty
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import MAX_FILE_BYTES, CapturedFile, media_type_of
+from django_browser_ops.values.result_warnings import WarningCode
 
 _WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
+_CHALLENGED = "The site answered with a bot challenge in place of the page."
 
 
 class BudgetedSession:
@@ -26,6 +30,7 @@ class BudgetedSession:
         self._operation = operation
         self._journal = journal
         self._spent = 0
+        self._checked: Snapshot | None = None
 
     def spend_step(self, purpose: str) -> None:
         """Raise if the time is up, or if the budget has no step left for ``purpose``."""
@@ -38,6 +43,11 @@ class BudgetedSession:
     def navigate(self) -> None:
         self.spend_step("opening the page")
         self._arrive(self._backend.navigate(url=self._operation.request.url, **self._subject))
+        if (self.current.http_status or 0) >= 400:
+            # A backend need not be able to read an error page, and the status is error enough.
+            with contextlib.suppress(Exception):
+                if is_bot_challenge(self.read()):
+                    self._operation.warn(WarningCode.BOT_CHALLENGE, _CHALLENGED)
         self.check_status()
 
     def check_status(self) -> None:
@@ -45,8 +55,19 @@ class BudgetedSession:
             message = f"The site answered with HTTP status {status}."
             raise HttpError(message, retryable=status in _WORTH_RETRYING)
 
+    def check_content(self) -> None:
+        """Raise if the page is a bot challenge, and warn if it is empty.
+
+        ``read`` returns the snapshot that was judged, until a target is located.
+        """
+        self._checked = self.read()
+        if is_bot_challenge(self._checked):
+            raise Blocked(f"{_CHALLENGED} Challenges are not evaded.")
+        if is_empty(self._checked):
+            self._operation.warn(WarningCode.EMPTY_PAGE, "The page showed no content.")
+
     def read(self) -> Snapshot:
-        return self._backend.read(**self._subject)
+        return self._checked or self._backend.read(**self._subject)
 
     def observe(self) -> list[dict[str, Any]]:
         """Return the page's candidate actions, or none if the backend cannot observe."""
@@ -60,6 +81,7 @@ class BudgetedSession:
         return self._backend.extract(schema=schema, instruction=instruction, **self._subject)
 
     def locate(self, action: Action, *, to_act: bool) -> str:
+        self._checked = None
         return self._backend.locate(action=action, to_act=to_act, **self._subject)
 
     def act(self, action: Action) -> None:

@@ -1,5 +1,6 @@
 """The order of an operation: check, start, work, store, end."""
 
+import contextlib
 import logging
 import traceback
 from dataclasses import replace
@@ -49,7 +50,12 @@ class Execution:
         try:
             session_id = self._redactor.text(session.current.id)
             self._journal.session_started(backend=self._backend.name, session_id=session_id)
-            result = self._result(self._work(session), session.current)
+            findings = self._work(session)
+            if findings.error and session.current.url:
+                # The first error is the one to report, whatever becomes of the screenshot.
+                with contextlib.suppress(Exception):
+                    self._handler.keep_screenshot(session)
+            result = self._result(findings, session.current)
             refused = self._backend.refused(session=session.current)[:MAX_REFUSED_HOSTS]
             self._journal.store(result, refused=self._redactor.data(refused))
         finally:

@@ -18,6 +18,7 @@ _TYPED_HOST = re.compile(
 )
 _WRAPPERS = ('""', "''", "<>", "“”", "‘’", "``")
 _DEFAULT_PORTS = {"http:": 80, "https:": 443}
+_SOCKET_PORTS = {"ws:": 80, "wss:": 443}
 
 
 class Endpoint(NamedTuple):
@@ -61,7 +62,9 @@ def complete_url(typed: str) -> str:
 
 
 def endpoint_of(url: URL) -> Endpoint:
-    return Endpoint(_bare(url.hostname), int(url.port or _DEFAULT_PORTS[url.protocol]))
+    return Endpoint(
+        _bare(url.hostname), int(url.port or (_DEFAULT_PORTS | _SOCKET_PORTS)[url.protocol])
+    )
 
 
 def normal_host(host: str) -> str:

@@ -23,6 +23,7 @@ class ParserUnblocker:
 
     def __init__(self, gate: Gate, requests: PendingRequests, *, has_wait_for: bool) -> None:
         self.cuts = 0
+        self.has_cut_own_file = False
         self._gate = gate
         self._requests = requests
         self._needed_seconds = (
@@ -43,7 +44,9 @@ class ParserUnblocker:
         with contextlib.suppress(Exception):
             while (state := await DocumentState.now(world)).parsing:
                 for endpoint in set(self._overdue(state, until)) - self._spared(state):
-                    self.cuts += self._gate.hang_up(endpoint, silent_for=timings.BLOCKING_SILENCE)
+                    cuts = self._gate.hang_up(endpoint, silent_for=timings.BLOCKING_SILENCE)
+                    self.cuts += cuts
+                    self.has_cut_own_file |= cuts > 0 and endpoint == endpoint_of(URL(state.url))
                 await asyncio.sleep(timings.BLOCKING_CHECK_EVERY)
 
     def _overdue(self, state: DocumentState, until: float) -> Iterator[Endpoint]:

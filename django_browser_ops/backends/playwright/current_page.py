@@ -1,20 +1,28 @@
 """The page that a session is showing. Its methods run in the operation's thread."""
 
-from collections.abc import Coroutine
+import math
+import time
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from django_browser_ops.backends.base import Session
+from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.navigation import PdfServed
 from django_browser_ops.backends.playwright.page_loader import PageLoader, RawSnapshot
+from django_browser_ops.backends.playwright.readiness import NotReady
+from django_browser_ops.backends.playwright.refused_requests import RefusedRequests
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.errors import BudgetExhausted, HttpError
+from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, Cancelled, FencedOut
+from django_browser_ops.reading.obstacles import is_bot_challenge
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.from_pdf import read_pdf
 from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.redaction import SHORTEST_COOKIE
+from django_browser_ops.values.result_warnings import WarningCode
 
 T = TypeVar("T")
 
@@ -29,19 +37,30 @@ class CurrentPage:
         """The file, if the URL gave a PDF. The tab is then blank."""
         self._operation = operation
         self._snapshot: Snapshot | None = None
+        self._unreadable: BrowserOpsError | None = None
+        self._refused = RefusedRequests(tab)
 
     def navigate(self, session: Session, url: str) -> Session:
-        operation = self._operation
+        """Open the page. If ``wait_for`` gives up early for a screenshot, ``read`` raises."""
+        navigation, operation = self.loader.navigation, self._operation
         try:
-            return self.arrive(session, self.loader.open(url))
-        except BudgetExhausted as error:
-            if (selector := operation.request.wait_for) and operation.switch.remaining <= 0:
-                message = f"{error} It was waiting for the page to show wait_for={selector!r}."
-                raise BudgetExhausted(message, retryable=True) from None
+            return self._arrive(session, partial(self._open, url))
+        except (Cancelled, FencedOut):
+            raise
+        except BrowserOpsError as error:
+            if navigation.is_on_error_page:
+                # The status is the result, whatever else is wrong with the page that came with it.
+                self._unreadable = error
+                return replace(session, url=navigation.shown_url, http_status=navigation.status)
+            is_late = isinstance(error, BudgetExhausted) and operation.switch.remaining <= 0
+            if is_late and operation.request.wait_for:
+                raise self._no_match(error.message) from None
             raise
 
     def read(self) -> Snapshot:
         """Return the scrubbed snapshot, and take one first if none is kept."""
+        if self._unreadable:
+            raise self._unreadable
         if self._snapshot is None:
             self._snapshot = self._scrubbed(self.unscrubbed_snapshot())
         return self._snapshot
@@ -52,14 +71,18 @@ class CurrentPage:
 
     def arrive(self, session: Session, work: Coroutine[Any, Any, RawSnapshot]) -> Session:
         """Keep the snapshot that ``work`` gives, and return the session with its URL and status."""
+        return self._arrive(session, lambda: _parse(self.call(work)))
+
+    def _arrive(self, session: Session, take_snapshot: Callable[[], Snapshot]) -> Session:
         navigation = self.loader.navigation
         try:
-            snapshot = _parse(self.call(work))
-        except HttpError:
-            return replace(session, url=navigation.url, http_status=navigation.status)
+            snapshot = take_snapshot()
         except PdfServed as served:
             self.pdf = served.content
             snapshot = read_pdf(self.pdf, url=navigation.url, check=self._operation.switch.check)
+        finally:
+            for message in self._refused.messages():
+                self._operation.warn(WarningCode.RESOURCE_REFUSED, message)
         url, self._snapshot = snapshot.url, self._scrubbed(snapshot)
         return replace(session, url=url, http_status=navigation.status)
 
@@ -80,6 +103,49 @@ class CurrentPage:
     def call(self, work: Coroutine[Any, Any, T]) -> T:
         """Run browser work, and stop it with the page's error if the main frame fails."""
         return call(self.loader.navigation.guard(work), self._operation)
+
+    def _open(self, url: str) -> Snapshot:
+        raw, snapshot = self._past_challenge(self.call(self.loader.open(url)))
+        if raw.readiness.reason is NotReady.NO_MATCH and not is_bot_challenge(snapshot):
+            raw = self.call(self.loader.first_snapshot(match_until=self._last_time_to_match()))
+            snapshot = _parse(raw)
+        readiness = raw.readiness
+        if self.loader.navigation.is_on_error_page or is_bot_challenge(snapshot):
+            return snapshot
+        if readiness.reason is NotReady.NO_MATCH:
+            limit = f"max_seconds={self._operation.budget.max_seconds:g}"
+            self._unreadable = self._no_match(f"Only time for the screenshot was left of {limit}.")
+        elif readiness.may_lack_content:
+            message = f"The page was read before it had settled: {readiness.reason}."
+            self._operation.warn(WarningCode.NOT_SETTLED, message)
+        return snapshot
+
+    def _past_challenge(self, raw: RawSnapshot) -> tuple[RawSnapshot, Snapshot]:
+        """Give a bot challenge time to let the browser through. Nothing on it is touched."""
+        loader, snapshot = self.loader, _parse(raw)
+        until = loader.deadline(timings.CHALLENGE)
+        last_hop = loader.navigation.hops + timings.MAX_RELOADS
+        while is_bot_challenge(snapshot) and snapshot.select("script, meta[http-equiv]"):
+            if time.monotonic() >= until or loader.navigation.hops > last_hop:
+                break
+            time.sleep(timings.CHALLENGE_CHECK_EVERY)
+            raw = self.call(loader.first_snapshot(match_until=until))
+            snapshot = _parse(raw)
+        return raw, snapshot
+
+    def _last_time_to_match(self) -> float:
+        operation = self._operation
+        if "screenshot" not in operation.request.capture:
+            return math.inf
+        share = operation.budget.max_seconds * (1 - timings.BUDGET_SHARE)
+        return (
+            time.monotonic() + operation.switch.remaining - min(timings.SCREENSHOT_RESERVE, share)
+        )
+
+    def _no_match(self, cause: str) -> BudgetExhausted:
+        selector = self._operation.request.wait_for
+        message = f"{cause} It was waiting for the page to show wait_for={selector!r}."
+        return BudgetExhausted(message, retryable=True)
 
     def _scrubbed(self, snapshot: Snapshot) -> Snapshot:
         self.learn_cookies()

@@ -4,9 +4,11 @@ import asyncio
 import contextlib
 from collections.abc import Coroutine
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlsplit
 
 from playwright.async_api import Error, Request
 
+from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.responses import HeldResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import (
@@ -38,6 +40,10 @@ class _StaysOnPage(Exception):
     """The response is a download or has no content, so the current page stays open."""
 
 
+class _StaysOnErrorPage(Exception):
+    """An error page sends the browser elsewhere, which must not pass for the page asked for."""
+
+
 class Navigation:
     """Intercepts the main frame's documents, and keeps its URL, status and first failure."""
 
@@ -46,13 +52,23 @@ class Navigation:
         self.status: int | None = None
         self.hops = 0
         self.shows_errors = False
-        """Whether a page with an error status is let through, to be read like any other."""
+        """Whether a page with an error status is treated like any other, as after an action."""
         self.dropped_downloads: set[str] = set()
         self._tab = tab
         self._endpoint: Endpoint | None = None
         self._max_file_bytes = max_file_bytes
         self._shown_url = ""
         self._failure: asyncio.Future[Exception] = asyncio.Future()
+
+    @property
+    def is_on_error_page(self) -> bool:
+        """Whether the page that was asked for has answered with an error status."""
+        return (self.status or 0) >= 400 and not self.shows_errors
+
+    @property
+    def shown_url(self) -> str:
+        """The URL of the last page that was answered, which ``status`` belongs to."""
+        return self._shown_url
 
     async def watch(self) -> None:
         tab = self._tab
@@ -98,6 +114,8 @@ class Navigation:
         except _StaysOnPage:
             self.dropped_downloads.add(event["request"]["url"])
             self.url = self._shown_url
+        except _StaysOnErrorPage:
+            self.url = self._shown_url
         except (BrowserOpsError, PdfServed) as error:
             self._fail(error)
         except Error:
@@ -115,15 +133,24 @@ class Navigation:
         if response.is_redirect:
             await response.let_through()
             return
+        # A challenge that lets the browser through leads back to its own address.
+        if self.is_on_error_page and not _is_same_page(self._shown_url, self.url):
+            raise _StaysOnErrorPage
         is_pdf = response.media_type == "application/pdf" and not response.is_attachment
         is_shown = response.is_html or response.is_text
         is_download = response.status < 400 and not (is_shown or is_pdf)
-        if self._shown_url and (response.status in (204, 205) or is_download):
+        if (
+            self._shown_url
+            and not self.is_on_error_page
+            and (response.status in (204, 205) or is_download)
+        ):
             raise _StaysOnPage
         self.status = response.status
-        if response.status >= 400 and not self.shows_errors:
-            raise HttpError
         self._shown_url = self.url
+        if self.is_on_error_page:
+            if not is_shown:
+                raise HttpError
+            asyncio.get_running_loop().call_later(timings.ERROR_PAGE, self._give_up_on_error_page)
         if response.is_html:
             await response.let_through()
             return
@@ -133,6 +160,10 @@ class Navigation:
             await response.show_as_text(self._max_file_bytes)
         except Error:
             raise NavigationFailed("The download broke off.") from None
+
+    def _give_up_on_error_page(self) -> None:
+        if self.is_on_error_page:
+            self._fail(HttpError())
 
     async def _pdf_in(self, response: HeldResponse) -> bytes:
         """Return a download if it is a PDF. Servers mislabel PDFs, so the first bytes decide."""
@@ -159,7 +190,7 @@ class Navigation:
             return NotAuthorized("The page redirects to a URL that is not http or https.")
         if "UNEXPECTED_PROXY_AUTH" in failure:
             # Chromium turns a site's 407 into this error, since only a proxy may send one.
-            self.status = 407
+            self.status, self._shown_url = 407, self.url
             return HttpError()
         if "CERT" in failure or "SSL" in failure:
             return NavigationFailed(
@@ -174,3 +205,10 @@ class Navigation:
     def _fail(self, error: Exception) -> None:
         if not self._failure.done():
             self._failure.set_result(error)
+
+
+def _is_same_page(first: str, second: str) -> bool:
+    """Return whether the second URL is the first, at most with more in its query."""
+    one, other = urlsplit(first), urlsplit(second)
+    is_at_same_path = (one.netloc, one.path) == (other.netloc, other.path)
+    return is_at_same_path and set(parse_qsl(one.query)) <= set(parse_qsl(other.query))

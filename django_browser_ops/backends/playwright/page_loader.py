@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright import timings
@@ -13,7 +15,12 @@ from django_browser_ops.backends.playwright.frames import FrameReader
 from django_browser_ops.backends.playwright.isolated_world import NAME, DocumentGone, World
 from django_browser_ops.backends.playwright.navigation import Navigation
 from django_browser_ops.backends.playwright.pending_requests import PendingRequests
-from django_browser_ops.backends.playwright.readiness import Readiness, ReadinessWaiter
+from django_browser_ops.backends.playwright.readiness import (
+    Deadlines,
+    NotReady,
+    Readiness,
+    ReadinessWaiter,
+)
 from django_browser_ops.backends.playwright.scrolling import scroll
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.reading.snapshot import SerializedFrame
@@ -39,10 +46,13 @@ class PageLoader:
         self._operation = operation
         self._requests = PendingRequests(tab.page)
         self._waiter = ReadinessWaiter(self._requests, tab.gate, operation.switch)
-        self._is_opening = False
+        self.deadline = self._waiter.deadline
 
     async def open(self, url: str) -> RawSnapshot:
-        """Open the gate, go to the URL, and return the snapshot that the request asks for."""
+        """Open the gate, go to the URL, and return what ``first_snapshot`` does.
+
+        ``wait_for`` gets only the usual wait, so that a bot challenge is noticed early.
+        """
         operation = self._operation
         self.tab.gate.open(
             policy=operation.context.source_policy,
@@ -51,21 +61,25 @@ class PageLoader:
         )
         await self.navigation.watch()
         await self.navigation.go(url)
-        request = operation.request
-        self._is_opening = True
-        try:
-            return await self.snapshot(wait_for=request.wait_for, screens=request.scroll)
-        finally:
-            self._is_opening = False
+        return await self.first_snapshot(match_until=self.deadline(timings.SETTLE))
 
-    async def snapshot(
-        self, *, wait_for: str | None = None, screens: int = 0, settle: bool = True
-    ) -> RawSnapshot:
+    async def first_snapshot(self, *, match_until: float = math.inf) -> RawSnapshot:
+        """Return the snapshot that the request asks for, with its ``wait_for`` and ``scroll``."""
+        return await self._following(
+            timings.SETTLE, partial(self._read_first, match_until=match_until)
+        )
+
+    async def snapshot(self, *, settle: bool = True) -> RawSnapshot:
         """Return a snapshot of the document that the main frame ends up on.
 
         Without ``settle``, the page is given no time to finish its work.
         """
-        patience = timings.SETTLE if settle else 0
+        return await self._following(timings.SETTLE if settle else 0, self._read_again)
+
+    async def _following(
+        self, patience: float, read: Callable[[World, float], Awaitable[RawSnapshot]]
+    ) -> RawSnapshot:
+        """Call ``read`` with each document and its deadline, until one stays to be read."""
         deadlines: dict[str, float] = {}
         returns: Counter[str] = Counter()
         async with contextlib.AsyncExitStack() as stack:
@@ -80,24 +94,35 @@ class PageLoader:
                     held = True
                     await stack.enter_async_context(self._blocking_navigation())
                 with contextlib.suppress(DocumentGone):
-                    return await self._read(until, wait_for, screens)
+                    hops = self.navigation.hops
+                    raw = await read(await World.enter(self.tab.cdp, self.tab.frame_id), until)
+                    if hops == self.navigation.hops:
+                        return raw
                 await asyncio.sleep(0.005)
 
-    async def _read(self, until: float, wait_for: str | None, screens: int) -> RawSnapshot:
-        hops = self.navigation.hops
-        world = await World.enter(self.tab.cdp, self.tab.frame_id)
-        # Later snapshots follow an action, whose request a cut could make Chromium send twice.
-        wait = self._waiter.wait_unblocking if self._is_opening else self._waiter.wait
-        readiness = await wait(world, until, wait_for)
-        complete = readiness.is_whole
-        if screens:
-            complete &= await self._scroll(world, screens)
-            until = self._waiter.deadline(timings.SETTLE)
+    async def _read_first(self, world: World, until: float, *, match_until: float) -> RawSnapshot:
+        request = self._operation.request
+        if self.navigation.is_on_error_page:
+            wait_for, screens, unfilled = None, 0, None
+        else:
+            wait_for, screens = request.wait_for, request.scroll
+            unfilled = self.deadline(timings.UNFILLED_PAGE)
+        ends = Deadlines(settle=until, unfilled=None if wait_for else unfilled, match=match_until)
+        readiness = await self._waiter.wait_unblocking(world, ends, wait_for)
+        if not screens or readiness.reason is NotReady.NO_MATCH:
+            return await self._take(world, until, readiness)
+        scrolled = await self._scroll(world, screens)
+        raw = await self._take(world, self.deadline(timings.SETTLE), readiness)
+        return replace(raw, complete=raw.complete and scrolled)
+
+    async def _read_again(self, world: World, until: float) -> RawSnapshot:
+        # Nothing is cut after an action, since Chromium could send the action's request twice.
+        return await self._take(world, until, await self._waiter.wait(world, until))
+
+    async def _take(self, world: World, until: float, readiness: Readiness) -> RawSnapshot:
         frames = FrameReader(self.tab, settle_until=until)
         frame = await frames.snapshot(world)
-        if hops != self.navigation.hops:
-            raise DocumentGone
-        complete &= not frames.left_some_out
+        complete = readiness.is_whole and not frames.left_some_out
         return RawSnapshot(frame=frame, complete=complete, readiness=readiness)
 
     async def _scroll(self, world: World, screens: int) -> bool:

@@ -9,6 +9,16 @@ SETTLE = 5.0
 """The longest wait for a page's own work. It covers a slow API call, and bounds a long poll."""
 BUDGET_SHARE = 0.7
 """The share of the remaining budget that a wait may use. The rest is for reading and storing."""
+UNFILLED_PAGE = 20.0
+"""The same for a page that has no content yet, and is at work. Reading it sooner gains nothing."""
+CHALLENGE = 6.0
+"""The wait for a bot challenge to let the browser through by itself. Some count down from five."""
+CHALLENGE_CHECK_EVERY = 0.3
+"""The pause between snapshots of a challenge."""
+ERROR_PAGE = 20.0
+"""The time after which a page with an error status is given up on. Its status is known already."""
+SCREENSHOT_RESERVE = 4.0
+"""The time that ``wait_for`` leaves for a screenshot that was asked for, if it never matches."""
 MAX_RELOADS = 5
 """Reloads after which a page is stopped from leaving, since it may never come to rest."""
 OPTIONAL_REQUEST = 1.0
@@ -32,6 +42,12 @@ GROWTH = 0.4
 """How long new elements alone keep a page busy. Tickers and carousels add them for ever."""
 BLANK_PAGE = 2.0
 """The wait for a blank page with scripts, which may be drawn by work that is not counted."""
+SOCKET_HANDSHAKE = 0.25
+"""The wait for a WebSocket or an event stream to open, in which a refusal of it is noticed."""
+MESSAGE_GAP = 0.7
+"""The silence that ends a run of messages which has filled an empty page."""
+MESSAGE_RUN = 3.0
+"""The longest wait for the end of such a run. A live feed has none."""
 END_OF_SCROLL = 0.5
 """The wait at the end of a list, which may be slow to notice that it should load more."""
 
@@ -75,6 +91,9 @@ def for_scripts() -> dict[str, float]:
         "longestRefresh": LONGEST_REFRESH,
         "growth": GROWTH,
         "blankPage": BLANK_PAGE,
+        "socketHandshake": SOCKET_HANDSHAKE,
+        "messageGap": MESSAGE_GAP,
+        "messageRun": MESSAGE_RUN,
         "endOfScroll": END_OF_SCROLL,
     }
     return {name: value * 1000 for name, value in seconds.items()}

@@ -6,11 +6,11 @@
 // iterates nor reads from an object that has a prototype it could have changed.
 //
 // The arguments are milliseconds, from timings.py.
-({ longestTimer, loadEvent, scriptRedirect, afterInput, renderSlice }) => {
+({ longestTimer, loadEvent, scriptRedirect, afterInput, renderSlice, socketHandshake }) => {
   const REPEATS = 3; // A timer that has come back this often is a clock or a poll.
   const MAX_SLICES = 200; // A page that posts more messages than this is not just rendering.
   const { Error, EventTarget, Proxy, setTimeout: later } = window;
-  const { apply, defineProperty } = Reflect;
+  const { apply, construct, defineProperty } = Reflect;
   const method = (native) => Function.prototype.call.bind(native);
   const getter = (type, name) => method(Object.getOwnPropertyDescriptor(type.prototype, name).get);
   const then = method(Promise.prototype.then);
@@ -123,6 +123,44 @@
     return apply(native, self, args);
   });
 
+  // Channels bring content at any time or never, so they are no pending work. ready.js asks whether
+  // one is open, and whether a message has come since it last asked.
+  let [channels, hasHeard] = [0, false];
+  const watchChannel = (name, endings, portOf = (channel) => channel) => {
+    const opened = (channel) => {
+      let isOpen = true;
+      const close = () => {
+        if (isOpen) channels--;
+        isOpen = false;
+      };
+      channels++;
+      listen(portOf(channel), "message", () => (hasHeard = true));
+      for (let i = 0; i < endings.length; i++) listen(channel, endings[i], close);
+      if (inBackground || channel.readyState !== 0) return;
+      const release = hold();
+      listen(channel, "open", release);
+      listen(channel, "error", release);
+      later(release, socketHandshake);
+    };
+    const wrapper = (native, args, target) => {
+      const channel = construct(native, args, target);
+      attempt(() => opened(channel));
+      return channel;
+    };
+    if (!window[name]) return;
+    window[name] = new Proxy(window[name], { __proto__: null, construct: wrapper });
+    window[name].prototype.constructor = window[name];
+  };
+  watchChannel("WebSocket", ["close"]);
+  watchChannel("EventSource", ["error"]);
+  watchChannel("Worker", ["error"]);
+  watchChannel("SharedWorker", ["error"], ({ port }) => port);
+  listen(window, "browser-ops-listening", (event) => channels > 0 && preventDefault(event));
+  listen(window, "browser-ops-heard", (event) => {
+    if (hasHeard) preventDefault(event);
+    hasHeard = false;
+  });
+
   // Requests. One that repeats an answered one, time stamps and random numbers aside, is a poll.
   const requestKey = (url, body) =>
     attempt(() =>
@@ -156,7 +194,8 @@
     const noted = then(promise, (response) => {
       if (key && isOk(response)) answered[key] = true;
       const type = header(headersOf(response), "content-type") ?? "";
-      if (!includes(type, "event-stream")) awaitBody(response);
+      if (includes(type, "event-stream")) channels++;
+      else awaitBody(response);
       return response;
     });
     return onUse(noted, () => holdUntil(promise));
@@ -174,6 +213,9 @@
     return copy;
   });
   const awaitResult = (native, self, args) => holdUntil(apply(native, self, args));
+  for (const name of ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]) {
+    wrap(WebAssembly, name, awaitResult);
+  }
   wrap(ReadableStream.prototype, "getReader", (native, self, args) => {
     const reader = apply(native, self, args);
     if (self[AWAITED]) wrap(reader, "read", awaitResult);

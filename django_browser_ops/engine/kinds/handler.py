@@ -42,18 +42,32 @@ class Handler(ABC):
         """Return what is known although ``run`` raised ``error``."""
         return Findings(error=error)
 
+    def keep_screenshot(self, session: BudgetedSession) -> None:  # noqa: B027
+        """Capture what the caller should see of a page on which the operation has failed."""
+
 
 class ReadingHandler(Handler):
     """A handler that reads the page, and then captures the files that the request asks for."""
+
+    _has_tried_screenshot = False
 
     @abstractmethod
     def read(self, session: BudgetedSession) -> Findings:
         """Return the data that this kind reads from the page."""
 
     def run(self, session: BudgetedSession) -> Findings:
+        session.check_content()
         findings = self.read(session)
         for kind in self.operation.request.capture:
-            session.spend_step(f"capturing the {kind}")
-            session.capture(kind)
+            self._capture(session, kind)
         self.operation.switch.check()
         return findings
+
+    def keep_screenshot(self, session: BudgetedSession) -> None:
+        if "screenshot" in self.operation.request.capture and not self._has_tried_screenshot:
+            self._capture(session, "screenshot")
+
+    def _capture(self, session: BudgetedSession, kind: str) -> None:
+        self._has_tried_screenshot |= kind == "screenshot"
+        session.spend_step(f"capturing the {kind}")
+        session.capture(kind)

@@ -23,6 +23,7 @@ class Preview(Handler):
         actions = list(enumerate(operation.request.actions, 1))
         # The picture comes first, since the images that it waits for move the targets.
         screenshot = session.capture("screenshot")
+        session.check_content()
         before = Targets(session.read())
         origins = []
         for number, action in actions:

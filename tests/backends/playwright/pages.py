@@ -1,5 +1,7 @@
 """What the small pages of the readiness tests share."""
 
+import base64
+import hashlib
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -32,3 +34,20 @@ def texts(snapshot_of, urls, *, at_once=3, **options):
     with ThreadPoolExecutor(at_once) as pool:
         found = pool.map(lambda url: text(snapshot_of(url, **options)), urls.values())
         return dict(zip(urls, found, strict=True))
+
+
+def websocket(message, *, every):
+    """Return a route that opens a WebSocket, and sends a short message after each pause."""
+
+    def answer(handler):
+        key = handler.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+        handler.send_response(101)
+        handler.send_header("Upgrade", "websocket")
+        handler.send_header("Connection", "Upgrade")
+        accept = base64.b64encode(hashlib.sha1(key.encode()).digest())
+        handler.send_header("Sec-WebSocket-Accept", accept.decode())
+        handler.end_headers()
+        while not handler.server.site.stopping.wait(every):
+            handler.wfile.write(bytes([0x81, len(message)]) + message.encode())
+
+    return answer

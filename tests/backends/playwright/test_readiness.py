@@ -1,13 +1,10 @@
 """Work that brings content is waited for. Work that never ends is not."""
 
-import base64
-import hashlib
-
 import pytest
 
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.readiness import NotReady, ReadinessWaiter
-from tests.backends.playwright.pages import SCRIPT, TOO_LATE, page, text, texts
+from tests.backends.playwright.pages import SCRIPT, TOO_LATE, page, text, texts, websocket
 
 pytestmark = pytest.mark.browser
 
@@ -107,17 +104,6 @@ def streaming(content_type, first, last, *, pause):
     return answer
 
 
-def websocket(handler):
-    key = handler.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
-    handler.send_response(101)
-    handler.send_header("Upgrade", "websocket")
-    handler.send_header("Connection", "Upgrade")
-    accept = base64.b64encode(hashlib.sha1(key.encode()).digest())
-    handler.send_header("Sec-WebSocket-Accept", accept.decode())
-    handler.end_headers()
-    handler.server.site.stopping.wait()
-
-
 @pytest.fixture
 def read(site, other, snapshot_of):
     site.serve("/now", "Now")
@@ -126,7 +112,7 @@ def read(site, other, snapshot_of):
     site.serve("/slow", "Arrived", delay=3)
     site.serve("/drip", streaming("application/json", "Arr", "ived", pause=0.5))
     site.serve("/events", streaming("text/event-stream", "data: Hello\n\n", "", pause=3600))
-    site.serve("/socket", websocket)
+    site.serve("/socket", websocket("Never", every=3600))
     site.serve("/module.js", "export const word = 'Arrived'", delay=1.2, **SCRIPT)
     site.serve("/fetching.js", "fetch('/second').then(() => show())", delay=0.1, **SCRIPT)
     site.serve("/style.css", "p { display: block }", content_type="text/css", delay=1.2)

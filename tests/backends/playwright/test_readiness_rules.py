@@ -20,6 +20,10 @@ def reason(*requests, now=0, arrived_scripts=frozenset(), has_wait_for=False, **
     return why_not_ready(activity, now=now, has_wait_for=has_wait_for)
 
 
+def activity(*requests, **document):
+    return PageActivity(document=DocumentState(**document), requests=requests)
+
+
 def loading(kind, **facts):
     return PendingRequest(url=URL, kind=kind, started=0, **facts)
 
@@ -75,16 +79,16 @@ def test_a_matched_wait_for_ends_the_wait_for_scripts_but_not_for_styles():
 
 
 def test_a_busy_page_is_whole_but_not_settled():
-    outcome = conclude(DocumentState(busy=True), NotReady.SCRIPTS_AT_WORK)
+    outcome = conclude(activity(busy=True), NotReady.SCRIPTS_AT_WORK)
     assert (outcome.is_whole, outcome.settled) == (True, False)
 
 
 @pytest.mark.parametrize("document", [{"arrived": False}, {"parsing": True}])
 def test_a_page_is_not_whole_until_its_html_is_parsed(document):
-    assert not conclude(DocumentState(**document), reason(**document)).is_whole
+    assert not conclude(activity(**document), reason(**document)).is_whole
 
 
 def test_a_cut_matters_only_if_the_page_stays_blank():
-    shown, blank = (conclude(DocumentState(blank=each), None, cuts=1) for each in (False, True))
+    shown, blank = (conclude(activity(blank=each), None, cuts=1) for each in (False, True))
     assert (shown.is_whole, shown.settled) == (True, True)
     assert (blank.is_whole, blank.reason) == (False, NotReady.BLANK_AFTER_CUT)

@@ -1,0 +1,41 @@
+"""Tells which of the gate's refusals kept a script or data from the page."""
+
+import contextlib
+
+from ada_url import URL
+from playwright.async_api import Request
+
+from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.egress.gate import MAX_HOSTS
+from django_browser_ops.errors import NotAuthorized
+from django_browser_ops.values.urls import Endpoint, endpoint_of
+
+_DATA = "a data request"
+_PURPOSES = {"script": "a script", "fetch": _DATA, "xhr": _DATA, "eventsource": _DATA}
+
+
+class RefusedRequests:
+    """Notes what a page wants from each endpoint, since the gate sees only connections."""
+
+    def __init__(self, tab: Tab) -> None:
+        self._gate = tab.gate
+        self._purposes: dict[Endpoint, str] = {}
+        tab.page.on("request", self._requested)
+        tab.page.on("websocket", lambda socket: self._note(socket.url, "a WebSocket"))
+
+    def messages(self) -> list[str]:
+        """Return a message for each refused endpoint, with the setting that would allow it."""
+        return [
+            f"The page went without {purpose}. {error.message}"
+            for endpoint, purpose in self._purposes.copy().items()
+            if isinstance(error := self._gate.failures.get(endpoint), NotAuthorized)
+        ]
+
+    def _requested(self, request: Request) -> None:
+        if purpose := _PURPOSES.get(request.resource_type):
+            self._note(request.url, purpose)
+
+    def _note(self, url: str, purpose: str) -> None:
+        if url.startswith(("http", "ws")) and len(self._purposes) < MAX_HOSTS:
+            with contextlib.suppress(ValueError):  # Chromium accepts a few hosts that ada does not.
+                self._purposes.setdefault(endpoint_of(URL(url)), purpose)
