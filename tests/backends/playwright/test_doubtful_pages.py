@@ -88,7 +88,8 @@ def test_only_a_page_that_may_lack_content_warns(browse, site, html, expected):
         ("<script src=URL></script>", True),
         ("<script>fetch('URL').then(Date)</script>", True),
         (
-            "<script>x = new XMLHttpRequest; x.onload = Date; x.open('GET', 'URL'); x.send()</script>",
+            "<script>x = new XMLHttpRequest; x.onload = Date; x.open('GET', 'URL'); "
+            "x.send()</script>",
             True,
         ),
         ("<script>new WebSocket('URL')</script>", True),

@@ -12,7 +12,7 @@ MENU = f"<nav>{'<a href=/>A department of the shop</a> ' * 200}</nav>"
 CHALLENGES = {
     "plain": "<h1>Verify you are human</h1>",
     "in an article element": "<article><h1>Please verify you are a human</h1></article>",
-    "checkbox": "<p>Please confirm that you&rsquo;re not a robot.<form><input type=checkbox></form>",
+    "checkbox": "<p>Please confirm you&rsquo;re not a robot.<form><input type=checkbox></form>",
     "sum": "<h1>Are you a robot?</h1><form>What is 3 + 4? <input name=a><button>Go</button></form>",
     "inside the site's layout": f"{MENU}<main><h1>Human verification</h1>{WIDGET}</main>",
     "widget alone": f"<form>{WIDGET}<button>Submit</button></form>",
