@@ -40,7 +40,7 @@ def test_an_operator_tries_a_url_sees_its_result_and_cancels_another(
         page.goto(live_server.url + url("changelist"))
         page.locator(".action-select").first.check()
         page.locator("select[name=action]").select_option(label="Cancel")
-        page.get_by_role("button", name="Go").click()
+        page.locator(".actions button").click()
         page.get_by_role("button", name="Yes, cancel").click()
         page.get_by_text("Cancelled.").wait_for()
 
