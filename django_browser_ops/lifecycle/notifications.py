@@ -46,6 +46,7 @@ def notify_overdue(*, actor_id: str | None, limit: int) -> int:
     Each is first postponed by a lease's time, so that two reapers don't both send it.
     """
     overdue = Operation.objects.filter(signal_due_at__lte=Now()).exclude(state__in=LEASED)
+    overdue = overdue.order_by("signal_due_at")  # Unordered, SQLite 3.54 reads the whole table.
     if actor_id is not None:
         overdue = overdue.filter(actor_id=actor_id)
     sent = 0
