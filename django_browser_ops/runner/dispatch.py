@@ -65,8 +65,9 @@ def open_queue(name: str) -> "Queue":
     from redis.backoff import NoBackoff
     from redis.retry import Retry
 
-    # "auto", because we wait for the commit ourselves: django-rq watches only the default database.
-    queue = django_rq.get_queue(name, commit_mode="auto")
+    # We wait for the commit ourselves, since django-rq watches only the default database.
+    # django-rq 3 reads the first of these arguments, and 4 the second.
+    queue = django_rq.get_queue(name, autocommit=True, commit_mode="auto")
     if "USE_REDIS_CACHE" not in settings.RQ_QUEUES[name]:  # type: ignore[misc]
         # Neither a web request nor a worker that is told to stop should sit through redis-py's
         # back-off. The one retry replaces a connection that died while it was idle.

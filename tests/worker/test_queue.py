@@ -25,7 +25,8 @@ def test_jobs_run_at_once_in_sight_of_rq_and_a_drain_takes_no_more(start_worker,
     ids = {str(each.pk) for each in operations}
     page.until_asked_for(3)
     until(lambda: sorted(states(queue)) == ["busy", "busy", "busy", "idle"])
-    assert set(queue.started_job_registry.get_job_ids()) == ids
+    started = queue.started_job_registry.get_job_ids()  # Early rq 2 adds ":" and an execution.
+    assert {each.partition(":")[0] for each in started} == ids
     worker.send_signal(signal.SIGTERM)
     worker.until_it_prints("Finishing 3")
     late = reserved(url=page.url)

@@ -97,6 +97,22 @@ def test_a_dropped_post_arrives_once_and_is_unknown(site, carry_out, page, redir
     assert (outcomes(result), site.hits(path)) == (["unknown"], 1)
 
 
+@PAGES
+def test_a_post_dropped_under_a_service_worker_is_unknown(site, carry_out, impatient, page):
+    """Playwright before 1.57 reports it as answered."""
+    worker = """addEventListener('activate', (event) => event.waitUntil(clients.claim()));
+        addEventListener('fetch', (event) => event.respondWith(fetch(event.request)));"""
+    site.serve("/worker.js", worker, content_type="text/javascript")
+    site.serve("/order", hang_up)
+    once_controlled = f"""<body><script>
+        navigator.serviceWorker.oncontrollerchange = () => document.body.innerHTML = `{page}`;
+        navigator.serviceWorker.register('/worker.js');
+    </script>"""
+    result = carry_out(site.serve("/", once_controlled), BUY)
+
+    assert (result.status, site.hits("/order")) == ("unknown", 1)
+
+
 @pytest.mark.parametrize(
     ("page", "ending"), [(FORM, say_goodbye), (FETCH, hang_up)], ids=["form", "fetch"]
 )
