@@ -1,12 +1,13 @@
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: help demo test test-fast chaos speed lint browser
+.PHONY: help demo test test-fast versions chaos speed lint browser
 
 help:
 	@echo "make demo       run the example site, a worker and a few operations"
 	@echo "make test       run the tests, on SQLite and then on PostgreSQL"
 	@echo "make test-fast  run the tests that need no browser and are quick"
+	@echo "make versions   run some tests on the lowest dependencies and on the newest Django"
 	@echo "make chaos      run 2,000 operations while workers and servers fail (ARGS=--help)"
 	@echo "make speed      compare our speed with other systems (ARGS=--help)"
 	@echo "make lint       check style, types, layers and migrations"
@@ -20,6 +21,10 @@ test: browser
 
 test-fast: $(INSTALLED)
 	$(BIN)/pytest -n 2 -m "not browser and not slow"
+
+versions: browser
+	bash .ci/versions lowest
+	bash .ci/versions newest
 
 chaos: browser
 	$(BIN)/python -m tests.chaos $(ARGS)
