@@ -3,11 +3,11 @@
 from django.apps import AppConfig
 from django.core import checks
 
-from django_browser_ops.checks import check_settings
+from django_browser_ops.checks import check_database, check_settings
 
 
 class BrowserOpsConfig(AppConfig):
-    """The app, which registers the system checks of its settings."""
+    """The app, which registers its system checks."""
 
     name = "django_browser_ops"
     verbose_name = "Browser operations"
@@ -15,3 +15,4 @@ class BrowserOpsConfig(AppConfig):
 
     def ready(self) -> None:
         checks.register(check_settings)
+        checks.register(check_database)

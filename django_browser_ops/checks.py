@@ -1,4 +1,4 @@
-"""System checks for the ``BROWSER_OPS`` setting."""
+"""System checks for the ``BROWSER_OPS`` setting and the database."""
 
 import difflib
 import inspect
@@ -13,6 +13,7 @@ from django.core.checks import CheckMessage, Error, Warning
 from django.utils.module_loading import import_string
 
 from django_browser_ops.conf import DEFAULTS
+from django_browser_ops.db.transactions import connection
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.policy import SourcePolicy
 
@@ -35,6 +36,20 @@ def check_settings(**kwargs: Any) -> list[CheckMessage]:
                 text = f'BROWSER_OPS["{name}"] is wrong: {error}'
                 messages.append(level(text, id=f"django_browser_ops.{code}"))
     return messages
+
+
+def check_database(**kwargs: Any) -> list[CheckMessage]:
+    """Return a warning if the app's tables are in a database that it does not support."""
+    db = connection()
+    if db.vendor in ("postgresql", "sqlite"):
+        return []
+    warning = Warning(
+        f"django_browser_ops does not support the database {db.alias!r}, which is {db.vendor}.",
+        hint="Route the app to PostgreSQL or SQLite. On MariaDB, simultaneous calls can deadlock, "
+        "and by default actor ids that differ only in case are one actor.",
+        id="django_browser_ops.W002",
+    )
+    return [warning]
 
 
 def _unknown(name: object) -> Error:

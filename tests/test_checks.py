@@ -1,5 +1,8 @@
 import pytest
 from django.core.checks import run_checks
+from django.db import connection
+
+pytestmark = pytest.mark.django_db  # Django 6.1's own checks ask the database what it supports.
 
 
 def needs_more(actor_id, run_id, tenant):
@@ -12,6 +15,12 @@ async def is_async(*, actor_id, run_id):
 
 def test_no_settings_are_needed():
     assert run_checks() == []
+
+
+def test_an_unsupported_database_is_a_warning(monkeypatch):
+    monkeypatch.setattr(connection, "vendor", "mysql")
+    [warning] = run_checks()
+    assert (warning.id, warning.is_serious()) == ("django_browser_ops.W002", False)
 
 
 def test_the_documented_defaults_pass(settings):

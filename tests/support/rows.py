@@ -4,7 +4,11 @@ from django.db import connection
 
 from django_browser_ops.models import Operation
 
-_NEW_ID = {"postgresql": "gen_random_uuid()", "sqlite": "lower(hex(randomblob(16)))"}
+_NEW_ID = {
+    "postgresql": "gen_random_uuid()",
+    "mysql": "uuid()",
+    "sqlite": "lower(hex(randomblob(16)))",
+}
 
 
 def copy_operation(operation, count):

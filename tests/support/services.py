@@ -1,20 +1,25 @@
-"""A pytest plugin that gives tests their PostgreSQL and Redis, and lets CI skip nothing."""
+"""A pytest plugin that gives tests their database server and Redis, and lets CI skip nothing."""
 
 import os
+import sys
 
 import pytest
 from django.conf import settings
+from django.core.signals import setting_changed
 from django.db import connection
+from django.dispatch import receiver
 
-from tests.support.servers import PostgreSQL, Redis
+from tests.support.servers import MariaDB, PostgreSQL, Redis
 
 
 def pytest_collection_modifyitems(config, items):
-    """On SQLite, all but the PostgreSQL tests. On PostgreSQL, all that use a database."""
+    """On SQLite, all but the PostgreSQL tests. On a server, only tests that use a database."""
 
     def belongs(item):
-        if connection.vendor != "postgresql":
-            return not item.get_closest_marker("postgresql")
+        if item.get_closest_marker("postgresql") and connection.vendor != "postgresql":
+            return False
+        if connection.vendor == "sqlite":
+            return True
         fixtures = {"db", "transactional_db"} & set(item.fixturenames)
         return bool(fixtures or item.get_closest_marker("django_db"))
 
@@ -39,10 +44,18 @@ def postgresql():
 
 
 @pytest.fixture(scope="session")
+def mariadb():
+    if not MariaDB.program():
+        pytest.skip("MariaDB is not installed (apt-get install mariadb-server).")
+    with MariaDB() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
 def django_db_modify_db_settings(request):
-    if connection.vendor == "postgresql":
+    if server := {"postgresql": "postgresql", "mysql": "mariadb"}.get(connection.vendor):
         for database in settings.DATABASES.values():
-            database.update(request.getfixturevalue("postgresql").settings)
+            database.update(request.getfixturevalue(server).settings)
 
 
 @pytest.fixture
@@ -51,6 +64,13 @@ def redis_server():
         pytest.skip("Redis is not installed (apt-get install redis-server).")
     with Redis() as server:
         yield server
+
+
+@receiver(setting_changed)
+def update_django_rq(*, setting, value, **kwargs):
+    """django-rq 3 reads ``RQ_QUEUES`` only once, and each test has a Redis of its own."""
+    if setting == "RQ_QUEUES" and (module := sys.modules.get("django_rq.settings")):
+        module.QUEUES = value
 
 
 @pytest.fixture
