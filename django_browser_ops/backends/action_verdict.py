@@ -1,15 +1,18 @@
 """Judges whether an action took effect, from how its requests ended. It needs no browser.
 
 A backend records one ``Ending`` for each request that the action caused, and calls ``judge``.
-A request is the site's ``own`` if it opens a page or goes to the page's site. Any other may be a
-tracker's, so it counts only when the site itself has accepted nothing.
+A request is the site's ``own`` if it opens a page or goes to the page's site. Trouble with a
+request that does the action's ``work`` always counts, wherever it went. Trouble with one whose
+purpose is unclear may be a tracker's, so it counts only when the site itself has accepted nothing.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django_browser_ops.backends.request_purpose import Purpose
 from django_browser_ops.errors import SessionUnknown
 
+PAYMENT_REQUIRED = 402
 REPEATING_REDIRECTS = (307, 308)
 """The statuses after which a browser sends the same request again, to another URL."""
 
@@ -22,6 +25,8 @@ class Answered:
     own: bool
     writes: bool
     """Whether its method may change something, as POST does and GET does not."""
+    url: str = ""
+    purpose: Purpose = "unclear"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +46,7 @@ class Failed:
     """Whether the gate refused it or could not connect, so that no server received it."""
     aborted: bool = False
     """Whether the browser gave it up, as it does when the next page opens."""
+    purpose: Purpose = "unclear"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +56,7 @@ class Unanswered:
     endpoint: str
     connection_lost: bool = False
     """Whether the gate saw a connection close that may have carried it."""
+    purpose: Purpose = "unclear"
 
 
 Ending = Answered | Downloaded | Failed | Unanswered
@@ -74,31 +81,39 @@ def judge(endings: Iterable[Ending], *, method: str) -> Verdict:
     """Return the verdict on an action with this ``Action.method``, given its endings in order."""
     # A click or a key may send an order to another site. Typing sends at most telemetry.
     may_submit = method in ("click", "press")
-    accepted, rejection, own_doubt, other_doubt = False, None, "", ""
+    endings = list(endings)
+    accepted = any(map(is_accepted, endings))
+    doubt, rejections = "", {}
     for ending in endings:
+        if isinstance(ending, Downloaded):
+            continue
+        own = not isinstance(ending, Unanswered) and ending.own
+        is_work = ending.purpose == "work" and (own or may_submit)
+        counts = is_work or (not accepted and (own or ending.purpose != "telemetry"))
         match ending:
-            case Answered(status=status, own=own) if status >= 500:
-                message = f"The site answered with HTTP status {status}."
-                own_doubt, other_doubt = (message, other_doubt) if own else (own_doubt, message)
-            case Answered(status=status, own=True) if status >= 400:
-                rejection = status
+            case Answered(status=status) if status >= 500:
+                if own or counts:
+                    doubt = f"The site answered with HTTP status {status}."
+            case Answered(status=status) if status >= 400:
+                if is_work or (own and counts) or status == PAYMENT_REQUIRED:
+                    rejections[ending.url] = status
+            # A page renews its token after a 401 or a 403, and sends the same request again.
+            case Answered() if ending.url and rejections.get(ending.url) in (401, 403):
+                del rejections[ending.url]
             case Failed(own=True, never_left=False):
-                own_doubt = ending.message
-            # Trackers are often refused, down, or cut off by the next page. That proves nothing.
-            case Failed() if ending.own or not (ending.never_left or ending.aborted):
-                other_doubt = ending.message
-            case Unanswered() if may_submit or ending.connection_lost:
-                other_doubt = f"{ending.endpoint} gave no answer."
-        accepted |= is_accepted(ending)
-    if accepted:
-        return Verdict(doubt=own_doubt)
-    return Verdict(doubt=own_doubt or other_doubt, rejection=rejection)
+                doubt = ending.message
+            # Trackers are often refused, or cut off by the next page. That proves nothing.
+            case Failed() if counts and (own or not (ending.never_left or ending.aborted)):
+                doubt = ending.message
+            case Unanswered() if counts and (may_submit or ending.connection_lost):
+                doubt = f"{ending.endpoint} gave no answer."
+    return Verdict(doubt=doubt, rejection=next(reversed(rejections.values()), None))
 
 
 def is_accepted(ending: Ending) -> bool:
     """Return whether the site took a request that changes something."""
     match ending:
-        case Answered(status=status, own=True, writes=True):
+        case Answered(status=status, own=True, writes=True) if ending.purpose != "telemetry":
             return status < 400 and status not in REPEATING_REDIRECTS
         case Downloaded():
             return ending.writes

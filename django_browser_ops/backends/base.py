@@ -50,11 +50,14 @@ class Session:
             credential.
         url: The page's URL after redirects, or empty before the first page.
         http_status: The page's HTTP status, or ``None`` if it is not known.
+        step_failure: Why the action that was last dispatched did not have its effect, such as
+            ``"the browser did not send the form."``. The engine then stops with ``INVALID_INPUT``.
     """
 
     id: str
     url: str = ""
     http_status: int | None = None
+    step_failure: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

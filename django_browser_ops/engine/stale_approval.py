@@ -70,6 +70,8 @@ def changes(
             yield f"{subject} was {before or 'none'} and is now {after or 'none'}"
     if approved.totals != found.totals:
         yield f"the total was {approved.totals!r} and is now {found.totals!r}"
+    if approved.amounts is not None:
+        yield from _amount_changes(approved.amounts, found.amounts or "", typed)
     if approved.text_digest != found.text_digest:
         yield from _text_changes(approved.text, found.text, typed if touched else None)
     for key in sorted((approved.values.keys() | found.values.keys()) - set(touched)):
@@ -78,22 +80,36 @@ def changes(
             yield f"the field {key} held {old!r} and now holds {new!r}"
 
 
+def _amount_changes(before: str, after: str, typed: Collection[str]) -> Iterator[str]:
+    words = set(_WORD.findall(" ".join(typed)))
+    edits = [edit for edit in _edits(before, after) if not _follows_from_steps(*edit, typed=words)]
+    if edits:
+        yield f"an amount near it changed {_shown(edits)}"
+
+
 def _text_changes(before: str, after: str, typed: Collection[str] | None) -> Iterator[str]:
-    old, new = before.split(), after.split()
-    edits = [
-        (" ".join(old[a:b]), " ".join(new[c:d]))
-        for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes()
-        if kind != "equal"
-    ]
+    edits = _edits(before, after)
     is_whole = max(len(before), len(after)) < MAX_TEXT_CHARS
     if typed is not None and is_whole:
         words = set(_WORD.findall(" ".join(typed)))
         edits = [edit for edit in edits if not _follows_from_steps(*edit, typed=words)]
     if edits:
-        shown = (f"from {was[:120]!r} to {now[:120]!r}" for was, now in edits[:_SHOWN_CHANGES])
-        yield f"the text around it changed {', '.join(shown)}"
+        yield f"the text around it changed {_shown(edits)}"
     elif typed is None or not is_whole:
         yield "the text around it changed near its end"
+
+
+def _edits(before: str, after: str) -> list[tuple[str, str]]:
+    old, new = before.split(), after.split()
+    return [
+        (" ".join(old[a:b]), " ".join(new[c:d]))
+        for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes()
+        if kind != "equal"
+    ]
+
+
+def _shown(edits: list[tuple[str, str]]) -> str:
+    return ", ".join(f"from {was[:120]!r} to {now[:120]!r}" for was, now in edits[:_SHOWN_CHANGES])
 
 
 def _follows_from_steps(was: str, now: str, *, typed: set[str]) -> bool:

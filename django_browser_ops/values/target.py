@@ -27,6 +27,8 @@ class Target:
     text_digest: str = ""
     totals: str = ""
     """What the page calls a total, or its prices if nothing else says what the step costs."""
+    amounts: str | None = None
+    """The numbers in and near its form or card. ``None`` in a preview that did not record them."""
     key: str = ""
     values: dict[str, str] = field(default_factory=dict)
     """The values that its form holds, each under its field's ``key``."""

@@ -88,3 +88,21 @@ def test_a_trackers_usual_fate_raises_no_doubt(ending):
 def test_another_hosts_silence_counts_after_a_submit_or_a_lost_connection(method, lost, in_doubt):
     silence = Unanswered(endpoint="pay.example:443", connection_lost=lost)
     assert bool(judge([silence], method=method).doubt) == in_doubt
+
+
+def work(status, url, *, own=True):
+    return Answered(status=status, own=own, writes=True, url=url, purpose="work")
+
+
+@pytest.mark.parametrize("own", [True, False])
+def test_rejected_work_counts_beside_an_accepted_request(own):
+    assert click(work(200, "/a"), work(422, "/b", own=own)) == Verdict(rejection=422)
+
+
+def test_a_request_that_is_accepted_with_a_new_token_is_done():
+    assert click(work(401, "/a"), work(200, "/token"), work(200, "/a")) == DONE
+
+
+def test_accepted_telemetry_excuses_nothing():
+    telemetry = Answered(status=200, own=True, writes=True, purpose="telemetry")
+    assert click(telemetry, answered(502, own=False)).doubt

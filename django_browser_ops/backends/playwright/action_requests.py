@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from ada_url import URL
@@ -17,8 +18,10 @@ from django_browser_ops.backends.action_verdict import (
     Unanswered,
     is_accepted,
 )
+from django_browser_ops.backends.playwright.fetch_modes import FetchModes
 from django_browser_ops.backends.playwright.navigation import Navigation
 from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.request_purpose import purpose_of, site_of
 from django_browser_ops.errors import NotAuthorized, SessionUnknown
 from django_browser_ops.values.urls import Endpoint, endpoint_of
 
@@ -38,8 +41,11 @@ class ActionRequests:
 
     def __init__(self, tab: Tab, navigation: Navigation) -> None:
         self.endings: list[Ending] = []
-        """How the current action's requests have ended, in order."""
+        """How the current action's requests ended, in order. ``settle`` sets it."""
+        self._ended: list[tuple[Request, Ending]] = []
+        self._form_accepted = False
         self._tab = tab
+        self._modes = FetchModes(tab.cdp)
         self._navigation = navigation
         self._resends = tab.gate.resends
         self._awaited: dict[Request, bool] = {}
@@ -51,11 +57,14 @@ class ActionRequests:
         context.on("request", self._redirected)
         context.on("response", self._answered)
         context.on("requestfailed", self._failed)
+        await self._modes.watch()
         await context.route("**/*", self._leaving)
 
     def begin_action(self) -> None:
         """Start a new record, for the action that is about to be dispatched."""
-        self.endings, self._awaited = [], {}
+        self.endings, self._ended, self._awaited = [], [], {}
+        self._form_accepted = False
+        self._modes.forget()
 
     async def settle(self, take_snapshot: Callable[[], Awaitable[T]]) -> T:
         """Return a snapshot that was taken after the action's requests had ended."""
@@ -65,11 +74,20 @@ class ActionRequests:
                 while self._awaited:
                     await self._answers()
                     page = await take_snapshot()
-                return page
         except TimeoutError:
             # While a form waits for its answer, its page cannot be read for the receipt.
             await self._tab.cdp.send("Page.stopLoading")
             raise SessionUnknown(f"The site did not answer within {ANSWER_SECONDS} s.") from None
+        self.endings = [self._with_purpose(*each) for each in self._ended]
+        return page
+
+    def _with_purpose(self, request: Request, ending: Ending) -> Ending:
+        if isinstance(ending, Downloaded) or not _writes(request):
+            return ending
+        if self._form_accepted and not isinstance(ending, Answered):
+            return ending  # The form has its answer, so the requests beside it need none.
+        mode = "navigate" if request.resource_type == "document" else self._modes.of(request.url)
+        return replace(ending, purpose=purpose_of(request.url, mode=mode))
 
     async def _answers(self) -> None:
         with contextlib.suppress(TimeoutError):
@@ -77,7 +95,7 @@ class ActionRequests:
         await self._wait(own_only=True)
         for request in self._awaited:
             endpoint, lost = str(_endpoint(request.url)), self._resends.doubts(request)
-            self.endings.append(Unanswered(endpoint=endpoint, connection_lost=lost))
+            self._record(request, Unanswered(endpoint=endpoint, connection_lost=lost))
         self._awaited.clear()
 
     async def _wait(self, *, own_only: bool) -> None:
@@ -98,7 +116,7 @@ class ActionRequests:
     def _track(self, request: Request) -> None:
         endpoint = _endpoint(request.url)
         is_page = request.resource_type == "document"
-        own = is_page or _site(endpoint) == _site(_endpoint(self._navigation.url))
+        own = is_page or site_of(request.url) == site_of(self._navigation.url)
         self._resends.begin(request, endpoint, vital=own)
         if is_page or request.resource_type in ("fetch", "xhr"):
             self._awaited[request] = own
@@ -114,7 +132,8 @@ class ActionRequests:
         if status not in REPEATING_REDIRECTS or not _writes(request):
             self._release(request)
         if (own := self._end(request)) is not None:
-            self._record(request, Answered(status=status, own=own, writes=_writes(request)))
+            answer = Answered(status=status, own=own, writes=_writes(request), url=request.url)
+            self._record(request, answer)
 
     def _failed(self, request: Request) -> None:
         own = self._end(request)
@@ -141,9 +160,10 @@ class ActionRequests:
             request = request.redirected_from
 
     def _record(self, request: Request, ending: Ending) -> None:
-        self.endings.append(ending)
+        self._ended.append((request, ending))
         if is_accepted(ending) and request.resource_type == "document":
             # The form has its answer, so requests that scripts sent beside it need not get one.
+            self._form_accepted = True
             self._awaited |= {r: False for r in self._awaited if r.resource_type != "document"}
 
     def _end(self, request: Request) -> bool | None:
@@ -157,8 +177,3 @@ def _writes(request: Request) -> bool:
 
 def _endpoint(url: str) -> Endpoint:
     return endpoint_of(URL(url))
-
-
-def _site(endpoint: Endpoint) -> list[str]:
-    """Return the host's last two labels. Sites under "co.uk" match, which costs only a wait."""
-    return endpoint.host.split(".")[-2:]

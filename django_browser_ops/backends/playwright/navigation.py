@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
@@ -54,6 +54,8 @@ class Navigation:
         self.shows_errors = False
         """Whether a page with an error status is treated like any other, as after an action."""
         self.dropped_downloads: set[str] = set()
+        self.on_download: Callable[[str], None] = lambda name: None
+        """Called with the name of each file that is dropped so that the page stays open."""
         self._tab = tab
         self._endpoint: Endpoint | None = None
         self._max_file_bytes = max_file_bytes
@@ -144,6 +146,8 @@ class Navigation:
             and not self.is_on_error_page
             and (response.status in (204, 205) or is_download)
         ):
+            if response.status not in (204, 205):
+                self.on_download(response.file_name(self.url))
             raise _StaysOnPage
         self.status = response.status
         self._shown_url = self.url

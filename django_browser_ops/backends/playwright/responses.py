@@ -4,6 +4,7 @@ import base64
 from dataclasses import dataclass
 from email.message import Message
 from typing import Any, Self
+from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import CDPSession
 
@@ -12,6 +13,11 @@ from django_browser_ops.errors import BudgetExhausted
 _CHUNK_BYTES = 1_000_000
 _REDIRECTS = (301, 302, 303, 307, 308)
 _TEXT_ENDINGS = ("json", "xml", "yaml", "javascript")
+
+
+def file_name_in(url: str) -> str:
+    """Return the last part of a URL's path, which names a download that has no other name."""
+    return unquote(urlsplit(url).path.rpartition("/")[2]) or "download"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +47,12 @@ class HeldResponse:
     @property
     def is_attachment(self) -> bool:
         return self.headers.get("content-disposition", "").lower().startswith("attachment")
+
+    def file_name(self, url: str) -> str:
+        """Return the name under which a browser would save the body that came from this URL."""
+        declared = Message()
+        declared["content-disposition"] = self.headers.get("content-disposition", "")
+        return declared.get_filename() or file_name_in(url)
 
     @property
     def is_html(self) -> bool:

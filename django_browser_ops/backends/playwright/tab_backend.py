@@ -29,7 +29,7 @@ class TabSession:
         mask = Mask(tab, operation.redactor)
         self.tab = tab
         self.page = CurrentPage(tab, operation)
-        self.actions = ActionRunner(self.page, mask, dispatch)
+        self.actions = ActionRunner(self.page, mask, dispatch, operation)
         self.capturer = Capturer(self.page, mask, operation)
 
 

@@ -1,6 +1,7 @@
 """``kind="act"``: for each approved step, check its target, log it, dispatch it, confirm it."""
 
 import contextlib
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +9,14 @@ from django_browser_ops.engine.bounds import fit_inspection
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, Handler
 from django_browser_ops.engine.stale_approval import StaleApprovalCheck
-from django_browser_ops.errors import BrowserOpsError, SessionUnknown
+from django_browser_ops.engine.step_checks import check_length
+from django_browser_ops.errors import BrowserOpsError, InvalidInput, SessionUnknown
+from django_browser_ops.reading.actions.complaints import complaints
 from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.values.action import Action, record_of
 from django_browser_ops.values.canonical import canonical_json
+from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.secrets import with_secrets
 
 
@@ -30,7 +34,8 @@ class Act(Handler):
     def run(self, session: BudgetedSession) -> Findings:
         actions = self.operation.request.actions
         # What has changed already should stop the first step, not only the one it concerns.
-        targets = Targets(session.read())
+        targets = Targets(snapshot := session.read())
+        self._old_complaints = Counter(complaints(snapshot))
         for index, action in enumerate(actions):
             self._staleness.target(targets, index, done=0)
             self._with_secrets(action, self._approved[index].origin)
@@ -54,10 +59,12 @@ class Act(Handler):
         with staleness.stale_if_unusable(index):
             origin = session.locate(aimed, to_act=True)
         # Again, because the page may have changed while its target became usable.
-        target = staleness.target(Targets(session.read()), index, done=index, origin=origin)
+        targets = Targets(session.read())
+        target = staleness.target(targets, index, done=index, origin=origin)
         if target.selector != aimed.selector:
             raise staleness.error(index, "the target moved")
         filled = self._with_secrets(aimed, origin)
+        check_length(targets, index + 1, action, filled)
         self.operation.switch.check()
         log.intend(index + 1)
         self._dispatched += 1
@@ -65,6 +72,8 @@ class Act(Handler):
         log.confirm(index + 1)
         self._done += 1
         session.check_status()
+        if failure := session.current.step_failure:
+            raise InvalidInput(f"Step {index + 1} was dispatched, but {failure}")
 
     def _receipt(self, session: BudgetedSession) -> Findings:
         """Return the steps' outcomes, and as much of the page afterwards as can still be read."""
@@ -75,6 +84,9 @@ class Act(Handler):
         # A page that cannot be read must not lose what is known of the steps.
         with contextlib.suppress(Exception):
             operation.context.source_policy.check_page((snapshot := session.read()).url)
+            if self._dispatched:
+                for text in Counter(complaints(snapshot)) - self._old_complaints:
+                    operation.warn(WarningCode.SITE_COMPLAINED, f'The site said: "{text}"')
             page = inspect_page(snapshot)
             page = operation.redactor.data({key: page[key] for key in ("title", "markdown")})
             room = operation.budget.max_bytes - len(canonical_json(data | {"page": {}}))

@@ -4,7 +4,9 @@ from dataclasses import asdict, replace
 
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, Handler
+from django_browser_ops.engine.step_checks import check_length, check_required
 from django_browser_ops.errors import BudgetExhausted, InvalidInput
+from django_browser_ops.reading.actions.constraints import has_scripts
 from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.canonical import canonical_json
@@ -36,6 +38,7 @@ class Preview(Handler):
             asdict(replace(_target(after, number, action), origin=origin))
             for (number, action), origin in zip(actions, origins, strict=True)
         ]
+        self._check_steps(after, origins, scripted=has_scripts(snapshot))
         width = png_width(screenshot.content) if screenshot else None
         data = {"title": snapshot.title, "targets": targets, "screenshot_width": width}
         data = operation.redactor.data(data)
@@ -44,6 +47,15 @@ class Preview(Handler):
             raise BudgetExhausted(f"The preview takes {size:,} bytes, and max_bytes is {limit:,}.")
         operation.switch.check()
         return Findings(data=data)
+
+    def _check_steps(self, targets: Targets, origins: list[str], *, scripted: bool) -> None:
+        """Refuse what is certain to fail. A script may fill a field or lift a limit at any step."""
+        actions, secrets = self.operation.request.actions, self.operation.context.secrets
+        for index, action in enumerate(actions[:1] if scripted else actions):
+            filled = with_secrets(action, secrets, origin=origins[index])
+            check_length(targets, index + 1, action, filled)
+            if not scripted:
+                check_required(targets, actions[:index], action)
 
 
 def _target(targets: Targets, number: int, action: Action) -> Target:

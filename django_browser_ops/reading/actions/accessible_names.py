@@ -46,13 +46,17 @@ class Labels:
         self._root = root
 
     def of(self, element: Element) -> list[Element]:
-        if references := element.get("aria-labelledby", "").split()[:8]:
-            keys = [(_scope(element), reference) for reference in references]
-            return [self._by_id[key] for key in keys if key in self._by_id]
+        if element.get("aria-labelledby", "").strip():
+            return self.referred_to(element, "aria-labelledby")
         if element.tag not in tree.FIELDS:
             return []
         explicit = self._by_target.get((_scope(element), element.get("id")), [])
         return explicit[:8] or list(islice(element.iterancestors("label"), 1))
+
+    def referred_to(self, element: Element, attribute: str) -> list[Element]:
+        """Return the elements whose ids an attribute lists."""
+        keys = [(_scope(element), each) for each in element.get(attribute, "").split()[:8]]
+        return [self._by_id[key] for key in keys if key in self._by_id]
 
     @cached_property
     def _by_id(self) -> dict[tuple[Element | None, str | None], Element]:

@@ -1,7 +1,10 @@
-"""Reads the text and prices around a control, leaving out clocks and adverts."""
+"""Reads the text and prices around a control, leaving out clocks and adverts.
+
+What only looks like an advert may hold the price, so ``amounts.py`` reads the numbers again.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, takewhile
 
@@ -32,16 +35,16 @@ _TICKING = re.compile(
 )
 _WITH_CENTS = r"(?<![\d.,])-?\d{1,7}(?:[.,]\d{3}){0,4}[.,]\d\d(?![.,]?\d)"
 # A box that has a price ends the search for one, so that price must be beyond doubt.
-_PRICE = re.compile(f"{MONEY}|{_WITH_CENTS}")
+PRICE = re.compile(f"{MONEY}|{_WITH_CENTS}")
 # A figure that is missed could change unnoticed, so the doubtful ones are compared too.
-_FIGURE = re.compile(f"{LOOSE_MONEY}|{_WITH_CENTS}")
+FIGURE = re.compile(f"{LOOSE_MONEY}|{_WITH_CENTS}")
 _TOTAL_WORD = (
     r"(?i:(?:sub)?totale?|totaal|totalt|gesamt[a-z]{0,10}|summe|amount|balance due|to pay|you pay"
     r"|à payer|razem|итого|合計|合计|总计)(?![a-z])"
 )
-_TOTAL = re.compile(
+TOTAL = re.compile(
     rf"{_TOTAL_WORD}(?:[: ]*{NUMBER}(?! ?{LOOSE_SIGN}|[.,]?\d)"
-    rf"(?:.{{0,30}}?{LOOSE_MONEY})?|.{{0,60}}?(?:{_FIGURE.pattern}))|{LOOSE_MONEY} (?:in )?total"
+    rf"(?:.{{0,30}}?{LOOSE_MONEY})?|.{{0,60}}?(?:{FIGURE.pattern}))|{LOOSE_MONEY} (?:in )?total"
 )
 
 
@@ -55,7 +58,7 @@ class Surroundings:
         """Return the form or card around a control, preferring one that shows a price."""
         start = element if form is None else form
         own, chosen = self.text(start), form
-        if form is not None and _PRICE.search(own):
+        if form is not None and PRICE.search(own):
             return form
         boxes = takewhile(lambda box: box.tag not in _PAGE_WIDE, start.iterancestors())
         for box in islice(boxes, MAX_WRAPPERS):
@@ -63,7 +66,7 @@ class Surroundings:
                 continue
             if len(text) - len(own) > MAX_CARD_CHARS and box.tag not in _CARDS:
                 break  # A wrapper of the whole page.
-            if _PRICE.search(text):
+            if PRICE.search(text):
                 return box
             chosen = box if chosen is None else chosen
             if box.tag in _CARDS:
@@ -79,23 +82,25 @@ class Surroundings:
     def totals(self, box: Element) -> str:
         """Return the page's totals. If it has none and the box has no price, return its prices."""
         figures = self._totals
-        if not figures and not _PRICE.search(self.text(box)):
+        if not figures and not PRICE.search(self.text(box)):
             figures = self._prices
         return "; ".join(figures[:MAX_FIGURES])
 
     @cached_property
     def _totals(self) -> list[str]:
         root = self._snapshot.root
-        found = [match[0] for match in _TOTAL.finditer(self._text(root, self._restless))]
-        named = (e for e in self._snapshot.elements(root, self._restless) if "total" in _words(e))
+        found = [match[0] for match in TOTAL.finditer(self._text(root, self._restless))]
+        named = (
+            e for e in self._snapshot.elements(root, self._restless) if "total" in naming_words(e)
+        )
         for element in islice(named, MAX_FIGURES):
-            prices = _FIGURE.findall(self.text(element))
+            prices = FIGURE.findall(self.text(element))
             found += [price for price in prices if not any(price in f for f in found[:MAX_FIGURES])]
         return found
 
     @cached_property
     def _prices(self) -> list[str]:
-        return _FIGURE.findall(self.text(self._snapshot.root))
+        return FIGURE.findall(self.text(self._snapshot.root))
 
     def _text(self, box: Element, skip: set[Element]) -> str:
         text = tree.text_of(self._snapshot.walk(box, skip=skip))
@@ -115,7 +120,7 @@ class Surroundings:
             element
             for element in self._elements()
             if (element.tag in _SIDE_TAGS or tree.role_of(element) == "complementary")
-            and not _words(element) & _ORDER_WORDS
+            and not naming_words(element) & _ORDER_WORDS
         }
 
     @cached_property
@@ -136,15 +141,16 @@ class Surroundings:
     def _is_restless(self, element: Element) -> bool:
         if element.tag in (*tree.FIELDS, "marquee") or tree.is_editable(element):
             return True
-        words = _words(element)
+        words = naming_words(element)
         if element in self._form_holders:
             return False
         if words & _TIMER_WORDS:
             inside = "".join(map(str, islice(element.itertext(), 20)))
-            return not _FIGURE.search(_TICKING.sub("", inside))
+            return not FIGURE.search(_TICKING.sub("", inside))
         return any(map(_ADVERT.fullmatch, words)) and not words & _ORDER_WORDS
 
 
-def _words(element: Element) -> set[str]:
-    names = " ".join(element.get(attribute, "") for attribute in _NAMING_ATTRIBUTES)
+def naming_words(element: Element, attributes: Sequence[str] = _NAMING_ATTRIBUTES) -> set[str]:
+    """Return the lower-case words of an element's id, classes and other naming attributes."""
+    names = " ".join(element.get(attribute, "") for attribute in attributes)
     return {word.lower() for word in _WORD.findall(names)}

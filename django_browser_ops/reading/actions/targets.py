@@ -8,7 +8,9 @@ from ada_url import URL
 from lxml import etree
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.reading.actions import constraints
 from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
+from django_browser_ops.reading.actions.amounts import Amounts
 from django_browser_ops.reading.actions.candidates import control_role
 from django_browser_ops.reading.actions.surroundings import Surroundings
 from django_browser_ops.reading.snapshot import Snapshot, tree
@@ -19,6 +21,7 @@ from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.target import MAX_TEXT_CHARS, Target
 
 MAX_VALUE_CHARS = 200
+MAX_NAMED_FIELDS = 10
 
 _ROLES = {
     "fill": ("textbox", "searchbox", "spinbutton", "slider", "combobox"),
@@ -42,6 +45,7 @@ class Targets:
         self._labels = Labels(snapshot.root)
         self._forms = {form.get("id"): form for form in snapshot.root.findall(".//form")[::-1]}
         self._surroundings = Surroundings(snapshot)
+        self._amounts = Amounts(snapshot)
 
     def of(self, action: Action) -> Target:
         """Return an action's target. Raise ``InvalidInput`` unless one visible element suits."""
@@ -67,10 +71,42 @@ class Targets:
             text=text[:MAX_TEXT_CHARS],
             text_digest=digest_of(text),
             totals=self._surroundings.totals(box),
+            amounts=self._amounts.near(element, box),
             key=self._key(self._control_of(element)),
             values=self._values(self._fields(element, form, box)),
             box=[layout.x, layout.y, layout.width, layout.height] if layout else [],
         )
+
+    def exceeded_maxlength(self, fill: Action) -> int | None:
+        """Return the ``maxlength`` of a fill's target if its text is longer than that."""
+        return constraints.exceeded_maxlength(self._find(fill.selector), fill.arguments[0])
+
+    def field_name(self, action: Action) -> str:
+        """Return how a message names the field that an action sets."""
+        return self._field_name(self._find(action.selector))
+
+    def missing_fields(self, action: Action, earlier: Sequence[Action]) -> list[str]:
+        """Name the empty required fields of the form that an action submits, but for those set."""
+        element = self._find(action.selector)
+        form = self._form_of(element)
+        if form is None or not constraints.validates(form, element, action):
+            return []
+        fields = [each for each in self._fields(element, form, form) if self._form_of(each) is form]
+        touched = {self._key(self._find(step.selector)) for step in earlier}
+        missing = {}
+        for field in fields:
+            key = self._key(field)
+            if key not in touched and constraints.lacks_required_value(field, fields):
+                missing[key] = self._field_name(field)
+                if len(missing) == MAX_NAMED_FIELDS:
+                    break
+            if field.get("type") == "radio" and field.get("required") is not None:
+                touched.add(key)  # One look at a group is enough.
+        return list(missing.values())
+
+    def _field_name(self, field: Element) -> str:
+        name, key = self._name_of(field), self._key(field)
+        return f'the field "{name}" ("{key}")' if name not in ("", key) else f'the field "{key}"'
 
     def _find(self, selector: str) -> Element:
         try:
@@ -109,7 +145,11 @@ class Targets:
             method, address = "GET", link.get("href", "")
         elif form is not None:
             # Enter in a field submits the form through its first button.
-            button = element if _submits(element) else next(filter(_submits, form.iter()), form)
+            button = (
+                element
+                if constraints.is_submit_button(element)
+                else next(filter(constraints.is_submit_button, form.iter()), form)
+            )
             method = button.get("formmethod") or form.get("method") or "GET"
             address = button.get("formaction") or form.get("action", "")
         else:
@@ -181,9 +221,3 @@ def _sends(element: Element) -> str:
         return ""
     is_fixed = control_role(element) in ("button", "checkbox", "radio")
     return (f"{name}={element.get('value', '')}" if is_fixed else name)[:MAX_VALUE_CHARS]
-
-
-def _submits(element: Element) -> bool:
-    default = "submit" if element.tag == "button" else ""
-    kind = element.get("type", default).lower()
-    return element.tag in ("button", "input") and kind in ("submit", "image")

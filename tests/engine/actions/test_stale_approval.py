@@ -81,10 +81,12 @@ def test_a_change_that_matters_is_reported_with_both_values(page):
         "<p role=timer>«09:59|09:12»</p>",
         "<p>Offer ends in «09:59|09:12»</p>",
         "<p>Updated «3|41» seconds ago</p>",
-        "<div class=ad>«Socks $3|Total bargain: hats $9»</div>",
+        "<div class=ad>«Socks|Total bargain: hats»</div>",
         "<div id=adSlot1>«Socks|Hats»</div>",
         "<div aria-label=Advertisement>«Socks|Hats»</div>",
-        "<aside>«Socks $3|Hats $9»</aside>",
+        "<aside>«Socks|Hats»</aside>",
+        "<p class=countdown>«4m 12s|3m 59s»</p>",
+        "<p class=timer><b>«09|08»</b> : <b>«59|12»</b></p>",
         "<input type=hidden name=csrfmiddlewaretoken value=«abc|xyz»>",
         "«|<div class=banner>Sale</div>»",
     ],
@@ -117,6 +119,30 @@ def test_clocks_adverts_and_tokens_are_no_change(layout, noise):
 )
 def test_the_rest_of_the_page_may_change(page):
     assert differences(page) == ""
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        "<div class=promo>{}</div>",
+        "<div id=product-banner>{}</div>",
+        "<p class=countdown role=timer>{}</p>",
+        "<aside>{}</aside>",
+        "<marquee>{}</marquee>",
+    ],
+)
+@pytest.mark.parametrize("amount", ["Now $«20|25».00", "«20|25» credits", "<b>2</b><b>«0|5»</b>"])
+@pytest.mark.parametrize(
+    "layout", [form("{}"), "{}" + form("Delivery $5"), form("Total: $5") + "{}", "{}" + BUTTON]
+)
+def test_no_markup_takes_a_nearby_amount_out_of_the_guard(layout, wrapper, amount):
+    assert re.search("20.*25", differences(layout.format(wrapper.format(amount))))
+
+
+def test_a_distant_banner_counts_only_if_it_may_hold_the_price():
+    page = f"<div class=banner>$«20|25»</div>{PROSE}"
+    assert differences(page + form())
+    assert not differences(page + form("Total: $5"))
 
 
 def test_a_target_that_has_a_twin_now_is_not_chosen_between():

@@ -1,0 +1,104 @@
+"""Finds the alerts and field errors that a page is showing."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
+from django_browser_ops.reading.actions.surroundings import naming_words
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
+
+MAX_QUOTE_CHARS = 300
+MAX_INVALID_FIELDS = 50
+
+_NEVER_MESSAGES = {"a", "button", "code", "pre", "svg", *tree.FIELDS}
+_ERROR_MARKS = {"danger", "error", "errorlist", "errornote", "errors", "failure", "invalid"}
+_ALERT_MARKS = {"alert", "callout", "flash", "message", "notice", "notification", "toast"}
+_SUCCESS_MARKS = {"confirmation", "positive", "success", "valid"}
+_BAD_NEWS = re.compile(
+    r"\b(not|no longer|cannot|\w+n['’]t|unable|unsuccessful\w*|fail\w*|errors?|invalid|incorrect"
+    r"|wrong|expired|declined|denied|refused|rejected|required|missing|must|sorry|unavailable"
+    r"|unfortunately|but|however|already|try again|out of stock|sold out|nicht|pas)\b",
+    re.IGNORECASE,
+)
+_GOOD_NEWS = re.compile(
+    r"\b(success\w*|thanks?|saved|added|applied|updated|created|placed|sent|submitted|received"
+    r"|confirmed|completed|accepted|booked|subscribed|deleted|removed|done|welcome|(logged|signed)"
+    r" (in|out|up)|(order|payment) complete|erfolgreich|danke?|merci|succès|gracias|éxito)\b",
+    re.IGNORECASE,
+)
+
+
+def complaints(snapshot: Snapshot) -> list[str]:
+    """Return the text of each visible alert or field error, but not of success messages."""
+    found = list(_messages(snapshot))
+    said = " ".join(found)
+    found += [text for text in _field_errors(snapshot, said) if text not in said]
+    return [text[:MAX_QUOTE_CHARS] for text in found]
+
+
+def is_good_news(text: str) -> bool:
+    """Return whether a message is worded as a success."""
+    return bool(_GOOD_NEWS.search(text)) and not _BAD_NEWS.search(text)
+
+
+def _messages(snapshot: Snapshot) -> Iterator[str]:
+    # An element such as <div class="has-error"> wraps a field, and the message is further in.
+    wrappers: set[Element] = set()
+    for element in snapshot.root.iter(*tree.FIELDS, "main", "body"):
+        holder = element if tree.is_visible(element) else None
+        while holder is not None and holder not in wrappers:
+            wrappers.add(holder)
+            holder = holder.getparent()
+    pending = [snapshot.root]
+    while pending:
+        element = pending.pop()
+        if element.tag in _NEVER_MESSAGES:
+            continue
+        if element not in wrappers and _complains(snapshot, element):
+            if re.search(r"[^\W\d]{2}", text := snapshot.text(element)):
+                yield text
+        else:
+            pending += snapshot.children(element)[::-1]
+
+
+def _complains(snapshot: Snapshot, element: Element) -> bool:
+    marks = _marks(element)
+    if marks & _SUCCESS_MARKS:
+        return False
+    if marks & _ERROR_MARKS and not marks & {"boundary", "btn", "no"}:
+        return True
+    is_alert = tree.role_of(element) in ("alert", "alertdialog")
+    is_alert |= element.get("aria-live") == "assertive" or {"alert", "warning"} <= marks
+    if not (is_alert or marks & _ALERT_MARKS or tree.role_of(element) == "status"):
+        return False
+    inner = set[str]().union(*map(_marks, islice(snapshot.elements(element), 20)))
+    if inner & (_SUCCESS_MARKS | _ERROR_MARKS) and (not is_alert or inner & _SUCCESS_MARKS):
+        return False  # Its parts are judged one by one.
+    text = snapshot.text(element)
+    if is_alert and "info" not in marks:
+        return not is_good_news(text)
+    return len(text) <= MAX_QUOTE_CHARS and bool(_BAD_NEWS.search(text))
+
+
+def _marks(element: Element) -> set[str]:
+    # A heading's id repeats its words, as in <h2 id="common-errors">.
+    is_titled = element.tag in (*tree.HEADINGS, "section")
+    return naming_words(element, ("class",) if is_titled else ("class", "id", "data-type"))
+
+
+def _field_errors(snapshot: Snapshot, said: str) -> Iterator[str]:
+    """Yield the message of each invalid field, or its name if the page has ``said`` nothing."""
+    fields = snapshot.root.iterfind(".//*[@aria-invalid='true']")
+    labels = Labels(snapshot.root)
+    for field in islice(filter(tree.is_visible, fields), MAX_INVALID_FIELDS):
+        messages = labels.referred_to(field, "aria-errormessage")
+        if not messages and not said:  # A description may be only the field's help text.
+            messages = labels.referred_to(field, "aria-describedby")
+        if texts := [
+            text for each in messages if tree.is_visible(each) and (text := snapshot.text(each))
+        ]:
+            yield " ".join(texts)
+        elif not said:
+            yield f"{accessible_name(snapshot, field, labels.of(field)) or 'A field'} is invalid"
