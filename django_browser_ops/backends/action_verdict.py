@@ -103,7 +103,9 @@ def judge(endings: Iterable[Ending], *, method: str) -> Verdict:
             case Failed(own=True, never_left=False):
                 doubt = ending.message
             # Trackers are often refused, or cut off by the next page. That proves nothing.
-            case Failed() if counts and (own or not (ending.never_left or ending.aborted)):
+            case Failed() if counts and (
+                own or is_work or not (ending.never_left or ending.aborted)
+            ):
                 doubt = ending.message
             case Unanswered() if counts and (may_submit or ending.connection_lost):
                 doubt = f"{ending.endpoint} gave no answer."

@@ -87,6 +87,8 @@ class ActionRequests:
         if self._form_accepted and not isinstance(ending, Answered):
             return ending  # The form has its answer, so the requests beside it need none.
         mode = "navigate" if request.resource_type == "document" else self._modes.of(request.url)
+        if isinstance(ending, Failed) and not ending.own and (ending.never_left or ending.aborted):
+            mode = "no-cors"  # This is a tracker's usual fate, so only its path can say otherwise.
         return replace(ending, purpose=purpose_of(request.url, mode=mode))
 
     async def _answers(self) -> None:

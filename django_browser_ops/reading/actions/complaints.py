@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
-from django_browser_ops.reading.actions.surroundings import naming_words
+from django_browser_ops.reading.actions.surroundings import words_in
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
 
@@ -83,9 +83,11 @@ def _complains(snapshot: Snapshot, element: Element) -> bool:
 
 
 def _marks(element: Element) -> set[str]:
-    # A heading's id repeats its words, as in <h2 id="common-errors">.
-    is_titled = element.tag in (*tree.HEADINGS, "section")
-    return naming_words(element, ("class",) if is_titled else ("class", "id", "data-type"))
+    # A class such as "invalid:border-red" is a style for a state that the element may not be in.
+    names = [name for name in element.get("class", "").split() if ":" not in name]
+    if element.tag not in (*tree.HEADINGS, "section"):  # Their ids repeat the heading's words.
+        names += [element.get("id", ""), element.get("data-type", "")]
+    return words_in(" ".join(names))
 
 
 def _field_errors(snapshot: Snapshot, said: str) -> Iterator[str]:

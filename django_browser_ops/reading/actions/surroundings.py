@@ -4,7 +4,7 @@ What only looks like an advert may hold the price, so ``amounts.py`` reads the n
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
@@ -90,9 +90,7 @@ class Surroundings:
     def _totals(self) -> list[str]:
         root = self._snapshot.root
         found = [match[0] for match in TOTAL.finditer(self._text(root, self._restless))]
-        named = (
-            e for e in self._snapshot.elements(root, self._restless) if "total" in naming_words(e)
-        )
+        named = (e for e in self._snapshot.elements(root, self._restless) if "total" in _words(e))
         for element in islice(named, MAX_FIGURES):
             prices = FIGURE.findall(self.text(element))
             found += [price for price in prices if not any(price in f for f in found[:MAX_FIGURES])]
@@ -120,7 +118,7 @@ class Surroundings:
             element
             for element in self._elements()
             if (element.tag in _SIDE_TAGS or tree.role_of(element) == "complementary")
-            and not naming_words(element) & _ORDER_WORDS
+            and not _words(element) & _ORDER_WORDS
         }
 
     @cached_property
@@ -141,7 +139,7 @@ class Surroundings:
     def _is_restless(self, element: Element) -> bool:
         if element.tag in (*tree.FIELDS, "marquee") or tree.is_editable(element):
             return True
-        words = naming_words(element)
+        words = _words(element)
         if element in self._form_holders:
             return False
         if words & _TIMER_WORDS:
@@ -150,7 +148,10 @@ class Surroundings:
         return any(map(_ADVERT.fullmatch, words)) and not words & _ORDER_WORDS
 
 
-def naming_words(element: Element, attributes: Sequence[str] = _NAMING_ATTRIBUTES) -> set[str]:
-    """Return the lower-case words of an element's id, classes and other naming attributes."""
-    names = " ".join(element.get(attribute, "") for attribute in attributes)
+def _words(element: Element) -> set[str]:
+    return words_in(" ".join(element.get(attribute, "") for attribute in _NAMING_ATTRIBUTES))
+
+
+def words_in(names: str) -> set[str]:
+    """Return the lower-case words of ids and class names, such as "cartTotal" or "cart-total"."""
     return {word.lower() for word in _WORD.findall(names)}

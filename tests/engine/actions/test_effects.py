@@ -2,8 +2,9 @@
 
 import pytest
 
-from django_browser_ops import Action, Secret
+from django_browser_ops import Action, Secret, SourcePolicy
 from django_browser_ops.backends.playwright import action_requests, step_warnings
+from tests.conftest import LOOPBACK
 
 pytestmark = pytest.mark.browser
 
@@ -114,6 +115,13 @@ def test_a_secret_that_was_cut_short_is_not_quoted(site, carry_out, use_context)
     result = carry_out(site.serve("/", page), fill("{{secret:pin}}"), BUY)
 
     assert result.error.message.endswith('"code" does not hold what was typed.')
+    assert "correct" not in str(result.data)
+
+
+def test_a_payment_that_never_left_is_not_ok(site, other, carry_out, use_context):
+    use_context(source_policy=SourcePolicy(**LOOPBACK, resource_hosts=[site.host]))
+    page = button(post(site.serve("/a")) + post(other.url("/pay")))
+    assert carry_out(site.serve("/", page), BUY).status == "unknown"
 
 
 @pytest.mark.parametrize(

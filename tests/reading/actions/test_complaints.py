@@ -35,6 +35,7 @@ def test_a_complaint_is_found_once(html):
         "<div role=alert>Your order has been placed</div>",
         "<div role=alert class='alert alert-info'>We ship on Monday</div>",
         "<button class=btn-danger>Delete</button><b class=text-danger>*</b>",
+        "<span class=aria-invalid:ring-red>New</span>",
         "<h2 id=common-errors>Common errors</h2>",
     ],
 )
