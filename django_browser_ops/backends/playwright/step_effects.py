@@ -14,6 +14,8 @@ from django_browser_ops.values.action import Action
 from django_browser_ops.values.redaction import Redactor
 
 MAX_QUOTE_CHARS = 200
+SHORTEST_REMNANT = 4
+"""Scrubbing a shorter remnant of a secret would garble ordinary words."""
 
 # The browser's own messages quote parts of the value and its length, and it may be a secret.
 _RULES = {
@@ -68,11 +70,15 @@ class WrittenFields:
             if all(" ".join(each.split()) in chosen for each in wanted):
                 return ""
             now = ", ".join(label for _, label in held["options"])
-        elif is_same_value(wanted[0], now := held["text"]):
+            return f"{name} holds {_quote(now, self._redactor)}, which is not what was chosen."
+        now, is_secret = held["text"], self._redactor.finds(wanted[0])
+        if is_secret and len(now.strip()) >= SHORTEST_REMNANT:
+            self._redactor.add([now])  # The receipt would show what the page made of the secret.
+        if is_same_value(wanted[0], now):
             return ""
-        if held["secret"] or self._redactor.finds(wanted[0]):
+        if is_secret or held["secret"]:
             return f"{name} does not hold what was typed."
-        return f"{name} holds {_quote(now, self._redactor)}, which is not what was entered."
+        return f"{name} holds {_quote(now, self._redactor)}, which is not what was typed."
 
 
 @dataclass(frozen=True, slots=True)
