@@ -126,7 +126,8 @@ SHOWCASE = """<style>* { font: 16px monospace; transition: all 9s }
 <p class=print>VALUE</p><p><input value=VALUE> <input placeholder=VALUE>
 <select><option>VALUE</select> <textarea id=scripted></textarea></p><div id=host></div>
 <svg height=30><text y=20>VALUE</text></svg><iframe height=50 srcdoc="<tt>VALUE</tt>"></iframe>
-<p><input name=key> <textarea name=long></textarea> <input name=short maxlength=9></p>
+<p><input name=key> <textarea name=long></textarea>
+<input name=short oninput="value = value.slice(0, 3)"></p>
 <script>scripted.value = "VALUE"; host.attachShadow({mode: "open"}).append("VALUE")</script>"""
 
 
@@ -137,14 +138,14 @@ def showcase(value):
 @pytest.mark.browser
 def test_pictures_are_the_same_whatever_the_secrets(log_in, site, admin_user):
     actions = [
-        Action("fill", f"[name={name}]", TYPE.arguments) for name in ("long", "short", "key")
+        Action("fill", f"[name={name}]", TYPE.arguments) for name in ("long", "key", "short")
     ]
     pictures = []
     for cookie, secret in ((COOKIE, SECRET), (COOKIE[::-1], SECRET[::-1])):
         log_in(cookie, secret)
         approval = previewed(url=site.serve("/", showcase(cookie)), actions=actions)
         operation = approve(approval.pk, by=admin_user)
-        assert performed(operation).error is None
+        assert '"short" does not hold what was typed' in performed(operation).error.message
         pictures.append((picture(approval.preview), picture(operation)))
     assert pictures[0] == pictures[1]
 
