@@ -5,6 +5,8 @@ import pytest
 from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.errors import ProviderError
 from django_browser_ops.models import Artifact
+from tests.support.operations import stored
+from tests.support.proposals import previewed
 
 URL = "https://example.com/"
 CHALLENGE = "<h1>Verify you are human</h1>"
@@ -31,6 +33,12 @@ def read(browse, use_context):
 def test_a_challenge_is_never_content(read, arguments):
     assert read(CHALLENGE, **arguments) == ("BLOCKED", [])
     assert read(CHALLENGE, status=403, **arguments) == ("HTTP_ERROR", ["BOT_CHALLENGE"])
+
+
+@pytest.mark.usefixtures("transactional_db")
+def test_a_preview_of_a_challenge_is_blocked(use_context):
+    use_context(backend=FakeBackend({URL: CHALLENGE}))
+    assert stored(previewed(url=URL).preview).result.error.code == "BLOCKED"
 
 
 def test_an_error_page_that_cannot_be_read_is_still_an_http_error(read):

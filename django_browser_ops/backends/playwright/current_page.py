@@ -15,7 +15,13 @@ from django_browser_ops.backends.playwright.page_loader import PageLoader, RawSn
 from django_browser_ops.backends.playwright.readiness import NotReady
 from django_browser_ops.backends.playwright.refused_requests import RefusedRequests
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, Cancelled, FencedOut
+from django_browser_ops.errors import (
+    BrowserOpsError,
+    BudgetExhausted,
+    Cancelled,
+    FencedOut,
+    HttpError,
+)
 from django_browser_ops.reading.obstacles import is_bot_challenge
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.from_pdf import read_pdf
@@ -71,7 +77,11 @@ class CurrentPage:
 
     def arrive(self, session: Session, work: Coroutine[Any, Any, RawSnapshot]) -> Session:
         """Keep the snapshot that ``work`` gives, and return the session with its URL and status."""
-        return self._arrive(session, lambda: _parse(self.call(work)))
+        try:
+            return self._arrive(session, lambda: _parse(self.call(work)))
+        except HttpError:
+            navigation = self.loader.navigation
+            return replace(session, url=navigation.url, http_status=navigation.status)
 
     def _arrive(self, session: Session, take_snapshot: Callable[[], Snapshot]) -> Session:
         navigation = self.loader.navigation
@@ -110,7 +120,12 @@ class CurrentPage:
             raw = self.call(self.loader.first_snapshot(match_until=self._last_time_to_match()))
             snapshot = _parse(raw)
         readiness = raw.readiness
-        if self.loader.navigation.is_on_error_page or is_bot_challenge(snapshot):
+        # A challenge and an error status are the engine's to report.
+        if (
+            readiness.settled
+            or self.loader.navigation.is_on_error_page
+            or is_bot_challenge(snapshot)
+        ):
             return snapshot
         if readiness.reason is NotReady.NO_MATCH:
             limit = f"max_seconds={self._operation.budget.max_seconds:g}"
