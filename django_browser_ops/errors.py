@@ -82,9 +82,15 @@ class SchemaMismatch(BrowserOpsError):
 
 
 class ProviderError(BrowserOpsError):
-    """The browser, the backend, the model or the context factory failed."""
+    """The browser, the backend, the model, the storage or the context factory failed."""
 
     code = "PROVIDER_ERROR"
+
+
+class StorageFailed(ProviderError):
+    """A captured file could not be saved, as when the disk is full."""
+
+    retryable = True
 
 
 class SessionUnknown(BrowserOpsError):

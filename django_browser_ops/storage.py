@@ -2,6 +2,7 @@
 
 import contextlib
 import posixpath
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn, cast
 from uuid import UUID
@@ -11,6 +12,8 @@ from django.core.files.storage import FileSystemStorage, Storage, storages
 from django.core.signals import setting_changed
 from django.dispatch import receiver
 from django.utils.functional import LazyObject, empty
+
+from django_browser_ops.errors import StorageFailed
 
 ALIAS = "browser_ops"
 
@@ -39,6 +42,19 @@ _storage: Any = _ConfiguredStorage()
 def artifact_storage() -> Storage:
     """Return the storage for artifacts. A migration names this function by its dotted path."""
     return cast("Storage", _storage)
+
+
+@contextlib.contextmanager
+def saving(name: str, *, kind: str) -> Iterator[None]:
+    """Turn a failure to save the named file into ``StorageFailed``, and delete what was written."""
+    try:
+        yield
+    except Exception as error:  # Each storage raises exceptions of its own.
+        with contextlib.suppress(Exception):
+            artifact_storage().delete(name)
+        # An OSError's full text would show the server's paths to whoever reads the result.
+        cause = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+        raise StorageFailed(f"The {kind} could not be saved to the storage: {cause}") from error
 
 
 def delete_files(operation_id: UUID) -> None:

@@ -40,6 +40,7 @@ WARNING_ADVICE = {
     "SITE_COMPLAINED": "The site may have refused the action. Look on the site itself before "
     "anyone proposes it anew.",
     "DOWNLOAD_DROPPED": "If the file is needed, fetch it some other way.",
+    "FILE_NOT_STORED": "Free some disk space, or repair the storage.",
 }
 
 

@@ -35,6 +35,7 @@ _MEANINGS = {
     "BOT_CHALLENGE": _NEXT["BLOCKED"],
     "SITE_COMPLAINED": "The site may have refused the steps. Tell the user what it said.",
     "DOWNLOAD_DROPPED": "A step started a download, and the file was not kept.",
+    "FILE_NOT_STORED": "A captured file could not be saved. Steps that are done stay done.",
 }
 _OTHERWISE = "The fault is the host's. Try once more if retryable is true; else tell the user."
 

@@ -5,9 +5,12 @@ from collections.abc import Callable
 
 from django_browser_ops.conf import conf
 from django_browser_ops.db.polling import pauses
+from django_browser_ops.db.pooling import release_connections
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.notifications import notify
+from django_browser_ops.lifecycle.reserve import keep_place
 from django_browser_ops.models import Operation
+from django_browser_ops.models.backlog import must_give_way
 from django_browser_ops.models.polled_queries import outcome_of
 from django_browser_ops.runner.attempt import abort, attempt
 from django_browser_ops.runner.reaper import reap
@@ -25,12 +28,14 @@ def perform_inline(operation: Operation, *, will_return: bool = False) -> Result
     # Long enough for a similar operation to finish, or for a dead worker's slot to be recovered.
     timeout = operation.request.full_budget(conf.budget).max_seconds + 2 * conf.lease_seconds
     message = (operation.pk, operation.actor_id, operation.run_id, operation.request_digest)
+    release_connections()
     for pause in pauses(timeout):
         time.sleep(pause)
-        if attempt(*message) == "attached":
+        if must_give_way(operation) or attempt(*message) == "attached":
             reap(actor_id=operation.actor_id)
         if outcome_of(operation.pk) != "":
             break
+        keep_place(operation)
     operation.refresh_from_db()
     if result := operation.result:
         return result
@@ -47,6 +52,7 @@ def wait_inline(operation: Operation, *, give_up: Callable[[], bool]) -> Result 
 
     Returns ``None`` if ``give_up`` returned true before there was a result.
     """
+    release_connections()
     for pause in pauses():
         if give_up() or outcome_of(operation.pk) != "":
             break

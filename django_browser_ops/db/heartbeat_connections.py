@@ -2,6 +2,7 @@
 
 Each operation renews its lease from a new thread (``lifecycle/heartbeat.py``), and Django gives
 each thread a connection of its own. Without the pool, PostgreSQL would fork for every operation.
+Where Django has a pool of its own, heartbeats use that, and this one stays empty.
 """
 
 import contextlib

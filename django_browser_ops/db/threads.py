@@ -6,6 +6,7 @@ from typing import TypeVar
 from asgiref.sync import sync_to_async
 from django.db import connections
 
+from django_browser_ops.db.pooling import release_connections
 from django_browser_ops.db.transactions import connection
 
 T = TypeVar("T")
@@ -24,4 +25,5 @@ async def in_own_thread(work: Callable[[], T]) -> T:
     # refuses a caller's transaction, or joins a test case's.
     if await sync_to_async(lambda: connection().in_atomic_block)():
         return await sync_to_async(work)()
+    await sync_to_async(release_connections)()
     return await sync_to_async(closing_connections, thread_sensitive=False)()

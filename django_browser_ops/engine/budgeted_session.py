@@ -5,7 +5,7 @@ from typing import Any
 
 from django_browser_ops.backends import Backend, Session
 from django_browser_ops.engine.records import Journal
-from django_browser_ops.errors import Blocked, BudgetExhausted, HttpError
+from django_browser_ops.errors import Blocked, BudgetExhausted, HttpError, StorageFailed
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.obstacles import is_bot_challenge, is_empty
 from django_browser_ops.reading.snapshot import Snapshot
@@ -97,7 +97,12 @@ class BudgetedSession:
             raise BudgetExhausted(f"The {kind} is larger than {MAX_FILE_BYTES:,} bytes.")
         content_type = media_type_of(content) or "application/octet-stream"
         file = CapturedFile(kind=kind, content_type=content_type, content=content)
-        self._journal.keep(file)
+        try:
+            self._journal.keep(file)
+        except StorageFailed as error:
+            # An action goes on without its screenshot, since its steps are done all the same.
+            self._operation.warn("FILE_NOT_STORED", error.message)
+            raise
         return file
 
     @property

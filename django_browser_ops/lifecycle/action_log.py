@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet
 
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import lock
 from django_browser_ops.errors import ApprovalRequired
 from django_browser_ops.lifecycle.approvals import approved_request, check_unexpired
@@ -17,6 +18,7 @@ class StoredActionLog:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
 
+    @borrowed_connections()
     def approved_targets(self) -> list[Target]:
         return self._check(self._approval.first()).targets
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from django_browser_ops.conf import conf
 from django_browser_ops.db.heartbeat_connections import heartbeat_pool
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import DATABASE_TROUBLE, connection, drop_connection
 from django_browser_ops.egress.switch import clock
 from django_browser_ops.lifecycle.lease import Lease
@@ -40,7 +41,9 @@ def _beat(lease: Lease, done: threading.Event) -> None:
         while not lease.switch.lease_lapsed and lease.switch.remaining >= -CLEAN_UP_SECONDS:
             due = (now := clock()) - renewed >= renew_every
             try:
-                if not (lease.renew() if due else lease.is_held()):
+                with borrowed_connections():
+                    is_held = lease.renew() if due else lease.is_held()
+                if not is_held:
                     lease.lose()
                     return
                 if due:

@@ -14,6 +14,7 @@ from django.db.models.functions import Greatest, Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     connection,
@@ -31,6 +32,7 @@ from django_browser_ops.models import Actor, Artifact, Event, Operation
 from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.models.polled_queries import fence_of
 from django_browser_ops.models.states import LEASED, SETTLED, State
+from django_browser_ops.storage import saving
 from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
@@ -137,7 +139,8 @@ class Lease:
             content_type=file.content_type,
             size=len(file.content),
         )
-        artifact.file.save(artifact.path, ContentFile(file.content), save=False)
+        with saving(artifact.path, kind=file.kind):
+            artifact.file.save(artifact.path, ContentFile(file.content), save=False)
         self._artifacts.append(artifact)
 
     def store(self, result: Result, *, refused: list[str]) -> None:
@@ -206,10 +209,12 @@ class Lease:
 
     def _commit(self, attempt: Callable[[], object]) -> None:
         """Run a write, retrying after database errors for as long as the lease lasts."""
+        release_connections()  # The host's backend or storage may have taken one.
         while not self.switch.lease_lapsed:
             try:
-                if attempt():
-                    return
+                with borrowed_connections():
+                    if attempt():
+                        return
                 break
             except DATABASE_TROUBLE:
                 if connection().in_atomic_block:

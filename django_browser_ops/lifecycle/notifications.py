@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
@@ -29,11 +30,14 @@ def needs_notifying(operation: Operation) -> bool:
     return operation_finished.has_listeners(Operation) or _awaits_review(operation)
 
 
+@borrowed_connections()
 def notify(operation_id: UUID) -> None:
     """Send the operation's signals if they are still due, and record that they were sent."""
     row = Operation.objects.filter(pk=operation_id, signal_due_at__isnull=False)
     try:
-        if operation := row.first():
+        with borrowed_connections():  # A receiver may be slow.
+            operation = row.first()
+        if operation:
             _send(operation)
             row.update(signal_due_at=None)
     except DATABASE_TROUBLE:
@@ -50,8 +54,13 @@ def notify_overdue(*, actor_id: str | None, limit: int) -> int:
     if actor_id is not None:
         overdue = overdue.filter(actor_id=actor_id)
     sent = 0
-    for operation_id in list(overdue.values_list("pk", flat=True)[:limit]):
-        if overdue.filter(pk=operation_id).update(signal_due_at=from_now(conf.lease_seconds)):
+    with borrowed_connections():
+        operation_ids = list(overdue.values_list("pk", flat=True)[:limit])
+    for operation_id in operation_ids:
+        with borrowed_connections():
+            row = overdue.filter(pk=operation_id)
+            is_ours = row.update(signal_due_at=from_now(conf.lease_seconds))
+        if is_ours:
             notify(operation_id)
             sent += 1
     return sent
@@ -66,7 +75,9 @@ def _send(operation: Operation) -> None:
         # Django logs a receiver's failure, and goes on to the next.
         operation_finished.send_robust(Operation, operation=operation)
         if _awaits_review(operation):
-            for approval in Approval.objects.filter(OPEN, preview=operation):
+            with borrowed_connections():
+                approvals = list(Approval.objects.filter(OPEN, preview=operation))
+            for approval in approvals:
                 approval_requested.send_robust(Approval, approval=approval)
     except AttributeError:
         # Django's own logging raises this for a receiver with no __qualname__, such as a partial.

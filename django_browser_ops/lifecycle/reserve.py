@@ -5,12 +5,15 @@ import json
 from django.db import IntegrityError, transaction
 
 from django_browser_ops.conf import conf
-from django_browser_ops.db.transactions import database
+from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.transactions import database, from_now
 from django_browser_ops.errors import BudgetExhausted, NotAuthorized
 from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation
 from django_browser_ops.models.states import State
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.text import check_text
+
+AWAITED_SECONDS = 5
 
 
 def reserve(
@@ -49,6 +52,13 @@ def reserve(
             raise
         return _attach(operation)
     return operation
+
+
+@borrowed_connections()
+def keep_place(operation: Operation) -> None:
+    """Record that a caller waits to start this operation, so that later ones give way to it."""
+    row = Operation.objects.filter(pk=operation.pk, state=State.RESERVED)
+    row.update(awaited_until=from_now(AWAITED_SECONDS))
 
 
 def _check_backlog(actor_id: str) -> None:

@@ -1,13 +1,13 @@
-"""Deleting old operations and learned selectors."""
+"""Deleting old operations, learned selectors and actors."""
 
 from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from django_browser_ops.models import Approval, LearnedSelectors, Operation
+from django_browser_ops.models import Actor, Approval, LearnedSelectors, Operation
 from django_browser_ops.models.approval import OPEN
-from django_browser_ops.models.states import SETTLED
+from django_browser_ops.models.states import SETTLED, State
 
 BATCH = 500
 
@@ -16,7 +16,8 @@ def prune(older_than: timedelta) -> int:
     """Delete settled operations that finished this long ago, a short transaction at a time.
 
     One whose ``operation_finished`` is still due stays until that has been sent. Selectors that
-    were learned that long ago go too, since they hold words from pages.
+    were learned that long ago go too, since they hold words from pages, and so do
+    actors that have no operation left.
     """
     cutoff = timezone.now() - older_than
     old = Operation.objects.filter(finished_at__lt=cutoff)
@@ -29,4 +30,16 @@ def prune(older_than: timedelta) -> int:
         Operation.objects.filter(pk__in=batch).only("request_json").delete()
         deleted += len(batch)
     LearnedSelectors.objects.filter(learned_at__lt=cutoff).delete()
+    _prune_actors()
     return deleted
+
+
+def _prune_actors() -> None:
+    # Naming every state lets the lookup use the index that starts with it.
+    operations = Operation.objects.filter(state__in=State.values, actor_id=OuterRef("pk"))
+    idle = Actor.objects.exclude(Exists(operations)).order_by("pk")
+    last = ""
+    while batch := list(idle.filter(pk__gt=last).values_list("pk", flat=True)[:BATCH]):
+        # The delete waits for a lease that has the row locked, so no two count slots at once.
+        idle.filter(pk__in=batch).delete()
+        last = batch[-1]

@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.db.polling import pauses
+from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.polled_queries import outcome_of
@@ -27,6 +28,7 @@ class Actor(PrimaryModel):
     """The row that is locked while an actor's slots are counted.
 
     Operations have no foreign key to it, because inserting one would then wait for that lock.
+    It holds no data, so it may be deleted at any time: the next lease makes it again.
     """
 
     actor_id = models.CharField(primary_key=True, max_length=MAX_ID_LENGTH)
@@ -52,6 +54,7 @@ class Operation(PrimaryModel):
         request_json: The stored form of ``request``.
         request_digest: A digest of every argument that shapes the work.
         max_concurrent: The operation starts only while its actor holds fewer slots than this.
+        awaited_until: Until when a ``run`` is known to be waiting to start it, or ``None``.
         state: A value of ``State``.
         fence: A counter that rises when the operation is leased or taken from its worker, so that a
             late worker cannot write.
@@ -92,6 +95,7 @@ class Operation(PrimaryModel):
     request_json = models.TextField()
     request_digest = models.CharField(max_length=64)
     max_concurrent = models.PositiveIntegerField()
+    awaited_until = models.DateTimeField(null=True)
 
     state = models.CharField(max_length=16, choices=State, default=State.RESERVED)
     fence = models.PositiveIntegerField(default=0)
@@ -172,7 +176,7 @@ class Operation(PrimaryModel):
             InvalidInput: The call is inside a transaction, or ``timeout`` is not a number.
             Operation.DoesNotExist: The operation was rolled back or deleted.
         """
-        refuse_open_transaction("wait()")
+        _prepare_to_wait("wait()")
         for pause in pauses(timeout):
             time.sleep(pause)
             if result := self._poll():
@@ -185,13 +189,14 @@ class Operation(PrimaryModel):
         Args:
             timeout: The most seconds to wait, or ``None`` for no limit.
         """
-        await sync_to_async(refuse_open_transaction)("await_result()")
+        await sync_to_async(_prepare_to_wait)("await_result()")
         for pause in pauses(timeout):
             await asyncio.sleep(pause)
             if result := await sync_to_async(self._poll)():
                 return result
         raise await sync_to_async(self._timeout)(timeout)
 
+    @borrowed_connections()
     def _poll(self) -> Result | None:
         outcome = outcome_of(self.pk)
         if outcome is None:
@@ -200,10 +205,16 @@ class Operation(PrimaryModel):
             self.refresh_from_db()
         return self.result
 
+    @borrowed_connections()
     def _timeout(self, timeout: float | None) -> TimeoutError:
         self.refresh_from_db()
         hint = " Is `manage.py runbrowserworker` running?" if self.state == State.RESERVED else ""
         return TimeoutError(f"Operation {self.id} is still {self.state} after {timeout} s.{hint}")
+
+
+def _prepare_to_wait(call: str) -> None:
+    refuse_open_transaction(call)
+    release_connections()
 
 
 class Event(PrimaryModel):

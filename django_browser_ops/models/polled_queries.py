@@ -10,12 +10,14 @@ from uuid import UUID
 from django.apps import apps
 from django.db.models import UUIDField
 
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import connection
 from django_browser_ops.models.states import State
 
 _ID: Any = UUIDField()
 
 
+@borrowed_connections()
 def outcome_of(operation_id: UUID) -> str | None:
     """Return the result's status: empty if there is none yet, ``None`` for a missing operation."""
     outcome: str | None = _ask("SELECT outcome FROM {} WHERE id = %s", _stored(operation_id))

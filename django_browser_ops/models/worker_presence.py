@@ -8,7 +8,7 @@ from django_browser_ops.models.operation import MAX_ID_LENGTH
 
 
 class Presence(PrimaryModel):
-    """A worker's record that it is alive. Only monitoring reads it; recovery relies on leases.
+    """A worker's record that it is alive. Recovery never reads it, and relies on leases.
 
     Attributes:
         name: The worker's ``host:pid``.

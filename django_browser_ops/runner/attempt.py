@@ -7,6 +7,7 @@ from ada_url import URL
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
@@ -55,6 +56,7 @@ def attempt(operation_id: UUID | str, actor_id: str, run_id: str, request_digest
     return lease
 
 
+@borrowed_connections()
 def perform_leased(lease: Lease) -> str:
     """Run a leased operation to its end, send its signal, and return how it ended."""
     operation = lease.operation
@@ -80,6 +82,7 @@ def abort(cause: str) -> list[Lease]:
     return leases
 
 
+@borrowed_connections()
 def _lease(operation_id: UUID | str, actor_id: str, run_id: str, digest: str) -> Lease | Declined:
     refuse_open_transaction("perform()")
     brief = Operation.objects.only(
@@ -141,6 +144,7 @@ def _prepare(lease: Lease) -> Execution | None:
     return Execution(leased, backend_of(context), records)
 
 
+@borrowed_connections()
 def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:
     """Give up the operation, if nobody has taken it yet, and report the session's closure."""
     operation = lease.operation

@@ -8,6 +8,7 @@ from django.utils.module_loading import import_string
 
 from django_browser_ops import backends
 from django_browser_ops.conf import conf
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderError
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
@@ -30,6 +31,7 @@ def backend_of(context: Context) -> backends.Backend:
     return context.backend if isinstance(context.backend, backends.Backend) else default_backend()
 
 
+@borrowed_connections()
 def build_context(operation: Operation) -> Context:
     """Call the context factory, and check that its context is this actor's and this run's."""
     actor_id, run_id = operation.actor_id, operation.run_id

@@ -15,6 +15,7 @@ from django.conf import settings
 from django.db import transaction
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import DATABASE_TROUBLE, database, drop_connection
 from django_browser_ops.models.backlog import next_of, waiting_actors
 from django_browser_ops.values.budget import LIMITS
@@ -115,7 +116,9 @@ def _send_next(actor_id: str, queue: "Queue") -> bool:
 def _send_missing(queue: "Queue") -> int:
     # Read once, since a search of the queue for each actor would be quadratic.
     queued, sent = set(queue.get_job_ids()), 0
-    for waiting in map(next_of, waiting_actors()):
+    with borrowed_connections():
+        next_ones = [next_of(actor_id) for actor_id in waiting_actors()]
+    for waiting in next_ones:
         if waiting and str(waiting.id) not in queued:
             sent += _send_next(waiting.actor_id, queue)
     return sent

@@ -5,10 +5,12 @@ import logging
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from django_browser_ops.backends import Backend, UnsettledOperation
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.closure import begin_reconciling, confirm_closed
@@ -40,16 +42,25 @@ def reap(*, actor_id: str | None = None) -> Reaped:
     Fencing comes first: until then, a worker could still open a session that a backend has just
     reported closed.
     """
-    # The order keeps SQLite on the index after ANALYZE has told it that most rows share a state.
-    operations = Operation.objects.order_by("state", "actor_id")
-    operations = operations.defer("request_json", "result_json")
-    if actor_id is not None:
-        operations = operations.filter(actor_id=actor_id)
-    expired = sum(map(_expire, operations.filter(LEASE_EXPIRED)[:BATCH]))
-    due = operations.filter(state__in=UNCONFIRMED, reconcile_due_at__lte=Now())
-    closed = sum(map(_reconcile, due[:BATCH]))
-    notified = notify_overdue(actor_id=actor_id, limit=BATCH)
+    expired = fence_expired(actor_id=actor_id)
+    closed = reconcile_due(actor_id=actor_id)
+    notified = send_overdue_signals(actor_id=actor_id)
     return Reaped(expired=expired, closed=closed, notified=notified)
+
+
+def fence_expired(*, actor_id: str | None = None) -> int:
+    """Fence the operations whose lease has run out, and return how many there were."""
+    return sum(map(_expire, _batch(LEASE_EXPIRED, actor_id)))
+
+
+def reconcile_due(*, actor_id: str | None = None) -> int:
+    """Ask backends about the unconfirmed sessions that are due, and return how many are closed."""
+    due = Q(state__in=UNCONFIRMED, reconcile_due_at__lte=Now())
+    return sum(map(_reconcile, _batch(due, actor_id)))
+
+
+def send_overdue_signals(*, actor_id: str | None = None) -> int:
+    return notify_overdue(actor_id=actor_id, limit=BATCH)
 
 
 def reconcile_now(operation_id: UUID) -> None:
@@ -59,6 +70,15 @@ def reconcile_now(operation_id: UUID) -> None:
     if operation := row.filter(state__in=UNCONFIRMED).first():
         _reconcile(operation)
         notify_overdue(actor_id=operation.actor_id, limit=BATCH)
+
+
+@borrowed_connections()
+def _batch(condition: Q, actor_id: str | None) -> list[Operation]:
+    # The order keeps SQLite on the index after ANALYZE has told it that most rows share a state.
+    operations = Operation.objects.filter(condition).order_by("state", "actor_id")
+    if actor_id is not None:
+        operations = operations.filter(actor_id=actor_id)
+    return list(operations.defer("request_json", "result_json")[:BATCH])
 
 
 def _expire(operation: Operation) -> bool:

@@ -6,6 +6,7 @@ import threading
 from django.db import connections
 
 from django_browser_ops.db.polling import pauses
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
@@ -57,6 +58,7 @@ class DatabaseSource:
                     return lease
         return None
 
+    @borrowed_connections()
     def _take(self) -> Lease | None:
         was_connected = connection().connection is not None
         try:

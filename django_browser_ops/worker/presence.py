@@ -7,6 +7,7 @@ from django.db import connections
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
@@ -26,9 +27,10 @@ def stay_present(concurrency: int, stopped: threading.Event) -> None:
     while not stopped.is_set():
         signs = facts | {"expires_at": from_now(conf.lease_seconds)}
         try:
-            if not own.update(**signs):
-                Presence.objects.create(name=worker_name(), **signs)
-                Presence.objects.filter(expires_at__lt=from_now(-FORGET_AFTER_SECONDS)).delete()
+            with borrowed_connections():
+                if not own.update(**signs):
+                    Presence.objects.create(name=worker_name(), **signs)
+                    Presence.objects.filter(expires_at__lt=from_now(-FORGET_AFTER_SECONDS)).delete()
         except DATABASE_TROUBLE:
             drop_connection()
         stopped.wait(conf.lease_seconds / 3)

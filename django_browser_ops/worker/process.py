@@ -11,6 +11,7 @@ from django.db import connections
 
 from django_browser_ops.conf import conf
 from django_browser_ops.db.heartbeat_connections import heartbeat_pool
+from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     close_stale_connections,
@@ -24,7 +25,7 @@ from django_browser_ops.models.backlog import next_of, waiting_actors
 from django_browser_ops.runner import attempt
 from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.dispatch import dispatch_lost
-from django_browser_ops.runner.reaper import reap
+from django_browser_ops.runner.reaper import fence_expired, reconcile_due, send_overdue_signals
 from django_browser_ops.worker.database import DatabaseSource
 from django_browser_ops.worker.presence import stay_present
 
@@ -33,6 +34,8 @@ logger = logging.getLogger(__name__)
 ABORT_SECONDS = 3
 LONGEST_REAP_INTERVAL = 5
 _ABORTED = "The worker was aborted by a second signal"
+# Each has a thread, so that a slow backend or receiver of the host's delays no other duty.
+_REAPER_DUTIES = (fence_expired, reconcile_due, send_overdue_signals, dispatch_lost)
 
 
 class Worker:
@@ -58,9 +61,11 @@ class Worker:
         self._stop_requests += 1
 
     def run(self) -> None:
+        release_connections()
         self._warm_up()
         if self._burst:
-            self._recover()
+            for duty in _REAPER_DUTIES:
+                _recover(duty)
         serve = self._source()
         # What is loaded by now stays, so full collections, which stop every thread, can skip it.
         gc.collect()
@@ -73,8 +78,8 @@ class Worker:
 
     def _work(self, serve: Callable[[], None]) -> None:
         threads = [_start(self._keep_serving, serve) for _ in range(self._concurrency)]
-        reaper = _start(self._keep_reaping)
-        present = _start(stay_present, self._concurrency, self._stopped)
+        beside = [_start(self._keep_reaping, duty) for duty in _REAPER_DUTIES]
+        beside.append(_start(stay_present, self._concurrency, self._stopped))
         logger.info("Worker %s is ready, for %d at once.", worker_name(), self._concurrency)
         try:
             while not self._stop_requests and not (self._burst and self._is_drained()):
@@ -82,8 +87,7 @@ class Worker:
         finally:
             self._drain(threads)
             self._stopped.set()
-            reaper.join(ABORT_SECONDS)
-            present.join(ABORT_SECONDS)
+            _join(beside)
             default_backend().close()
 
     def _warm_up(self) -> None:
@@ -113,27 +117,18 @@ class Worker:
                 logger.exception("A worker thread failed, and starts again.")
                 self._stopping.wait(1)
 
-    def _keep_reaping(self) -> None:
+    def _keep_reaping(self, duty: Callable[[], int]) -> None:
         pause = 0.0
         while not self._stopped.wait(pause):
             started = time.monotonic()
-            self._recover()
+            _recover(duty)
             # With very many actors waiting, a pass is slow. It may take a tenth of the time.
             spent = time.monotonic() - started
             interval = min(conf.lease_seconds / 8, LONGEST_REAP_INTERVAL)
             pause = min(max(interval, spent * 10), conf.lease_seconds / 4)
         connections.close_all()
 
-    def _recover(self) -> None:
-        try:
-            close_stale_connections()  # Factories and receivers run here too.
-            reap()
-            dispatch_lost()
-        except DATABASE_TROUBLE:
-            drop_connection()
-        except Exception:
-            logger.exception("Reaping failed.")
-
+    @borrowed_connections()
     def _is_drained(self) -> bool:
         """Return whether nothing runs here, and all waiting work needs slots held elsewhere."""
         waiting = (next_of(actor, once_free=worker_name()) for actor in waiting_actors())
@@ -158,11 +153,26 @@ class Worker:
         for lease in attempt.abort(_ABORTED):
             operation = lease.operation
             logger.warning("Operation %s is aborted.", operation.pk, extra=log_fields(operation))
-        deadline = time.monotonic() + ABORT_SECONDS
-        for thread in threads:
-            thread.join(max(0, deadline - time.monotonic()))
+        _join(threads)
         for lease in list(attempt.running):  # Their backends ignored the switch.
             fencing.abandon(lease.operation, _ABORTED)
+
+
+@borrowed_connections()
+def _recover(duty: Callable[[], int]) -> None:
+    try:
+        close_stale_connections()  # Factories and receivers run here too.
+        duty()
+    except DATABASE_TROUBLE:
+        drop_connection()
+    except Exception:
+        logger.exception("Reaping failed.")
+
+
+def _join(threads: list[threading.Thread]) -> None:
+    deadline = time.monotonic() + ABORT_SECONDS
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
 
 
 def _start(target: Callable[..., None], *args: object) -> threading.Thread:

@@ -5,12 +5,12 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from django_browser_ops import rerun
+from django_browser_ops import Budget, rerun
 from django_browser_ops.lifecycle import retention
 from django_browser_ops.management.commands.browserops import age
-from django_browser_ops.models import Event, Operation
+from django_browser_ops.models import Actor, Event, Operation
 from django_browser_ops.models.states import SETTLED, State
-from tests.support.operations import ACTOR, deliver, reserved, stored
+from tests.support.operations import ACTOR, at_once, deliver, leased, reserved, stored
 
 pytestmark = pytest.mark.django_db
 
@@ -66,3 +66,26 @@ def test_ages_are_read_as_people_write_them(text, hours):
 def test_any_other_age_is_refused(text):
     with pytest.raises(CommandError, match="such as 30d"):
         prune(text)
+
+
+def test_an_actor_goes_with_its_last_operation(monkeypatch):
+    monkeypatch.setattr(retention, "BATCH", 1)
+    for actor_id, days_ago in {"gone": 31, "recent": 1, "gone too": 40}.items():
+        finished(days_ago, actor_id=actor_id)
+        Actor.objects.create(pk=actor_id)
+    leased(actor_id="running")
+    prune("30d")
+    assert set(Actor.objects.values_list("pk", flat=True)) == {"recent", "running"}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_pruning_an_actor_during_its_leases_lets_none_exceed_the_slots():
+    def race(index):
+        if index < 2:
+            return retention.prune(timedelta(days=1))
+        return leased(actor_id=actor_id, budget=Budget(max_concurrent=1))
+
+    for actor_id in "abcde":
+        Actor.objects.create(pk=actor_id)
+        at_once(6, race)
+        assert Operation.objects.filter(actor_id=actor_id, state=State.STARTING).count() == 1

@@ -7,16 +7,18 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from django_browser_ops import Budget
+from django_browser_ops import Budget, run
+from django_browser_ops.db.transactions import from_now
 from django_browser_ops.errors import BudgetExhausted
-from django_browser_ops.models import Operation
-from django_browser_ops.models.backlog import next_of, waiting_actors
+from django_browser_ops.models import Operation, Presence
+from django_browser_ops.models.backlog import COURTESY, must_give_way, next_of, waiting_actors
 from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.reaper import reap
 from django_browser_ops.worker.database import DatabaseSource
 from django_browser_ops.worker.process import Worker
-from tests.support.operations import ACTOR, at_once, deliver, leased, reserved
+from tests.support.operations import ACTOR, REQUEST, at_once, deliver, leased, reserved
 from tests.support.rows import copy_operation
+from tests.support.waiting import until
 
 
 @pytest.fixture(params=["database", "queue"])
@@ -33,13 +35,91 @@ def test_actors_take_turns(db):
     assert list(waiting_actors(after="b")) == ["c", "a", "b"]
 
 
-def test_an_actors_oldest_operation_with_a_slot_is_next(db):
-    narrow, wide = (reserved(budget=Budget(max_concurrent=slots)) for slots in (1, 2))
-    assert next_of(ACTOR).id == narrow.pk
-    leased()
+def limited(slots):
+    return reserved(budget=Budget(max_concurrent=slots))
+
+
+def test_an_operation_that_waits_for_a_slot_is_overtaken_only_until_that_keeps_it_waiting(db):
+    running = leased().operation
+    narrow, wide, later = limited(1), limited(4), limited(4)
     assert next_of(ACTOR).id == wide.pk
-    leased()
+    put(wide, "active")
     assert next_of(ACTOR) is None
+    put(running, "closed")
+    assert next_of(ACTOR) is None
+    put(wide, "closed")
+    assert next_of(ACTOR).id == narrow.pk
+    put(narrow, "active")
+    assert next_of(ACTOR).id == later.pk
+
+
+def put(operation, state):
+    Operation.objects.filter(pk=operation.pk).update(state=state)
+
+
+def test_what_an_unconfirmed_session_blocks_holds_nothing_up(db):
+    _, lost, wide = limited(1), limited(4), limited(4)
+    put(lost, "unknown")
+    assert next_of(ACTOR).id == wide.pk
+
+
+def overlap(fake):
+    """Make each page last until the next has begun, unless none begins: a slot stays taken."""
+    begun = threading.Condition()
+
+    def visit():
+        with begun:
+            begun.notify_all()
+            begun.wait(0.3)
+
+    fake.before["navigate"] = visit
+
+
+def started_before(operation):
+    operation.refresh_from_db()
+    return Operation.objects.filter(started_at__lt=operation.started_at).count()
+
+
+@pytest.mark.slow
+def test_later_operations_do_not_starve_one_that_must_start_alone(either_dispatch, fake):
+    overlap(fake)
+    reserved()
+    narrow = limited(1)
+    copy_operation(reserved(), 20)
+    call_command("runbrowserworker", "--burst", "--concurrency=3", verbosity=0)
+    assert started_before(narrow) <= 4
+    assert set(Operation.objects.values_list("outcome", flat=True)) == {"ok"}
+
+
+@pytest.mark.slow
+def test_nor_do_later_calls_of_run(transactional_db, fake):
+    overlap(fake)
+    finished = threading.Event()
+
+    def call(index):
+        if index:
+            for _ in range(100):
+                assert finished.is_set() or run(**REQUEST).status == "ok"
+            return None
+        until(lambda: "navigate" in fake.calls)
+        result = run(**REQUEST, budget=Budget(max_concurrent=1))
+        finished.set()
+        return Operation.objects.get(pk=result.operation_id)
+
+    narrow = at_once(4, call)[0]
+    later = Operation.objects.filter(created_at__gt=narrow.created_at)
+    assert later.filter(started_at__lt=narrow.started_at).count() <= 10
+
+
+def test_run_gives_way_only_to_an_operation_that_somebody_will_start(db):
+    limited(1)
+    wide, equal = limited(4), limited(1)
+    assert not must_give_way(wide)
+    Presence.objects.create(name="worker", concurrency=1, expires_at=from_now(60))
+    assert (must_give_way(wide), must_give_way(equal)) == (True, True)
+    wide.created_at = equal.created_at = wide.created_at - COURTESY
+    Operation.objects.update(created_at=wide.created_at - COURTESY)
+    assert (must_give_way(wide), must_give_way(equal)) == (True, False)
 
 
 def test_a_full_backlog_refuses_new_work_of_that_actor_only(db, configure):
@@ -112,7 +192,7 @@ def test_no_query_of_a_worker_passes_over_finished_rows(db, fake, backlog):
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
         with CaptureQueriesContext(connection) as queries:
-            reserved()
+            must_give_way(reserved())
             DatabaseSource(threading.Event())._take()
             reap()
         table = Operation._meta.db_table
@@ -121,6 +201,6 @@ def test_no_query_of_a_worker_passes_over_finished_rows(db, fake, backlog):
         for sql in reads:
             cursor.execute(f"{connection.ops.explain_query_prefix()} {sql}")
             plan = str(cursor.fetchall())
-            assert "Seq Scan" not in plan, sql
+            assert f"Seq Scan on {table}" not in plan, sql
             assert f"SCAN {table}" not in plan, sql
             assert "browser_ops_one_per_key" not in plan, sql

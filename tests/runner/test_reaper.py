@@ -1,3 +1,6 @@
+import threading
+from types import SimpleNamespace
+
 import pytest
 from django.core.management import call_command
 from django.utils import timezone
@@ -7,8 +10,10 @@ from django_browser_ops.backends import FakeBackend
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.errors import FencedOut
 from django_browser_ops.models import Operation
+from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.reaper import Reaped, reap
 from django_browser_ops.values.result import Result
+from django_browser_ops.worker.process import Worker
 from tests.support.operations import (
     ACTOR,
     at_once,
@@ -19,6 +24,7 @@ from tests.support.operations import (
     run_out,
     stored,
 )
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -112,3 +118,32 @@ def test_the_command_frees_slots_and_queues_what_waits(queue, capsys):
     call_command("browserops", "reap")
     assert queue.job_ids == [str(each.pk) for each in waiting]
     assert "Fenced 1 expired leases, confirmed 1 sessions closed" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("slow", ["receiver", "backend"])
+def test_the_hosts_slow_code_does_not_delay_fencing(fake, configure, monkeypatch, slow):
+    configure(LEASE_SECONDS=2)
+    monkeypatch.setattr(default_backend(), "warm", lambda spares: SimpleNamespace(sandboxed=True))
+    worker, entered, over = Worker(concurrency=1), threading.Event(), threading.Event()
+
+    def hang(**kwargs):
+        entered.set()
+        over.wait(60)
+
+    def work(index):
+        if index:
+            return worker.run()
+        try:
+            lost(fake.name)
+            assert entered.wait(30)
+            second = lost()
+            return until(lambda: stored(second).outcome)
+        finally:
+            over.set()
+            worker.stop()
+
+    if slow == "backend":
+        fake.before["reconcile"] = hang
+    with receiving(hang if slow == "receiver" else lambda **_: None):
+        assert at_once(2, work)[0] == "unknown"

@@ -11,6 +11,7 @@ from django.db import connections
 
 from django_browser_ops.api.inline import abort, perform_inline, wait_inline
 from django_browser_ops.api.submission import submit
+from django_browser_ops.db.pooling import release_connections
 from django_browser_ops.errors import BrowserOpsError, ProviderError
 from django_browser_ops.management.browsing.inputs import Line
 from django_browser_ops.values.canonical import digest_of
@@ -47,6 +48,7 @@ class Batch:
     ) -> Generator[Record, None, None]:
         """Yield a record for each line that was finished, in the list's order."""
         pending: deque[Future[Record | None]] = deque()
+        release_connections()
         pool = ThreadPoolExecutor(self._concurrency)
         try:
             for line in lines:

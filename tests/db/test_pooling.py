@@ -1,0 +1,153 @@
+"""With Django's connection pool, a thread that waits holds no connection."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+from asgiref.sync import async_to_sync
+from django.core.management import call_command
+from django.db import connection, connections
+from django.db.backends.signals import connection_created
+
+from django_browser_ops import Budget, Context, arun, run
+from django_browser_ops.lifecycle import heartbeat
+from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.management.browsing.batch import Batch
+from django_browser_ops.models import Operation
+from django_browser_ops.runner.contexts import default_backend
+from django_browser_ops.values.request import Request
+from tests.support import contexts
+from tests.support.operations import ACTOR, REQUEST, at_once, deliver, receiving, reserved
+from tests.support.waiting import until
+
+COUNT = 6
+WIDE = Budget(max_concurrent=COUNT)
+
+pytestmark = [pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
+
+
+@pytest.fixture
+def pool(transactional_db, monkeypatch):
+    """One connection, so that any thread that keeps it stops all the others."""
+    connection.close()
+    options = {"min_size": 1, "max_size": 1, "timeout": 10}
+    monkeypatch.setitem(connection.settings_dict["OPTIONS"], "pool", options)
+    yield
+    connection.close()
+    connection.close_pool()
+
+
+def querying_factory(**ids):
+    Operation.objects.exists()
+    return Context(**ids, **contexts.arguments)
+
+
+@pytest.fixture
+def together(pool, fake, configure, monkeypatch):
+    """No page opens until ``COUNT`` operations are running, and each has had a heartbeat."""
+    barrier, checked, is_held = threading.Barrier(COUNT), set(), Lease.is_held
+
+    def watched(lease):
+        answer = is_held(lease)
+        checked.add(lease)
+        return answer
+
+    def meet():
+        barrier.wait(30)
+        until(lambda: len(checked) == COUNT)
+
+    configure(CONTEXT_FACTORY=f"{__name__}.querying_factory")
+    monkeypatch.setattr(Lease, "is_held", watched)
+    monkeypatch.setattr(heartbeat, "FENCE_CHECK_SECONDS", 0.05)
+    monkeypatch.setattr(default_backend(), "warm", lambda spares: SimpleNamespace(sandboxed=True))
+    fake.before["navigate"] = meet
+
+
+def outcomes():
+    return list(Operation.objects.values_list("outcome", flat=True))
+
+
+@pytest.mark.parametrize("source", ["database", "queue"])
+def test_a_worker_runs_more_operations_at_once_than_the_pool_has_connections(
+    together, request, source
+):
+    if source == "queue":
+        request.getfixturevalue("queue")
+    for _ in range(COUNT):
+        reserved(budget=WIDE)
+    barrier, received = threading.Barrier(COUNT), []
+
+    def slow_receiver(operation, **kwargs):
+        barrier.wait(30)
+        received.append(Operation.objects.get(pk=operation.pk).outcome)
+
+    with receiving(slow_receiver):
+        call_command("runbrowserworker", "--burst", f"--concurrency={COUNT + 2}", verbosity=0)
+    assert outcomes() == received == ["ok"] * COUNT
+
+
+def test_so_does_run(together):
+    results = at_once(COUNT, lambda _: run(**REQUEST, budget=WIDE))
+    assert [result.status for result in results] == ["ok"] * COUNT
+
+
+def test_so_does_arun_after_its_caller_has_queried(together):
+    async def main():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(COUNT))
+        await Operation.objects.aexists()
+        await asyncio.gather(*(arun(**REQUEST, budget=WIDE) for _ in range(COUNT)))
+
+    async_to_sync(main)()
+    assert outcomes() == ["ok"] * COUNT
+
+
+def test_so_does_a_list_of_urls_with_a_repeated_line(together):
+    template = Request.parse(kind="inspect", url=REQUEST["url"], budget=WIDE)
+    urls = [f"https://shop.test/{number}" for number in [0, *range(COUNT)]]
+    lines = [SimpleNamespace(number=1, url=lambda url=url: url) for url in urls]
+    Operation.objects.exists()
+    batch = Batch(template, actor_id=ACTOR, run_id="run:1", concurrency=COUNT + 1)
+    records = batch.records(lines, on_finished=lambda: None)
+    assert [record["status"] for record in records] == ["ok"] * len(urls)
+
+
+@pytest.mark.parametrize("wait", [Operation.wait, async_to_sync(Operation.await_result)])
+def test_waiting_for_a_result_leaves_the_connection_to_the_worker(pool, fake, wait):
+    operation = reserved()
+    with ThreadPoolExecutor(1) as worker:
+        worker.submit(deliver, operation)
+        assert wait(operation, 30).status == "ok"
+        worker.submit(connections.close_all)
+
+
+def test_a_caller_keeps_the_connection_that_has_its_cursor(pool, fake):
+    for _ in range(3):
+        deliver(reserved())
+    for operation in Operation.objects.iterator(chunk_size=1):
+        assert operation.wait().status == "ok"
+        assert connection.connection is not None
+
+
+def test_a_caller_keeps_the_connection_that_has_its_advisory_lock(pool, fake):
+    deliver(operation := reserved())
+    connection.cursor().execute("SELECT pg_advisory_lock(1)")
+    operation.wait()
+    assert connection.connection is not None
+    connection.cursor().execute("SELECT pg_advisory_unlock(1)")
+    operation.wait()
+    assert connection.connection is None
+
+
+def test_without_a_pool_the_connection_is_kept(fake):
+    def record(connection, **kwargs):
+        if threading.current_thread() is threading.main_thread():
+            opened.append(connection)
+
+    opened = []
+    connection.ensure_connection()
+    connection_created.connect(record)
+    assert run(**REQUEST).status == "ok"
+    deliver(operation := reserved())
+    assert (operation.wait().status, opened) == ("ok", [])
