@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
+import inspect
 import logging
 import os
 import re
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 import psutil
 from playwright.async_api import Browser, Error, Playwright, ProxySettings, async_playwright
@@ -13,12 +15,14 @@ from playwright.async_api import Browser, Error, Playwright, ProxySettings, asyn
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright.elements import ENGINE
 from django_browser_ops.backends.playwright.executable import HOW_TO_INSTALL, find_executable
+from django_browser_ops.backends.playwright.temporary_folders import OwnedFolder, remove_abandoned
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.errors import ProviderError
 
 logger = logging.getLogger(__name__)
 
 CLOSE_SECONDS = 5
+_NETWORK_SERVICE = "network.mojom.NetworkService"
 
 CONTAINMENT_FLAGS = (
     # WebRTC sends UDP around a proxy. The headless shell knows one flag, full Chromium the other.
@@ -51,9 +55,12 @@ class Chromium:
         # The proxy for traffic that belongs to no session. It relays nothing unless it is opened.
         self.own_gate = Gate()
         self.process: psutil.Process | None = None
+        self.profile: Path | None = None
+        self._folders: list[OwnedFolder] = []
 
     @classmethod
     async def launch(cls, executable: str | None) -> Self:
+        await asyncio.to_thread(remove_abandoned)
         self = cls(await async_playwright().start())
         try:
             await self._launch(executable)
@@ -70,6 +77,11 @@ class Chromium:
         await self._driver.selectors.register(ENGINE, scripts.call("selector"), content_script=True)
         chromium = self._driver.chromium
         self.executable = self.find_executable(executable, playwrights_own=chromium.executable_path)
+        options: dict[str, Any] = {}
+        # An older Playwright makes this folder itself, and does not tell where.
+        if "artifacts_dir" in inspect.signature(chromium.launch).parameters:
+            self._folders.append(artifacts := OwnedFolder.make())
+            options["artifacts_dir"] = artifacts.path
         # Chromium refuses its sandbox to root, and a container may refuse it to anyone.
         for sandboxed in (False,) if os.geteuid() == 0 else (True, False):
             self.sandboxed = sandboxed
@@ -83,25 +95,42 @@ class Chromium:
                     # The worker drains on these signals, and needs its browser meanwhile.
                     handle_sigint=False,
                     handle_sigterm=False,
+                    **options,
                 )
                 break
             except Error as error:
                 if not sandboxed:
                     raise _launch_failure(self.executable, error) from None
                 logger.warning("Chromium's sandbox cannot start here, so it runs without.")
-        cdp = await self.browser.new_browser_cdp_session()
-        processes = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
+        self._cdp = await self.browser.new_browser_cdp_session()
+        (pid,) = await self._pids_of("browser")
         with contextlib.suppress(psutil.Error):  # A confined browser has its own process ids.
-            self.process = psutil.Process(
-                next(p["id"] for p in processes if p["type"] == "browser")
-            )
+            self.process = psutil.Process(pid)
+            self._own_profile(self.process)
+
+    def _own_profile(self, process: psutil.Process) -> None:
+        # Joined, because Chromium may rewrite its arguments as one string.
+        command = " ".join(process.cmdline())
+        found = re.search(r"--user-data-dir=(.+?playwright_\w+-\w+)(?: |$)", command)
+        # A confined browser also has its own files.
+        if found and (profile := Path(found[1])).is_dir():
+            self._folders.append(OwnedFolder(profile, user_pid=process.pid))
+            self.profile = profile
+
+    async def network_services(self) -> set[int]:
+        """Return the id of the process that makes the browser's connections, if one is running.
+
+        Chromium restarts it when it dies, but forgets the proxies of the contexts that exist. They
+        are left with the browser's own proxy, and so with ``own_gate``.
+        """
+        return await self._pids_of(_NETWORK_SERVICE)
+
+    async def _pids_of(self, kind: str) -> set[int]:
+        processes = (await self._cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
+        return {process["id"] for process in processes if process["type"] == kind}
 
     def is_running(self) -> bool:
-        if not self.process:
-            return self.browser.is_connected()
-        with contextlib.suppress(psutil.Error):
-            return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
-        return False
+        return is_alive(self.process) if self.process else self.browser.is_connected()
 
     def megabytes(self) -> float:
         """Return the memory that the browser's processes use, not counting shared memory."""
@@ -112,22 +141,40 @@ class Chromium:
                 total += memory.rss - getattr(memory, "shared", 0)
         return total / 2**20
 
-    async def close(self) -> None:
+    async def close(self) -> bool:
+        """Close the browser and remove its folders. Returns whether all its processes are gone."""
         self.own_gate.close()
+        processes = self.processes()
         # A dead driver raises a bare Exception.
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self.browser.close(), CLOSE_SECONDS)
-        for process in self.processes():
+        processes += self.processes()
+        for process in processes:
             with contextlib.suppress(psutil.Error):
                 process.kill()
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self._driver.stop(), CLOSE_SECONDS)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(CLOSE_SECONDS):
+                while any(map(is_alive, processes)):
+                    await asyncio.sleep(0.02)
+        # The driver removes the profile too, unless the driver is what died. No thread is used,
+        # because none can start while the interpreter exits.
+        while self._folders:
+            self._folders.pop().remove()
+        return not any(map(is_alive, processes))
 
     def processes(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
             if self.process and self.process.is_running():
                 return [self.process, *self.process.children(recursive=True)]
         return []
+
+
+def is_alive(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _launch_failure(executable: str, error: Error) -> ProviderError:

@@ -7,7 +7,7 @@ from collections import deque
 
 from django_browser_ops.backends.playwright.chromium import Chromium
 from django_browser_ops.backends.playwright.context_options import ContextOptions
-from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.playwright.tab import StaleTab, Tab
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.runtime.event_loop import spawn
@@ -39,7 +39,13 @@ class WarmBrowser:
             self._spares.append((options, spawn(Tab.prepare(self.chromium, options))))
 
     async def take(self, options: ContextOptions) -> Tab:
-        preparing = self._spare_for(options) or spawn(Tab.prepare(self.chromium, options))
+        """Return a spare tab that still works, or else a new one."""
+        while spare := self._spare_for(options):
+            with contextlib.suppress(StaleTab):
+                return await self._wake(spare)
+        return await self._wake(spawn(Tab.prepare(self.chromium, options)))
+
+    async def _wake(self, preparing: asyncio.Task[Tab]) -> Tab:
         try:
             async with asyncio.timeout(PREPARE_SECONDS):
                 tab = await asyncio.shield(preparing)

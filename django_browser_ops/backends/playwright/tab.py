@@ -17,6 +17,10 @@ CLOSE_SECONDS = 5
 MAX_POPUPS = 3
 
 
+class StaleTab(Exception):
+    """A process that a prepared tab needs has died since. The tab has opened no page."""
+
+
 class Tab:
     """The browser context, page, DevTools session and gate that one operation uses."""
 
@@ -28,6 +32,7 @@ class Tab:
     def __init__(self, chromium: Chromium) -> None:
         self.gate = Gate()
         self._chromium = chromium
+        self._crashed: asyncio.Future[None] = asyncio.Future()
 
     @classmethod
     async def prepare(cls, chromium: Chromium, options: ContextOptions) -> Self:
@@ -42,6 +47,7 @@ class Tab:
         return self
 
     async def _prepare(self, options: ContextOptions) -> None:
+        self._network_services = await self._chromium.network_services()
         self.context = await self._chromium.browser.new_context(
             proxy=proxy_through(await self.gate.listen()),
             accept_downloads=False,
@@ -54,13 +60,24 @@ class Tab:
         self.context.set_default_timeout(0)
         await self.context.add_init_script(scripts.call("activity", **timings.for_scripts()))
         self.page = await self.context.new_page()
+        self.page.once("crash", lambda _: self._crashed.set_result(None))
         self.context.on("page", self._limit_popups)
         self.cdp = await self.context.new_cdp_session(self.page)
 
     async def wake(self) -> None:
-        """Find the main frame, which also shows that a tab prepared earlier is still alive."""
-        tree = await self.cdp.send("Page.getFrameTree")
-        self.frame_id = tree["frameTree"]["frame"]["id"]
+        """Find the main frame, or raise ``StaleTab`` if the tab can no longer load a page."""
+        # A dead renderer never answers.
+        asking = spawn(self.cdp.send("Page.getFrameTree"))
+        either: list[asyncio.Future[Any]] = [asking, self._crashed]
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            asking.cancel()
+        if self._crashed.done():
+            raise StaleTab("The tab's renderer died.")
+        self.frame_id = asking.result()["frameTree"]["frame"]["id"]
+        if self._network_services - await self._chromium.network_services():
+            raise StaleTab("The network service died.")
 
     async def close(self) -> bool:
         """Close the gate and the context, and return whether the context is certainly gone."""

@@ -4,8 +4,6 @@ Playwright launches it rather than the SDK, whose browser would outlive a killed
 """
 
 import asyncio
-import contextlib
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -13,10 +11,14 @@ from pathlib import Path
 import psutil
 from playwright.async_api import Error
 
-from django_browser_ops.backends.playwright.chromium import CLOSE_SECONDS, Chromium
+from django_browser_ops.backends.playwright.chromium import Chromium
 from django_browser_ops.backends.playwright.executable import FULL_BROWSERS
 from django_browser_ops.backends.stagehand import extensions
-from django_browser_ops.backends.stagehand.debugging_ports import debugging_ports, only_port
+from django_browser_ops.backends.stagehand.debugging_ports import (
+    WhileAlive,
+    debugging_ports,
+    only_port,
+)
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
 
@@ -35,7 +37,6 @@ class ExtendedChromium(Chromium):
 
     debugger_url: str
     _port = 0
-    _folder: Path | None = None
 
     def find_executable(self, configured: str | None, *, playwrights_own: str) -> str:
         candidates = [configured] if configured else [playwrights_own, *FULL_BROWSERS]
@@ -58,47 +59,26 @@ class ExtendedChromium(Chromium):
                 f"Chromium and not the headless shell: {error}"
             ) from None
         await extensions.stop_preconnects(cdp)
-        self._folder = self._profile_folder()
-        port, path = await _announced(self._folder / "DevToolsActivePort")
+        if self.profile is None:
+            raise ProviderError(
+                f"{self.executable} runs confined, where Stagehand cannot reach it."
+            )
+        port, path = await _announced(self.profile / "DevToolsActivePort")
         self._port, self.debugger_url = int(port), f"ws://127.0.0.1:{port}{path}"
         debugging_ports.add(self._port)
         # The extension shares the browser's own proxy, which still leads nowhere else.
-        self.own_gate.open(policy=only_port(self._port), switch=switch, max_bytes=sys.maxsize)
+        services = [psutil.Process(pid) for pid in await self.network_services()]
+        policy = WhileAlive(policy=only_port(self._port), network_services=services)
+        self.own_gate.open(policy=policy, switch=switch, max_bytes=sys.maxsize)
 
     async def end(self) -> bool:
         """Close the browser, and return whether all its processes are gone."""
-        processes = self.processes()
-        await self.close()
-        for process in processes:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
-        try:
-            async with asyncio.timeout(CLOSE_SECONDS):
-                while any(map(_is_alive, processes)):
-                    await asyncio.sleep(0.02)
-        except TimeoutError:
-            return False
-        debugging_ports.discard(self._port)
-        if self._folder:
-            # The driver removes it too, unless the driver is what died.
-            await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
-        return True
-
-    def _profile_folder(self) -> Path:
-        # Joined, because Chromium may rewrite its arguments as one string.
-        command = " ".join(self.process.cmdline()) if self.process else ""
-        if found := re.search(r"--user-data-dir=(.+?playwright_\w+-\w+)(?: |$)", command):
-            return Path(found[1])
-        raise ProviderError(f"{self.executable} runs confined, where Stagehand cannot reach it.")
+        if gone := await self.close():
+            debugging_ports.discard(self._port)
+        return gone
 
 
 async def _announced(file: Path) -> list[str]:
     while not file.exists() or len(lines := file.read_text().split()) < 2:
         await asyncio.sleep(0.02)
     return lines
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    with contextlib.suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import psutil
+
+from django_browser_ops.backends.playwright.chromium import is_alive
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.values.addresses import Address, unwrapped
 from django_browser_ops.values.policy import SourcePolicy
@@ -18,6 +21,25 @@ def only_port(port: int) -> SourcePolicy:
     return SourcePolicy(
         allowed_hosts=(), resource_hosts=(host,), ports=(port,), allowed_networks=(host,)
     )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WhileAlive(SourcePolicy):
+    """A policy for the browser's own traffic, which refuses all once the network service has died.
+
+    From then on, pages use the browser's own proxy too.
+    """
+
+    policy: SourcePolicy
+    network_services: list[psutil.Process]
+
+    def check_resource(self, endpoint: Endpoint) -> None:
+        if not any(map(is_alive, self.network_services)):
+            raise NotAuthorized(f"{endpoint} was refused: the browser's network service died.")
+        self.policy.check_resource(endpoint)
+
+    def check_resolved(self, endpoint: Endpoint, addresses: Iterable[Address]) -> list[Address]:
+        return self.policy.check_resolved(endpoint, addresses)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,8 +7,9 @@ import pytest
 
 from django_browser_ops.backends import PlaywrightBackend
 from django_browser_ops.models import Operation
+from tests.support.browser_processes import NETWORK_SERVICE, kill_part
 from tests.support.operations import at_once
-from tests.support.site import Reply
+from tests.support.site import Reply, Site
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.browser
@@ -69,6 +70,46 @@ def test_one_that_dies_mid_page_fails_that_operation_and_is_relaunched(browse, s
     assert Operation.objects.get().state == "closed"
     assert browse(page).status == "ok"
     assert site.hits("/fatal") == 1
+
+
+@pytest.mark.parametrize("part", [NETWORK_SERVICE, "--type=renderer", "--type=gpu-process"])
+def test_a_part_that_died_under_spare_tabs_costs_no_operation(browse, site, page, part):
+    chromium = PlaywrightBackend().warm(spares=2)
+    until(lambda: [len(context.pages) for context in chromium.browser.contexts] == [1, 1])
+    assert browse(page).status == "ok"
+    kill_part(chromium, part)
+    assert [browse(page, capture=["screenshot"]).error for _ in range(3)] == [None] * 3
+    assert site.hits("/") == 4
+    assert browser() == chromium.process
+
+
+def test_a_page_whose_network_service_died_is_not_asked_for_again(browse, site, page):
+    chromium = PlaywrightBackend().warm(spares=0)
+    fatal = site.serve(
+        "/fatal", lambda _: kill_part(chromium, NETWORK_SERVICE) or Reply(delay=3600)
+    )
+    assert browse(url).error.retryable
+    assert browse(page).status == "ok"
+    assert site.hits("/fatal") == 1
+
+
+def test_pages_stay_contained_after_the_network_service_restarts(browse, site, configure):
+    configure(POLICY={"allowed_networks": ["127.0.0.1/32"], "ports": None})
+    chromium = PlaywrightBackend().warm(spares=0)
+    site.serve("/kill", lambda _: kill_part(chromium, NETWORK_SERVICE))
+    with Site("127.0.0.2") as forbidden:
+        script = f"""<script>(async () => {{
+            await fetch("/kill").catch(() => {{}});
+            for (let i = 0; i < 20; i++) {{
+                await fetch("{forbidden.url()}").catch(() => {{}});
+                await new Promise((resolve) => setTimeout(resolve, 100));
+            }}
+            document.body.innerHTML = "<h1>Tried</h1>";
+        }})()</script>"""
+        browse(site.serve("/", script), wait_for="h1")
+        assert site.hits("/kill") == 1
+        assert browse(site.serve("/next", f"<p>Fine</p><img src={forbidden.url()}>")).error is None
+        assert forbidden.connections == 0
 
 
 def test_a_crashed_tab_fails_only_its_operation(browse, site):

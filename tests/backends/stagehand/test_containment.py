@@ -17,6 +17,7 @@ from django_browser_ops.backends.stagehand.debugging_ports import debugging_port
 from django_browser_ops.models import Operation
 from tests.backends.playwright import test_ways_out
 from tests.backends.stagehand.scripted import Script
+from tests.support.browser_processes import NETWORK_SERVICE, kill_part
 from tests.support.processes import environment
 from tests.support.site import Reply
 from tests.support.waiting import until
@@ -86,6 +87,31 @@ def test_only_the_extension_gets_into_the_debugging_port(stagehand, browse, site
     assert names.asked == [], "The browser or the SDK made requests of its own."
     assert Operation.objects.get().state == "closed"
     assert (living(seen["processes"]), seen["profile"].exists()) == ([], False)
+
+
+def test_a_page_stays_out_of_the_debugging_port_after_the_network_service_restarts(
+    stagehand, browse, site
+):
+    def page(handler):
+        (port,) = debugging_ports
+        return Reply(f"""<script>(async () => {{
+            await fetch("/kill").catch(() => {{}});
+            let outcome = "Refused";
+            for (let i = 0; i < 20; i++) {{
+                await fetch("//127.0.0.1:{port}/json/version", {{ mode: "no-cors" }})
+                    .then(() => outcome = "Reached", () => {{}});
+                await new Promise((resolve) => setTimeout(resolve, 100));
+            }}
+            document.body.innerHTML = `<h1>${{outcome}}</h1>`;
+        }})()</script>""")
+
+    def kill(handler):
+        (opened,) = backend._sessions.values()
+        kill_part(opened.browser, NETWORK_SERVICE)
+
+    backend = stagehand()
+    site.serve("/kill", kill)
+    assert browse(site.serve("/", page), wait_for="h1").data["markdown"] == "# Refused"
 
 
 def test_a_killed_worker_leaves_no_browser_and_no_profile(stagehand, site):
