@@ -62,7 +62,7 @@ class Fleet(contextlib.ExitStack):
         # Orphans become our children rather than init's, so that none can slip out of sight.
         if ctypes.CDLL(None, use_errno=True).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
             raise OSError(ctypes.get_errno(), "This process cannot adopt orphans")
-        # A killed worker cannot remove its browser's profile.
+        # No later launch follows to remove the profiles of the workers that are killed last.
         os.environ["TMPDIR"] = self.enter_context(tempfile.TemporaryDirectory())
         self.callback(self._kill_leftovers)
         return self

@@ -123,7 +123,9 @@ class Chromium:
         Chromium restarts it when it dies, but forgets the proxies of the contexts that exist. They
         are left with the browser's own proxy, and so with ``own_gate``.
         """
-        return await self._pids_of(_NETWORK_SERVICE)
+        pids = await self._pids_of(_NETWORK_SERVICE)
+        # Chromium lists a dead process until it has noticed the death.
+        return set(filter(_is_running, pids)) if self.profile else pids
 
     async def _pids_of(self, kind: str) -> set[int]:
         processes = (await self._cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
@@ -174,6 +176,12 @@ class Chromium:
 def is_alive(process: psutil.Process) -> bool:
     with contextlib.suppress(psutil.Error):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def _is_running(pid: int) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return is_alive(psutil.Process(pid))
     return False
 
 

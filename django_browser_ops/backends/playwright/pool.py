@@ -43,6 +43,9 @@ class WarmBrowser:
         while spare := self._spare_for(options):
             with contextlib.suppress(StaleTab):
                 return await self._wake(spare)
+        # The network service may be starting, or restarting, while the first is prepared.
+        with contextlib.suppress(StaleTab):
+            return await self._wake(spawn(Tab.prepare(self.chromium, options)))
         return await self._wake(spawn(Tab.prepare(self.chromium, options)))
 
     async def _wake(self, preparing: asyncio.Task[Tab]) -> Tab:

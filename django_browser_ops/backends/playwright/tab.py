@@ -76,7 +76,7 @@ class Tab:
         if self._crashed.done():
             raise StaleTab("The tab's renderer died.")
         self.frame_id = asking.result()["frameTree"]["frame"]["id"]
-        if self._network_services - await self._chromium.network_services():
+        if self._network_services != await self._chromium.network_services():
             raise StaleTab("The network service died.")
 
     async def close(self) -> bool:

@@ -88,7 +88,7 @@ def test_a_page_whose_network_service_died_is_not_asked_for_again(browse, site, 
     fatal = site.serve(
         "/fatal", lambda _: kill_part(chromium, NETWORK_SERVICE) or Reply(delay=3600)
     )
-    assert browse(url).error.retryable
+    assert browse(fatal).error.retryable
     assert browse(page).status == "ok"
     assert site.hits("/fatal") == 1
 
