@@ -87,6 +87,8 @@ class Navigation:
         self.url = url
         reply = await self._tab.cdp.send("Page.navigate", {"url": url})
         if reply.get("errorText") == _ABORTED:
+            if self.status is None:  # As when the network service dies.
+                raise ProviderError("The browser gave up the page's request.", retryable=True)
             raise UnsupportedContent(f"The URL gives no page to read (status {self.status}).")
         if failure := reply.get("errorText"):
             raise self._explain(failure)
