@@ -2,7 +2,8 @@ import pytest
 from django.core.checks import run_checks
 from django.db import connection
 
-pytestmark = pytest.mark.django_db  # Django 6.1's own checks ask the database what it supports.
+# Django 6.1's own checks ask each database what it supports.
+pytestmark = pytest.mark.django_db(databases="__all__")
 
 
 def needs_more(actor_id, run_id, tenant):
