@@ -7,9 +7,6 @@ from functools import lru_cache
 from itertools import product
 from typing import Literal
 
-from babel import UnknownLocaleError
-from babel.units import format_unit
-
 from django_browser_ops.reading.extraction.parsing.numbers import read_decimal
 from django_browser_ops.reading.notation.grammar import ascii_digits
 
@@ -63,6 +60,10 @@ def _in_words(text: str, locale: str) -> str | None:
 @lru_cache(maxsize=64)
 def _units(language: str) -> dict[str, int]:
     """Return the seconds in each of a language's words for a unit of time."""
+    # Imported late, since few schemas ask for a duration.
+    from babel import UnknownLocaleError
+    from babel.units import format_unit
+
     units = {}
     with suppress(UnknownLocaleError, ValueError):
         for name, length, count in product(_SECONDS, _LENGTHS, (1, 2, 5)):
