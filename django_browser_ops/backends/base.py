@@ -10,10 +10,10 @@ from django_browser_ops.errors import ProviderError
 from django_browser_ops.reading.actions.candidates import candidate_actions
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.snapshot.selectors import BOUNDARY
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
+from django_browser_ops.values.selectors import BOUNDARY
 from django_browser_ops.values.urls import parse_url
 
 Closure = Literal["closed", "active", "cleanup_pending", "unknown"]

@@ -10,11 +10,11 @@ from typing import Any, get_origin
 from urllib.parse import unquote
 
 import regex
-from cssselect import HTMLTranslator, SelectorError
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.pointers import follow_pointer, json_pointer
 from django_browser_ops.values.pydantic_rules import RULES, check_rules
+from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.text import check_text, storable
 
 MAX_CHARACTERS = 200_000
@@ -215,25 +215,17 @@ def _check_keywords(schema: dict[str, Any], path: Path) -> None:
             check_rules(schema[RULES])
         except ValueError as error:
             raise _invalid((*path, RULES), f"cannot be used: {error}") from error
-    checks = {"x-selector": _check_css, "x-attribute": _check_attribute, "pattern": _check_pattern}
-    for key, check in checks.items():
+    if "x-selector" in schema:
+        field = _invalid((*path, "x-selector"), "").message.rstrip()
+        check_selector(field, schema["x-selector"], relative=True, max_length=MAX_EXPRESSION_LENGTH)
+    for key, check in {"x-attribute": _check_attribute, "pattern": _check_pattern}.items():
         if key in schema:
             field = _invalid((*path, key), "").message.rstrip()
             check_text(field, schema[key], max_length=MAX_EXPRESSION_LENGTH)
             try:
                 check(schema[key])
-            except (ValueError, SelectorError, regex.error, RecursionError) as error:
+            except (ValueError, regex.error, RecursionError) as error:
                 raise _invalid((*path, key), f"cannot be used: {error}") from error
-
-
-def _check_css(selector: str) -> None:
-    if selector.lstrip().startswith(">"):
-        raise ValueError(f"to match a child of the parent, write ':scope {selector.strip()}'.")
-    xpath = HTMLTranslator().css_to_xpath(selector)
-    if regex.search(r"[^:]:[^:]", regex.sub(r"""'[^']*'|"[^"]*["]""", "", xpath)):
-        raise ValueError("namespace prefixes are not supported.")
-    if regex.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", xpath):
-        raise ValueError("it has a control character, which no page can hold.")
 
 
 def _check_attribute(name: str) -> None:

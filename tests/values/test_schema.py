@@ -112,7 +112,6 @@ def test_changing_a_result_does_not_change_the_next():
         (having(a={"x-selector": 3}), "x-selector must be a string"),
         (having(a={"x-attribute": "a b"}), "at /properties/a/x-attribute"),
         (having(a={"x-attribute": "innerHTML"}), "markup is never returned"),
-        (having(a={"x-selector": "> p"}), "write ':scope > p'"),
         (having(a={"selector": "p"}), "at /properties/a uses selector. Write x-selector"),
         (having(a={"x_selector": "p"}), "Write x-selector"),
         (having(a={"xAttribute": "id"}), "Write x-attribute"),

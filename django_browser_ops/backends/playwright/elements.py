@@ -8,8 +8,8 @@ from playwright.async_api import ElementHandle, Error, Frame, Page
 
 from django_browser_ops.backends import scripts
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.reading.snapshot.selectors import BOUNDARY
 from django_browser_ops.values.action import Action
+from django_browser_ops.values.selectors import BOUNDARY
 
 ENGINE = "ops"
 USABLE_SECONDS = 5

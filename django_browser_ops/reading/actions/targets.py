@@ -14,10 +14,10 @@ from django_browser_ops.reading.actions.amounts import Amounts
 from django_browser_ops.reading.actions.candidates import control_role
 from django_browser_ops.reading.actions.surroundings import Surroundings
 from django_browser_ops.reading.snapshot import Snapshot, tree
-from django_browser_ops.reading.snapshot.selectors import BOUNDARY
 from django_browser_ops.reading.snapshot.tree import Element
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.selectors import BOUNDARY
 from django_browser_ops.values.target import MAX_TEXT_CHARS, Target
 
 MAX_VALUE_CHARS = 200

@@ -4,15 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import cast
+from typing import Any, cast
 
-import cssselect
 from lxml import etree
 
 from django_browser_ops.reading.snapshot import tree
 from django_browser_ops.reading.snapshot.tree import Element
-
-BOUNDARY = " >> "
+from django_browser_ops.values.selectors import BOUNDARY, PLACE_OF_TYPE, to_xpaths
 
 _IDENTIFIER = re.compile(r"[A-Za-z][\w-]{0,63}", re.ASCII)
 _QUOTABLE = re.compile(r"[^\"\\>\x00-\x1f]{1,100}")
@@ -30,27 +28,40 @@ _UNCOUNTED_TAGS = {"a", "script", "style", "title", tree.UNNAMED}
 
 def select(css: str, scope: Element, *, include_scope: bool) -> list[Element]:
     """Match as ``querySelectorAll`` does, but through shadow roots and frames."""
-    first, *rest = re.split(r"""\s>>\s(?=[^"']*(?:"[^"]*"[^"']*)*$)""", css)
-    found = _match(first, scope, include_scope=include_scope)
+    first, *rest = _compile(css)
+    keep_scope = include_scope or css.partition(BOUNDARY)[0].strip() == ":scope"
+    found = _match(first, scope, keep_scope=keep_scope)
     for part in rest:
-        part = part.strip().replace(":host", ":scope", 1).replace(":root", ":scope > *", 1)
         roots = [e[-1] if e.get(tree.HOST) else e for e in found]
-        found = [e for root in roots for e in _match(part, root, include_scope=False)]
+        found = [e for root in roots for e in _match(part, root, keep_scope=False)]
     return found
 
 
-def _match(css: str, scope: Element, *, include_scope: bool) -> list[Element]:
-    keep_scope = include_scope or css.strip() == ":scope"
+def _match(xpath: etree.XPath, scope: Element, *, keep_scope: bool) -> list[Element]:
     return [
         element
-        for element in cast("list[Element]", _compile(css)(scope))
+        for element in cast("list[Element]", xpath(scope))
         if (keep_scope or element is not scope) and element.tag not in (tree.SHADOW, tree.SLOTTED)
     ]
 
 
 @lru_cache(maxsize=512)
-def _compile(css: str) -> etree.XPath:
-    return etree.XPath(cssselect.HTMLTranslator().css_to_xpath(css))
+def _compile(css: str) -> list[etree.XPath]:
+    functions = {(None, PLACE_OF_TYPE): _place_of_type}
+    return [etree.XPath(xpath, extensions=functions) for xpath in to_xpaths(css)]
+
+
+def _place_of_type(context: Any, from_last: float) -> int:
+    """Return an element's place among its siblings with the same tag. XPath 1.0 cannot count it."""
+    element, places = context.context_node, context.eval_context
+    if (element, from_last) not in places:
+        parent = element.getparent()
+        siblings = [element] if parent is None else list(parent)
+        seen: Counter[str] = Counter()
+        for sibling in reversed(siblings) if from_last else siblings:
+            seen[sibling.tag] += 1
+            places[sibling, from_last] = seen[sibling.tag]
+    return int(places[element, from_last])
 
 
 class SelectorWriter:
