@@ -17,6 +17,8 @@ def inspect_page(snapshot: Snapshot, content: str = "page") -> dict[str, Any]:
 
     With ``content="main"``, the markdown and the links are those of the main content alone.
     """
+    metadata = page_metadata(snapshot)
+    snapshot = snapshot.expanded()
     root = snapshot.root
     skip: Set[Element] = consent_overlays(snapshot)
     if content == "main" and snapshot.plain_text is None:
@@ -26,5 +28,5 @@ def inspect_page(snapshot: Snapshot, content: str = "page") -> dict[str, Any]:
         "title": snapshot.title,
         "markdown": render_markdown(snapshot, root, skip=skip),
         "links": visible_links(snapshot, skip=skip, within=root),
-        "metadata": page_metadata(snapshot),
+        "metadata": metadata,
     }

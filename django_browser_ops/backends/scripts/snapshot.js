@@ -11,6 +11,7 @@
   const FALLBACK_HOLDERS = words("audio canvas meter progress video");
   const MEDIA = words("canvas embed iframe img object svg video");
   const CONTROLS = words("button input select textarea");
+  const CODE_PARTS = words("code div span td");
   const PHRASING = words("a b bdi button code del em i img ins label s small span strong sub sup svg time");
 
   // A form's controls shadow its properties by name, so DOM members come from the prototypes.
@@ -25,6 +26,7 @@
     "localName", "shadowRoot", "getAttributeNames", "getAttribute", "getBoundingClientRect",
     "getAnimations", "animate", "children",
   ].map((name) => member(Element, name));
+  const [previousElement, descendant] = ["previousElementSibling", "querySelector"].map((name) => member(Element, name));
   const ofDocument = (name, ...args) => member(Document, name)(document, ...args);
   const { scrollX, scrollY, innerHeight } = window;
 
@@ -215,14 +217,116 @@
     box.folded = name === "details" && !element.open && getComputedStyle(element, "::details-content").contentVisibility !== "visible";
     box.shown = !box.blank && (MEDIA.has(name) || CONTROLS.has(name));
   };
+  const spacingOf = (style) => {
+    const { whiteSpaceCollapse } = style;
+    if (whiteSpaceCollapse === "collapse") return undefined;
+    return whiteSpaceCollapse !== "preserve-breaks" && /mono|courier/i.test(style.fontFamily) ? "code" : "lines";
+  };
   const measureText = (box) => {
     const { style } = box;
     box.fontSize = parseFloat(style.fontSize);
     box.mute = box.blank || box.shut || box.folded || box.fontSize < 2 ||
       parseFloat(style.textIndent) <= FAR || (box.name !== "option" && inkless(box));
-    const { whiteSpaceCollapse } = style;
-    if (whiteSpaceCollapse === "collapse") return;
-    box.spacing = whiteSpaceCollapse !== "preserve-breaks" && /mono|courier/i.test(style.fontFamily) ? "code" : "lines";
+    box.spacing = spacingOf(style);
+  };
+
+  // Panels: how would a hidden box look if a visitor opened it? reading/snapshot/collapsed.py
+  // decides which boxes can be opened. Styles inside hidden boxes are slow to compute, so they are
+  // read only where it might say yes.
+
+  const PANEL_HINT = /tab(?!le)|accordion|collaps|expand|faq|toggle|spoiler|disclosure|until-found/i;
+  const REFERENCES = ["aria-controls", "data-bs-target", "data-target", "href"];
+  const MENUS = words("dialog head nav select svg");
+  let controlled;
+  const isControlled = (id) => {
+    controlled ??= new Set(
+      [...ofDocument("querySelectorAll", "[aria-controls], [data-toggle], [data-bs-toggle]")].flatMap((control) =>
+        REFERENCES.flatMap((key) => attribute(control, key)?.replace("#", "").split(" ") ?? []),
+      ),
+    );
+    return controlled.has(id);
+  };
+  const hintsAtPanel = (element) =>
+    PANEL_HINT.test(["class", "id", "role", "hidden"].map((key) => attribute(element, key)).join(" "));
+  const mayBePanel = ({ element, name, parent }) => {
+    if (EMPTIED.has(name) || !firstChild(element) || !parent.element) return false;
+    if (parent.folded || hintsAtPanel(parent.element)) return true;
+    const before = previousElement(element);
+    if (before && (attribute(before, "aria-expanded") || descendant(before, "[aria-expanded]"))) return true;
+    for (let inner = element, depth = 0; depth < 4; depth++) {
+      const id = attribute(inner, "id");
+      if (hintsAtPanel(inner) || (id && isControlled(id))) return true;
+      if (children(inner).length !== 1) break;
+      [inner] = children(inner);
+    }
+    return false;
+  };
+  const measureInPanel = (box) => {
+    const { parent } = box;
+    const style = (box.style ??= getComputedStyle(box.element));
+    const { display, position } = style;
+    box.positioned = position === "absolute" || position === "fixed";
+    box.row = display.endsWith("flex") && style.flexDirection.startsWith("row");
+    if (display !== "none") box.flow = flowOf(box, display);
+    const hides = display === "none" || style.opacity < 0.02 || emptyClipPath(style.clipPath) ||
+      (style.visibility !== "visible" && parent.style.visibility === "visible") ||
+      (box.positioned && (emptyClip(style.clip) || parseFloat(style.left) <= FAR || parseFloat(style.top) <= FAR)) ||
+      (style.overflowY !== "visible" && (box.rect ? collapses(box) : /^[01]px/.test(style.maxHeight) || /^[01]px/.test(style.height)));
+    box.selfHidden = hides || FALLBACK_HOLDERS.has(box.name);
+    if (box.positioned && hides) box.marks += ' _floating=""';
+  };
+  const measureTextInPanel = (box) => {
+    const { style } = box;
+    const ink = colour(style.webkitTextFillColor);
+    const paper = nearest(box, "paper", plainBackground);
+    box.selfHidden ||= parseFloat(style.fontSize) < 2 || parseFloat(style.textIndent) <= FAR ||
+      ink.alpha < 0.05 || Boolean(paper && alike(ink, paper));
+    box.spacing = spacingOf(style);
+  };
+
+  // Generated text: the words of ::before and ::after, but not icons, bullets or counters.
+
+  const ICON_FONT = /icon|awesome|glyph|symbol|dings/i;
+  const generatedText = (element, pseudo) => {
+    const style = getComputedStyle(element, pseudo);
+    const { content } = style;
+    if (!content.includes('"')) return "";
+    let text = "";
+    for (const [token, string] of content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|counter|\//g)) {
+      if (token === "counter") return "";
+      if (token === "/") break; // What follows is alternative text, which is not drawn.
+      text += string?.replace(/\\[\da-f]{1,2} |\p{Co}/gu, " ").replace(/\\(.)/g, "$1") ?? "";
+    }
+    // A lone Latin letter is nearly always a glyph of an icon font, or the cross of a close button.
+    if (!/[\p{L}\p{N}\p{Sc}%°]/u.test(text) || /^\s*[a-z]\s*$/i.test(text)) return "";
+    const floats = style.position === "absolute" || style.position === "fixed";
+    const isUnseen = style.display === "none" || style.visibility !== "visible" || style.opacity < 0.02 ||
+      parseFloat(style.fontSize) < 2 || colour(style.color).alpha < 0.05 || emptyClipPath(style.clipPath) ||
+      /^[01]px/.test(style.height) || style.transform.startsWith("matrix(0, 0, 0, 0") ||
+      (floats && (emptyClip(style.clip) || parseFloat(style.left) <= FAR));
+    if (isUnseen || ICON_FONT.test(style.fontFamily.split(",")[0])) return "";
+    const gap = pseudo === "::before" ? style.marginRight + style.paddingRight : style.marginLeft + style.paddingLeft;
+    return style.display !== "inline" || /[1-9]/.test(gap) ? ` ${text} ` : text;
+  };
+  // Asking for a pseudo-element's style is slow. Past the first elements, one that has no such
+  // text speaks for all with the same tag, id and class, in a parent with the same class.
+  const ALWAYS_ASKED = 200;
+  const plainKinds = new Set();
+  let asked = 0;
+  const generatedOf = (box) => {
+    const { element, name, parent } = box;
+    box.classes = attribute(element, "class");
+    if (box.inCode || box.mute || MEDIA.has(name)) return "";
+    const kind = `${name} ${attribute(element, "id")} ${box.classes} ${parent.classes}`;
+    if (++asked > ALWAYS_ASKED && plainKinds.has(kind)) return "";
+    let facts = "";
+    for (const side of ["before", "after"]) {
+      const text = generatedText(element, `::${side}`);
+      if (text) facts += ` _${side}="${fit(text.slice(0, MAX_ATTRIBUTE))}"`;
+    }
+    if (facts) plainKinds.delete(kind);
+    else plainKinds.add(kind);
+    return facts;
   };
 
   // Words: two texts with no space between them may still stand apart on the screen.
@@ -283,10 +387,11 @@
     const faint = box.blank || (box.mute && box.name !== "a" && box.name !== "summary");
     const hidden = box.hidden ?? (faint && !box.shown ? "unseen" : null);
     let facts = box.flow ? ` _flow="${box.flow}"` : "";
-    if (hidden) return `${facts} _hidden="${hidden}"`;
+    if (box.spacing) facts += ` _spacing="${box.spacing}"`;
+    if (hidden) return `${facts} _hidden="${hidden}"${box.selfHidden ? ' _self_hidden=""' : ""}`;
     if (box.mute) facts += ' _mute=""';
     if (box.pinned) facts += ' _pinned=""';
-    if (box.spacing) facts += ` _spacing="${box.spacing}"`;
+    if (box.gutter) facts += ' _gutter=""';
     const { round } = Math;
     const place = `${round(rect.x + scrollX)} ${round(rect.y + scrollY)} ${round(rect.width)} ${round(rect.height)}`;
     const font = `${box.fontSize ?? parseFloat(style.fontSize)} ${+(style.fontWeight >= 600)} ${+box.struck}`;
@@ -307,6 +412,9 @@
     const { element, name } = box;
     if (name === "svg") return element.querySelectorAll("text, foreignObject");
     if (name === "script" && /json/i.test(element.type)) return childNodes(element);
+    // With scripts on, the content of a <noscript> is text.
+    const image = name === "noscript" && element.textContent.slice(0, MAX_ATTRIBUTE).match(/<img\b[^<>]*?\ssrc=(?:"([^"]*)"|'([^']*)'|([^\s>]+))/i);
+    if (image) box.marks += ` _image="${fit((image[1] ?? image[2] ?? image[3]).replace(/&(amp|#0?38);/g, "&"))}"`;
     if (EMPTIED.has(name)) return [];
     const assigned = name === "slot" ? element.assignedNodes?.() : null;
     if (assigned?.length) return assigned;
@@ -324,6 +432,7 @@
     next = 0; marks = ""; struck = false;
     content; tag; start; style; rect; flow; row; positioned; pinned; clip; fontSize; spacing;
     hidden; blank; mute; shut; folded; shown; paper; stencil; decorated;
+    classes; inCode; inMenu; inPanel; selfHidden; textMeasured; gutter;
 
     constructor(element, name, parent) {
       this.element = element;
@@ -346,6 +455,14 @@
     if (parent.hidden || shutOut) box.hidden = parent.hidden ?? "none";
     else measure(box);
     if (!box.hidden) crossEdge(box);
+    box.inCode = parent.inCode || name === "pre";
+    box.inMenu = parent.inMenu || MENUS.has(name);
+    if (!box.hidden && !box.blank) {
+      box.marks += generatedOf(box);
+    } else if (!box.inMenu) {
+      box.inPanel = parent.hidden || parent.blank ? parent.inPanel : mayBePanel(box);
+      if (box.inPanel) measureInPanel(box);
+    }
     if ((name === "iframe" || name === "frame") && !box.hidden && !box.blank && !parts) {
       box.marks += ` _frame="${frames.push(element) - 1}"`;
       box.shown = true;
@@ -363,6 +480,10 @@
   const close = (box) => {
     if (!box.hidden) crossEdge(box);
     if (box.shown) box.parent.shown = true;
+    // A line of code often has all its text in tokens, and a block all its text in lines.
+    if (box.spacing === "code" && !box.inCode && CODE_PARTS.has(box.name) && CODE_PARTS.has(box.parent.name)) {
+      box.parent.spacing ??= spacingOf(box.parent.style);
+    }
     if (box.tag) {
       const facts = factsOf(box);
       out[box.start] = `<${box.tag}${box.marks}${facts}>`;
@@ -375,9 +496,14 @@
   };
   const write = (node, box) => {
     let text = node.data;
+    if (box.inPanel && !box.textMeasured && /\S/.test(text)) {
+      box.textMeasured = true;
+      measureTextInPanel(box);
+    }
     if (!box.hidden && /\S/.test(text)) {
       if (box.fontSize === undefined) measureText(box);
       if (box.mute) return void (box.tag && out.push(fit(text)));
+      if (box.spacing === "code" && /^\s*\d+\s*$/.test(text)) box.gutter = box.style.userSelect === "none";
       if (previous && box.spacing !== "code" && standsApart(node, text)) text = ` ${text}`;
       [previous, chipBetween, box.shown] = [/\s/.test(text.at(-1)) ? null : node, false, true];
     } else if (text && !box.hidden) {

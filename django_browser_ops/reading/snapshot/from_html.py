@@ -14,12 +14,14 @@ _BLOCKS = """
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav
     ol option p pre search section summary table tbody tfoot thead tr ul
 """
-_FLOWS = dict.fromkeys(_BLOCKS.split(), "block") | dict.fromkeys(
+DEFAULT_FLOWS = dict.fromkeys(_BLOCKS.split(), "block") | dict.fromkeys(
     ("td", "th", "button", "select", "textarea"), "cell"
 )
 _EMPTIED = {"iframe", "noscript", "script", "style", "template"}
 _UNDISPLAYED = {"base", "datalist", "head", "link", "meta", "title"} | _EMPTIED
 _DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
+_KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre", re.IGNORECASE)
+_MONOSPACED = re.compile(r"mono|courier", re.IGNORECASE)
 _NOT_XML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[a-z][\w.-]*", re.ASCII)
 
@@ -38,6 +40,7 @@ def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
     if root is None:
         return etree.Element("html"), False
     _end_head_in_time(root)
+    images = {each: each.find(".//img[@src]") for each in root.iter("noscript")}
     for emptied in list(root.iter(*_EMPTIED)):
         if "json" not in emptied.get("type", "").lower():
             emptied.text = None
@@ -45,6 +48,9 @@ def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
     elements = list(root.iter())
     for element in elements[:max_nodes]:
         _annotate(element)
+    for noscript, image in images.items():
+        if image is not None:
+            noscript.set(tree.IMAGE, image.get("src", ""))
     for element in reversed(elements[max_nodes:]):
         if (parent := element.getparent()) is not None:
             parent.remove(element)
@@ -70,26 +76,35 @@ def _annotate(element: Element) -> None:
         del element.attrib[name]
     if element.get("type", "").lower() == "password":
         element.attrib.pop("value", "")
-    if flow := _FLOWS.get(element.tag):
+    if flow := DEFAULT_FLOWS.get(element.tag):
         element.set(tree.FLOW, flow)
-    if _is_folded(element):
+    if _KEEPS_SPACES.search(style := element.get("style", "")):
+        element.set(tree.SPACING, "code" if _MONOSPACED.search(style) else "lines")
+    if is_closed_details(element):
         element.set(tree.MUTE, "")
     if _is_undisplayed(element):
         element.set(tree.HIDDEN, "none")
 
 
-def _is_folded(element: Element) -> bool:
+def is_closed_details(element: Element) -> bool:
     return element.tag == "details" and element.get("open") is None
 
 
-def _is_undisplayed(element: Element) -> bool:
-    parent = element.getparent()
+def is_hidden_by_markup(element: Element) -> bool:
+    """Return whether the element's own tag or attributes hide it."""
     return (
         element.tag in _UNDISPLAYED
         or element.get("hidden") is not None
         or (element.tag == "dialog" and element.get("open") is None)
         or (element.tag == "input" and element.get("type", "").lower() == "hidden")
         or bool(_DISPLAY_NONE.search(element.get("style", "")))
+    )
+
+
+def _is_undisplayed(element: Element) -> bool:
+    parent = element.getparent()
+    return (
+        is_hidden_by_markup(element)
         or (parent is not None and not tree.is_visible(parent))
-        or (parent is not None and _is_folded(parent) and element.tag != "summary")
+        or (parent is not None and is_closed_details(parent) and element.tag != "summary")
     )

@@ -11,7 +11,7 @@ from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 from django_browser_ops.values.redaction import REDACTED, Redactor
 
 _NEVER_DRAWN = ("head", "script", "title")
-_DRAWN_ATTRIBUTES = ("value", "placeholder", "alt", "label")
+_DRAWN_ATTRIBUTES = ("value", "placeholder", "alt", "label", tree.BEFORE, tree.AFTER)
 
 
 class _Run(NamedTuple):
@@ -37,7 +37,8 @@ def scrub(snapshot: Snapshot, redactor: Redactor) -> Snapshot:
         setattr(run.element, run.place, _without(run.text, spans))
     for element in snapshot.root.iter():
         for name, value in element.items():
-            if not str(name).startswith("_") and redactor.finds(str(value)):
+            is_from_page = not str(name).startswith("_") or name in tree.FROM_PAGE
+            if is_from_page and redactor.finds(str(value)):
                 element.set(name, redactor.text(str(value)))
     snapshot.title = redactor.text(snapshot.title)
     snapshot.plain_text = snapshot.plain_text and redactor.text(snapshot.plain_text)

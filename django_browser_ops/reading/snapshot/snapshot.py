@@ -1,13 +1,15 @@
 """A page as it was rendered at one moment, which can be read without the browser."""
 
 from collections.abc import Container, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
 import ada_url
 
-from django_browser_ops.reading.snapshot import selectors, tree
+from django_browser_ops.reading.snapshot import expanding, selectors, tree
+from django_browser_ops.reading.snapshot.collapsed import collapsed_elements
 from django_browser_ops.reading.snapshot.from_browser import Assembly, SerializedFrame, text_page
 from django_browser_ops.reading.snapshot.from_html import parse_html, xml_text
 from django_browser_ops.reading.snapshot.tree import Element
@@ -111,6 +113,34 @@ class Snapshot:
         root.set(tree.URL, url)
         truncated = len(text) > MAX_CHARS
         return cls(root, url=url, title=xml_text(title), truncated=truncated, plain_text=kept)
+
+    def expanded(self) -> Self:
+        """Return the page with all that a visitor can read on it shown.
+
+        Closed ``<details>``, tabs and accordions are open, and the text that CSS generates is in
+        place. The result is for reading only, since nothing in a closed panel can be acted on. It
+        is a copy with elements of its own, or this snapshot if there is nothing to add.
+        """
+        collapsed = collapsed_elements(self.root, self._rendered_children)
+        generating = expanding.with_generated_text(self.root)
+        if not collapsed and not generating:
+            return self
+        root = deepcopy(self.root)
+        copies = dict(zip(self.root.iter(), root.iter(), strict=True))
+        for element in collapsed:
+            expanding.show(copies[element])
+        for element in generating:
+            expanding.insert_generated_text(copies[element])
+        return type(self)(
+            root,
+            url=self.url,
+            title=self.title,
+            truncated=self.truncated,
+            slotted={copies[slot]: copies[child] for slot, child in self._slotted.items()},
+        )
+
+    def _rendered_children(self, element: Element) -> list[Element]:
+        return [self._slotted.get(child, child) for child in _shown_children(element)]
 
     def select(self, css: str, within: Element | None = None) -> list[Element]:
         """Return the elements that match a selector, hidden ones included.

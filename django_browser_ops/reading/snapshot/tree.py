@@ -22,6 +22,8 @@ UNNAMED = "_unnamed"  # An element whose name XML cannot spell, such as <o:p>.
 
 # Our attributes
 HIDDEN = "_hidden"  # "none" if it takes no room, else "unseen". Set on every descendant too.
+SELF_HIDDEN = "_self_hidden"  # Its own style would hide it even if its panel were opened.
+FLOATING = "_floating"  # It is hidden, and would lie over the page if it were shown.
 MUTE = "_mute"  # Its own text cannot be seen, though its children may be.
 FLOW = "_flow"  # "block", "cell", or "chip" for a box within a line. Absent on inline text.
 SPACING = "_spacing"  # "lines" if its own text keeps line breaks, "code" if also monospaced.
@@ -31,7 +33,14 @@ MOVED = "_moved"  # Ancestors were left out: it is inside an <svg>, or past the 
 FRAME = "_frame"  # The index of its frame, whose root element becomes its child.
 HOST = "_host"  # The number of this shadow host.
 HOME = "_home"  # The number of the host whose child it is, and its place among the children.
+BEFORE = "_before"  # The text that CSS generates at its start.
+AFTER = "_after"  # The text that CSS generates at its end.
+GUTTER = "_gutter"  # Its text is a number in code that cannot be selected: a line number.
+IMAGE = "_image"  # On a <noscript>, the src of the first image in it.
 URL = "_url"  # On a document's root element, the URL that its links are relative to.
+
+# Those of our attributes whose values come from the page, and so may hold a secret.
+FROM_PAGE = (BEFORE, AFTER, IMAGE)
 
 
 def is_visible(element: Element) -> bool:
