@@ -25,17 +25,16 @@ def visible_links(
 
 def link_target(snapshot: Snapshot, link: Element) -> str | None:
     """Return a link's absolute URL, if it is a web, mail or phone address."""
-    return _url(snapshot, link, "href", _FOLLOWABLE)
+    return _url(snapshot, link, link.get("href"), _FOLLOWABLE)
 
 
-def web_url(snapshot: Snapshot, element: Element, attribute: str) -> str | None:
-    """Return the absolute URL in an attribute, if it is HTTP or HTTPS."""
-    return _url(snapshot, element, attribute, _WEB) if element.get(attribute) else None
+def web_url(snapshot: Snapshot, element: Element, value: str | None) -> str | None:
+    """Return a URL that an element has, made absolute, if it is HTTP or HTTPS."""
+    return _url(snapshot, element, value, _WEB) if value else None
 
 
 def _url(
-    snapshot: Snapshot, element: Element, attribute: str, schemes: tuple[str, ...]
+    snapshot: Snapshot, element: Element, value: str | None, schemes: tuple[str, ...]
 ) -> str | None:
-    value = element.get(attribute)
     url = None if value is None else snapshot.absolute(value, element)
     return url if url and url.startswith(schemes) and len(url) <= MAX_URL_CHARS else None

@@ -14,6 +14,7 @@ _INLINE = re.compile(
       | (?<!\ )\* | \*(?!\ )
       | (?<!\w)_++(?!\ ) | (?<![\ _])_++(?!\w)   # All of a run, or the rest is emphasis.
       | ~(?=~) | (?<=~)~
+      | (?<=[^\W_])~ | (?<!\ )~(?![^\W_])         # One that could end a strike-through.
       | <(?=[A-Za-z/!?]|$)
       | &(?=\#?\w{1,32};)
       | (?<=\])[(:]         # No link and no link definition can form without these.
@@ -26,6 +27,7 @@ _ENTITIES = {"<": "&lt;", "&": "&amp;"}
 _BLOCK_START = re.compile(
     r"(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=|:][-=|: ]*$)|\d{1,9}(?=[.)](?: |$))"
 )
+_TASK = re.compile(r"\[[ xX]\](?: |$)")
 _UNSAFE_IN_URL = re.compile(r"[\s<>`\\|\"]")
 _SIMPLE_PARENTHESES = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
@@ -50,6 +52,11 @@ def escape_line(line: str) -> str:
     """Keep a line from starting a heading, a quote, a list or a rule."""
     found = _BLOCK_START.match(line)
     return f"{found[0]}\\{line[found.end() :]}" if found else line
+
+
+def escape_task(line: str) -> str:
+    """Keep a line's own "[x]" from being taken for the checkbox of a list's item."""
+    return f"\\{line}" if _TASK.match(line) else line
 
 
 def escape_url(url: str) -> str:

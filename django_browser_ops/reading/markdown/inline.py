@@ -1,23 +1,37 @@
 """Renders the text of one paragraph, with its links and emphasis."""
 
+import re
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from django_browser_ops.reading.markdown.escaping import escape_text, escape_url, fence_for
+from django_browser_ops.reading.markdown.escaping import (
+    escape_task,
+    escape_text,
+    escape_url,
+    fence_for,
+)
 from django_browser_ops.reading.snapshot.tree import collapse
 
 
 class Style(NamedTuple):
-    """The inline formatting of a run of text. ``link`` and ``image`` are URLs, or empty."""
+    """The inline formatting of a run of text.
+
+    ``link`` and ``image`` are URLs, or empty. A ``verbatim`` run is markdown already.
+    """
 
     link: str = ""
     emphasis: tuple[str, ...] = ()
     code: bool = False
     image: str = ""
+    verbatim: bool = False
 
 
 Run = tuple[Style, str]
+
+STRUCK = "~~"
+
+_ENDS_CLAUSE = re.compile(r"(?<=[^\W_])[.,:;!?。，：；！？、]+$")
 
 
 def render_line(runs: list[Run]) -> str:
@@ -25,12 +39,11 @@ def render_line(runs: list[Run]) -> str:
 
     Neighbouring runs are joined before escaping, since markup can be split across elements.
     """
-    if len(runs) == 1:
-        return collapse(_linked(runs))
     parts: list[str] = []
     for _, group in groupby(runs, lambda run: run[0].link):
         _append(parts, _linked(list(group)))
-    return collapse("".join(parts))
+    line = collapse("".join(parts))
+    return line if runs[0][0].verbatim else escape_task(line)
 
 
 def _linked(runs: list[Run]) -> str:
@@ -42,17 +55,45 @@ def _linked(runs: list[Run]) -> str:
 def _emphasised(runs: list[Run], *, depth: int) -> str:
     if len(runs) == 1 and not runs[0][0].emphasis:
         return _literal(*runs[0])
-    parts = []
+    parts: list[tuple[str, str]] = []
     for marks, group in groupby(runs, lambda run: run[0].emphasis[depth : depth + 1]):
         if marks:
-            parts.append(_wrap(marks[0], _emphasised(list(group), depth=depth + 1), marks[0]))
+            parts.append((marks[0], _emphasised(list(group), depth=depth + 1)))
         else:
             for style, same in groupby(group, itemgetter(0)):
-                parts.append(_literal(style, "".join(text for _, text in same)))
-    return "".join(parts)
+                parts.append(("", _literal(style, "".join(text for _, text in same))))
+    texts = ["", *(text for _, text in parts), ""]
+    return "".join(
+        _marked(mark, text, texts[index][-1:], texts[index + 2][:1]) if mark else text
+        for index, (mark, text) in enumerate(parts)
+    )
+
+
+def _marked(mark: str, text: str, before: str, after: str) -> str:
+    """Put emphasis marks around a text that stands between two characters.
+
+    Markdown takes no mark for emphasis that has punctuation inside it and a letter outside it.
+    """
+    if mark == STRUCK and text.lstrip().startswith("~"):
+        text = text.replace("~", "\\~", 1)
+    opens = not (before.isalnum() and _is_punctuation(text[:1]))
+    closes = not (after.isalnum() and _is_punctuation(text[-1:]))
+    if opens and closes:
+        return _wrap(mark, text, mark)
+    if mark == STRUCK:  # It changes the meaning, so it is worth a space.
+        return _wrap(mark, f"{'' if opens else ' '}{text}{'' if closes else ' '}", mark)
+    if opens and (ending := _ENDS_CLAUSE.search(text)):
+        return _wrap(mark, text[: ending.start()], mark) + ending[0]
+    return text
+
+
+def _is_punctuation(character: str) -> bool:
+    return bool(character.strip()) and not character.isalnum()
 
 
 def _literal(style: Style, text: str) -> str:
+    if style.verbatim:
+        return text
     if style.image:
         return f"![{escape_text(text, in_link=True)}]({escape_url(style.image)})"
     # At the start of a line, a bracket in a link's code could turn the link into a definition.

@@ -1,11 +1,13 @@
 """Walks the visible tree, and converts each element to markdown."""
 
-import re
 from collections.abc import Callable, Container, Iterator
 from functools import partial
+from itertools import islice
 
-from django_browser_ops.reading.links import link_target, web_url
-from django_browser_ops.reading.markdown import code, lists, tables
+from django_browser_ops.reading.links import link_target
+from django_browser_ops.reading.markdown import code, lists, maths, raised_text, tables
+from django_browser_ops.reading.markdown.checkboxes import has_label, state_mark
+from django_browser_ops.reading.markdown.images import image_url
 from django_browser_ops.reading.markdown.inline import Style
 from django_browser_ops.reading.markdown.writer import QUOTE, Writer
 from django_browser_ops.reading.snapshot import Snapshot, tree
@@ -13,9 +15,8 @@ from django_browser_ops.reading.snapshot.tree import Element
 
 _HEADINGS = {tag: level for level, tag in enumerate(tree.HEADINGS, 1)}
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~"}
-_CODE = {"code", "kbd", "samp", "tt"}
-_SCRIPT_MARKS = {"sup": "^", "sub": "_"}
-_SIGNED_DIGIT = re.compile(r"[-−–+]?\d")
+_CODE = {"code", "kbd", "pre", "samp", "tt"}
+_FORMULA_HOLDERS = {"div", "math", "mjx-container", "span"}
 _UNWRITTEN_INPUTS = {"checkbox", "color", "file", "image", "password", "radio", "range"}
 
 
@@ -25,7 +26,8 @@ def render_markdown(
     """Return the markdown of an element, by default the page, without the skipped subtrees."""
     if snapshot.plain_text is not None:
         return snapshot.plain_text
-    return _Renderer(snapshot, skip).render(snapshot.root if element is None else element)
+    root = snapshot.root if element is None else element
+    return _Renderer(snapshot, skip, code.trimmings(snapshot, root)).render(root)
 
 
 class _Renderer:
@@ -34,12 +36,16 @@ class _Renderer:
     It keeps a stack of its own, since a page may nest deeper than Python can recurse.
     """
 
-    def __init__(self, snapshot: Snapshot, skip: Container[Element]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, skip: Container[Element], trimmings: Container[Element]
+    ) -> None:
         self.snapshot = snapshot
         self.skip = skip
+        self.trimmings = trimmings
         self.writer = Writer()
         self.style = Style()
-        self.in_cell = False
+        self.cell: Element | None = None
+        self.cell_is_wordless = False
         self.last_text = ""
         self.markers: list[Iterator[str]] = []
         self.last_marker_in: dict[Element | None, str] = {}
@@ -57,38 +63,51 @@ class _Renderer:
                 node()
             elif isinstance(node, Style):
                 self.style = node
-            elif node not in self.skip:
+            elif node not in self.skip and node not in self.trimmings:
                 self._enter(node)
         return self.writer.finish()
 
     def _enter(self, element: Element) -> None:
         tag, flow = element.tag, element.get(tree.FLOW)
-        if tag == "br":
+        in_heading_cell = self.cell is not None and self.cell.tag == "th"
+        if tag == "br" and not in_heading_cell:
             self.writer.end_line()
             return
-        if flow == "block" and not self.in_cell:
+        if flow == "block" and not in_heading_cell:
             self.writer.end_paragraph()
             self.pending.append(self.writer.end_paragraph)
         elif flow in ("block", "cell"):
             self.writer.add(" ", self.style)
             self.pending.append(" ")
-        elif tag in _SCRIPT_MARKS and self._would_join_number(element):
-            self.writer.add(_SCRIPT_MARKS[tag], self.style)
+        elif tag in raised_text.MARKS:
+            self._script(element)
         elif tag == "rt" and not self.last_text.rstrip().endswith(("(", "（")):
             self.writer.add("(", self.style)
             self.pending.append(")")
         self._restyle(element)
-        if tag in ("img", "input", "select"):
+        if tag in ("input", "label") or element.get("aria-checked"):
+            self._checkbox(element)
+        if tag in _FORMULA_HOLDERS and (formula := maths.formula(element)):
+            self.writer.add(formula, self.style._replace(verbatim=True))
+        elif tag in ("img", "input", "select"):
             self._replaced(element)
-        elif self.in_cell or not self._structure(element):
+        elif self.cell is not None or not self._structure(element):
             self._descend(element)
 
-    def _would_join_number(self, script: Element) -> bool:
-        return self.last_text[-1:].isdigit() and bool(_SIGNED_DIGIT.match(script.text or ""))
+    def _checkbox(self, element: Element) -> None:
+        if mark := state_mark(element):
+            self.writer.add_checkbox(mark, has_label=has_label(self.snapshot, element))
+
+    def _script(self, element: Element) -> None:
+        opening, closing = raised_text.script_marks(self.snapshot, element, self.last_text)
+        if opening:
+            self.writer.add(opening, self.style)
+        if closing:
+            self.pending.append(closing)
 
     def _descend(self, element: Element) -> None:
         content = self.snapshot.content(element)
-        if element.get(tree.SPACING) is None or self.in_cell:
+        if element.get(tree.SPACING) is None:
             self.pending += reversed(content)
             return
         for node in reversed(content):
@@ -122,9 +141,15 @@ class _Renderer:
         elif element.tag == "input":
             if element.get("type", "").lower() not in _UNWRITTEN_INPUTS:
                 self.writer.add(f" {element.get('value', '')} ", self.style)
-        elif alt := tree.collapse(element.get("alt", "")):
-            url = web_url(self.snapshot, element, "src")
+        elif (alt := tree.collapse(element.get("alt", ""))) or self._is_content(element):
+            url = image_url(self.snapshot, element)
             self.writer.add(alt if url else f" {alt} ", self.style._replace(image=url or ""))
+
+    def _is_content(self, image: Element) -> bool:
+        """Return whether an image with no alt text is a figure, or all that a cell holds."""
+        if self.cell is not None:
+            return self.cell_is_wordless
+        return any(each.tag == "figure" for each in islice(image.iterancestors(), 3))
 
     def _structure(self, element: Element) -> bool:
         """Open the element's block, and return whether its content was written too."""
@@ -141,9 +166,9 @@ class _Renderer:
         elif tag == "hr":
             self.writer.end_paragraph()
             self.writer.add_block(["***"])
-        elif code.is_code_block(element):
+        elif parts := code.code_parts(self.snapshot, element):
             self.writer.end_paragraph()
-            self.writer.add_block(code.code_lines(self.snapshot, element, self.skip))
+            self.writer.add_block(code.fenced(self.snapshot, element, parts, self.skip))
             return True
         elif tables.is_table(element):
             return self._table(element)
@@ -182,7 +207,9 @@ class _Renderer:
         return True
 
     def _cell(self, cell: Element) -> str:
-        renderer = _Renderer(self.snapshot, self.skip)
-        renderer.in_cell, renderer.style = True, self.style
+        renderer = _Renderer(self.snapshot, self.skip, self.trimmings)
+        renderer.cell, renderer.style = cell, self.style
+        if len(cell) and cell.find(".//img") is not None:
+            renderer.cell_is_wordless = not self.snapshot.text(cell)
         renderer.writer = Writer(single_line=True)
         return renderer.render(cell)

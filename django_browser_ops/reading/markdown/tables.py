@@ -1,12 +1,14 @@
 """Tells data tables from layout tables, and renders data tables with their columns aligned."""
 
 from collections.abc import Callable, Container, Iterator
+from itertools import islice
 
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_SPANNED_COLUMNS = 64
 MAX_REPEATED_CHARS = 200
+MAX_INNER_NODES = 200
 
 _CELL_ROLES = {"cell", "columnheader", "gridcell", "rowheader"}
 _PAGE_PARTS = ("table", "pre", "h1", "h2", "blockquote", "iframe")
@@ -37,8 +39,24 @@ def data_rows(snapshot: Snapshot, table: Element, skip: Container[Element]) -> l
     # A browser draws the first head at the top and the first foot last, wherever they are written.
     places = {table.find("thead"): -1, table.find("tfoot"): 1, None: 0}
     rows.sort(key=lambda cells: places.get(_section_of(cells[0]), 0) if cells else 0)
-    headed = any(cell.tag == "th" for cell in rows[0])
-    return rows if headed or next(table.iterdescendants(*_PAGE_PARTS), None) is None else []
+    headed = table.find("thead") is not None or any(cell.tag == "th" for cell in rows[0])
+    return rows if headed or not _arranges_page(snapshot, table, rows) else []
+
+
+def _arranges_page(snapshot: Snapshot, table: Element, rows: list[list[Element]]) -> bool:
+    """Return whether a table holds parts of a page. Small tables in a regular grid are values."""
+    is_grid = len(rows) > 1 and len(set(map(len, rows))) == 1
+    return any(
+        not (is_grid and part.tag == "table" and _is_small(snapshot, part))
+        for part in table.iterdescendants(*_PAGE_PARTS)
+    )
+
+
+def _is_small(snapshot: Snapshot, table: Element) -> bool:
+    nodes = list(islice(snapshot.walk(table), MAX_INNER_NODES))
+    has_links = any(not isinstance(node, str) and node.tag == "a" for node in nodes)
+    is_whole = len(nodes) < MAX_INNER_NODES
+    return is_whole and not has_links and len(tree.text_of(nodes)) <= MAX_REPEATED_CHARS
 
 
 def table_lines(rows: list[list[Element]], render: Callable[[Element], str]) -> list[str]:

@@ -6,9 +6,14 @@ from django_browser_ops.reading.markdown.inline import Run, Style, render_line
 MAX_INDENTS = 16
 QUOTE = "> "
 
+_PAUSES = tuple(".,:;!?。，：；！？、")
+
 
 class Writer:
-    """Collects text into paragraphs, and indents them inside the open lists and quotes."""
+    """Collects text into paragraphs, and indents them inside the open lists and quotes.
+
+    With ``single_line``, as in a table's cell, semicolons stand for the line breaks.
+    """
 
     def __init__(self, *, single_line: bool = False) -> None:
         self._single_line = single_line
@@ -21,10 +26,24 @@ class Writer:
         # The markers of the open items and quotes that have no line yet: always the innermost.
         self._markers: list[str] = []
         self._after_item = False
+        self._checkbox = ""
+        self._awaits_label = False
 
     def add(self, text: str, style: Style) -> None:
+        if self._checkbox and text.strip():
+            self._write_checkbox()
         if self._runs or not text.isspace():
             self._runs.append((style, text))
+
+    def add_checkbox(self, mark: str, *, has_label: bool) -> None:
+        """Write a checkbox's state if its line has text, or else before its label's text."""
+        self._checkbox, self._awaits_label = mark, has_label
+        if self._runs or self._single_line:
+            self._write_checkbox()
+
+    def _write_checkbox(self) -> None:
+        self._runs.append((Style(verbatim=True), f" {self._checkbox} "))
+        self._checkbox = ""
 
     def end_line(self) -> None:
         if self._runs:
@@ -32,12 +51,14 @@ class Writer:
             self._runs = []
 
     def end_paragraph(self) -> None:
+        if not self._awaits_label:
+            self._checkbox = ""
         if not self._runs and not self._paragraph:
             return
         self.end_line()
         lines, self._paragraph = self._paragraph, []
         if self._single_line:
-            self._lines.append(" ".join(lines))
+            self._lines += filter(None, lines)
         elif self.heading:
             self.add_block([f"{'#' * self.heading} {escape_heading(' '.join(lines))}"])
         else:
@@ -80,4 +101,7 @@ class Writer:
 
     def finish(self) -> str:
         self.end_paragraph()
+        if self._single_line:
+            ended = (line if line.endswith(_PAUSES) else f"{line};" for line in self._lines[:-1])
+            return " ".join([*ended, *self._lines[-1:]])
         return "\n".join(self._lines)

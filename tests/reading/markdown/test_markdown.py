@@ -45,11 +45,31 @@ def markdown(html):
             "<thead><tr><th>A<th>B</thead><thead><tr><th>C<th>D</thead></table>",
             "| A | B |\n| --- | --- |\n| a | 3 |\n| C | D |\n| Sum | 3 |",
         ),
+        ("x<sup>2</sup> e<sup>n + 1</sup> a<sub>i</sub>", "x^2 e^(n + 1) a_i"),
+        ("1<sup>st</sup> Acme<sup>®</sup> 2<sup>n</sup> <sup>7</sup>", "1st Acme® 2^n 7"),
+        ('salt<sup><a href="#n">1</a></sup>', f"salt[1]({URL}#n)"),
+        ("<b>Note:</b>one a<i>(b)</i>c was<s>$9</s>", "**Note**:one a(b)c was ~~$9~~"),
+        ("<ul><li>[x] a<li><input type=checkbox checked>b", "- \\[x] a\n- [x] b"),
+        ("<label><input type=radio name=a hidden>(a)</label>", "[ ] (a)"),
+        ("<input type=checkbox id=a name=a checked hidden><label for=a>A</label>", "[x] A"),
+        ("<input type=checkbox id=a hidden><label for=a>Menu</label>", "Menu"),
+        ("<input type=checkbox><p>A</p><label><input type=radio><p>B</label>", "A\n\n[ ] B"),
+        ('<p role="switch" aria-checked="true">Dark', "[x] Dark"),
+        (
+            "<table><tr><th>A<br>a<th>B<tr><td><ul><li>a<li>b.<li>c</ul><td><pre>d</pre>e",
+            "| A a | B |\n| --- | --- |\n| a; b. c | `d`; e |",
+        ),
+        (
+            "<table><tr><td>A<td><img src=i><tr><td><img src=j>b<td>"
+            "<table><tr><td>c<td>1<tr><td>d<td>2</table></table>",
+            f"| A | ![]({URL}i) |\n| --- | --- |\n| b | c 1; d 2 |",
+        ),
+        ("<img src=i><figure><img src=j><figcaption>J</figure>", f"![]({URL}j)\n\nJ"),
         ("<select><option>S<option selected>M</select>", "M"),
         (
             "<table><caption>T</caption><tr><th colspan=2>A<th>B"
             "<tr><td rowspan=2>a|b<td>1<td><p>2<p>3<tr><td>-<td>5</table>",
-            "T\n\n| A |  | B |\n| --- | --- | --- |\n| a\\|b | 1 | 2 3 |\n| a\\|b | - | 5 |",
+            "T\n\n| A |  | B |\n| --- | --- | --- |\n| a\\|b | 1 | 2; 3 |\n| a\\|b | - | 5 |",
         ),
         ("<table><tr><td><h1>Title</h1><td><p>Text</table>", "# Title\n\nText"),
         (
@@ -63,7 +83,17 @@ def test_structure_is_kept(html, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["snake_case a__b", "$7.50 (-5%)", "A & B", "5 * 3 < 16", "[1] #2", r"C:\dir", "1.5 kg"]
+    "text",
+    [
+        "snake_case a__b",
+        "$7.50 (-5%)",
+        "A & B",
+        "5 * 3 < 16",
+        "[1] #2",
+        r"C:\dir",
+        "1.5 kg",
+        "~5 (~6)",
+    ],
 )
 def test_ordinary_text_is_found_verbatim(text):
     assert markdown(f"<p>{escape(text)}") == text
@@ -71,7 +101,7 @@ def test_ordinary_text_is_found_verbatim(text):
 
 PIECES = [*"\\`*_~<>[]()!#&;:|-=+ a1.", "<b>", "](javascript:x)", "&lt;", "```", "[a]: b", "__"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
-PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+PARSER = MarkdownIt("gfm-like2", {"linkify": False})
 PARSER.validateLink = lambda url: True
 
 
@@ -85,7 +115,13 @@ def test_text_comes_back_as_the_same_text(texts):
 
 
 @settings(max_examples=300)
-@given(st.lists(st.tuples(st.sampled_from(["a", "b", "code", "li", "pre", "span"]), TEXTS)))
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["a", "b", "code", "li", "math", "pre", "s", "span", "sup"]), TEXTS
+        )
+    )
+)
 def test_no_html_or_link_comes_out_of_text(parts):
     html = "".join(f'<{tag} href="{URL}">{escape(text)}</{tag}>' for tag, text in parts)
     for block in PARSER.parse(markdown(html)):

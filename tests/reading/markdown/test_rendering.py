@@ -32,7 +32,6 @@ HIDDEN = {
     "white on white": styled("color: #fff"),
     "red on red": styled("color: red; background: red"),
     "content visibility": styled("content-visibility: hidden"),
-    "details": "<details><summary></summary>Words<p>Words</p></details>",
     "dialog": "<dialog>Words</dialog>",
     "fallbacks": "<noscript>Words</noscript><canvas>Words</canvas><template>Words</template>",
     "unslotted": '<p><template shadowrootmode="open"></template>Words<b>Words</b></p>',
@@ -62,6 +61,7 @@ SHOWN = {
     "white on black": '<div style="background: #000"><p style="color: #fff">Words</p></div>',
     "escapes its clip": '<p style="height: 0; overflow: hidden">x<i style="position: fixed">Words',
     "no box": styled("display: contents"),
+    "closed details": "<details><summary>More</summary>Words</details>",
     "open details": "<details open><summary>More</summary>Words</details>",
     "behind a modal": '<main aria-hidden="true" inert>Words</main>',
     "svg": '<svg><style>p {}</style><g><text y="20">Words</text></g></svg>',
@@ -101,6 +101,17 @@ EXACT = {
     "styled code": (
         '<div style="white-space: pre; font-family: monospace">if a:\n  b</div>',
         "```\nif a:\n  b\n```",
+    ),
+    "lines of code in tokens": (
+        """<style>i { user-select: none }</style>
+        <div style="white-space: pre; font-family: monospace"><div><i>1</i><span>if a:</span></div
+        ><div><i>2</i></div><div><i>3</i><span>  b</span></div></div>""",
+        "```\nif a:\n\n  b\n```",
+    ),
+    "lazy image": (
+        f"""<img src="{PIXEL}" alt="A" width="50" height="50"><noscript>
+        <img alt="A" src='https://shop.test/a?b&amp;c'></noscript>""",
+        "![A](https://shop.test/a?b&c)",
     ),
     "unseen cell": (
         '<table><tr><th>A<th>B<tr><td style="visibility: hidden">x<td>2</table>',
