@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.chunks import Chunk
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.secrets import Secret
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Action",
     "Budget",
+    "Chunk",
     "Context",
     "Result",
     "Secret",

@@ -75,6 +75,12 @@ class UnsupportedContent(BrowserOpsError):
     code = "UNSUPPORTED_CONTENT"
 
 
+class ElementNotFound(BrowserOpsError):
+    """Nothing on the page matches a selector that must match, such as ``only``."""
+
+    code = "ELEMENT_NOT_FOUND"
+
+
 class SchemaMismatch(BrowserOpsError):
     """The page's data does not fit the schema."""
 

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.arguments import parse_selectors
 from django_browser_ops.values.schema import MAX_CHARACTERS, parse_schema
 from django_browser_ops.values.urls import MAX_URL_LENGTH, complete_url, parse_url
 
@@ -20,7 +21,19 @@ class TryForm(forms.Form):
         help_text="https:// may be left out.",
     )
     main = forms.BooleanField(label="Only the article", required=False)
+    only = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"class": "vTextField"}),
+        help_text="CSS selectors of the parts to read: main, #prices",
+    )
+    without = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"class": "vTextField"}),
+        help_text="CSS selectors of parts to leave out: nav, .comments",
+    )
     screenshot = forms.BooleanField(label="Take a screenshot", required=False, initial=True)
+    html = forms.BooleanField(label="Keep the HTML", required=False)
+    responses = forms.BooleanField(label="Keep the JSON that the page fetches", required=False)
     schema = forms.CharField(
         required=False,
         max_length=MAX_CHARACTERS,
@@ -31,6 +44,18 @@ class TryForm(forms.Form):
     def clean_url(self) -> str:
         try:
             return parse_url(complete_url(self.cleaned_data["url"]), field="This").href
+        except InvalidInput as error:
+            raise forms.ValidationError(error.message) from None
+
+    def clean_only(self) -> tuple[str, ...]:
+        return self._selectors("only")
+
+    def clean_without(self) -> tuple[str, ...]:
+        return self._selectors("without")
+
+    def _selectors(self, name: str) -> tuple[str, ...]:
+        try:
+            return parse_selectors("This", self.cleaned_data[name] or None)
         except InvalidInput as error:
             raise forms.ValidationError(error.message) from None
 
@@ -51,5 +76,7 @@ class TryForm(forms.Form):
             "url": data["url"],
             "schema": data["schema"],
             "content": "main" if data["main"] else "page",
-            "capture": ["screenshot"] if data["screenshot"] else [],
+            "only": data["only"],
+            "without": data["without"],
+            "capture": [kind for kind in ("screenshot", "html", "responses") if data[kind]],
         }

@@ -142,6 +142,7 @@ class OperationAdmin(RecordAdmin):
             "data_json": result
             and operation.kind == "extract"
             and presentation.pretty(result.data),
+            "chunks": presentation.chunks(result) if operation.kind == "inspect" else [],
             "max_rows": presentation.MAX_ROWS,
             "reruns": operation.reruns.values_list("pk", flat=True)[:20],
         } | self._action_context(request, operation)

@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from django_browser_ops.models import Operation
+from django_browser_ops.values.chunks import Chunk
 from django_browser_ops.values.pointers import follow_pointer
 from django_browser_ops.values.result import Result
 
@@ -68,3 +69,8 @@ def evidence_rows(result: Result) -> list[dict[str, str]]:
             value = ""
         rows.append(evidence | {"pointer": pointer, "value": value})
     return rows
+
+
+def chunks(result: Result | None) -> list[Chunk]:
+    """Return the chunks of an inspection, or none if it has no markdown."""
+    return result.chunks() if result and "markdown" in (result.data or ()) else []

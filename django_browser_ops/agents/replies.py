@@ -21,6 +21,7 @@ _NEXT = {
     "HTTP_ERROR": "Use another URL, or try once more if retryable is true.",
     "BLOCKED": "The site does not want robots. Do not try to get around that; tell the user.",
     "UNSUPPORTED_CONTENT": "Only pages, text and PDFs can be read. Use another URL.",
+    "ELEMENT_NOT_FOUND": "Nothing matches that selector. Read the page without it, or correct it.",
     "SCHEMA_MISMATCH": "The page lacks that data. Do not guess it; see the page with inspect_page.",
     "SESSION_UNKNOWN": "Nobody knows how this ended. A read may be repeated, an action never.",
     "CANCELLED": "Somebody stopped it. Ask the user before you try again.",
@@ -36,6 +37,7 @@ _MEANINGS = {
     "SITE_COMPLAINED": "The site may have refused the steps. Tell the user what it said.",
     "DOWNLOAD_DROPPED": "A step started a download, and the file was not kept.",
     "FILE_NOT_STORED": "A captured file could not be saved. Steps that are done stay done.",
+    "CAPTURE_INCOMPLETE": "A captured file lacks a part. The page itself was read.",
 }
 _OTHERWISE = "The fault is the host's. Try once more if retryable is true; else tell the user."
 

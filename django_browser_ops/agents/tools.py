@@ -121,6 +121,8 @@ class BrowserTools:
         scroll: int = 0,
         max_seconds: float | None = None,
         max_bytes: int | None = None,
+        only: str | None = None,
+        without: str | None = None,
     ) -> Reply:
         """Open a web page or PDF in a real browser, and return its text as markdown.
 
@@ -132,7 +134,11 @@ class BrowserTools:
             scroll: Screens to scroll first, for lists that load as one scrolls.
             max_seconds: A time limit below the host's.
             max_bytes: A size limit below the host's.
+            only: CSS selectors, joined by commas, of the parts to read.
+            without: CSS selectors, joined by commas, of parts to leave out.
         """
+        # Passed only if given, because the call's idempotency key covers every option's name.
+        parts = {name: css for name, css in (("only", only), ("without", without)) if css}
         return self._read(
             url,
             max_seconds,
@@ -142,6 +148,7 @@ class BrowserTools:
             wait_for=wait_for or None,
             scroll=scroll,
             max_bytes=max_bytes,
+            **parts,
         )
 
     @_replying

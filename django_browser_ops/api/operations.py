@@ -5,7 +5,7 @@ engine and the readers.
 """
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, Required, TypedDict, TypeVar, Unpack
 from uuid import UUID
@@ -50,6 +50,8 @@ class Arguments(TypedDict, total=False):
     max_bytes: int | None
     wait_for: str | None
     content: str
+    only: str | Sequence[str] | None
+    without: str | Sequence[str] | None
     capture: Iterable[str]
     scroll: int
 
@@ -76,7 +78,11 @@ def enqueue(**arguments: Unpack[Arguments]) -> Operation:
         instruction: What you mean to do. It ranks candidate actions, and directs a model.
         wait_for: A CSS selector that must match before the page is read.
         content: ``"page"`` (the default), or ``"main"`` to leave out navigation and the like.
-        capture: Files to keep as artifacts: a list of ``"screenshot"``, ``"pdf"`` and ``"image"``.
+        only: A CSS selector, or a list of up to 50: read just what they match. If nothing matches,
+            the result is the error ``ELEMENT_NOT_FOUND``.
+        without: A CSS selector, or a list of up to 50: leave out what they match.
+        capture: Files to keep as artifacts: a list of ``"screenshot"``, ``"pdf"``, ``"image"``,
+            ``"html"`` (the page as drawn) and ``"responses"`` (the JSON that the page fetched).
         scroll: How many screens to scroll before reading, for lists that load lazily.
 
     Raises:

@@ -11,6 +11,7 @@ from django_browser_ops.backends.base import (
 )
 from django_browser_ops.backends.fake import FakeBackend, FakePage
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.files import FetchedResponse
 
 if TYPE_CHECKING:
     from django_browser_ops.backends.playwright.backend import PlaywrightBackend
@@ -21,6 +22,7 @@ __all__ = [
     "Capabilities",
     "FakeBackend",
     "FakePage",
+    "FetchedResponse",
     "LeasedOperation",
     "PlaywrightBackend",
     "Session",

@@ -13,6 +13,7 @@ from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
+from django_browser_ops.values.files import FetchedResponse
 from django_browser_ops.values.selectors import BOUNDARY
 from django_browser_ops.values.urls import parse_url
 
@@ -30,6 +31,8 @@ class Capabilities:
         extract: Whether ``extract`` can fill a schema.
         act: Whether ``act`` can carry out an action.
         capture: Whether ``capture`` can make screenshots, PDFs and preview images.
+        capture_html: Whether ``capture_html`` can give the page's HTML.
+        capture_responses: Whether ``capture_responses`` can give the JSON that the page fetched.
         reconcile: Whether ``reconcile`` can tell what became of a session.
     """
 
@@ -38,6 +41,8 @@ class Capabilities:
     extract: bool = True
     act: bool = False
     capture: bool = False
+    capture_html: bool = False
+    capture_responses: bool = False
     reconcile: bool = False
 
 
@@ -175,6 +180,28 @@ class Backend(ABC):
             operation: The running operation, with its request, context, budget and switch.
         """
         raise ProviderError(f"{type(self).__name__} cannot capture.")
+
+    def capture_html(self, *, session: Session, operation: LeasedOperation) -> str | None:
+        """Return the page's HTML as it is now, or ``None`` for a PDF. The engine scrubs it.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        raise ProviderError(f"{type(self).__name__} cannot capture HTML.")
+
+    def capture_responses(
+        self, *, session: Session, operation: LeasedOperation
+    ) -> list[FetchedResponse]:
+        """Return what the page's scripts have fetched, without fetching anything again.
+
+        The engine drops the responses that are not JSON, and scrubs the rest.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        raise ProviderError(f"{type(self).__name__} cannot capture responses.")
 
     def locate(
         self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation

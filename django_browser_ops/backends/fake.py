@@ -1,5 +1,6 @@
 """A backend with no browser, for tests. Its pages go through the real reading code."""
 
+import json
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
+from django_browser_ops.values.files import FetchedResponse
 from django_browser_ops.values.urls import parse_url
 
 MAX_REDIRECTS = 20
@@ -41,6 +43,7 @@ class FakePage:
         files: What ``capture`` returns, by kind.
         redirect: An absolute URL that is opened instead, if the policy allows it.
         delay: The seconds until the page answers.
+        responses: The JSON values that the page is said to have fetched, by URL.
     """
 
     html: str = ""
@@ -49,6 +52,7 @@ class FakePage:
     files: Mapping[str, bytes] = field(default_factory=dict)
     redirect: str | None = None
     delay: float = 0
+    responses: Mapping[str, Any] = field(default_factory=dict)
 
 
 Web = Callable[[str, str | None], FakePage]
@@ -71,7 +75,14 @@ class FakeBackend(Backend):
         actions: The actions that were dispatched, in order, with their secrets filled in.
     """
 
-    capabilities = Capabilities(enforces_egress=True, act=True, capture=True, reconcile=True)
+    capabilities = Capabilities(
+        enforces_egress=True,
+        act=True,
+        capture=True,
+        capture_html=True,
+        capture_responses=True,
+        reconcile=True,
+    )
 
     def __init__(
         self,
@@ -155,6 +166,19 @@ class FakeBackend(Backend):
         operation.switch.check()
         self._called("capture")
         return self._shown(session).files.get(kind)
+
+    def capture_html(self, *, session: Session, operation: LeasedOperation) -> str | None:
+        operation.switch.check()
+        self._called("capture_html")
+        return self._shown(session).html
+
+    def capture_responses(
+        self, *, session: Session, operation: LeasedOperation
+    ) -> list[FetchedResponse]:
+        operation.switch.check()
+        self._called("capture_responses")
+        bodies = self._shown(session).responses.items()
+        return [FetchedResponse(url=url, body=json.dumps(body).encode()) for url, body in bodies]
 
     def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
         self._closures[operation.id] = "cleanup_pending"

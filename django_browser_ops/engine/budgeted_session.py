@@ -5,13 +5,22 @@ from typing import Any
 
 from django_browser_ops.backends import Backend, Session
 from django_browser_ops.engine.records import Journal
+from django_browser_ops.engine.text_captures import html_file, responses_file
 from django_browser_ops.errors import Blocked, BudgetExhausted, HttpError, StorageFailed
-from django_browser_ops.reading.extraction import Extraction
+from django_browser_ops.reading.actions.candidates import candidate_actions
+from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.obstacles import is_bot_challenge, is_empty
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot.narrowing import narrow
+from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.files import MAX_FILE_BYTES, CapturedFile, media_type_of
+from django_browser_ops.values.files import (
+    MAX_FILE_BYTES,
+    MAX_RESPONSES,
+    CapturedFile,
+    media_type_of,
+)
 from django_browser_ops.values.result_warnings import WarningCode
 
 _WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
@@ -26,11 +35,14 @@ class BudgetedSession:
     ) -> None:
         self.current = session
         """The session as the backend last described it, with its URL and HTTP status."""
+        self.has_cut_a_capture = False
+        """Whether a captured file lacks a part, because of a limit."""
         self._backend = backend
         self._operation = operation
         self._journal = journal
         self._spent = 0
         self._checked: Snapshot | None = None
+        self._narrowed: Snapshot | None = None
 
     def spend_step(self, purpose: str) -> None:
         """Raise if the time is up, or if the budget has no step left for ``purpose``."""
@@ -69,19 +81,36 @@ class BudgetedSession:
     def read(self) -> Snapshot:
         return self._checked or self._backend.read(**self._subject)
 
+    def read_narrowed(self) -> Snapshot:
+        """Return the parts of the page that the request's ``only`` and ``without`` ask for."""
+        request = self._operation.request
+        if not request.is_narrowed:
+            return self.read()
+        if self._narrowed is None:
+            # Scrubbed first, because narrowing could leave half a secret that no longer matches.
+            page = scrub(self.read(), self._operation.redactor)
+            self._narrowed = narrow(page, only=request.only, without=request.without)
+        return self._narrowed
+
     def observe(self) -> list[dict[str, Any]]:
         """Return the page's candidate actions, or none if the backend cannot observe."""
         if not self._backend.capabilities.observe:
             return []
         instruction = self._operation.request.instruction
+        if self._operation.request.is_narrowed:
+            # A backend's own method would look at the whole page, and might send it to a model.
+            return candidate_actions(self.read_narrowed(), instruction)
         return self._backend.observe(instruction=instruction, **self._subject)
 
     def extract(self, schema: dict[str, Any]) -> Extraction:
+        if self._operation.request.is_narrowed:
+            snapshot, context = self.read_narrowed(), self._operation.context
+            return extract(snapshot, schema, locale=context.locale, sources=context.sources)
         instruction = self._operation.request.instruction
         return self._backend.extract(schema=schema, instruction=instruction, **self._subject)
 
     def locate(self, action: Action, *, to_act: bool) -> str:
-        self._checked = None
+        self._checked = self._narrowed = None
         return self._backend.locate(action=action, to_act=to_act, **self._subject)
 
     def act(self, action: Action) -> None:
@@ -90,19 +119,43 @@ class BudgetedSession:
 
     def capture(self, kind: str) -> CapturedFile | None:
         """Capture a file and keep it as an artifact. Returns ``None`` if the page has none."""
-        content = self._backend.capture(kind=kind, **self._subject)
-        if content is None:
+        if (file := self._file(kind)) is None:
             return None
-        if len(content) > MAX_FILE_BYTES:
-            raise BudgetExhausted(f"The {kind} is larger than {MAX_FILE_BYTES:,} bytes.")
-        content_type = media_type_of(content) or "application/octet-stream"
-        file = CapturedFile(kind=kind, content_type=content_type, content=content)
+        _check_size(kind, len(file.content))
         try:
             self._journal.keep(file)
         except StorageFailed as error:
             # An action goes on without its screenshot, since its steps are done all the same.
             self._operation.warn("FILE_NOT_STORED", error.message)
             raise
+        return file
+
+    def _file(self, kind: str) -> CapturedFile | None:
+        if kind == "html":
+            return self._html()
+        if kind == "responses":
+            return self._responses()
+        if (content := self._backend.capture(kind=kind, **self._subject)) is None:
+            return None
+        content_type = media_type_of(content) or "application/octet-stream"
+        return CapturedFile(kind=kind, content_type=content_type, content=content)
+
+    def _html(self) -> CapturedFile | None:
+        if (html := self._backend.capture_html(**self._subject)) is None:
+            return None
+        _check_size("html", len(html))
+        return html_file(html, self._operation.redactor)
+
+    def _responses(self) -> CapturedFile:
+        responses = self._backend.capture_responses(**self._subject)
+        file, left_out = responses_file(responses, self._operation.redactor)
+        if left_out:
+            self.has_cut_a_capture = True
+            self._operation.warn(
+                WarningCode.CAPTURE_INCOMPLETE,
+                f"Not every response was kept: the limits are {MAX_RESPONSES:,} responses and "
+                f"{MAX_FILE_BYTES:,} bytes. The first that is missing is from {left_out[0]}",
+            )
         return file
 
     @property
@@ -113,3 +166,8 @@ class BudgetedSession:
     def _arrive(self, session: Session) -> None:
         self._operation.context.source_policy.check_page(session.url)
         self.current = session
+
+
+def _check_size(kind: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise BudgetExhausted(f"The {kind} is larger than {MAX_FILE_BYTES:,} bytes.")

@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 MAX_REFUSED_HOSTS = 100
 
+_CAPTURE_ABILITIES = {"html": "capture_html", "responses": "capture_responses"}
+
 
 class Execution:
     """One operation's run through a backend. What it does on the page is its handler's job."""
@@ -69,9 +71,10 @@ class Execution:
                 f"{name} does not enforce the egress policy, so it may not open a page."
             )
         request = operation.request
-        for ability in (*self._handler.needs, *(["capture"] if request.capture else [])):
+        captures = (_CAPTURE_ABILITIES.get(kind, "capture") for kind in request.capture)
+        for ability in (*self._handler.needs, *captures):
             if not getattr(capabilities, ability):
-                raise ProviderError(f"{name} cannot {ability}.")
+                raise ProviderError(f"{name} cannot {ability.replace('_', ' ')}.")
         self._handler.check()
         request.check_steps(operation.budget)
         operation.context.source_policy.check_page(request.url)
@@ -108,6 +111,7 @@ class Execution:
             data=findings.data,
             evidence=findings.evidence,
             dropped=findings.dropped,
+            anchors=findings.anchors,
             warnings=list(self._operation.warnings),
             final_url=self._redactor.text(session.url)[:MAX_URL_LENGTH] or None,
             http_status=session.http_status,

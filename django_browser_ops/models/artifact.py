@@ -13,7 +13,7 @@ from django_browser_ops.storage import artifact_storage, delete_files
 
 
 class Artifact(PrimaryModel):
-    """A captured file: a screenshot, a PDF or a page's preview image.
+    """A captured file: a screenshot, a PDF, or a page's preview image, HTML or JSON responses.
 
     Attributes:
         operation: The operation that captured it.
@@ -46,7 +46,10 @@ class Artifact(PrimaryModel):
     @property
     def path(self) -> str:
         """The name under which the file is saved in the storage."""
-        return f"{self.operation_id}/{self.kind}.{self.content_type.partition('/')[2]}"
+        # Storages and web servers choose a file's type by its extension.
+        is_text = self.content_type.startswith("text/")
+        extension = "txt" if is_text else self.content_type.partition("/")[2]
+        return f"{self.operation_id}/{self.kind}.{extension}"
 
 
 @receiver(post_delete, sender=Operation)

@@ -9,24 +9,33 @@ from django_browser_ops.reading.links import visible_links
 from django_browser_ops.reading.markdown import render_markdown
 from django_browser_ops.reading.metadata import page_metadata
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot.narrowing import NarrowedSnapshot
 from django_browser_ops.reading.snapshot.tree import Element
 
 
-def inspect_page(snapshot: Snapshot, content: str = "page") -> dict[str, Any]:
+def inspect_page(
+    snapshot: Snapshot,
+    content: str = "page",
+    *,
+    parts: Snapshot | None = None,
+    headings: dict[int, Element] | None = None,
+) -> dict[str, Any]:
     """Return a page's title, markdown, links and metadata.
 
-    With ``content="main"``, the markdown and the links are those of the main content alone.
+    With ``content="main"``, the markdown and the links are those of the main content alone. They
+    are read from ``parts``, by default the expanded page. ``headings`` is for ``render_markdown``.
     """
-    metadata = page_metadata(snapshot)
-    snapshot = snapshot.expanded()
-    root = snapshot.root
-    skip: Set[Element] = consent_overlays(snapshot)
-    if content == "main" and snapshot.plain_text is None:
-        main = main_content(snapshot, skip)
+    parts = parts or snapshot.expanded()
+    root = parts.root
+    skip: Set[Element] = consent_overlays(parts)
+    if isinstance(parts, NarrowedSnapshot):
+        skip -= parts.asked_for
+    if content == "main" and parts.plain_text is None:
+        main = main_content(parts, skip)
         root, skip = main.root, main.skip
     return {
         "title": snapshot.title,
-        "markdown": render_markdown(snapshot, root, skip=skip),
-        "links": visible_links(snapshot, skip=skip, within=root),
-        "metadata": metadata,
+        "markdown": render_markdown(parts, root, skip=skip, headings=headings),
+        "links": visible_links(parts, skip=skip, within=root),
+        "metadata": page_metadata(snapshot),
     }

@@ -10,9 +10,10 @@ from django_browser_ops.values.action import MAX_SELECTOR_LENGTH
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.text import check_text
 
-CAPTURES = ("screenshot", "pdf", "image")
+CAPTURES = ("screenshot", "pdf", "image", "html", "responses")
 MAX_INSTRUCTION_LENGTH = 10_000
 MAX_SCROLL = 500
+MAX_SELECTORS = 50
 
 
 def parse_budget(value: object) -> Budget:
@@ -47,6 +48,19 @@ def parse_selector(name: str, value: object) -> str:
     except cssselect.SelectorError as error:
         raise InvalidInput(f"{name} is not a CSS selector: {error}") from None
     return selector
+
+
+def parse_selectors(name: str, value: object) -> tuple[str, ...]:
+    """Return one selector or several as a sorted tuple, since their order has no meaning."""
+    selectors = () if value is None else (value,) if isinstance(value, str) else value
+    if not isinstance(selectors, list | tuple | set | frozenset):
+        kind = type(value).__name__
+        raise InvalidInput(f"{name} must be a CSS selector or a list of them, not {kind}.")
+    if len(selectors) > MAX_SELECTORS:
+        raise InvalidInput(
+            f"{name} has {len(selectors):,} selectors; the limit is {MAX_SELECTORS}."
+        )
+    return tuple(sorted({parse_selector(name, each) for each in selectors}))
 
 
 def parse_captures(value: object) -> tuple[str, ...]:

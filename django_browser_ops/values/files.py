@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 MAX_FILE_BYTES = 20_000_000
+MAX_RESPONSES = 1_000
 
 # A file's first bytes decide its type, not a site's header. SVG is left out: it can hold scripts.
 _SIGNATURES = {
@@ -25,6 +26,23 @@ def media_type_of(content: bytes) -> str:
 
 def png_width(content: bytes) -> int | None:
     return int.from_bytes(content[16:20]) if media_type_of(content) == "image/png" else None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FetchedResponse:
+    """An answer that one of a page's scripts received, as a backend reports it.
+
+    Args:
+        url: The URL that answered, after redirects.
+        status: The HTTP status.
+        method: The request's HTTP method.
+        body: The body, or ``None`` if it was too large or could not be kept.
+    """
+
+    url: str
+    status: int = 200
+    method: str = "GET"
+    body: bytes | None = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

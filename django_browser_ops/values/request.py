@@ -15,6 +15,7 @@ from django_browser_ops.values.arguments import (
     parse_max_bytes,
     parse_scroll,
     parse_selector,
+    parse_selectors,
 )
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
@@ -45,6 +46,10 @@ class Request:
         default=None, metadata={"parse": partial(parse_selector, "wait_for")}
     )
     content: str = field(default="page", metadata={"parse": partial(one_of, "content", CONTENTS)})
+    only: tuple[str, ...] = field(default=(), metadata={"parse": partial(parse_selectors, "only")})
+    without: tuple[str, ...] = field(
+        default=(), metadata={"parse": partial(parse_selectors, "without")}
+    )
     capture: tuple[str, ...] = field(default=(), metadata={"parse": parse_captures})
     scroll: int = field(default=0, metadata={"parse": parse_scroll})
     actions: tuple[Action, ...] = ()
@@ -73,7 +78,8 @@ class Request:
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         values = dict(stored)
         values["budget"] = Budget(**stored.get("budget", {}))
-        values["capture"] = tuple(stored.get("capture", ()))
+        for name in ("only", "without", "capture"):
+            values[name] = tuple(stored.get(name, ()))
         values["actions"] = tuple(Action(**each) for each in stored.get("actions", ()))
         return cls(**values)
 
@@ -94,6 +100,11 @@ class Request:
         if self.schema is not None:
             values["schema"] = without_rules(self.schema)
         return digest_of(values)
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether ``only`` or ``without`` limits what is read."""
+        return bool(self.only or self.without)
 
     def check_steps(self, budget: Budget) -> None:
         """Raise ``BudgetExhausted`` if ``max_steps`` is too low for all the actions."""

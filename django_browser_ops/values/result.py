@@ -1,19 +1,31 @@
 """The result of an operation."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self, TypeVar
 from uuid import UUID
 
-from django_browser_ops.errors import BrowserOpsError, SessionUnknown
+from django_browser_ops.errors import BrowserOpsError, InvalidInput, SessionUnknown
 from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.chunks import Chunk, chunks_of
 from django_browser_ops.values.result_warnings import ResultWarning
 from django_browser_ops.values.text import storable
 
 Status = Literal["ok", "truncated", "error", "unknown"]
 
 MAX_MESSAGE_LENGTH = 2_000
+
+
+class _PydanticModel(Protocol):
+    """What ``Result.parse`` needs of a model, so that Pydantic need not be installed."""
+
+    @classmethod
+    def model_validate_json(cls, json_data: str, /) -> Self: ...
+
+
+Model = TypeVar("Model", bound=_PydanticModel)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +62,8 @@ class Result:
         warnings: Reasons to doubt the result, each with a ``code`` and a ``message``. A status of
             ``"ok"`` without warnings means that the caller got what they asked for.
         error: What went wrong, or ``None``.
+        anchors: For ``inspect``, the URL fragments of the markdown's headings, by the index of each
+            one's line. ``chunks`` cites them.
     """
 
     status: Status
@@ -62,6 +76,7 @@ class Result:
     dropped: list[dict[str, str]] = field(default_factory=list)
     warnings: list[ResultWarning] = field(default_factory=list)
     error: ErrorDetail | None = None
+    anchors: dict[int, str] = field(default_factory=dict, repr=False)
 
     @classmethod
     def from_error(cls, operation_id: UUID, error: BrowserOpsError, **known: Any) -> Self:
@@ -89,6 +104,7 @@ class Result:
             dropped=stored.get("dropped", []),
             warnings=[ResultWarning(**each) for each in stored.get("warnings", ())],
             error=error and ErrorDetail(**error),
+            anchors={int(line): name for line, name in stored.get("anchors", {}).items()},
         )
 
     @property
@@ -100,6 +116,45 @@ class Result:
     def digest(self) -> str | None:
         """SHA-256 of the data's canonical JSON, or ``None`` without data."""
         return None if self.data is None else digest_of(self.data)
+
+    def chunks(self, max_characters: int = 2000) -> list[Chunk]:
+        """Return the markdown in order, split at headings and then between blocks.
+
+        A code block or a table is split only if it alone is too long. Each piece then has the
+        fence or the header row.
+
+        Args:
+            max_characters: The most characters that a chunk's ``text`` may have.
+
+        Raises:
+            InvalidInput: The result has no markdown, or ``max_characters`` is not above 0.
+        """
+        if type(max_characters) is not int or max_characters < 1:
+            raise InvalidInput(
+                f"max_characters must be a whole number above 0, not {max_characters!r:.40}."
+            )
+        markdown = self.data.get("markdown") if isinstance(self.data, dict) else None
+        if not isinstance(markdown, str):
+            raise self._lacks("markdown", 'Only kind="inspect" gives it, if max_bytes leaves room.')
+        url = self.final_url or ""
+        return chunks_of(markdown, url=url, anchors=self.anchors, limit=max_characters)
+
+    def parse(self, model: type[Model]) -> Model:
+        """Return the data as an instance of a Pydantic model.
+
+        Args:
+            model: The model's class, usually the one that was passed as ``schema``.
+
+        Raises:
+            InvalidInput: The result has no data, or ``model`` is not a Pydantic model class.
+            pydantic.ValidationError: The data does not fit the model.
+        """
+        if not isinstance(model, type) or not hasattr(model, "model_validate_json"):
+            raise InvalidInput(f"model must be a Pydantic model class, not {model!r:.60}.")
+        if self.data is None:
+            raise self._lacks("data", "The page had none of the schema's fields.")
+        # From JSON, because a strict model takes a date or a decimal as a string only there.
+        return model.model_validate_json(json.dumps(self.data))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields, ``truncated`` and ``digest`` as plain JSON values."""
@@ -116,4 +171,10 @@ class Result:
             "truncated": self.truncated,
             "digest": self.digest,
             "error": self.error and asdict(self.error),
+            "anchors": {str(line): name for line, name in self.anchors.items()},
         }
+
+    def _lacks(self, what: str, cause: str) -> InvalidInput:
+        if self.error:
+            cause = f"The operation ended with {self.error.code}: {self.error.message}"
+        return InvalidInput(f"The result has no {what}. {cause}")

@@ -30,6 +30,8 @@ def test_a_schema_makes_it_an_extraction(admin_client, main):
         {"url": ""},
         {"url": "javascript:alert(1)"},
         {"url": "ftp://shop.test/"},
+        {"only": "p >"},
+        {"without": "["},
         {"schema": "{"},
         {"schema": "3"},
         {"schema": "[]"},
@@ -48,3 +50,11 @@ def test_trying_needs_the_permission_to_add(staff):
     assert viewer.post(url("add"), {"url": "shop.test"}).status_code == 403
     assert "Try a URL" not in viewer.get(url("changelist")).text
     assert staff("view", "add").post(url("add"), {"url": "shop.test"}).status_code == 302
+
+
+def test_parts_and_captures_can_be_chosen(admin_client):
+    fields = {"only": "main, h1", "without": ".ad", "html": "on", "responses": "on"}
+    admin_client.post(url("add"), {"url": "shop.test"} | fields)
+    request = Operation.objects.get().request
+    assert (request.only, request.without) == (("main, h1",), (".ad",))
+    assert request.capture == ("html", "responses")

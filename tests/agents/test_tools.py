@@ -178,3 +178,9 @@ def test_the_model_learns_of_a_rejection_and_of_a_missing_target(bind, admin_use
     assert tools.check_proposal(approval_id)["status"] == "rejected"
     reply = tools.propose_actions(SHOP, [{"method": "click", "selector": "#nothing"}])
     assert "#nothing" in reply["error"]["message"]
+
+
+def test_a_model_can_choose_the_parts_of_a_page(bind):
+    tools = bind()
+    assert tools.inspect_page(SHOP, only="p, a", without="a")["untrusted"]["text"] == "$7.50"
+    assert tools.inspect_page(SHOP, only="table")["error"]["code"] == "ELEMENT_NOT_FOUND"

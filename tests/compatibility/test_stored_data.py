@@ -97,3 +97,10 @@ def test_the_admin_shows_every_record(admin_client):
         for row in RELEASED["rows"][model]:
             page = admin_client.get(f"/admin/{APP}/{model.lower()}/{row['id']}/change/")
             assert page.status_code == 200
+
+
+def test_a_stored_page_can_be_chunked():
+    result = stored("inspected").result
+    assert [(chunk.text, chunk.url) for chunk in result.chunks()] == [
+        (result.data["markdown"], result.final_url)
+    ]

@@ -1,4 +1,4 @@
-"""Makes the files that ``capture=`` asks for: screenshots, PDFs and preview images."""
+"""Makes the files that ``capture=`` asks for: pictures, PDFs, HTML and JSON responses."""
 
 import asyncio
 import base64
@@ -7,8 +7,10 @@ from typing import Any
 
 from playwright.async_api import Error
 
+from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
+from django_browser_ops.backends.playwright.json_responses import JsonResponses
 from django_browser_ops.backends.playwright.masking import Mask, Take
 from django_browser_ops.backends.playwright.responses import HeldResponse
 from django_browser_ops.backends.playwright.tab import Tab
@@ -17,7 +19,7 @@ from django_browser_ops.reading.metadata import page_metadata
 from django_browser_ops.reading.snapshot.scrubbing import can_be_printed, holders_of_secrets
 from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.files import MAX_FILE_BYTES, media_type_of
+from django_browser_ops.values.files import MAX_FILE_BYTES, FetchedResponse, media_type_of
 
 MAX_SCREENSHOT_HEIGHT = 8_000
 MAX_PDF_PAGES = 100
@@ -33,6 +35,29 @@ class Capturer:
         self._page = page
         self._mask = mask
         self._operation = operation
+        self._responses: JsonResponses | None = None
+
+    def prepare(self) -> None:
+        """Start to record what the request will capture. Call it before the page is opened."""
+        if "responses" in self._operation.request.capture and not self._responses:
+            self._responses = JsonResponses(self._page.tab)
+            call(self._responses.start(), self._operation)
+
+    def responses(self) -> list[FetchedResponse]:
+        """Return the JSON that the page has fetched, not yet scrubbed."""
+        if self._page.pdf or not self._responses:
+            return []
+        responses = self._page.call(self._responses.collect())
+        self._page.learn_cookies()
+        return responses
+
+    def html(self) -> str | None:
+        """Return the page's HTML, not yet scrubbed, or ``None`` if the URL gave a PDF."""
+        if self._page.pdf:
+            return None
+        html = self._page.call(drawn_html(self._page.tab))
+        self._page.learn_cookies()
+        return html
 
     def capture(self, kind: str) -> bytes | None:
         """Return the file, or ``None`` if there is none or it might show a secret."""
@@ -59,6 +84,15 @@ class Capturer:
         holders = [snapshot.selector(each) for each in holders_of_secrets(snapshot, redactor)]
         areas = [snapshot.selector(each) for each in snapshot.root.iter("textarea")]
         return self._page.call(self._mask.picture(take, holders=holders, text_areas=areas))
+
+
+async def drawn_html(tab: Tab) -> str:
+    """Return the main document's HTML, cut just past the limit, where the engine refuses it."""
+    while True:
+        with contextlib.suppress(DocumentGone):
+            world = await World.enter(tab.cdp, tab.frame_id)
+            return str(await world.run("html", maxChars=MAX_FILE_BYTES + 1))
+        await asyncio.sleep(0.02)
 
 
 async def screenshot(tab: Tab) -> bytes:

@@ -18,6 +18,7 @@ from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
+from django_browser_ops.values.files import FetchedResponse
 
 
 class TabSession:
@@ -39,12 +40,20 @@ S = TypeVar("S", bound=TabSession)
 class TabBackend(Backend, Generic[S]):
     """Passes each call to the right part of a ``TabSession``. A subclass starts and ends them."""
 
-    capabilities = Capabilities(enforces_egress=True, act=True, capture=True, reconcile=True)
+    capabilities = Capabilities(
+        enforces_egress=True,
+        act=True,
+        capture=True,
+        capture_html=True,
+        capture_responses=True,
+        reconcile=True,
+    )
 
     def __init__(self) -> None:
         self._sessions: dict[str, S] = {}
 
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
+        self._sessions[session.id].capturer.prepare()
         return self._sessions[session.id].page.navigate(session, url)
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
@@ -52,6 +61,14 @@ class TabBackend(Backend, Generic[S]):
 
     def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
         return self._sessions[session.id].capturer.capture(kind)
+
+    def capture_html(self, *, session: Session, operation: LeasedOperation) -> str | None:
+        return self._sessions[session.id].capturer.html()
+
+    def capture_responses(
+        self, *, session: Session, operation: LeasedOperation
+    ) -> list[FetchedResponse]:
+        return self._sessions[session.id].capturer.responses()
 
     def locate(
         self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation

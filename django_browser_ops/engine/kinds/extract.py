@@ -59,7 +59,7 @@ class Extract(ReadingHandler):
     ) -> Extraction:
         """Fill the fields that are still open, from learned selectors and then from the model."""
         operation, context = self.operation, self.operation.context
-        snapshot = scrub(session.read(), operation.redactor)
+        snapshot = scrub(session.read_narrowed(), operation.redactor)
         found = found or extract(
             snapshot, schema, locale=context.locale, sources=context.sources, lenient=True
         )

@@ -1,7 +1,7 @@
 """What the engine asks of the handler of a kind of operation."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from django_browser_ops.engine.budgeted_session import BudgetedSession
@@ -17,6 +17,7 @@ class Findings:
     data: Any = None
     evidence: dict[str, Any] = field(default_factory=dict)
     dropped: list[dict[str, str]] = field(default_factory=list)
+    anchors: dict[int, str] = field(default_factory=dict)
     truncated: bool = False
     error: BrowserOpsError | None = None
 
@@ -61,7 +62,7 @@ class ReadingHandler(Handler):
         for kind in self.operation.request.capture:
             self._capture(session, kind)
         self.operation.switch.check()
-        return findings
+        return replace(findings, truncated=findings.truncated or session.has_cut_a_capture)
 
     def keep_screenshot(self, session: BudgetedSession) -> None:
         if "screenshot" in self.operation.request.capture and not self._has_tried_screenshot:

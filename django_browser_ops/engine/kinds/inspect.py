@@ -5,7 +5,13 @@ from typing import Any
 from django_browser_ops.engine.bounds import fit_inspection
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, ReadingHandler
+from django_browser_ops.reading.anchors import heading_anchors
 from django_browser_ops.reading.inspection import inspect_page
+from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.values.redaction import REDACTED
+from django_browser_ops.values.result_warnings import WarningCode
+
+_NOTHING_LEFT = "What only and without leave of the page is empty or hidden."
 
 
 class Inspect(ReadingHandler):
@@ -13,10 +19,24 @@ class Inspect(ReadingHandler):
 
     def read(self, session: BudgetedSession) -> Findings:
         session.spend_step("reading the page")
-        operation = self.operation
-        snapshot = session.read()
-        data: dict[str, Any] = inspect_page(snapshot, operation.request.content)
-        data["actions"] = session.observe()
+        operation, request = self.operation, self.operation.request
+        snapshot, parts = session.read(), session.read_narrowed().expanded()
+        headings: dict[int, Element] = {}
+        page: dict[str, Any] = inspect_page(
+            snapshot, request.content, parts=parts, headings=headings
+        )
+        page["actions"] = session.observe()
+        if request.is_narrowed and not (page["markdown"] or page["links"] or page["actions"]):
+            operation.warn(WarningCode.EMPTY_PAGE, _NOTHING_LEFT)
         # Scrubbed before it is cut, or the cut could leave half a secret that no longer matches.
-        data, cut = fit_inspection(operation.redactor.data(data), operation.budget.max_bytes)
-        return Findings(data=data, truncated=cut or snapshot.truncated)
+        scrubbed = operation.redactor.data(page)
+        data, cut = fit_inspection(scrubbed, operation.budget.max_bytes)
+        anchors = {}
+        # Anchors go by line, and scrubbing a secret that spans lines moves those after it.
+        if scrubbed["markdown"].count("\n") == page["markdown"].count("\n"):
+            found = heading_anchors(parts, data.get("markdown", ""), headings).items()
+            anchors = {line: name for line, name in found if not self._holds_secret(name)}
+        return Findings(data=data, anchors=anchors, truncated=cut or snapshot.truncated)
+
+    def _holds_secret(self, anchor: str) -> bool:
+        return REDACTED in self.operation.redactor.text(anchor)

@@ -1,7 +1,7 @@
 """The command-line options of ``browse``."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
@@ -11,7 +11,10 @@ from django_browser_ops.management.browsing.inputs import STDIN, read_schema
 from django_browser_ops.models import MAX_ID_LENGTH
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import Request
+from django_browser_ops.values.result import Result
 from django_browser_ops.values.text import check_text
+
+DEFAULT_CHUNK_SIZE = 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,8 +24,14 @@ class Flags:
     url: str | None
     urls: str | None
     main: bool
+    only: list[str] | None
+    without: list[str] | None
     schema: str | None
     screenshot: Path | None
+    html: Path | None
+    responses: Path | None
+    chunks: bool
+    chunk_size: int | None
     json: bool
     wait_for: str | None
     scroll: int
@@ -43,7 +52,25 @@ class Flags:
             values["run"] = f"browse-{uuid4().hex[:8]}"
         for name in ("actor", "run"):
             check_text(f"--{name}", values[name], max_length=MAX_ID_LENGTH)
+        if values["chunk_size"] is not None:
+            values["chunks"] = True
+            if values["chunk_size"] < 1:
+                raise InvalidInput("--chunk-size must be above 0.")
+        if values["chunks"] and values["schema"] is not None:
+            raise InvalidInput("Give either --chunks or --schema: extracted data has no markdown.")
         return cls(**values)
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """Where to save each capture that was asked for. Its kind is also its flag."""
+        paths = {"screenshot": self.screenshot, "html": self.html, "responses": self.responses}
+        return {kind: path for kind, path in paths.items() if path}
+
+    def chunks_of(self, result: Result) -> list[dict[str, Any]]:
+        """Return a result's chunks as JSON values, or none if it has no markdown."""
+        if "markdown" not in (result.data or ()):
+            return []
+        return [asdict(chunk) for chunk in result.chunks(self.chunk_size or DEFAULT_CHUNK_SIZE)]
 
     def request(self, url: str, **limits: Any) -> Request:
         """Return the request for a URL. ``limits`` are further arguments of its budget."""
@@ -54,7 +81,9 @@ class Flags:
             url=url,
             schema=None if self.schema is None else read_schema(self.schema),
             content="main" if self.main else "page",
-            capture=["screenshot"] if self.screenshot else [],
+            only=self.only,
+            without=self.without,
+            capture=self.files,
             wait_for=self.wait_for,
             scroll=self.scroll,
             budget=Budget(**limits),

@@ -18,15 +18,19 @@ from django_browser_ops.values.urls import complete_url
 
 
 def browse_url(url: str, flags: Flags, output: Output) -> None:
-    _check_paths(url, flags.screenshot)
+    _check_paths(url, flags.files)
     request = flags.request(complete_url(url))
     operation = submit(request, actor_id=flags.actor, run_id=flags.run, inline=True)
     with on_signals(_interrupt, signal.SIGINT, signal.SIGTERM):
         result = perform_inline(operation)
     # Save before printing, because a closed pipe ends the command.
-    saved = bool(flags.screenshot and _save_screenshot(operation, flags.screenshot))
+    missing = [kind for kind, path in flags.files.items() if not _save(operation, kind, path)]
     if flags.json:
-        output.json(result.to_dict(), indent=2)
+        chunks = {"chunks": flags.chunks_of(result)} if flags.chunks else {}
+        output.json(result.to_dict() | chunks, indent=2)
+    elif flags.chunks:
+        for chunk in flags.chunks_of(result):
+            output.json(chunk)
     elif not result.error and request.kind == "extract":
         output.json(result.data, indent=2)
     elif not result.error:
@@ -36,32 +40,34 @@ def browse_url(url: str, flags: Flags, output: Output) -> None:
         output.warning(warning)
     if error := result.error:
         raise failure(error.code, f"{error.code}: {error.message}")
-    if result.truncated:
+    # A capture's limit has a warning of its own, and --max-bytes does not raise it.
+    if result.truncated and all(each.code != "CAPTURE_INCOMPLETE" for each in result.warnings):
         output.note("The result is truncated. --max-bytes allows a larger one.")
-    if flags.screenshot and not saved:
-        raise CommandError("This kind of content has no screenshot.", returncode=Exit.FAILED)
+    if missing:
+        raise CommandError(f"This kind of content has no {missing[0]}.", returncode=Exit.FAILED)
 
 
 def _interrupt() -> None:
     raise KeyboardInterrupt
 
 
-def _check_paths(url: str, screenshot: Path | None) -> None:
+def _check_paths(url: str, files: dict[str, Path]) -> None:
     # os.path, because Path raises for a URL that is too long to be a file's name.
     if os.path.isfile(url):  # noqa: PTH113
         raise InvalidInput(
             f"{url} is a file. Write --urls before a list, or https:// before a site of that name."
         )
-    if screenshot and (screenshot.is_dir() or not screenshot.parent.is_dir()):
-        raise InvalidInput(f"--screenshot: {screenshot} is not a file in a folder that exists.")
+    for kind, path in files.items():
+        if path.is_dir() or not path.parent.is_dir():
+            raise InvalidInput(f"--{kind}: {path} is not a file in a folder that exists.")
 
 
-def _save_screenshot(operation: Operation, path: Path) -> bool:
-    if not (artifact := operation.artifacts.filter(kind="screenshot").first()):
+def _save(operation: Operation, kind: str, path: Path) -> bool:
+    if not (artifact := operation.artifacts.filter(kind=kind).first()):
         return False
     try:
         with artifact.file.open() as file:
             path.write_bytes(file.read())
     except OSError as error:
-        raise InvalidInput(f"--screenshot: {path} cannot be written: {error.strerror}.") from None
+        raise InvalidInput(f"--{kind}: {path} cannot be written: {error.strerror}.") from None
     return True

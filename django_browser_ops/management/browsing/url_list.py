@@ -15,6 +15,7 @@ from django_browser_ops.management.browsing.flags import Flags
 from django_browser_ops.management.browsing.inputs import STDIN, Line, read_urls
 from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.console import MAX_CONCURRENCY, on_signals
+from django_browser_ops.values.result import Result
 
 
 def browse_list(flags: Flags, output: Output) -> None:
@@ -26,7 +27,7 @@ def browse_list(flags: Flags, output: Output) -> None:
     batch = Batch(template, actor_id=flags.actor, run_id=flags.run, concurrency=flags.concurrency)
     same_run = f"--run {shlex.quote(flags.run)}"
     output.note(f"Reading {len(lines):,} {'URL' if len(lines) == 1 else 'URLs'} as {same_run}")
-    outcomes = _write_records(batch, lines, output)
+    outcomes = _write_records(batch, lines, flags, output)
     if outcomes.total() < len(lines):
         done = f"Interrupted after {outcomes.total():,} of {len(lines):,}."
         raise CommandError(f"{done} To go on, use {same_run}", returncode=Exit.INTERRUPTED)
@@ -37,8 +38,8 @@ def browse_list(flags: Flags, output: Output) -> None:
 
 
 def _source(flags: Flags) -> str:
-    if flags.screenshot:
-        raise InvalidInput("--screenshot takes one URL, not a list.")
+    if flags.files:
+        raise InvalidInput(f"--{next(iter(flags.files))} takes one URL, not a list.")
     if flags.urls is None and sys.stdin.isatty():
         raise InvalidInput("Give a URL, or a list of them with --urls FILE.")
     source = STDIN if flags.urls is None else flags.urls
@@ -47,7 +48,7 @@ def _source(flags: Flags) -> str:
     return source
 
 
-def _write_records(batch: Batch, lines: list[Line], output: Output) -> Counter[str]:
+def _write_records(batch: Batch, lines: list[Line], flags: Flags, output: Output) -> Counter[str]:
     outcomes: Counter[str] = Counter()
     with output.progress() as bar:
         task = bar.add_task("Reading", total=len(lines))
@@ -59,6 +60,9 @@ def _write_records(batch: Batch, lines: list[Line], output: Output) -> Counter[s
         records = batch.records(lines, on_finished=lambda: bar.advance(task))
         with on_signals(interrupt, signal.SIGINT, signal.SIGTERM), closing(records):
             for record in records:
+                if flags.chunks:
+                    has_data = record["data"] is not None
+                    record["chunks"] = flags.chunks_of(Result.from_dict(record)) if has_data else []
                 output.json(record)
                 warned = record["warnings"] and not record["error"]
                 outcomes[record["status"] + (" with warnings" if warned else "")] += 1

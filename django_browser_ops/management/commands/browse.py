@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from django_browser_ops.management.browsing.exit_statuses import exit_statuses
-from django_browser_ops.management.browsing.flags import Flags
+from django_browser_ops.management.browsing.flags import DEFAULT_CHUNK_SIZE, Flags
 from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.browsing.single_url import browse_url
 from django_browser_ops.management.browsing.url_list import browse_list
@@ -26,8 +26,19 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("url", nargs="?", help="The page. https:// may be left out.")
         add("--main", action="store_true", help="Only the article.")
+        add("--only", metavar="CSS", action="append", help="Read just this. May be repeated.")
+        add("--without", metavar="CSS", action="append", help="Leave this out. May be repeated.")
         add("--schema", metavar="FILE", help="Extract data by this JSON Schema.")
         add("--screenshot", metavar="FILE", type=Path, help="Save a screenshot.")
+        add("--html", metavar="FILE", type=Path, help="Save the HTML as it was drawn.")
+        add("--responses", metavar="FILE", type=Path, help="Save the JSON that the page fetched.")
+        add("--chunks", action="store_true", help="Print the markdown in chunks, as JSON lines.")
+        add(
+            "--chunk-size",
+            metavar="CHARACTERS",
+            type=int,
+            help=f"The limit for each chunk (default: {DEFAULT_CHUNK_SIZE}). Implies --chunks.",
+        )
         add("--json", action="store_true", help="Print the whole result as JSON.")
         add("--wait-for", metavar="CSS", help="Read the page once this matches.")
         add("--scroll", metavar="SCREENS", type=int, default=0, help="Scroll before reading.")

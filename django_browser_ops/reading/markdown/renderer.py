@@ -21,13 +21,24 @@ _UNWRITTEN_INPUTS = {"checkbox", "color", "file", "image", "password", "radio", 
 
 
 def render_markdown(
-    snapshot: Snapshot, element: Element | None = None, *, skip: Container[Element] = frozenset()
+    snapshot: Snapshot,
+    element: Element | None = None,
+    *,
+    skip: Container[Element] = frozenset(),
+    headings: dict[int, Element] | None = None,
 ) -> str:
-    """Return the markdown of an element, by default the page, without the skipped subtrees."""
+    """Return the markdown of an element, by default the page, without the skipped subtrees.
+
+    Each heading is added to ``headings``, under the number of lines that were written before it.
+    """
     if snapshot.plain_text is not None:
         return snapshot.plain_text
     root = snapshot.root if element is None else element
-    return _Renderer(snapshot, skip, code.trimmings(snapshot, root)).render(root)
+    renderer = _Renderer(snapshot, skip, code.trimmings(snapshot, root))
+    markdown = renderer.render(root)
+    if headings is not None:
+        headings.update(renderer.headings)
+    return markdown
 
 
 class _Renderer:
@@ -47,6 +58,7 @@ class _Renderer:
         self.cell: Element | None = None
         self.cell_is_wordless = False
         self.last_text = ""
+        self.headings: dict[int, Element] = {}
         self.markers: list[Iterator[str]] = []
         self.last_marker_in: dict[Element | None, str] = {}
         # What is left to write, last first. A style or a call undoes what an element began.
@@ -160,6 +172,7 @@ class _Renderer:
             self._list(element)
         elif tag in _HEADINGS:
             self._heading(_HEADINGS[tag])
+            self.headings[self.writer.line_count] = element
         elif tag == "blockquote":
             self.writer.open(QUOTE)
             self.pending.append(self.writer.close)

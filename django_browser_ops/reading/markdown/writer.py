@@ -29,6 +29,10 @@ class Writer:
         self._checkbox = ""
         self._awaits_label = False
 
+    @property
+    def line_count(self) -> int:
+        return len(self._lines)
+
     def add(self, text: str, style: Style) -> None:
         if self._checkbox and text.strip():
             self._write_checkbox()

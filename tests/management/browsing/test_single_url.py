@@ -141,3 +141,35 @@ def test_an_interrupted_page_exits_with_130_and_has_a_result(shell, site, loopba
     ending = process.finish()
     assert (ending.status, ending.err) == (130, "CommandError: Interrupted.\n")
     assert Operation.objects.get().result.status == "unknown"
+
+
+def test_parts_are_chosen_and_printed_as_chunks(call, page):
+    page("<nav>Home</nav><h1 id=t>Tea</h1><p>Is hot.</p><p class=ad>Buy</p>")
+    flags = ["--only", "h1", "--only", "p", "--without", ".ad", "--chunks"]
+    chunk = {"text": "# Tea\n\nIs hot.", "headings": ["Tea"], "url": f"{URL}#t"}
+    assert call("browse", URL, *flags).records == [chunk]
+    assert json.loads(call("browse", URL, *flags, "--json").out)["chunks"] == [chunk]
+    assert len(call("browse", URL, *flags, "--chunk-size", 8).records) == 2
+
+
+def test_each_record_of_a_list_has_its_chunks(call, page, file_of):
+    page("<h1>Tea</h1>")
+    records = call("browse", "--urls", file_of(URL, "ftp://a"), "--chunks").records
+    assert [[each["text"] for each in record["chunks"]] for record in records] == [["# Tea"], []]
+
+
+def test_the_html_and_the_responses_are_saved(call, page, tmp_path):
+    page("<h1>Tea</h1>", responses={f"{URL}api": {"price": 4}})
+    html, responses = tmp_path / "page.html", tmp_path / "responses.json"
+    assert call("browse", URL, "--html", html, "--responses", responses).status == 0
+    assert html.read_text() == "<h1>Tea</h1>"
+    assert json.loads(responses.read_text())[0]["body"] == {"price": 4}
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["--only", "p >"], ["--chunk-size", 0], ["--chunks", "--schema", "-"], ["--html", "."]],
+)
+def test_a_bad_choice_of_parts_or_output_is_refused_before_any_visit(call, flags):
+    assert call("browse", URL, *flags).status == 2
+    assert not Operation.objects.exists()

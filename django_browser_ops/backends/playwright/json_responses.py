@@ -1,0 +1,104 @@
+"""Keeps the JSON that a page fetches, for ``capture=["responses"]``."""
+
+import asyncio
+import base64
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.runtime.event_loop import spawn
+from django_browser_ops.values.files import MAX_FILE_BYTES, MAX_RESPONSES, FetchedResponse
+
+_BUFFERS = {"maxResourceBufferSize": 2 * MAX_FILE_BYTES, "maxTotalBufferSize": 5 * MAX_FILE_BYTES}
+
+
+@dataclass(slots=True, kw_only=True)
+class _Exchange:
+    """A request by one of the page's scripts, and what is known of its answer so far."""
+
+    url: str
+    method: str
+    status: int = 0
+    media_type: str = ""
+    size: int = 0
+
+
+class JsonResponses:
+    """Records the JSON answers to a page's ``fetch`` and ``XMLHttpRequest`` calls.
+
+    It asks DevTools directly, because Playwright fetches a body again if Chromium has lost it.
+    """
+
+    _cdp: CDPSession
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._open: dict[str, _Exchange] = {}
+        self._bodies: list[asyncio.Task[FetchedResponse | None]] = []
+        self._kept = 0
+        self._room = MAX_FILE_BYTES
+        self._one_at_a_time = asyncio.Lock()
+
+    async def start(self) -> None:
+        # A session of its own, so that no other use of the Network domain changes its buffers.
+        self._cdp = await self._tab.context.new_cdp_session(self._tab.page)
+        self._cdp.on("Network.requestWillBeSent", self._sent)
+        self._cdp.on("Network.responseReceived", self._answered)
+        self._cdp.on("Network.dataReceived", self._grew)
+        self._cdp.on("Network.loadingFinished", self._finished)
+        self._cdp.on("Network.loadingFailed", self._failed)
+        await self._cdp.send("Network.enable", _BUFFERS)
+
+    async def collect(self) -> list[FetchedResponse]:
+        """Return the responses that have arrived whole, in that order."""
+        # The reply to any command comes after the events that were sent before it.
+        await self._cdp.send("Page.getFrameTree")
+        return [each for each in await asyncio.gather(*self._bodies) if each]
+
+    def _sent(self, event: dict[str, Any]) -> None:
+        request = event["request"]
+        if event.get("type") in ("Fetch", "XHR") and request["url"].startswith("http"):
+            self._open[event["requestId"]] = _Exchange(url=request["url"], method=request["method"])
+
+    def _answered(self, event: dict[str, Any]) -> None:
+        if exchange := self._open.get(event["requestId"]):
+            exchange.status = event["response"]["status"]
+            exchange.media_type = event["response"]["mimeType"]
+
+    def _grew(self, event: dict[str, Any]) -> None:
+        if exchange := self._open.get(event["requestId"]):
+            exchange.size += event["dataLength"]
+
+    def _failed(self, event: dict[str, Any]) -> None:
+        self._open.pop(event["requestId"], None)
+
+    def _finished(self, event: dict[str, Any]) -> None:
+        exchange = self._open.pop(event["requestId"], None)
+        if not exchange or not exchange.size or self._kept > MAX_RESPONSES:
+            return
+        # Many sites send JSON as text/plain or text/html.
+        if "json" in exchange.media_type or exchange.media_type.startswith("text/"):
+            # Read now, because the body is lost when the page navigates.
+            self._bodies.append(spawn(self._response(event["requestId"], exchange)))
+
+    async def _response(self, request_id: str, exchange: _Exchange) -> FetchedResponse | None:
+        async with self._one_at_a_time:
+            body = await self._body(request_id) if exchange.size <= self._room else None
+            looks_like_json = body is not None and body.lstrip().startswith((b"{", b"["))
+            if not looks_like_json and "json" not in exchange.media_type:
+                return None
+            self._kept += 1
+            self._room -= len(body or b"")
+        return FetchedResponse(
+            url=exchange.url, status=exchange.status, method=exchange.method, body=body
+        )
+
+    async def _body(self, request_id: str) -> bytes | None:
+        try:
+            reply = await self._cdp.send("Network.getResponseBody", {"requestId": request_id})
+        except Error:
+            return None
+        text: str = reply["body"]
+        return base64.b64decode(text) if reply["base64Encoded"] else text.encode(errors="replace")

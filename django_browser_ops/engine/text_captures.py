@@ -1,0 +1,82 @@
+"""Makes the captures that are text, ``"html"`` and ``"responses"``, safe to store."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from django_browser_ops.values.escaped_secrets import scrub_source
+from django_browser_ops.values.files import (
+    MAX_FILE_BYTES,
+    MAX_RESPONSES,
+    CapturedFile,
+    FetchedResponse,
+)
+from django_browser_ops.values.redaction import REDACTED, Redactor
+from django_browser_ops.values.urls import MAX_URL_LENGTH
+
+_INPUT = re.compile(r"""<input\s(?:[^<>"']|"[^<"]*"|'[^<']*')*+>""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\s([^\s=>]++)(?:\s*=\s*("[^"]*"|'[^']*'|[^\s>]*))?""")
+
+
+def html_file(html: str, redactor: Redactor) -> CapturedFile:
+    """Return a page's HTML without secrets or the values of password fields."""
+    scrubbed = scrub_source(_INPUT.sub(_without_password, html), redactor)
+    # Plain text, so that no server that is given the file ever serves it as a page.
+    content_type = "text/plain; charset=utf-8"
+    return CapturedFile(kind="html", content_type=content_type, content=scrubbed.encode())
+
+
+def _without_password(tag: re.Match[str]) -> str:
+    # React copies what is typed into the value attribute.
+    attributes = _ATTRIBUTE.findall(tag[0].lower())
+    if not any(name == "type" and value.strip("\"'") == "password" for name, value in attributes):
+        return tag[0]
+    return _ATTRIBUTE.sub(lambda found: "" if found[1].lower() == "value" else found[0], tag[0])
+
+
+def responses_file(
+    responses: Iterable[FetchedResponse], redactor: Redactor
+) -> tuple[CapturedFile, list[str]]:
+    """Return the scrubbed JSON list of the responses, and the URLs of those that did not fit."""
+    entries: list[bytes] = []
+    left_out = []
+    room = MAX_FILE_BYTES - len("[]")
+    for response in responses:
+        try:
+            entry = _entry(response, redactor) if len(entries) < MAX_RESPONSES else None
+        except RecursionError:
+            entry = None
+        except ValueError:
+            continue  # It is not JSON.
+        if entry is None or len(entry) >= room:
+            left_out.append(scrub_source(response.url, redactor))
+        else:
+            entries.append(entry)
+            room -= len(entry) + len(",")
+    content = b"[%b]" % b",".join(entries)
+    file = CapturedFile(kind="responses", content_type="application/json", content=content)
+    return file, left_out
+
+
+def _entry(response: FetchedResponse, redactor: Redactor) -> bytes | None:
+    if response.body is None:
+        return None
+    entry = {
+        "url": scrub_source(response.url, redactor)[:MAX_URL_LENGTH],
+        "status": response.status,
+        "method": redactor.text(response.method),
+        "body": _scrubbed(json.loads(response.body), redactor),
+    }
+    return json.dumps(entry, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+
+
+def _scrubbed(value: Any, redactor: Redactor) -> Any:
+    """Scrub a site's JSON, in which a key or a number may be a secret too."""
+    if isinstance(value, str):
+        return scrub_source(value, redactor)
+    if isinstance(value, dict):
+        return {_scrubbed(key, redactor): _scrubbed(item, redactor) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(item, redactor) for item in value]
+    return REDACTED if type(value) in (int, float) and redactor.finds(str(value)) else value

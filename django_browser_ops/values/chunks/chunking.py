@@ -1,0 +1,90 @@
+"""Groups the blocks of a markdown text into sections, and each section into chunks."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote
+
+from django_browser_ops.values.chunks.blocks import Block, blocks_of
+from django_browser_ops.values.chunks.splitting import split_block
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Chunk:
+    """A piece of a page's markdown that can be indexed and cited by itself.
+
+    Attributes:
+        text: The markdown. The first chunk of a section starts with its heading.
+        headings: The headings that it stands under, outermost first, as plain text.
+        url: The page's URL, with the anchor of the nearest of those headings that has one.
+    """
+
+    text: str
+    headings: list[str]
+    url: str
+
+
+class _Heading(NamedTuple):
+    """One heading on the path down to a chunk."""
+
+    level: int
+    title: str
+    anchor: str
+
+
+def chunks_of(markdown: str, *, url: str, anchors: Mapping[int, str], limit: int) -> list[Chunk]:
+    """Return the chunks of a text. ``anchors`` has the headings' anchors by their line's index."""
+    chunks = []
+    path: list[_Heading] = []
+    for section in _sections(markdown):
+        if (first := section[0]).kind == "heading":
+            path = [heading for heading in path if heading.level < first.level]
+            anchor = anchors.get(first.number, path[-1].anchor if path else "")
+            path.append(_Heading(first.level, first.title, anchor))
+        cited = _with_anchor(url, path[-1].anchor if path else "")
+        for text in _texts(section, limit):
+            chunks.append(Chunk(text=text, headings=[each.title for each in path], url=cited))
+    return chunks
+
+
+def _sections(markdown: str) -> list[list[Block]]:
+    sections: list[list[Block]] = []
+    for block in blocks_of(markdown):
+        if block.kind == "heading" or not sections:
+            sections.append([])
+        sections[-1].append(block)
+    return sections
+
+
+def _texts(section: list[Block], limit: int) -> Iterator[str]:
+    """Yield texts of as many whole blocks as fit, and the pieces of those that never would."""
+    text, outdent = "", 0
+    for index, block in enumerate(section):
+        # A chunk that starts deep in a list is moved left, or it would be read as indented code.
+        outdent = min(outdent, block.indent)
+        addition = block.gap + block.outdented(outdent).text
+        if text and len(text) + len(addition) <= limit:
+            text += addition
+            continue
+        outdent = block.indent
+        alone = block.outdented(outdent)
+        lead = text + block.gap
+        if len(alone.text) <= limit:
+            pieces = [text, alone.text]
+        elif index == 1 and section[0].kind == "heading" and len(lead) <= limit // 4:
+            # The block must be split in any case, so its heading need not stand alone.
+            first, *rest = split_block(alone, limit - len(lead))
+            pieces = [lead + first, *rest]
+        else:
+            pieces = [text, *split_block(alone, limit)]
+        *full, text = pieces
+        yield from filter(None, full)
+    if text:
+        yield text
+
+
+def _with_anchor(url: str, anchor: str) -> str:
+    page, _, fragment = url.partition("#")
+    if fragment.startswith(("/", "!")):
+        return url  # The fragment is a single-page app's route, and names the page itself.
+    return f"""{page}#{quote(anchor, safe="!$&'()*+,/:;=?@")}""" if anchor else page
