@@ -12,12 +12,11 @@ from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
 from django_browser_ops.backends.playwright.json_responses import JsonResponses
 from django_browser_ops.backends.playwright.masking import Mask, Take
-from django_browser_ops.backends.playwright.responses import HeldResponse
+from django_browser_ops.backends.playwright.resources import fetch_resource
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import BudgetExhausted
 from django_browser_ops.reading.metadata import page_metadata
 from django_browser_ops.reading.snapshot.scrubbing import can_be_printed, holders_of_secrets
-from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.files import MAX_FILE_BYTES, FetchedResponse, media_type_of
 
@@ -117,30 +116,11 @@ async def print_pdf(tab: Tab) -> bytes:
 
 async def fetch_image(tab: Tab, url: str, *, seconds: float) -> bytes | None:
     """Fetch a picture through the tab's gate. It is only downloaded, and never rendered."""
-    # Use a new page, to which the first page's CSP and CORS rules do not apply.
-    page = await tab.context.new_page()
-    cdp = await tab.context.new_cdp_session(page)
-    answered: asyncio.Future[HeldResponse | None] = asyncio.Future()
-
-    def paused(event: dict[str, Any]) -> None:
-        response = HeldResponse.of(cdp, event) if "responseStatusCode" in event else None
-        if response and response.is_redirect:
-            spawn(response.let_through())
-        else:
-            settle(response)
-
-    def settle(response: HeldResponse | None) -> None:
-        if not answered.done():
-            answered.set_result(response)
-
-    cdp.on("Fetch.requestPaused", paused)
-    await cdp.send("Fetch.enable", {"patterns": [{"requestStage": "Response"}]})
-    await page.set_extra_http_headers({"Accept": "image/*"})
+    seconds = min(seconds, IMAGE_SECONDS)
+    fetch = fetch_resource(tab, url, accept="image/*", seconds=seconds)
     with contextlib.suppress(TimeoutError, BudgetExhausted, Error):
-        async with asyncio.timeout(min(seconds, IMAGE_SECONDS)):
-            navigating = spawn(cdp.send("Page.navigate", {"url": url}))
-            navigating.add_done_callback(lambda _: settle(None))
-            if (response := await answered) and response.status == 200:
+        async with asyncio.timeout(seconds), fetch as response:
+            if response and response.status == 200:
                 body = await response.body()
                 if media_type_of(await body.first(16)).startswith("image/"):
                     return await body.whole(MAX_FILE_BYTES)

@@ -23,6 +23,12 @@ logger = logging.getLogger(__name__)
 
 CLOSE_SECONDS = 5
 _NETWORK_SERVICE = "network.mojom.NetworkService"
+# A page that declares no encoding is UTF-8. Chromium heeds only the last of these flags, so this
+# one repeats the mouse that Playwright's gives a headless browser.
+_BLINK_SETTINGS = (
+    "--blink-settings=defaultTextEncodingName=UTF-8,"
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
+)
 
 CONTAINMENT_FLAGS = (
     # WebRTC sends UDP around a proxy. The headless shell knows one flag, full Chromium the other.
@@ -88,7 +94,7 @@ class Chromium:
             try:
                 self.browser = await chromium.launch(
                     executable_path=self.executable,
-                    args=self.flags,
+                    args=[*self.flags, _BLINK_SETTINGS],
                     ignore_default_args=self.unwanted_flags,
                     proxy=proxy,
                     chromium_sandbox=sandboxed,

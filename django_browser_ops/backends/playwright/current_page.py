@@ -8,10 +8,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from django_browser_ops.backends.base import Session
+from django_browser_ops.backends.content_types import SNIFF_BYTES, is_pdf
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.navigation import PdfServed
 from django_browser_ops.backends.playwright.page_loader import PageLoader, RawSnapshot
+from django_browser_ops.backends.playwright.pdfs import fetch_pdf, shown_pdf
 from django_browser_ops.backends.playwright.readiness import NotReady
 from django_browser_ops.backends.playwright.refused_requests import RefusedRequests
 from django_browser_ops.backends.playwright.tab import Tab
@@ -21,9 +23,11 @@ from django_browser_ops.errors import (
     Cancelled,
     FencedOut,
     HttpError,
+    UnsupportedContent,
 )
+from django_browser_ops.reading.embedded_pdfs import MAX_PDFS, embedded_pdfs, show_pdf
 from django_browser_ops.reading.obstacles import is_bot_challenge
-from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.from_pdf import read_pdf
 from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -121,11 +125,13 @@ class CurrentPage:
             snapshot = _parse(raw)
         readiness = raw.readiness
         # A challenge and an error status are the engine's to report.
-        if (
-            readiness.settled
-            or self.loader.navigation.is_on_error_page
-            or is_bot_challenge(snapshot)
-        ):
+        if self.loader.navigation.is_on_error_page:
+            return snapshot
+        self._check_for_mislabelled_pdf(snapshot)
+        # An action's later snapshots must match its first, and they fetch nothing.
+        if not self._operation.request.actions:
+            self._add_embedded_pdfs(snapshot)
+        if readiness.settled or is_bot_challenge(snapshot):
             return snapshot
         if readiness.reason is NotReady.NO_MATCH:
             limit = f"max_seconds={self._operation.budget.max_seconds:g}"
@@ -134,6 +140,29 @@ class CurrentPage:
             message = f"The page was read before it had settled: {readiness.reason}."
             self._operation.warn(WarningCode.NOT_SETTLED, message)
         return snapshot
+
+    def _check_for_mislabelled_pdf(self, snapshot: Snapshot) -> None:
+        """Raise ``PdfServed`` if what the browser shows as a page is a PDF's source."""
+        start = (snapshot.root.findtext("body") or "")[:SNIFF_BYTES].encode()
+        if is_pdf(start) and (request := self.loader.navigation.request):
+            limit = self._operation.budget.max_download_bytes
+            raise PdfServed(self.call(shown_pdf(request, limit=limit)))
+
+    def _add_embedded_pdfs(self, snapshot: Snapshot) -> None:
+        operation, navigation = self._operation, self.loader.navigation
+        embeds = [
+            (url, element)
+            for url, element in embedded_pdfs(snapshot).items()
+            if navigation.has_framed_file or element.tag not in tree.FRAMES
+        ]
+        snapshot.truncated |= len(embeds) > MAX_PDFS
+        for url, element in embeds[:MAX_PDFS]:
+            try:
+                pdf = self.call(fetch_pdf(self.tab, url, limit=operation.budget.max_download_bytes))
+                show_pdf(snapshot, element, read_pdf(pdf, url=url, check=operation.switch.check))
+            except UnsupportedContent as error:
+                message = f"A file that the page embeds was not read. {error.message}"
+                operation.warn(WarningCode.DOWNLOAD_DROPPED, message)
 
     def _past_challenge(self, raw: RawSnapshot) -> tuple[RawSnapshot, Snapshot]:
         """Give a bot challenge time to let the browser through. Nothing on it is touched."""

@@ -2,14 +2,17 @@
 
 import asyncio
 import contextlib
+import re
+import time
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 from playwright.async_api import Error, Request
 
+from django_browser_ops.backends.content_types import SNIFF_BYTES, Format
 from django_browser_ops.backends.playwright import timings
-from django_browser_ops.backends.playwright.responses import HeldResponse
+from django_browser_ops.backends.playwright.responses import Body, HeldResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import (
     BrowserOpsError,
@@ -27,6 +30,7 @@ T = TypeVar("T")
 MAX_HOPS = 50
 _ABORTED = "net::ERR_ABORTED"
 _SNIFF_SECONDS = 2
+_HOME_PATH = re.compile(r"/((index|home|default)(\.\w+|/)?)?", re.IGNORECASE)
 
 
 class PdfServed(Exception):
@@ -56,10 +60,15 @@ class Navigation:
         self.dropped_downloads: set[str] = set()
         self.on_download: Callable[[str], None] = lambda name: None
         """Called with the name of each file that is dropped so that the page stays open."""
+        self.request: Request | None = None
+        """The main frame's last request."""
+        self.has_framed_file = False
+        """Whether a frame was answered with a file, such as a PDF, in place of a page."""
         self._tab = tab
         self._endpoint: Endpoint | None = None
         self._max_file_bytes = max_file_bytes
         self._shown_url = ""
+        self._shown_at = self._left_at = 0.0
         self._failure: asyncio.Future[Exception] = asyncio.Future()
 
     @property
@@ -75,6 +84,7 @@ class Navigation:
     async def watch(self) -> None:
         tab = self._tab
         tab.cdp.on("Fetch.requestPaused", lambda event: spawn(self._paused(event)) and None)
+        tab.page.on("request", self._requested)
         tab.page.on("requestfailed", self._request_failed)
         tab.page.on("crash", lambda _: self._lost("The page crashed its browser tab."))
         tab.page.on("close", lambda _: self._lost("The browser or its tab went away."))
@@ -113,6 +123,8 @@ class Navigation:
                     await self._answered(HeldResponse.of(cdp, event))
                     return
                 self._leaving_for(event["request"]["url"] + event["request"].get("urlFragment", ""))
+            elif "responseStatusCode" in event:
+                self.has_framed_file |= _is_file(HeldResponse.of(cdp, event))
             await cdp.send("Fetch.continueRequest", request)
             return
         except _StaysOnPage:
@@ -131,62 +143,77 @@ class Navigation:
         if self.hops > MAX_HOPS:
             raise NavigationFailed(f"The page redirected over {MAX_HOPS} times.", retryable=False)
         self._endpoint = self._tab.gate.admit_page(url)
+        if self.url == self._shown_url:
+            self._left_at = time.monotonic()
         self.url = url
 
     async def _answered(self, response: HeldResponse) -> None:
         if response.is_redirect:
             await response.let_through()
             return
-        # A challenge that lets the browser through leads back to its own address.
-        if self.is_on_error_page and not _is_same_page(self._shown_url, self.url):
+        if self.is_on_error_page and not self._may_replace_error_page(response):
             raise _StaysOnErrorPage
-        is_pdf = response.media_type == "application/pdf" and not response.is_attachment
-        is_shown = response.is_html or response.is_text
-        is_download = response.status < 400 and not (is_shown or is_pdf)
-        if (
-            self._shown_url
-            and not self.is_on_error_page
-            and (response.status in (204, 205) or is_download)
+        label, is_first = response.content_type, not self._shown_url
+        is_download = response.status < 400 and label.is_download
+        if not (is_first or self.is_on_error_page) and (
+            response.status in (204, 205) or is_download
         ):
             if response.status not in (204, 205):
-                self.on_download(response.file_name(self.url))
+                self.on_download(label.file_name)
             raise _StaysOnPage
         self.status = response.status
-        self._shown_url = self.url
+        self._shown_url, self._shown_at = self.url, time.monotonic()
         if self.is_on_error_page:
-            if not is_shown:
+            if _is_file(response):
                 raise HttpError
             asyncio.get_running_loop().call_later(timings.ERROR_PAGE, self._give_up_on_error_page)
-        if response.is_html:
+        # Holding a body back would disturb an action's request, so only the first is sniffed.
+        if label.format is Format.PAGE and (label.media_type or not is_first):
             await response.let_through()
             return
         try:
-            if not response.is_text:
-                raise PdfServed(await self._pdf_in(response))
-            await response.show_as_text(self._max_file_bytes)
+            await self._open_file(response)
         except Error:
             raise NavigationFailed("The download broke off.") from None
+
+    def _may_replace_error_page(self, response: HeldResponse) -> bool:
+        # A challenge that lets the browser through leads back to its own address.
+        if _is_same_page(self._shown_url, self.url):
+            return True
+        # A static host can redirect only from its 404 page. To be sent home is to be turned away.
+        target = urlsplit(self.url)
+        is_home = _HOME_PATH.fullmatch(target.path) and not (target.query or target.fragment)
+        is_at_once = self._left_at - self._shown_at < timings.MOVED_AT_ONCE
+        return self.status == 404 and response.status == 200 and is_at_once and not is_home
+
+    async def _open_file(self, response: HeldResponse) -> None:
+        """Show a body, or raise ``PdfServed``, according to its headers and its first bytes."""
+        label, body = response.content_type, await response.body()
+        found = label.sniff(await _start_of(body, hurry=label.format is Format.OTHER))
+        if found is Format.OTHER:
+            kind = label.media_type[:100] or "no stated type"
+            raise UnsupportedContent(f"The URL gives a download ({kind}), not a page, text or PDF.")
+        content = await body.whole(self._max_file_bytes)
+        if found is Format.PDF:
+            raise PdfServed(content)
+        await (response.show_as_page if found is Format.PAGE else response.show_as_text)(content)
 
     def _give_up_on_error_page(self) -> None:
         if self.is_on_error_page:
             self._fail(HttpError())
 
-    async def _pdf_in(self, response: HeldResponse) -> bytes:
-        """Return a download if it is a PDF. Servers mislabel PDFs, so the first bytes decide."""
-        body = await response.body()
-        if response.media_type == "application/pdf":
-            return await body.whole(self._max_file_bytes)
-        with contextlib.suppress(TimeoutError, Error):
-            if await asyncio.wait_for(body.first(5), _SNIFF_SECONDS) == b"%PDF-":
-                return await body.whole(self._max_file_bytes)
-        kind = response.media_type[:100] or "no stated type"
-        raise UnsupportedContent(f"The URL gives a download ({kind}), not a page, text or PDF.")
+    def _requested(self, request: Request) -> None:
+        if self._is_main_document(request):
+            self.request = request
 
     def _request_failed(self, request: Request) -> None:
+        if self._is_main_document(request) and request.failure and request.failure != _ABORTED:
+            self._fail(self._explain(request.failure))
+
+    def _is_main_document(self, request: Request) -> bool:
         with contextlib.suppress(Exception):  # Asking for a worker's frame raises.
-            is_ours = request.is_navigation_request() and request.frame == self._tab.page.main_frame
-            if is_ours and request.failure and request.failure != _ABORTED:
-                self._fail(self._explain(request.failure))
+            return request.is_navigation_request() and request.frame == self._tab.page.main_frame
+        return False
 
     def _explain(self, failure: str) -> BrowserOpsError:
         """Return the error for a network failure. For a proxy failure, the gate has the cause."""
@@ -211,6 +238,20 @@ class Navigation:
     def _fail(self, error: Exception) -> None:
         if not self._failure.done():
             self._failure.set_result(error)
+
+
+def _is_file(response: HeldResponse) -> bool:
+    label = response.content_type
+    return not response.is_redirect and (label.is_download or label.format is Format.PDF)
+
+
+async def _start_of(body: Body, *, hurry: bool) -> bytes:
+    """Return a body's first bytes. In a hurry, a stream that is silent or breaks off has none."""
+    if not hurry:
+        return await body.first(SNIFF_BYTES)
+    with contextlib.suppress(TimeoutError, Error):
+        return await asyncio.wait_for(body.first(SNIFF_BYTES), _SNIFF_SECONDS)
+    return b""
 
 
 def _is_same_page(first: str, second: str) -> bool:

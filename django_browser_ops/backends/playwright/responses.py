@@ -2,22 +2,22 @@
 
 import base64
 from dataclasses import dataclass
-from email.message import Message
 from typing import Any, Self
-from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import CDPSession
 
+from django_browser_ops.backends.content_types import ContentType
 from django_browser_ops.errors import BudgetExhausted
 
 _CHUNK_BYTES = 1_000_000
 _REDIRECTS = (301, 302, 303, 307, 308)
-_TEXT_ENDINGS = ("json", "xml", "yaml", "javascript")
 
 
-def file_name_in(url: str) -> str:
-    """Return the last part of a URL's path, which names a download that has no other name."""
-    return unquote(urlsplit(url).path.rpartition("/")[2]) or "download"
+def within_limit(content: bytes, limit: int) -> bytes:
+    """Return an unpacked body unless it is too large. The gate counts only compressed bytes."""
+    if len(content) > limit:
+        raise BudgetExhausted(f"The file is larger than its limit of {limit:,} bytes.")
+    return content
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,64 +28,42 @@ class HeldResponse:
     id: str
     status: int
     headers: dict[str, str]
+    content_type: ContentType
 
     @classmethod
     def of(cls, cdp: CDPSession, event: dict[str, Any]) -> Self:
-        headers = {each["name"].lower(): each["value"] for each in event["responseHeaders"]}
+        headers = [(each["name"].lower(), each["value"]) for each in event["responseHeaders"]]
         return cls(
-            cdp=cdp, id=event["requestId"], status=event["responseStatusCode"], headers=headers
+            cdp=cdp,
+            id=event["requestId"],
+            status=event["responseStatusCode"],
+            headers=dict(headers),
+            content_type=ContentType.of(headers, url=event["request"]["url"]),
         )
-
-    @property
-    def media_type(self) -> str:
-        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
     @property
     def is_redirect(self) -> bool:
         return self.status in _REDIRECTS and "location" in self.headers
 
-    @property
-    def is_attachment(self) -> bool:
-        return self.headers.get("content-disposition", "").lower().startswith("attachment")
-
-    def file_name(self, url: str) -> str:
-        """Return the name under which a browser would save the body that came from this URL."""
-        declared = Message()
-        declared["content-disposition"] = self.headers.get("content-disposition", "")
-        return declared.get_filename() or file_name_in(url)
-
-    @property
-    def is_html(self) -> bool:
-        """Whether to show it as a page. If it states no type, the browser works one out."""
-        return (
-            self.media_type in ("", "text/html", "application/xhtml+xml") and not self.is_attachment
-        )
-
-    @property
-    def is_text(self) -> bool:
-        kind = self.media_type.partition("/")[0]
-        textual = kind == "text" or (
-            kind == "application" and self.media_type.endswith(_TEXT_ENDINGS)
-        )
-        return textual and not self.is_attachment and self.media_type != "text/event-stream"
-
     async def let_through(self) -> None:
         await self.cdp.send("Fetch.continueRequest", {"requestId": self.id})
 
-    async def show_as_text(self, limit: int) -> None:
+    async def show_as_page(self, content: bytes) -> None:
+        """Show a body that has been taken from the browser as HTML."""
+        await self._show(content, self.headers | {"content-type": "text/html"})
+
+    async def show_as_text(self, content: bytes) -> None:
         """Show the body as plain text. Chromium would download some types, or use a viewer."""
-        declared = Message()
-        declared["content-type"] = self.headers["content-type"]
-        headers = {
-            "Content-Type": f"text/plain; charset={declared.get_content_charset('utf-8')}",
-            "X-Content-Type-Options": "nosniff",
-        }
+        plain = f"text/plain; charset={self.content_type.encoding(content)}"
+        await self._show(content, {"content-type": plain, "x-content-type-options": "nosniff"})
+
+    async def _show(self, content: bytes, headers: dict[str, str]) -> None:
         # The type of a response that is merely continued cannot be changed.
         reply = {
             "requestId": self.id,
             "responseCode": self.status,
             "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
-            "body": base64.b64encode(await (await self.body()).whole(limit)).decode(),
+            "body": base64.b64encode(content).decode(),
         }
         await self.cdp.send("Fetch.fulfillRequest", reply)
 
@@ -113,7 +91,4 @@ class Body:
         return bytes(self._content)
 
     async def whole(self, limit: int) -> bytes:
-        """Return the body, within ``limit``. The gate's own limit counts only compressed bytes."""
-        if len(content := await self.first(limit + 1)) > limit:
-            raise BudgetExhausted(f"The file is larger than its limit of {limit:,} bytes.")
-        return content
+        return within_limit(await self.first(limit + 1), limit)

@@ -5,8 +5,8 @@ import contextlib
 
 from playwright.async_api import Dialog, Error, Page
 
+from django_browser_ops.backends.content_types import file_name_in
 from django_browser_ops.backends.playwright.navigation import Navigation
-from django_browser_ops.backends.playwright.responses import file_name_in
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.reading.actions.complaints import is_good_news
 from django_browser_ops.runtime.leased_operation import LeasedOperation

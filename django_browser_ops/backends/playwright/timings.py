@@ -17,6 +17,10 @@ CHALLENGE_CHECK_EVERY = 0.3
 """The pause between snapshots of a challenge."""
 ERROR_PAGE = 20.0
 """The time after which a page with an error status is given up on. Its status is known already."""
+MOVED_AT_ONCE = 2.0
+"""A 404 page that leaves within this time is a redirect. One that counts down takes longer."""
+EMBEDDED_PDF = 10.0
+"""The wait for the headers of a PDF that a page embeds."""
 SCREENSHOT_RESERVE = 4.0
 """The time that ``wait_for`` leaves for a screenshot that was asked for, if it never matches."""
 MAX_RELOADS = 5

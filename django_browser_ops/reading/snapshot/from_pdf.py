@@ -14,6 +14,7 @@ from pathlib import Path
 
 from django_browser_ops.errors import UnsupportedContent
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot.hyphenation import join_hyphenated
 
 MAX_PAGES = 2_000
 MAX_CHARACTERS = 10_000_000
@@ -75,7 +76,7 @@ def _main() -> None:
         size += len(pages[-1])
     found = {
         "title": document.get_metadata_value("Title"),
-        "text": "\n\n".join(filter(None, pages)).replace("\r\n", "\n"),
+        "text": join_hyphenated("\n\n".join(filter(None, pages)).replace("\r\n", "\n")),
         "truncated": len(pages) < len(document),
     }
     json.dump(found, sys.stdout)

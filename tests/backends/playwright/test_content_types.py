@@ -1,10 +1,12 @@
 """URLs that give something other than HTML."""
 
 import gzip
+import random
 
 import pytest
 
 from django_browser_ops import Budget
+from django_browser_ops.models import Artifact
 from tests.support.documents import pdf_of
 
 pytestmark = pytest.mark.browser
@@ -24,12 +26,48 @@ PDF = pdf_of("Annual report", "Second page")
         ("text/csv", "a,b\n1,2", "utf-8-sig"),
         ("application/json", '{"name": "Zoë", "tags": ["<a>"]}', "utf-8"),
         ("application/ld+json", '{"@type": "Thing"}', "utf-8"),
+        ("text/xml", '<?xml version="1.0" encoding="ISO-8859-1"?><a>Größe</a>', "latin-1"),
         ("application/rss+xml", "<rss><title>Né</title></rss>", "utf-8"),
     ],
 )
 def test_text_is_read_as_text(browse, site, content_type, text, encoding):
     result = browse(site.serve("/", text.encode(encoding), content_type=content_type))
     assert (result.status, result.data["markdown"]) == ("ok", text)
+
+
+def test_a_text_attachment_is_read_from_one_request(browse, site):
+    url = site.serve("/", "a,b\nя,2", content_type="text/csv", headers=ATTACHMENT)
+    assert (browse(url).data["markdown"], site.hits("/")) == ("a,b\nя,2", 1)
+
+
+@pytest.mark.parametrize(
+    ("content_type", "head", "encoding"),
+    [
+        ("text/html, text/html", "", "utf-8"),
+        (None, "", "utf-8"),
+        ("text/html", "<meta charset=euc-jp>", "euc-jp"),
+    ],
+)
+def test_a_page_is_utf_8_unless_it_says_otherwise(browse, site, content_type, head, encoding):
+    url = site.serve("/", f"{head}<p>図書室".encode(encoding), content_type=content_type)
+    assert browse(url).data["markdown"] == "図書室"
+
+
+def test_a_page_is_shown_to_a_visitor_with_a_mouse(browse, site):
+    script = "document.write(matchMedia('(hover: hover) and (pointer: fine)').matches)"
+    assert browse(site.serve("/", f"<p><script>{script}</script>")).data["markdown"] == "true"
+
+
+@pytest.mark.parametrize("charset", ["", "; charset=utf-8", "; charset=iso-8859-1"])
+def test_a_pdf_labelled_as_html_arrives_unchanged(browse, site, charset):
+    noise = random.Random(0).randbytes(5_000)
+    pdf = PDF.replace(
+        b"trailer", b"9 0 obj<</Length 5000>>stream\n%b\nendstream endobj\ntrailer" % noise
+    )
+    result = browse(site.serve("/", pdf, content_type=f"text/html{charset}"), capture=["pdf"])
+    assert (result.data["markdown"], site.hits("/")) == ("Annual report\n\nSecond page", 1)
+    with Artifact.objects.get().file.open() as file:
+        assert file.read() == pdf
 
 
 def test_compressed_text_is_unpacked(browse, site):
@@ -43,6 +81,8 @@ def test_compressed_text_is_unpacked(browse, site):
         {"content_type": "application/pdf"},
         {"content_type": "application/pdf", "headers": ATTACHMENT},
         {"content_type": "application/octet-stream"},
+        {"content_type": "text/plain"},
+        {"content_type": None},
     ],
 )
 def test_a_pdf_gives_its_text_from_one_request(browse, site, reply):

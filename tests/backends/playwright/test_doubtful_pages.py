@@ -131,12 +131,26 @@ def test_a_challenge_that_lets_the_browser_through_is_ordinary(browse, site, sta
     assert "boil water" in result.data["markdown"]
 
 
-@pytest.mark.parametrize("target", ["/home", "http://nowhere.test/"])
+@pytest.mark.parametrize("target", ["/home", "/missing", "http://nowhere.test/"])
 def test_an_error_page_cannot_pass_off_another_page(browse, site, target):
     site.serve("/home", CONTENT)
     url = site.serve("/gone", f"Gone<script>location = '{target}'</script>", status=404)
     result = browse(url)
     assert (result.error.code, result.http_status, result.final_url) == ("HTTP_ERROR", 404, url)
+
+
+@pytest.mark.parametrize(
+    ("status", "at_once", "moves"), [(404, 60, True), (404, 0, False), (403, 60, False)]
+)
+def test_only_a_404_page_that_leaves_at_once_is_a_redirect(
+    browse, site, monkeypatch, status, at_once, moves
+):
+    monkeypatch.setattr(timings, "MOVED_AT_ONCE", at_once)
+    new = site.serve("/new", CONTENT)
+    old = site.serve("/old", "Gone<script>location.replace('/new')</script>", status=status)
+    result = browse(old)
+    expected = ("ok", 200, new) if moves else ("error", status, old)
+    assert (result.status, result.http_status, result.final_url) == expected
 
 
 def test_an_error_page_that_hangs_is_given_up_on(browse, site, monkeypatch):

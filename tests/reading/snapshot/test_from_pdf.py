@@ -9,3 +9,10 @@ def test_a_pdf_is_read_in_a_server_that_embeds_python(monkeypatch):
     snapshot = read_pdf(pdf_of("Annual report"), url="https://example.com/", check=lambda: None)
 
     assert "Annual report" in "".join(snapshot.root.itertext())
+
+
+def test_a_word_that_is_hyphenated_across_lines_is_whole():
+    lines = ") Tj 0 -14 Td (".join(["An inter-", "national and well-", "known fair", "opens"])
+    snapshot = read_pdf(pdf_of(lines), url="https://example.com/", check=lambda: None)
+
+    assert snapshot.plain_text == "An international and well-known fair\nopens"

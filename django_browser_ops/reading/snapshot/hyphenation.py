@@ -1,0 +1,49 @@
+"""Rejoins the words that a PDF hyphenates at the end of a line."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+# PDFium puts one of the first two in place of a line's last hyphen and its line break.
+_BREAK = re.compile("[\x02\ufffe]\n?")
+_SOFT_BREAK = re.compile("\xad\n?")
+_WORD = re.compile("[\\w\x02\ufffe-]+")
+# In English these begin or end a compound far more often than a word.
+_FIRST_PARTS = {"cross", "half", "ill", "self", "well"}
+_LAST_PARTS = {"based", "driven", "friendly", "known", "oriented", "related", "specific"}
+_AFFIXES = {"de", "un", "re", "ed", "es", "ing", "ings", "ish", "less", "ness", "way"}
+
+
+def join_hyphenated(text: str) -> str:
+    """Return the text with each split word whole, keeping a hyphen that belongs to the word."""
+    text = _BREAK.sub("\x02", _SOFT_BREAK.sub("", text))
+    if "\x02" not in text:
+        return text
+    spellings: Counter[str] = Counter()
+    for word in _WORD.finditer(text):
+        parts = word[0].lower().split("-")
+        spellings.update([*parts, *map("-".join, pairwise(parts))])
+    return _WORD.sub(lambda word: _joined(word[0], spellings), text)
+
+
+def _joined(word: str, spellings: Counter[str]) -> str:
+    pieces = word.split("\x02")
+    joints = [
+        "-" if _has_own_hyphen(before, after, spellings) else ""
+        for before, after in pairwise(pieces)
+    ]
+    return "".join(piece + joint for piece, joint in zip(pieces, [*joints, ""], strict=True))
+
+
+def _has_own_hyphen(before: str, after: str, spellings: Counter[str]) -> bool:
+    """Judge by how the document spells the word elsewhere, and else by the word's shape."""
+    left, right = before.rpartition("-")[2], after.partition("-")[0]
+    first, last = left.lower(), right.lower()
+    if (hyphenated := spellings[f"{first}-{last}"]) != (solid := spellings[first + last]):
+        return hyphenated > solid
+    # Typesetters break a compound only at its hyphens, and never split off a single letter.
+    if "-" in before + after or len(left) < 2 or not (left + right).isalpha():
+        return True
+    if left[-1].isupper() != right[:1].isupper():
+        return True
+    return (first in _FIRST_PARTS or last in _LAST_PARTS) and _AFFIXES.isdisjoint((first, last))
