@@ -13,6 +13,7 @@ from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.reading.snapshot.tree import collapse
 
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)(?:"|\\?\Z)', re.DOTALL)
+_TERM = re.compile(r"(?:https?://(?:www\.)?schema\.org/|schema:)[A-Z]\w*")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 # Unlike html.unescape, this leaves the "&copy=1" of a URL alone.
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -55,6 +56,9 @@ class _Graph:
         return thing
 
     def _entry(self, entry: Any, script: Element) -> Thing | Value | None:
+        if isinstance(entry, dict) and _TERM.fullmatch(str(entry.get("@id"))):
+            # A member of one of schema.org's enumerations, such as InStock, is a plain value.
+            entry = entry["@id"]
         if isinstance(entry, dict) and "@value" not in entry:
             return self.thing(entry, script)
         entry = entry["@value"] if isinstance(entry, dict) else entry

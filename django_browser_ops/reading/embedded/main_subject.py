@@ -2,7 +2,7 @@
 
 import re
 
-from django_browser_ops.reading.embedded.things import Thing, term
+from django_browser_ops.reading.embedded.things import Thing
 from django_browser_ops.reading.snapshot import Snapshot
 
 _GOODS = re.compile(
@@ -44,20 +44,6 @@ def subjects(things: list[Thing], snapshot: Snapshot, heading: str) -> list[Thin
     names = ("", _name(main))
     others_alike = (thing for thing in things if thing is not main and _name(thing) in names)
     return [main, *(thing for thing in others_alike if _adds_to(main, thing))]
-
-
-def offers(thing: Thing, url: str) -> list[Thing]:
-    """Return a thing's offers: that of the page's own URL first, and those sold out last."""
-    paths = ("offers", "offer", "offers.offers", "hasvariant.offers", "offerdetails")
-    found = [entry for path in paths for entry in thing.at(path) if isinstance(entry, Thing)]
-    query = url.partition("#")[0].partition("?")[2]
-
-    def rank(offer: Thing) -> tuple[bool, bool, bool]:
-        is_chosen = bool(query) and any(one.endswith(f"?{query}") for one in offer.texts("url"))
-        is_gone = any(term(one) in ("outofstock", "soldout") for one in offer.texts("availability"))
-        return not is_chosen, not offer.properties.keys() & {"price", "pricespecification"}, is_gone
-
-    return sorted(dict.fromkeys(found), key=rank)
 
 
 def _rank(thing: Thing) -> int:

@@ -13,12 +13,19 @@ MAX_TITLE = 300
 MAX_CARD = 400
 
 _HEADINGS = {"h1": 1.0, "h2": 0.45, "h3": 0.3, "h4": 0.2}
+_TITLE_CLASS = re.compile("title|name|head", re.IGNORECASE)
 _ASIDE_TAGS = {"nav", "footer", "select"}
 _ASIDE = re.compile(
     r"\b(?:related|recommend\w*|recos?|similar|up ?sells?|cross ?sell\w*|also|recent\w*|viewed"
     r"|suggest\w*|accessor\w+|bought|best ?sellers?|carousel|slider|swiper|slick|owl|footer"
     r"|mini ?(?:cart|basket|bag)|(?:cart|basket) (?:total|summary|drawer|items?)|navbar|menu"
     r"|newsletter|sponsored)\b"
+)
+_SUGGESTING = re.compile(
+    r"(?:similar|related|recommended|sponsored) (?:items|products)|products related"
+    r"|also (?:like|bought|viewed)|bought together|recently viewed|ähnliche|kauften auch"
+    r"|similaires|aimerez aussi|relacionados|similares|correlati|simili\b|podobn|похожие",
+    re.IGNORECASE,
 )
 
 
@@ -44,10 +51,8 @@ class Page:
         parts = re.split(r"\s[-–—|:·»]+\s|\|", self.snapshot.title[:MAX_TITLE])
         whole, longest = _words(" ".join(parts)), _words(max(parts, key=len))
         best, best_score = None, 0.95
-        for element in sorted(self.text.spans, key=self.text.span):
+        for element in sorted(filter(_may_be_title, self.text.spans), key=self.text.span):
             weight = _HEADINGS.get(element.tag, 0.0)
-            if not weight and not re.search("title|name|head", element.get("class", ""), re.I):
-                continue
             if words := _words(self.text.of(element, MAX_TITLE)):
                 likeness = len(words & whole) / len(words | whole)
                 likeness += len(words & longest) / len(words | longest)
@@ -97,7 +102,22 @@ class Page:
     def _sets_aside(self, element: Element) -> bool:
         if element.tag in _ASIDE_TAGS or tree.role_of(element) in ("navigation", "contentinfo"):
             return True
-        return bool(_ASIDE.search(names_of(element))) or element in self._cards
+        is_other = element in self._cards or element in self._suggestions
+        return is_other or _is_aside_name(names_of(element))
+
+    @cached_property
+    def _suggestions(self) -> set[Element]:
+        """The sections whose headings announce other products, such as "Similar items"."""
+        found = set()
+        for heading in self.snapshot.root.iter("h2", "h3", "h4"):
+            if _SUGGESTING.search(self.text.of(heading, 80)):
+                start, end = self.text.span(heading)
+                # The heading's own wrappers may hold a "See all" too.
+                boxes = (box for box in lineage(heading, 8) if self.text.span(box)[1] > end + 40)
+                section = next(boxes, None)
+                if section is not None and self.text.span(section)[0] > start - 40:
+                    found.add(section)
+        return found
 
     @cached_property
     def _cards(self) -> set[Element]:
@@ -137,6 +157,10 @@ class Page:
         return "/" in links or bool(re.search(r"logo|site (?:title|name)|breadcrumb", names))
 
 
+def _may_be_title(element: Element) -> bool:
+    return element.tag in _HEADINGS or bool(_TITLE_CLASS.search(element.get("class", "")))
+
+
 def lineage(element: Element, count: int) -> list[Element]:
     """Return an element and its nearest ancestors, up to a count."""
     found = [element]
@@ -150,6 +174,11 @@ def names_of(element: Element) -> str:
     keys = ("class", "id", "data-testid", "data-test", "data-qa", "data-price-type")
     tag = element.tag if "-" in element.tag else ""
     return _split(" ".join([tag, *(element.get(key, "")[:300] for key in keys)]))
+
+
+@lru_cache(maxsize=4096)
+def _is_aside_name(names: str) -> bool:
+    return bool(_ASIDE.search(names))
 
 
 @lru_cache(maxsize=4096)

@@ -8,8 +8,6 @@ from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 Span = tuple[int, int]
 
-_SPACE = re.compile(r"\s+")
-
 
 class PageText:
     """A page's visible text, and the way from a position in it to an element and back.
@@ -74,7 +72,7 @@ class PageText:
             element, start, content = stack[-1]
             node = next(content, None)
             if isinstance(node, str):
-                self._write(_SPACE.sub(" ", node), element)
+                self._write(node, element)
                 continue
             if node is None:
                 self.spans[element] = (start, self._length)
@@ -85,12 +83,12 @@ class PageText:
                 self._gap = "\n"
 
     def _write(self, text: str, owner: Element) -> None:
-        if text.startswith(" "):
+        if text[:1].isspace():
             self._gap = self._gap or " "
-        if words := text.strip():
+        if words := tree.collapse(text):
             gap = self._gap if self._length else ""
             self.starts.append(self._length + len(gap))
             self.owners.append(owner)
             self._parts.append(gap + words)
             self._length += len(gap) + len(words)
-            self._gap = " " if text.endswith(" ") else ""
+            self._gap = " " if text[-1].isspace() else ""

@@ -14,7 +14,8 @@ _CURRENCIES = json.loads(files(__package__).joinpath("currencies.json").read_byt
 # Everyday signs that CLDR lacks, or gives to another currency than a reader would.
 _INFORMAL_TEXT = """Eur EUR, EURO EUR, £ GBP, C$ CAD, CDN$ CAD, AU$ AUD, S$ SGD, 원 KRW, грн UAH,
     TL TRY, ש"ח ILS, ש״ח ILS, đ VND, VNĐ VND, тг KZT, KSh KES, RMB CNY, Ft HUF, Rp IDR, RM MYR,
-    kn HRK"""
+    kn HRK, E£ EGP, £E EGP, L£ LBP, GB£ GBP, UK£ GBP, JP¥ JPY, SG$ SGD, Mex$ MXN, AR$ ARS, CL$ CLP,
+    COL$ COP, $U UYU, U$S USD, J$ JMD, TT$ TTD, N$ NAD, BZ$ BZD, FJ$ FJD"""
 # Everyday signs that name no single currency, whatever CLDR says of them.
 _VAGUE_TEXT = """¥ ￥ 元 kr Kr Rs ₨ Fr lei Lei руб р. din дин ден KM SR Dhs DH Tk ريال ریال ﷼ درهم
     جنيه تومان ₿"""
@@ -56,12 +57,24 @@ SIGN = f"(?:{_INITIAL}{_NOT_INSIDE_WORD}(?:{_ANY}){_NOT_INSIDE_WORD})"
 LOOSE_SIGN = f"(?:{_INITIAL}(?:{_ANY}))"
 
 _SIGN = re.compile(SIGN)
+# Shops also write "AU$" as "AU $".
+_SPACED = re.compile(r"\b([A-Z]{1,3}) (?=[$£¥])")
+# A lone "R" is a sign only before a number, and "R134a" is none.
+_RAND = re.compile(r"(?<![\w&/-])R ?\d[\d.,]*+(?![\w-])")
 
 
 def currency_in(text: str) -> str | None:
     """Return the ISO code of a text's currency, or its sign if several currencies share that."""
-    signs = _SIGN.findall(text[:300]) or _SIGN.findall(text.upper() if len(text) == 3 else "")
-    return next(filter(None, map(_CODES.get, signs)), signs[0] if signs else None)
+    text = _SPACED.sub(_closed_up, text[:300])
+    signs = _SIGN.findall(text) or _SIGN.findall(text.upper() if len(text) == 3 else "")
+    if not signs:
+        return "ZAR" if _RAND.search(text) else None
+    return next(filter(None, map(_CODES.get, signs)), signs[0])
+
+
+def _closed_up(letters: re.Match[str]) -> str:
+    """Return letters without the space after them, if they and the next symbol make one sign."""
+    return letters[1] if letters[1] + letters.string[letters.end()] in _CODES else letters[0]
 
 
 def is_code(text: str | None) -> bool:

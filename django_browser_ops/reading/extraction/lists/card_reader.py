@@ -23,6 +23,7 @@ from django_browser_ops.reading.extraction.meaning.vocabulary import (
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
 from django_browser_ops.reading.extraction.prices import item_price
+from django_browser_ops.reading.extraction.prices.price_reader import PriceReader
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.extraction.sources.labelled import LabelSource
 from django_browser_ops.reading.snapshot import Element, tree
@@ -63,7 +64,7 @@ class CardReader:
 
     @cached_property
     def _item_prices(self) -> item_price.ItemPriceReader:
-        return item_price.ItemPriceReader(self.page)
+        return item_price.ItemPriceReader(PriceReader(self.page))
 
     def _stated(self, card: Card, field: Field) -> Iterator[Reading | None]:
         concept = concept_of(field)

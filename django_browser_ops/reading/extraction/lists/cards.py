@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, partial
 from heapq import nlargest
+from itertools import islice
 
 from django_browser_ops.reading.extraction.lists.card_parts import MAX_ELEMENTS, Card
 from django_browser_ops.reading.extraction.lists.card_reader import CardReader, Values
@@ -23,7 +24,7 @@ from django_browser_ops.reading.extraction.lists.repeated_elements import Group,
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.source import Field, Reading
-from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.reading.snapshot import Element, tree
 
 # Only this many of the most promising groups are scored.
 MAX_GROUPS = 60
@@ -104,7 +105,8 @@ class CardSource:
         sizes = [self._sizes[one] for one in group.members]
         if 2 * sum(size > MAX_ELEMENTS for size in sizes) >= len(sizes):
             return 0
-        weight = sum(min(size, 12) for size in sizes) * (1 if len(sizes) > 1 else 0.1)
+        is_likely = len(sizes) > 1 or _has_linked_heading(group.members[0])
+        weight = sum(min(size, 12) for size in sizes) * (1 if is_likely else 0.1)
         return (
             weight
             * (0.1 if group.placement.is_menu else 1)
@@ -121,6 +123,11 @@ class CardSource:
             sizes[element] += 1
             sizes[element.getparent()] += sizes[element]
         return sizes
+
+
+def _has_linked_heading(element: Element) -> bool:
+    headings = islice(element.iter(*tree.HEADINGS), 2)
+    return [one.find(".//a") is not None for one in headings] == [True]
 
 
 def _is_selected_item(field: Field) -> bool:

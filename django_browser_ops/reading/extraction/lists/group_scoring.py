@@ -14,6 +14,7 @@ from django_browser_ops.reading.extraction.lists.list_schema import is_prose, st
 from django_browser_ops.reading.extraction.lists.markup_hooks import hooks_of
 from django_browser_ops.reading.extraction.lists.repeated_elements import Group, classes_of
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
+from django_browser_ops.reading.extraction.page import names_of
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element
 
@@ -25,6 +26,7 @@ _ASIDE_NAMES = {"related", "similar", "recommended", "recommendation", "sidebar"
 # Any teaser has an author and a text, so these lists must also be named or have ratings.
 _OPINIONS = {"review", "comment", "testimonial"}
 _HOLDERS = {"list", "grid", "item", "card", "tile", "row", "box", "container", "wrapper", "listing"}
+_ITEM_CLASS = re.compile(r"\b(?:card|item|tile|result|teaser|hit)\b")
 _ADVERT_CLASS = re.compile(r"(?<![a-z])(?:ads?|advert\w*|sponsored)(?![a-z])")
 _ADVERT_LABELS = {"ad", "advert", "advertisement", "sponsored", "anzeige", "werbung", "publicité"}
 
@@ -74,16 +76,42 @@ class Candidate:
         wants_aside = not _ASIDE_NAMES.isdisjoint(stems(self.wanted.array.name))
         is_outer = 2 * sum(map(_holds_cards, self.cards)) >= len(self.cards)
         doubts = is_outer + placement.is_menu + (placement.is_aside != wants_aside)
+        if len(self.cards) == 1 and not self._is_named_item:
+            # A featured item above a list fills its fields too, and must not beat the list.
+            score *= 0.15
         return score * (3 if self._is_named else 1) * 0.05**doubts
 
     def _is_uniform(self) -> bool:
         if len(self.cards) == 1:
-            own = " ".join(stems(self.wanted.array.name))
-            return self._is_classed(self.cards[0].root) and own in hooks_of(self.cards[0].root)
+            return self._is_named_item or self._is_lone_card()
         builds = [_build(card) for card in self.cards]
         likeness = sorted(len(a & b) / len(a | b) if a | b else 1 for a, b in pairwise(builds))
         # An advert among a few cards is unlike both of its neighbours.
         return likeness[len(likeness) * 2 // 3] >= MIN_LIKENESS
+
+    @cached_property
+    def _is_named_item(self) -> bool:
+        root, own = self.cards[0].root, " ".join(stems(self.wanted.array.name))
+        return self._is_classed(root) and own in hooks_of(root)
+
+    def _is_lone_card(self) -> bool:
+        """Return whether an element with no others like it is the only item of a listing."""
+        card, placement = self.cards[0], self.group.placement
+        if placement.is_aside or placement.is_menu or card.root.find(".//h1") is not None:
+            return False
+        is_item = card.root.tag in ("li", "article") or _ITEM_CLASS.search(names_of(card.root))
+        is_rich = card.headings or any(one.tag == "img" for one in card.elements)
+        if not is_rich or not (is_item or card.links):
+            return False
+        titles = [
+            one for name, one in self._filled[0].items() if name in self.wanted.meaning("name")
+        ]
+        if not titles or not _is_title(titles[0]):
+            return False
+        # A heading and a link may be any section of a page, so a card must tell more than that.
+        if not self.wanted.telling & self._usual:
+            return bool(is_item) and _is_linked(titles[0].element)
+        return bool(is_item) or _is_linked(titles[0].element)
 
     def _is_filled(self) -> bool:
         names = {field.name for field in self.wanted.fields}

@@ -26,6 +26,7 @@ from django_browser_ops.reading.extraction.meaning.vocabulary import (
 )
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.prices.item_price import ItemPriceReader
+from django_browser_ops.reading.extraction.prices.price_reader import PriceReader
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.markdown.tables import is_table
 from django_browser_ops.reading.snapshot import Element
@@ -161,7 +162,7 @@ class TableSource:
 
     @cached_property
     def _item_prices(self) -> ItemPriceReader:
-        return ItemPriceReader(self.page)
+        return ItemPriceReader(PriceReader(self.page))
 
 
 def _has_number(text: str, cell: Element) -> bool:

@@ -8,7 +8,7 @@ from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
 from django_browser_ops.reading.extraction.source import Field
 from django_browser_ops.reading.notation.currencies import currency_in
 
-_SCHEMA_ORG = re.compile(r"^https?://(?:www\.)?schema\.org/")
+_SCHEMA_ORG = re.compile(r"^(?:(?:https?:)?(?://)?(?:www\.)?schema\.org/|schema:)", re.IGNORECASE)
 _OUT_OF = re.compile(r"(\d(?:[.,]\d+)?) ?(?:/|out of|of|von|sur|de|su|из) ?(?:5|10)\b")
 _CODE_LABEL = re.compile(r"^[^\d:]{2,30}: ?(?=\S)")
 

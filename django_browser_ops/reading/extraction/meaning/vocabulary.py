@@ -50,6 +50,11 @@ def concept_named(label: str) -> str | None:
     return None
 
 
+def is_vague(label: str) -> bool:
+    """Return whether a label, such as "Code", also names other things than its concept."""
+    return words_of(label) in _VAGUE
+
+
 def label_score(field: Field, label: str) -> float:
     """Score from 0 to 1 how well a label names a field."""
     return _score(*_texts(field), label) if len(label) <= MAX_LABEL else 0.0
@@ -118,5 +123,17 @@ _CONCEPTS = {
 # These name other things too, so a more exact label wins over them.
 _VAGUE = {
     words_of(label)
-    for label in ("code", "cod", "kod", "код", "código", "codice", "ref", "by", "data", "item")
+    for label in (
+        "code",
+        "cod",
+        "kod",
+        "код",
+        "código",
+        "codice",
+        "ref",
+        "by",
+        "data",
+        "item",
+        "style",
+    )
 }

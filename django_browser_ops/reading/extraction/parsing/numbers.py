@@ -67,7 +67,17 @@ def read_decimal(text: str, locale: str) -> Decimal | None:
     if text[0] + text[-1] == "()" and may_be_sign(before[1:].strip() or after[:-1].strip()):
         return None
     amount = _unsigned(match[0], locale, "." if _THOUSANDS.search(text) else None)
+    if amount and _is_in_cents(match, locale):
+        amount = amount.scaleb(-2)
     return amount.copy_negate() if amount and _MINUS.search(before) else amount
+
+
+def _is_in_cents(number: re.Match[str], locale: str) -> bool:
+    """Return whether a number counts hundredths, as in "79¢" or "79p" but not "$0.79¢"."""
+    before, after = number.string[: number.start()], number.string[number.end() :]
+    # With more digits, "p" is a screen's resolution.
+    is_pence = locale == "en-gb" and len(number[0]) <= 2 and re.match(r"p\b(?!\.m)", after)
+    return bool(is_pence or re.match(" ?[¢￠]", after)) and not before.rstrip().endswith(("$", "£"))
 
 
 def _the_number(text: str) -> re.Match[str] | None:

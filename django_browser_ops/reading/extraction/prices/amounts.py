@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
 from django_browser_ops.reading.extraction.page_text import Span
+from django_browser_ops.reading.extraction.source import Reading
 from django_browser_ops.reading.notation.currencies import SIGN, has_three_decimals
 from django_browser_ops.reading.notation.grammar import GAP, MAGNITUDE, NUMBER, plainly_spelled
 from django_browser_ops.reading.snapshot import Element, Snapshot
@@ -18,7 +19,9 @@ PRICE_NAME = re.compile(
 )
 
 _NUMBER = re.compile(NUMBER)
-_SIGN_BEFORE = re.compile(rf"(?:{SIGN}|(?<!\w)R(?= ?$))[.:]?{GAP}$")
+# The first choice is for a symbol that stands apart from its country, as in "AU $5".
+_SIGN_BEFORE = re.compile(rf"(?:\b(?:US|AU|CA?|NZ|HK|SG) \$|{SIGN}|(?<!\w)R(?= ?$))[.:]?{GAP}$")
+_SMALL_CHANGE = re.compile(r" ?[¢￠]|p\b")
 _SIGN_AFTER = re.compile(rf"(?:[.,]\s?[-–—]{{1,2}})?{GAP}(?:{SIGN})")
 _NO_CENTS = re.compile(r"[.,:][-–—]")
 _CENTS = re.compile(rf"\s?(?:([.,])|({SIGN}))?\s?(\d\d)(?![\d%]|[.,]\d| %)")
@@ -36,6 +39,20 @@ class Amount:
     has_sign: bool
     # The element that holds its leading digits.
     element: Element
+
+    def reading(self, page: Page) -> Reading:
+        """Return the amount as a reading that quotes the page."""
+        return Reading(
+            text=self.text,
+            language=self.language,
+            element=page.text.holder(self.start, self.end),
+            quote=page.text.text[self.start : self.end].replace("\n", " "),
+        )
+
+    def has_digits_of(self, price: str) -> bool:
+        """Return whether a written price has this amount's digits. Their notations may differ."""
+        ours, theirs = (re.sub(r"\D", "", text).strip("0") for text in (self.text, price))
+        return ours == theirs
 
     @property
     def language(self) -> str | None:
@@ -80,11 +97,15 @@ def _without_neighbour(page: Page, number: re.Match[str]) -> re.Match[str]:
 def _amount(page: Page, number: re.Match[str], *, floor: int) -> Amount | None:
     text, start = page.text.text, number.start()
     element = page.text.owner(start)
+    if re.search(r"(?:^|[\s$£€])[.,]$", text[max(start - 2, 0) : start]) and len(number[0]) == 2:
+        return _without_units(page, number, floor=floor)
     before = _SIGN_BEFORE.search(text, max(floor, start - 7), start)
     if before and "\n" in before[0] and page.text.line(before.start())[0] != before.start():
         before = None
     if before and re.match(r"(?i)(?:euro|евро) (?:19|20)\d\d$", before[0] + number[0]):
         return None
+    if not before and (change := _small_change(page, number)):
+        return change
     digits, end, sign = _with_cents(page, number, has_sign=bool(before))
     magnitude = _magnitude(page, end)
     digits, end = digits + magnitude, end + len(magnitude)
@@ -100,6 +121,34 @@ def _amount(page: Page, number: re.Match[str], *, floor: int) -> Amount | None:
         return None
     written = " ".join(plainly_spelled(f"{digits} {sign}").split())
     return Amount(start=start, end=end, text=written, has_sign=has_sign, element=element)
+
+
+def _small_change(page: Page, number: re.Match[str]) -> Amount | None:
+    """Return "79¢" as "$0.79", and "79p" as "£0.79" where it stands alone as a price."""
+    unit = _SMALL_CHANGE.match(page.text.text, number.end())
+    if unit is None or not number[0].isdigit() or len(number[0]) > 2:
+        return None
+    start, is_pence = number.start(), unit[0] == "p"
+    if is_pence and not _is_bare_price(page, start, unit.end()):
+        return None
+    text = f"{'£' if is_pence else '$'}0.{int(number[0]):02}"
+    element = page.text.owner(start)
+    return Amount(start=start, end=unit.end(), text=text, has_sign=True, element=element)
+
+
+def _without_units(page: Page, cents: re.Match[str], *, floor: int) -> Amount | None:
+    """Return an amount that starts at its decimal mark, such as "$.79" or ",79 €"."""
+    text, mark = page.text.text, cents.start() - 1
+    before = _SIGN_BEFORE.search(text, max(floor, mark - 7), mark)
+    if (sign := before or _SIGN_AFTER.match(text, cents.end())) is None:
+        return None
+    return Amount(
+        start=min(sign.start(), mark),
+        end=max(sign.end(), cents.end()),
+        text=f"{sign[0].strip()} 0.{plainly_spelled(cents[0])}",
+        has_sign=True,
+        element=page.text.owner(cents.start()),
+    )
 
 
 def _magnitude(page: Page, end: int) -> str:
@@ -164,7 +213,7 @@ def _is_set_as_cents(page: Page, whole: int, cents: int) -> bool:
     if is_marked_as_cents(small):
         return True
     if is_smaller(page.snapshot, small, large):
-        return len(page.text.of(small, 6)) >= 2
+        return len(page.text.of(small, 6)) >= 2 or page.text.line(cents)[1] == cents + 2
     box = page.text.holder(whole, cents + 2)
     is_alone = page.text.of(small, 2).isdigit() and bool(page.text.of(box, 16))
     return is_alone and any(PRICE_NAME.search(names_of(outer)) for outer in lineage(box, 2))

@@ -2,35 +2,17 @@
 
 import re
 
+from django_browser_ops.reading.extraction.word_patterns import any_word, one_of
 
-def _any(words: str, *, whole: bool = False) -> str:
-    """Match one of these words, from its start. An underscore stands for a space."""
-    choices = "|".join(word.replace("_", " ") for word in words.split())
-    return rf"(?<![a-zà-ɏа-я])(?:{choices})" + (r"(?![a-zà-ɏа-я])" if whole else "")
-
-
-def _compile(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
-
-
-BUY = _compile(
-    _any(r"""add_to_(?:\w+_)?(?:cart|bag|basket|trolley) buy_(?:it_)?now buy$ order_now
-        pre-?order place_bid in_den_(?:warenkorb|einkaufswagen) (?:jetzt_)?kaufen
-        ajouter_au_panier acheter a[ñn]adir_a agregar_al comprar aggiungi_al acquista
-        adicionar_ao in_(?:de_)?winkel bestel lägg_i köp læg_i legg_i kjøp lisää_ostos
-        do_koszyka kup_teraz do_košík koupit kúpiť kosárba adaug[aă]_[iî]n sepete_ekle
-        v_košarico u_košaricu в_корзину купить купи до_кошика στο_καλάθι הוסף_לסל הוספה_לסל
-        أضف_إلى カートに 加入购物车 加入購物車 立即购买 장바구니 구매하기 beli mua_ngay""")
-)
-CURRENT = _compile(
-    _any(
+CURRENT = one_of(
+    any_word(
         """price now only sale preis jetzt nur prix precio ahora prezzo preço por prijs pris
         hinta cena preț ár fiyat цена ціна τιμή מחיר السعر 価格 价格 售价 판매가 bid""",
         whole=True,
     )
 )
-FORMER = _compile(
-    _any(
+FORMER = one_of(
+    any_word(
         r"""was rrp msrp m\.?r\.?p list_price original(?:ly)? previous(?:ly)? old before
         compare_at uvp statt vorher bisher ursprünglich alter avant ancien au_lieu_de conseillé
         antes anterior listino anziché adviesprijs stara poprzednia původn[íě] běžná pôvodná
@@ -39,11 +21,20 @@ FORMER = _compile(
     )
 )
 # These words follow an amount and introduce the price that it replaces.
-REPLACES = _compile(r"[ *(,]*(?:was|instead of|(?:an)?statt|au lieu de|anziché|antes) \D{0,4}\d")
+REPLACES = one_of(r"[ *(,]*(?:was|instead of|(?:an)?statt|au lieu de|anziché|antes) \D{0,4}\d")
 # With no other price beside it, the regular price is the current one.
-REGULAR = _compile(_any(r"regul[aä]r\w* reg normal\w* retail ord habituel", whole=True))
-OTHER_BEFORE = _compile(
-    _any(r"""sav(?:e|ing) discount ship deliver postage over\b above orders? spend under\b
+REGULAR = one_of(any_word(r"regul[aä]r\w* reg normal\w* retail ord habituel", whole=True))
+# An auction's opening price, which the first bid replaces.
+OPENING = one_of(any_word(r"(?:starting|opening)_(?:price|bid) startpreis mise_à_prix", whole=True))
+# A price that only some customers pay.
+MEMBERS = one_of(
+    r"(?<!non-)(?<!non )(?<!nicht-)"
+    + any_word(
+        """member club loyalty subscribe mitglied adhérent membre socio klub с_картой по_карте"""
+    )
+)
+OTHER_BEFORE = one_of(
+    any_word(r"""sav(?:e|ing) discount ship deliver postage over\b above orders? spend under\b
         up_to (?:sub)?total basket cart\b coupon voucher gift_card credit deposit financ
         instal+ment payments?_of warranty protection fee\b estimate worth cashback lowest spar
         ersparnis versand liefer rabatt gutschein warenkorb livraison économi panier dont
@@ -53,14 +44,14 @@ OTHER_BEFORE = _compile(
     r"(?:offerte?s?|gratuite?s?|ports?) dès",
     r"\d ?(?:x|×|fois)(?: de| of)? ?$|[-−+] ?$(?<![\w ][-] )",
 )
-OTHER_AFTER = _compile(
+OTHER_AFTER = one_of(
     r"^\W{0,3}(?:/|per|a|par|pro|al|por|za|в) ?(?:mo\b|mon|mth|mois|mes|mês|mies|měs|мес|week|wk)",
     r"^\W{0,3}(?:/|per|par|pro|je) ?(?:1|10+)? ?(?:kg|g|l|ml|lit\w+|oz|lb|count)\b",
     r"^ ?(?:off|discount|shipping|delivery|postage|monthly|mtl|versand|rabatt|de réduction"
     r"|de descuento|cashback|gift|voucher|coupon|or more|[mb]illion|bn)\b",
 )
-NET = _compile(
-    _any(
+NET = one_of(
+    any_word(
         r"""exc?l?\.?_(?:vat|tax|gst|btw|mwst) br?ez_d(?:ph|dv) ohne_mwst hors_taxe iva_esclusa
         sem_iva netto ht\b sin_iva zzgl\.?_mwst"""
     )

@@ -1,6 +1,7 @@
 """Reads the price inside a card or a table's cell."""
 
-from django_browser_ops.reading.extraction.page import Page
+from dataclasses import replace
+
 from django_browser_ops.reading.extraction.prices import cues
 from django_browser_ops.reading.extraction.prices.amounts import Amount
 from django_browser_ops.reading.extraction.prices.price_reader import CONTEXT, PROSE, PriceReader
@@ -14,9 +15,9 @@ CONCEPTS = ("price", "old_price", "currency")
 class ItemPriceReader:
     """Reads the price, former price or currency of one item of a list."""
 
-    def __init__(self, page: Page) -> None:
-        self.text = page.text
-        self.prices = PriceReader(page)
+    def __init__(self, prices: PriceReader) -> None:
+        self.text = prices.page.text
+        self.prices = prices
 
     def read(self, concept: str | None, scope: Element) -> Reading | None:
         price = (self.prices.former if concept == "old_price" else self.prices.current)(scope)
@@ -24,11 +25,7 @@ class ItemPriceReader:
             return None
         amount = price.amount
         text = currency_in(amount.text) if concept == "currency" else amount.text
-        element = self.text.holder(amount.start, amount.end)
-        quote = self.text.text[amount.start : amount.end].replace("\n", " ")
-        if not text:
-            return None
-        return Reading(text=text, element=element, quote=quote, language=amount.language)
+        return replace(amount.reading(self.prices.page), text=text) if text else None
 
     def _is_other(self, amount: Amount) -> bool:
         """Return whether an amount is a charge or part of a sentence.

@@ -10,6 +10,7 @@ from functools import cached_property
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
 from django_browser_ops.reading.extraction.prices import cues
 from django_browser_ops.reading.extraction.prices.amounts import PRICE_NAME, Amount, find_amounts
+from django_browser_ops.reading.extraction.products.buy_buttons import BuyButton, find_buy_buttons
 from django_browser_ops.reading.snapshot import Element
 
 # Below this score, an amount is not taken for a price.
@@ -85,7 +86,8 @@ class PriceReader:
         if _leads(cues.FORMER, before):
             return True
         is_named = cues.FORMER_NAME.search(self._names(amount, alone=True))
-        return bool(is_named or _leads(cues.REGULAR, before)) and self._has_rival(amount)
+        is_labelled = _leads(cues.REGULAR, before) or _leads(cues.OPENING, before)
+        return bool(is_named or is_labelled) and self._has_rival(amount)
 
     def _has_rival(self, amount: Amount) -> bool:
         """Return whether an amount that could have replaced this one stands beside it."""
@@ -133,6 +135,7 @@ class PriceReader:
             (-1.5, cues.OTHER_NAME.search(names)),
             (-3.5, self._is_other(amount)),
             (-1.0, self._is_net(amount)),
+            (-2.5, cues.MEMBERS.search(before) or cues.MEMBERS.search(own_names)),
             (-1.0, not amount.has_sign),
             (-1.5, len(rest) > CONTEXT),
             (-2.5, len(rest) > PROSE),
@@ -213,15 +216,13 @@ class PriceReader:
         return " , ".join(names)
 
     @cached_property
+    def buy_buttons(self) -> list[BuyButton]:
+        return find_buy_buttons(self.page)
+
+    @cached_property
     def _buttons(self) -> list[int]:
         """The indexes of the runs of text that are the main product's buy buttons."""
-        text, found = self.page.text, []
-        for element in self.page.snapshot.root.iter("button", "a", "input"):
-            words = text.of(element, 50) or element.get("value", "")[:50]
-            is_buy = cues.BUY.search(words) or re.search("add ?to ?(?:cart|ba)", names_of(element))
-            if is_buy and element in text.spans and not self.page.is_aside(element):
-                found.append(text.run(text.span(element)[0]))
-        return sorted(found)
+        return [button.run for button in self.buy_buttons]
 
     @cached_property
     def _usual_size(self) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
+from django_browser_ops.reading.extraction.page import lineage
 from django_browser_ops.reading.extraction.parsing.scalars import MAX_TYPED_TEXT
 from django_browser_ops.reading.extraction.prices.amounts import (
     has_cents,
@@ -16,8 +17,10 @@ from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.notation.currencies import currency_in
 from django_browser_ops.reading.snapshot import Element, Snapshot
 
-# An element with more texts and elements than this holds more than one number.
-MAX_NODES = 100
+# An element with more texts than this holds more than one number.
+MAX_RUNS = 100
+# Raised digits lie at most this many elements deep in the markup that raises them.
+MAX_DEPTH = 4
 
 
 def with_raised_digits_apart(snapshot: Snapshot, reading: Reading, field: Field) -> str:
@@ -36,21 +39,32 @@ def with_raised_digits_apart(snapshot: Snapshot, reading: Reading, field: Field)
 
 def _touching(snapshot: Snapshot, element: Element) -> Iterator[tuple[str, str]]:
     """Yield each number that raised or small digits follow, and those digits."""
-    before, is_raised = "", False
-    for node in islice(snapshot.walk(element), MAX_NODES):
-        if not isinstance(node, str):
-            is_raised = is_raised or _is_set_apart(snapshot, node)
-            continue
-        whole = re.search(r"\d+(?:[.,]\d+)*$", before) if is_raised else None
-        if whole and (raised := re.match(r"\d+", node)):
+    before, previous = "", element
+    for text, owner in islice(_runs(snapshot, element), MAX_RUNS):
+        whole = re.search(r"\d+(?:[.,]\d+)*$", before)
+        raised = re.match(r"\d+", text)
+        if whole and raised and _is_set_apart(snapshot, owner, previous, text):
             yield whole[0], raised[0]
-        before, is_raised = (before + node)[-40:], False
+        before, previous = (before + text)[-40:], owner
 
 
-def _is_set_apart(snapshot: Snapshot, element: Element) -> bool:
-    before = element.getprevious()
-    if before is None or before.tail:
-        before = element.getparent()
-    if element.tag == "sup" or (before is not None and is_smaller(snapshot, element, before)):
+def _runs(snapshot: Snapshot, element: Element) -> Iterator[tuple[str, Element]]:
+    """Yield each visible text inside an element, with the element that directly holds it."""
+    pending = [(node, element) for node in reversed(snapshot.content(element))]
+    while pending:
+        node, owner = pending.pop()
+        if isinstance(node, str):
+            yield node, owner
+        else:
+            pending += [(inner, node) for inner in reversed(snapshot.content(node))]
+
+
+def _is_set_apart(snapshot: Snapshot, owner: Element, previous: Element, text: str) -> bool:
+    """Return whether a text is raised, smaller than the one before it, or marked as cents."""
+    if is_smaller(snapshot, owner, previous):
         return True
-    return bool(re.fullmatch(r"\d\d\D*", element.text or "")) and is_marked_as_cents(element)
+    shared = lineage(previous, MAX_DEPTH)
+    own = [box for box in lineage(owner, MAX_DEPTH) if box not in shared]
+    if any(box.tag == "sup" for box in own):
+        return True
+    return bool(re.fullmatch(r"\d\d\D*", text)) and any(map(is_marked_as_cents, own))

@@ -16,7 +16,6 @@ class PriceSource:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.prices = PriceReader(page)
-        self._item_prices = ItemPriceReader(page)
 
     def locate(self, field: Field) -> None:
         return None
@@ -27,15 +26,13 @@ class PriceSource:
             return None
         if field.scope is not self.page.snapshot.root:
             # A row or a card is best read by the source that found it.
-            return self._item_prices.read(concept, field.scope) if field.is_selected else None
+            return (
+                ItemPriceReader(self.prices).read(concept, field.scope)
+                if field.is_selected
+                else None
+            )
         find = self.prices.former if concept == "old_price" else self.prices.current
         price = find(field.scope)
         if price is None or (concept == "currency" and not price.amount.has_sign):
             return None
-        amount, text = price.amount, self.page.text
-        return Reading(
-            text=amount.text,
-            language=amount.language,
-            element=text.holder(amount.start, amount.end),
-            quote=text.text[amount.start : amount.end].replace("\n", " "),
-        )
+        return price.amount.reading(self.page)

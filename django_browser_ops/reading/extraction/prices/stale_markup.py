@@ -1,14 +1,12 @@
 """Lets a clearly shown price overrule an embedded one, which may lag behind a sale."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from django_browser_ops.reading.extraction.meaning.nesting import qualified
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
-from django_browser_ops.reading.extraction.prices.price_reader import Price
 from django_browser_ops.reading.extraction.prices.source import PriceSource
-from django_browser_ops.reading.extraction.shapes import Shape
+from django_browser_ops.reading.extraction.products.source import first_reading
 from django_browser_ops.reading.extraction.source import Field, Reading, Source
 from django_browser_ops.reading.notation.currencies import currency_in, is_code
 
@@ -40,22 +38,15 @@ class StaleMarkupSource:
 
     @cached_property
     def _is_stale(self) -> bool:
-        field = Field(name="price", shape=Shape("number", {}), scope=self.root)
-        claimed = next(filter(None, (source.read(field) for source in self.embedded)), None)
+        claimed = first_reading(self.embedded, self.shown.page, "price")
         prices = self.shown.prices
         if claimed is None or (current := prices.current(self.root)) is None:
             return False
-        if _is_same(current, claimed):
+        if current.amount.has_digits_of(claimed.text):
             return False
-        if (former := prices.former(self.root)) and _is_same(former, claimed):
+        if (former := prices.former(self.root)) and former.amount.has_digits_of(claimed.text):
             return True
-        is_shown = any(_is_same(price, claimed) and price.score > 0 for price in prices.all)
+        is_shown = any(
+            price.amount.has_digits_of(claimed.text) and price.score > 0 for price in prices.all
+        )
         return current.score >= CLEAR_SCORE and not is_shown
-
-
-def _is_same(price: Price, claimed: Reading) -> bool:
-    """Return whether two prices have the same digits. Their notations may differ."""
-    shown, embedded = (
-        re.sub(r"\D", "", text).strip("0") for text in (price.amount.text, claimed.text)
-    )
-    return shown == embedded

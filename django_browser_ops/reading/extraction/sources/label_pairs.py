@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from django_browser_ops.reading.extraction.meaning.vocabulary import MAX_LABEL
 from django_browser_ops.reading.extraction.page import lineage, names_of
 from django_browser_ops.reading.extraction.page_text import PageText
+from django_browser_ops.reading.notation.grammar import DIRECTION_MARKS
 from django_browser_ops.reading.snapshot import Element
 
 MAX_VALUE = 5000
@@ -139,8 +140,8 @@ def _is_control(page: PageText, element: Element) -> bool:
 
 
 def _trimmed(page: PageText, start: int, end: int) -> tuple[int, int]:
-    while start < end and page.text[start] in " \n:":
+    while start < end and page.text[start] in f" \n:{DIRECTION_MARKS}":
         start += 1
-    while start < end and page.text[end - 1] in " \n,;":
+    while start < end and page.text[end - 1] in f" \n,;{DIRECTION_MARKS}":
         end -= 1
     return start, end

@@ -52,6 +52,10 @@ class LabelSource:
         return None
 
     def _readings(self, field: Field) -> Iterator[Reading]:
+        return (reading for _, reading in self.labelled(field))
+
+    def labelled(self, field: Field) -> Iterator[tuple[str, Reading]]:
+        """Yield each label that names a field with its value, the best first."""
         for found in self._ranked(field):
             pair = without_buttons(self.page.text, found)
             text = self.page.text.text[pair.start : pair.end].replace("\n", " ")
@@ -59,7 +63,8 @@ class LabelSource:
                 # With no margin between them, a code runs into the next element's sentence.
                 text = re.sub(r"(?<=\d)[A-Z][a-z]{2}.*", "", text)
             if value := _fitting(text, field):
-                yield Reading(text=value, element=self.page.text.holder(pair.start, pair.end))
+                element = self.page.text.holder(pair.start, pair.end)
+                yield pair.label, Reading(text=value, element=element)
 
     @cached_property
     def _pairs(self) -> list[Pair]:

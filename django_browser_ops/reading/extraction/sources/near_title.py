@@ -7,7 +7,6 @@ from django_browser_ops.reading.extraction.lists import value_patterns
 from django_browser_ops.reading.extraction.meaning.nesting import qualified
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
-from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element
 
@@ -47,7 +46,7 @@ class NearTitleSource:
         concept = concept_of(qualified(field))
         if concept == "name" and self.page.title is not None:
             return Reading(text=self.page.heading, element=self.page.title)
-        if concept not in ("availability", *value_patterns.CONCEPTS, *_NAMED):
+        if concept not in (*value_patterns.CONCEPTS, *_NAMED):
             return None
         readings = (self._reading(concept, element) for element in self._near_title)
         return next(filter(None, readings), None) or self._marked(concept)
@@ -68,8 +67,6 @@ class NearTitleSource:
         text = self.page.text.of(element, 60)
         if concept == "date":
             text = element.get("datetime", text) if element.tag == "time" else ""
-        elif concept == "availability":
-            text = text if is_in_stock(text) is not None else ""
         elif concept not in _NAMED or not _NAMED[concept].search(names_of(element)):
             return None
         elif concept == "sku":

@@ -6,6 +6,9 @@ from django_browser_ops.reading.extraction.lists import CardSource, ScalarListSo
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.prices.source import PriceSource
 from django_browser_ops.reading.extraction.prices.stale_markup import StaleMarkupSource
+from django_browser_ops.reading.extraction.products.sku import SkuReader
+from django_browser_ops.reading.extraction.products.source import SubjectSource
+from django_browser_ops.reading.extraction.products.stock import StockReader
 from django_browser_ops.reading.extraction.source import Source
 from django_browser_ops.reading.extraction.sources.labelled import LabelSource
 from django_browser_ops.reading.extraction.sources.meta_tags import MetaSource
@@ -31,17 +34,26 @@ def built_in_sources(page: Page) -> list[Source]:
     snapshot = page.snapshot
     shown = PriceSource(page)
     embedded = [
-        StructuredSource(page, "json-ld", jsonld_things),
-        StructuredSource(page, "microdata", microdata_things),
-        StructuredSource(page, "rdfa", rdfa_things),
+        StructuredSource(shown.prices, "json-ld", jsonld_things),
+        StructuredSource(shown.prices, "microdata", microdata_things),
+        StructuredSource(shown.prices, "rdfa", rdfa_things),
     ]
+    markup: list[Source] = [*embedded, MetaSource(snapshot)]
+    labels = LabelSource(page)
+    stock = StockReader(shown.prices, markup)
+    sku = SkuReader(shown.prices, markup, labels, stock)
     return [
-        StaleMarkupSource(shown, [*embedded, MetaSource(snapshot)]),
+        StaleMarkupSource(shown, markup),
+        SubjectSource(page, "label", {"sku": sku.shown}),
+        SubjectSource(page, "layout", {"availability": stock.contradicted}),
+        SubjectSource(page, "inferred", {"sku": sku.agreed, "availability": stock.corrected}),
         *embedded,
         *(source(page) for source in (TableSource, CardSource, ScalarListSource)),
         MetaSource(snapshot, only=_EXACT),
         shown,
-        LabelSource(page),
+        labels,
+        SubjectSource(page, "layout", {"availability": stock.stated}),
         NearTitleSource(page),
+        SubjectSource(page, "inferred", {"sku": sku.inferred, "availability": stock.inferred}),
         MetaSource(snapshot),
     ]

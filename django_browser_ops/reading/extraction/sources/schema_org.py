@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from django_browser_ops.reading.embedded.offers import is_for_everyone
 from django_browser_ops.reading.embedded.things import Thing, Value, term
 from django_browser_ops.reading.extraction.meaning.vocabulary import (
     SAME_THING,
@@ -109,10 +110,16 @@ def _is_zero(entry: Thing | Value) -> bool:
 
 def _specified_prices(thing: Thing, *, former: bool) -> Iterator[Thing | Value]:
     for part in thing.at("pricespecification"):
-        if isinstance(part, Thing) and "deliverychargespecification" not in part.types:
+        if isinstance(part, Thing) and _is_for_goods(part) and is_for_everyone(part):
             is_former = not _FORMER_PRICES.isdisjoint(map(term, part.texts("pricetype")))
             if is_former == former:
                 yield from (price for price in part.at("price") if not _is_zero(price))
+
+
+def _is_for_goods(specification: Thing) -> bool:
+    """Return whether a price is that of the goods, and not of delivery or of one instalment."""
+    is_instalment = "installment" in map(term, specification.texts("pricecomponenttype"))
+    return not is_instalment and "deliverychargespecification" not in specification.types
 
 
 def _additional(thing: Thing, field: Field) -> Iterator[Thing | Value]:

@@ -1,17 +1,20 @@
 """The source that reads schema.org's things, from JSON-LD, microdata or RDFa."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from lxml import etree
 
 from django_browser_ops.reading.embedded.list_limit import ListLimit
-from django_browser_ops.reading.embedded.main_subject import offers, subjects
+from django_browser_ops.reading.embedded.main_subject import subjects
+from django_browser_ops.reading.embedded.offers import Variant, variants_of
 from django_browser_ops.reading.embedded.things import Thing, Value
 from django_browser_ops.reading.extraction.meaning.nesting import is_wrapper, qualified
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of, words_of
-from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.prices.amounts import find_amounts
+from django_browser_ops.reading.extraction.prices.price_reader import PriceReader
+from django_browser_ops.reading.extraction.products.chosen_variant import chosen_variant
 from django_browser_ops.reading.extraction.shapes import first_shape
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.extraction.sources.schema_org import entries_of, value_of
@@ -21,19 +24,24 @@ from django_browser_ops.reading.snapshot import Element, Snapshot
 MIN_COVERAGE = 0.7
 SAMPLED_ITEMS = 5
 
+# The concepts in which the variants of one product differ.
+_VARYING = {"price", "old_price", "currency", "availability", "sku", "gtin", "mpn", "color", "size"}
 _ANY_LIST = {"", "items", "products", "results", "listings", "entries", "articles", "posts", "list"}
 
 
 class StructuredSource:
     """Finds values in the things that ``load`` reads from one kind of embedded data."""
 
-    def __init__(self, page: Page, name: str, load: Callable[[Snapshot], list[Thing]]) -> None:
-        self.page = page
+    def __init__(
+        self, prices: PriceReader, name: str, load: Callable[[Snapshot], list[Thing]]
+    ) -> None:
+        self.page = prices.page
+        self.prices = prices
         self.name = name
         self._load = load
         # An item of embedded data may have no element, so an empty one stands for it.
         self._items: dict[Element, Thing | Value] = {}
-        self._offers: dict[Thing, list[Thing]] = {}
+        self._variants: dict[Thing, list[Variant]] = {}
         self._list_limit = ListLimit()
 
     def locate(self, field: Field) -> Sequence[Element] | None:
@@ -100,15 +108,31 @@ class StructuredSource:
 
     def _value(self, owners: list[Thing], field: Field) -> Value | None:
         things = (thing for owner in owners for thing in self._with_offers(owner, field))
-        values = (value_of(entries_of(thing, field), field) for thing in things)
-        return next(filter(None, values), None)
+        if (concept := concept_of(field)) in _VARYING and owners is self._subjects and self._chosen:
+            # Variants share a currency and a range of prices, and lend each other nothing else.
+            shared = (
+                thing
+                for thing in things
+                if concept == "currency" or thing is owners[0] or "aggregateoffer" in thing.types
+            )
+            return _first_value(chain(self._chosen.parts, shared), field)
+        return _first_value(things, field)
 
     def _with_offers(self, thing: Thing, field: Field) -> Iterator[Thing]:
         yield thing
         if concept_of(field) not in ("name", "description", "image"):
-            if thing not in self._offers:
-                self._offers[thing] = offers(thing, self.page.snapshot.url)
-            yield from self._offers[thing]
+            for variant in self._variants_of(thing):
+                yield from variant.parts
+
+    def _variants_of(self, thing: Thing) -> list[Variant]:
+        if thing not in self._variants:
+            self._variants[thing] = variants_of(thing)
+        return self._variants[thing]
+
+    @cached_property
+    def _chosen(self) -> Variant | None:
+        variants = [one for thing in self._subjects for one in self._variants_of(thing)]
+        return chosen_variant(variants, self.prices)
 
     def _listed(self, field: Field) -> list[Thing | Value]:
         """Return the items of the page's longest ItemList."""
@@ -142,6 +166,11 @@ class StructuredSource:
 
     def _has(self, thing: Thing, field: Field) -> bool:
         return any(any(entries_of(one, field)) for one in self._with_offers(thing, field))
+
+
+def _first_value(things: Iterable[Thing], field: Field) -> Value | None:
+    values = (value_of(entries_of(thing, field), field) for thing in things)
+    return next(filter(None, values), None)
 
 
 def _as_thing(entry: Thing | Value) -> Thing:

@@ -203,3 +203,22 @@ def test_teasers_are_neither_reviews_nor_products():
     html = each(teaser, "owls", "bats", "cats")
     assert read(html, "reviews", objects("author", "text", rating="number")) is None
     assert read(html, "products", PRODUCT) is None
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "<ul><li><a href=/a><img src=a.png></a><h3><a href=/a>Desk lamp</a></h3><p>$7</p></ul>",
+        "<div class=x1><div class=x2><h2><a href=/a>Desk lamp</a></h2><p>$7</p></div></div>",
+        "<h2>1 result</h2><div class=tile><a href=/a><img src=a.png>Desk lamp</a><p>$7</p></div>",
+    ],
+)
+def test_a_listing_may_have_just_one_card(card):
+    found = read(f"<main><h1>Lamps</h1>{card}</main>", "products", objects("name", price="number"))
+    assert found == [{"name": "Desk lamp", "price": 7}]
+
+
+def test_a_lone_suggestion_is_no_listing():
+    card = "<li><h3><a href=/a>Desk lamp</a></h3><p>$7</p>"
+    page = f"<h1>No results</h1><aside><ul>{card}</ul></aside>"
+    assert read(page, "products", objects("name", price="number")) is None

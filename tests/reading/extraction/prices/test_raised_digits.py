@@ -34,6 +34,7 @@ def test_an_attribute_is_read_as_it_is_written():
     [
         ('$19<span style="font-size: 10px">99</span>', {"fee": 19.99}),
         ('$<b style="font-size: 30px">19</b><b><i>99</i></b>', {"fee": 19.99}),
+        ('$<b style="font-size: 30px">19</b>99', {"fee": 19.99}),
         ('<b style="font-size: 30px">$</b>19<b>99</b>', {"fee": 1999}),
         ('120<span style="font-size: 10px">1</span>', {}),
     ],
