@@ -25,8 +25,7 @@ _NOTICE = re.compile(
     r"\b(?:we|site|website) (?:also )?uses? (?:\w+ )?cookies|your consent", re.IGNORECASE
 )
 _NAMED = re.compile(
-    r"(?:cookie|consent|gdpr)[-_]?(?:banner|bar|consent|dialog|modal|notice|overlay|popup)",
-    re.IGNORECASE,
+    r"(?:cookie|consent|gdpr)[-_]?(?:banner|bar|consent|dialog|modal|notice|overlay|popup)"
 )
 
 
@@ -42,11 +41,11 @@ def consent_overlays(snapshot: Snapshot) -> set[Element]:
 
 
 def _stands_over_page(element: Element) -> bool:
-    if element.get(tree.FLOW) is None or not tree.is_visible(element):
+    if not tree.is_visible(element) or element.get(tree.FLOW) is None:
         return False
     if element.tag in ("article", "body", "html", "main"):
         return False
-    names = f"{element.get('id', '')} {element.get('class', '')}"
+    names = f"{element.get('id', '')} {element.get('class', '')}".lower()
     return _is_pinned(element) or bool(_NAMED.search(names))
 
 

@@ -316,7 +316,7 @@
   const generatedOf = (box) => {
     const { element, name, parent } = box;
     box.classes = attribute(element, "class");
-    if (box.inCode || box.mute || MEDIA.has(name)) return "";
+    if (box.inCode || !box.rect.width || MEDIA.has(name) || name === "input") return "";
     const kind = `${name} ${attribute(element, "id")} ${box.classes} ${parent.classes}`;
     if (++asked > ALWAYS_ASKED && plainKinds.has(kind)) return "";
     let facts = "";

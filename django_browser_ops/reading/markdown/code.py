@@ -17,7 +17,7 @@ _GUTTER = re.compile(
     r"line[-_]?n(?:o|um)|gutter|blob-num|ln-num|select-none|(?<!\S)(?:lnt?|gl)(?!\S)", re.IGNORECASE
 )
 _NUMBERS = re.compile(r"[\d\s.:|]*")
-_LINE = re.compile(r"(?<![a-z])line(?![a-z])", re.IGNORECASE)
+_LINE = re.compile(r"(?<![a-z])line(?![a-z])")
 _CODE_BOX = re.compile(
     r"(?<![a-z])(?:code|fragment|highlight|hljs|cm-content|view-lines|ace_text-layer)(?![a-z])",
     re.IGNORECASE,
@@ -36,13 +36,14 @@ def code_parts(snapshot: Snapshot, element: Element) -> list[Element]:
         return [element]
     if tag == "table":
         return _cells_of_code(snapshot, element)
-    if element.get(tree.FLOW) != "block":
+    is_styled = _is_styled_as_code(element)
+    if not (is_styled or tag in ("code", "div")) or element.get(tree.FLOW) != "block":
         return []
     # A page may be set in the style of code from top to bottom.
-    if _is_styled_as_code(element) and next(element.iterdescendants(*_PROSE), None) is not None:
+    if is_styled and next(element.iterdescendants(*_PROSE), None) is not None:
         return []
     lines = _lines(snapshot, element) if tag in ("code", "div") and len(element) else []
-    return lines or ([element] if _is_styled_as_code(element) else [])
+    return lines or ([element] if is_styled else [])
 
 
 def fenced(
@@ -95,7 +96,8 @@ def _lines(snapshot: Snapshot, box: Element) -> list[Element]:
     first = box[0]
     is_styled = _is_styled_as_code(box) or _is_styled_as_code(first)
     classes = box.get("class", "")
-    is_line = _LINE.search(first.get("class", "")) or "CodeMirror-code" in classes
+    names = first.get("class", "").lower()
+    is_line = ("line" in names and _LINE.search(names)) or "CodeMirror-code" in classes
     if not (is_styled or (is_line and (first.tag == "pre" or _CODE_BOX.search(classes)))):
         return []
     content = snapshot.content(box)

@@ -39,10 +39,13 @@ def render_line(runs: list[Run]) -> str:
 
     Neighbouring runs are joined before escaping, since markup can be split across elements.
     """
-    parts: list[str] = []
-    for _, group in groupby(runs, lambda run: run[0].link):
-        _append(parts, _linked(list(group)))
-    line = collapse("".join(parts))
+    if len(runs) == 1:
+        line = collapse(_linked(runs))
+    else:
+        parts: list[str] = []
+        for _, group in groupby(runs, lambda run: run[0].link):
+            _append(parts, _linked(list(group)))
+        line = collapse("".join(parts))
     return line if runs[0][0].verbatim else escape_task(line)
 
 
@@ -53,8 +56,9 @@ def _linked(runs: list[Run]) -> str:
 
 
 def _emphasised(runs: list[Run], *, depth: int) -> str:
-    if len(runs) == 1 and not runs[0][0].emphasis:
-        return _literal(*runs[0])
+    style = runs[0][0]
+    if not style.emphasis and all(other is style for other, _ in runs):
+        return _literal(style, "".join([text for _, text in runs]))
     parts: list[tuple[str, str]] = []
     for marks, group in groupby(runs, lambda run: run[0].emphasis[depth : depth + 1]):
         if marks:

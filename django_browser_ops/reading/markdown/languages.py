@@ -17,7 +17,7 @@ _COMMON_NAMES = """
 """
 # Where a name might mean something else, as in class="python" or lang="en", only these count.
 _COMMON = frozenset(_COMMON_NAMES.split())
-_UNSTATED = {"auto", "default", "none", "null", "undefined", "unknown"}
+_UNSTATED = {"auto", "default", "nohighlight", "none", "null", "undefined", "unknown"}
 _NAME = re.compile(r"[a-z][\w+#.-]{0,29}", re.ASCII)
 _HUMAN = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
 _STATED = re.compile(

@@ -11,8 +11,8 @@ MAX_DEPTH = 50
 MAX_NODES = 5000
 
 # These libraries draw a formula with boxes or a picture, and keep MathML or TeX beside it.
-_TYPESET = re.compile(r"(?<!\S)(?:katex|MathJax(?:_CHTML|_SVG)?|mwe-math-element)(?!\S)")
-_UNTYPESET = re.compile(r"(?<!\S)(?:math|arithmatex)(?!\S)")
+_TYPESET = {"katex", "MathJax", "MathJax_CHTML", "MathJax_SVG", "mwe-math-element"}
+_UNTYPESET = {"arithmatex", "math"}
 _DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]")
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
 # TeX ignores spaces, and markdown can form no tag, entity, link or definition across one.
@@ -37,10 +37,10 @@ _ACCENTS = {"^": "hat", "ˆ": "hat", "~": "tilde", "˜": "tilde", "¯": "bar", "
 
 def formula(element: Element) -> str | None:
     """Return the markdown of an element that is one formula, or ``None`` if it is not."""
-    classes = element.get("class", "")
-    if element.tag in ("math", "mjx-container") or _TYPESET.search(classes):
+    names = element.get("class", "").split()
+    if element.tag in ("math", "mjx-container") or not _TYPESET.isdisjoint(names):
         tex = _source(element)
-    elif not len(element) and _UNTYPESET.search(classes):
+    elif not _UNTYPESET.isdisjoint(names) and not len(element):
         found = _DELIMITED.fullmatch(tree.collapse(element.text or ""))
         tex = (found[1] or found[2] or "") if found else ""
     else:

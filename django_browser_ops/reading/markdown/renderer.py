@@ -96,14 +96,14 @@ class _Renderer:
         elif tag == "rt" and not self.last_text.rstrip().endswith(("(", "（")):
             self.writer.add("(", self.style)
             self.pending.append(")")
-        self._restyle(element)
+        self._restyle(element, tag)
         if tag in ("input", "label") or element.get("aria-checked"):
             self._checkbox(element)
         if tag in _FORMULA_HOLDERS and (formula := maths.formula(element)):
             self.writer.add(formula, self.style._replace(verbatim=True))
         elif tag in ("img", "input", "select"):
             self._replaced(element)
-        elif self.cell is not None or not self._structure(element):
+        elif self.cell is not None or not self._structure(element, tag):
             self._descend(element)
 
     def _checkbox(self, element: Element) -> None:
@@ -130,8 +130,8 @@ class _Renderer:
                 node = first or " "
             self.pending.append(node)
 
-    def _restyle(self, element: Element) -> None:
-        style, tag = self.style, element.tag
+    def _restyle(self, element: Element, tag: str) -> None:
+        style = self.style
         mark = "~~" if element.get(tree.LAYOUT, "").endswith("1") else _EMPHASIS.get(tag)
         if tag == "a" and (url := link_target(self.snapshot, element)):
             style = Style(url, style.emphasis, style.code)
@@ -163,9 +163,8 @@ class _Renderer:
             return self.cell_is_wordless
         return any(each.tag == "figure" for each in islice(image.iterancestors(), 3))
 
-    def _structure(self, element: Element) -> bool:
+    def _structure(self, element: Element, tag: str) -> bool:
         """Open the element's block, and return whether its content was written too."""
-        tag = element.tag
         if tag == "li":
             self._item(element)
         elif tag in lists.LISTS:
