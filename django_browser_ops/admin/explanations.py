@@ -21,8 +21,8 @@ ADVICE = {
     "BLOCKED": "The site does not want robots, and its challenge is not evaded. Ask the site for "
     "access, or use its API.",
     "UNSUPPORTED_CONTENT": "Pages, text and PDFs can be read. Fetch other files some other way.",
-    "ELEMENT_NOT_FOUND": "Try the URL and keep its HTML to see what the page has. Then correct the "
-    "selector, or add wait_for if the element comes late.",
+    "ELEMENT_NOT_FOUND": "Try the URL with “Keep the HTML” to see what the page has. Then "
+    "correct the selector, or add wait_for if the element comes late.",
     "SCHEMA_MISMATCH": "Try the URL with a screenshot to see what the page shows. Then give the "
     "property an x-selector, make it optional, or add wait_for.",
     "PROVIDER_ERROR": "Look for this operation's id in the worker's log, and run "

@@ -171,6 +171,25 @@ class Backend(ABC):
         context = operation.context
         return extract(snapshot, schema, locale=context.locale, sources=context.sources)
 
+    def extract_parts(
+        self,
+        *,
+        session: Session,
+        parts: Snapshot,
+        schema: dict[str, Any],
+        operation: LeasedOperation,
+    ) -> Extraction:
+        """Return a schema's data from some parts of the page, in place of ``extract``.
+
+        Args:
+            session: The session, as the previous call returned it.
+            parts: What the request's ``only`` and ``without`` leave of the page.
+            schema: The JSON Schema to fill.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        context = operation.context
+        return extract(parts, schema, locale=context.locale, sources=context.sources)
+
     def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
         """Return the bytes of a file made from the page, or ``None`` if there is no such file.
 

@@ -8,7 +8,7 @@ from django_browser_ops.engine.records import Journal
 from django_browser_ops.engine.text_captures import html_file, responses_file
 from django_browser_ops.errors import Blocked, BudgetExhausted, HttpError, StorageFailed
 from django_browser_ops.reading.actions.candidates import candidate_actions
-from django_browser_ops.reading.extraction import Extraction, extract
+from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.obstacles import is_bot_challenge, is_empty
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.narrowing import narrow
@@ -104,8 +104,8 @@ class BudgetedSession:
 
     def extract(self, schema: dict[str, Any]) -> Extraction:
         if self._operation.request.is_narrowed:
-            snapshot, context = self.read_narrowed(), self._operation.context
-            return extract(snapshot, schema, locale=context.locale, sources=context.sources)
+            parts = self.read_narrowed()
+            return self._backend.extract_parts(parts=parts, schema=schema, **self._subject)
         instruction = self._operation.request.instruction
         return self._backend.extract(schema=schema, instruction=instruction, **self._subject)
 

@@ -54,9 +54,9 @@ class Execution:
             self._journal.session_started(backend=self._backend.name, session_id=session_id)
             findings = self._work(session)
             if findings.error and session.current.url:
-                # The first error is the one to report, whatever becomes of the screenshot.
+                # The first error is the one to report, whatever becomes of the captures.
                 with contextlib.suppress(Exception):
-                    self._handler.keep_screenshot(session)
+                    self._handler.capture_after_failure(session)
             result = self._result(findings, session.current)
             refused = self._backend.refused(session=session.current)[:MAX_REFUSED_HOSTS]
             self._journal.store(result, refused=self._redactor.data(refused))

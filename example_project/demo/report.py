@@ -16,6 +16,9 @@ def describe_page(result: Result) -> Iterator[str]:
     yield f"Title: {page['title']}"
     yield "\nMarkdown:"
     yield indent(page["markdown"], "  ")
+    yield "\nChunks for a search index:"
+    for chunk in result.chunks():
+        yield f"  {' > '.join(chunk.headings) or '(top)':<16} {len(chunk.text)} characters"
     yield "\nLinks:"
     for link in page["links"]:
         yield f"  {link['text']:<12} {link['url']}"

@@ -40,7 +40,9 @@ class Tour:
 
     def __iter__(self) -> Iterator[Stop]:
         url = self._url("shop:product-detail", "morning-assam")
-        result = self._perform("inspect", url, capture=["screenshot"])
+        result = self._perform(
+            "inspect", url, without="footer", capture=["screenshot", "responses"]
+        )
         yield f"Inspect {url}", report.describe_page(result)
 
         url = self._url("shop:product-list")

@@ -184,3 +184,9 @@ def test_a_model_can_choose_the_parts_of_a_page(bind):
     tools = bind()
     assert tools.inspect_page(SHOP, only="p, a", without="a")["untrusted"]["text"] == "$7.50"
     assert tools.inspect_page(SHOP, only="table")["error"]["code"] == "ELEMENT_NOT_FOUND"
+
+
+def test_a_call_as_the_release_made_it_keeps_its_key(bind):
+    with (tools := bind()).call("c1"):
+        tools.inspect_page(SHOP, True, None, None, 0, 30, 9000)
+    assert Operation.objects.get().idempotency_key == ("")

@@ -89,6 +89,12 @@ def test_each_takes_a_step(capture, kind):
     assert capture(kind, budget=Budget(max_steps=2)).error.code == "BUDGET_EXHAUSTED"
 
 
+def test_both_are_kept_when_the_read_fails(browse, use_context):
+    use_context(backend=FakeBackend({URL: "<p>Tea</p>"}))
+    assert browse(URL, only="h1", capture=["html", "responses"]).error.code == "ELEMENT_NOT_FOUND"
+    assert (content("html"), content("responses")) == ("<p>Tea</p>", "[]")
+
+
 def test_a_backend_that_knows_only_pictures_is_not_asked(browse, fake):
     fake.capabilities = Capabilities(enforces_egress=True, capture=True)
     assert browse(URL, capture=["html"]).error.message == "FakeBackend cannot capture html."
@@ -116,7 +122,7 @@ def test_a_browser_gives_what_it_drew_and_fetched(browse, site, use_context, bac
     headers = {"Set-Cookie": f"id={cookie}; HttpOnly", "Cache-Control": "no-store"}
     site.serve("/me", json.dumps({"id": cookie}), headers=headers, **as_json)
     site.serve("/text", "<p>No JSON</p>")
-    site.serve("/mislabelled", '["thé"]', content_type="text/plain")
+    site.serve("/mislabelled", '["thé €あ"]', content_type="text/plain")
     site.serve("/empty", status=204, **as_json)
     site.serve("/huge", lambda _: Reply(json.dumps("a" * MAX_FILE_BYTES), **as_json))
     site.serve("/search", '{"error": "café"}', status=422, **as_json)
@@ -130,7 +136,7 @@ def test_a_browser_gives_what_it_drew_and_fetched(browse, site, use_context, bac
 
     assert json.loads(content("responses")) == [
         {"url": site.url("/me"), "status": 200, "method": "GET", "body": {"id": "[redacted]"}},
-        {"url": site.url("/mislabelled"), "status": 200, "method": "GET", "body": ["thé"]},
+        {"url": site.url("/mislabelled"), "status": 200, "method": "GET", "body": ["thé €あ"]},
         {"url": site.url("/search"), "status": 422, "method": "POST", "body": {"error": "café"}},
     ]
     assert result.warnings[-1].message.endswith("/huge")

@@ -103,6 +103,7 @@ def test_without_a_terminal_it_prints_the_shop_and_leaves_nothing_running(demo):
     assert status == 0, output
     assert "Title: Morning Assam | Tin & Leaf" in output
     assert "Malty and strong enough for milk." in output
+    assert re.search(r"Morning Assam +\d+ characters", output)
     assert re.search(r'Mountain Oolong +18\.25 +Alishan, Taiwan +"\$18\.25"', output)
     assert re.search(r'price +18\.25 +\w+ +"\$18\.25"', output)
     assert re.search(r"Image: +image/png", output)

@@ -85,6 +85,17 @@ def test_a_chunk_that_starts_deep_in_a_list_is_not_indented_code():
     assert texts(markdown, 30) == ["- one\n  - two and more words", "```\n x\n```\n- three"]
 
 
+def test_what_follows_a_split_item_is_not_indented_code():
+    assert texts("10. one two three four five\n\n    six", 20) == [
+        "10. one two three",
+        "four five\n\nsix",
+    ]
+    assert texts("10. ```\n    aaa\n    bbb\n    ```", 24) == [
+        "10. ```\n    aaa\n    ```",
+        "```\nbbb\n```",
+    ]
+
+
 def test_a_paragraph_is_cut_after_a_sentence_and_outside_links():
     link = "[a. b](https://a.test/)"
     assert texts(f"The first sentence. Now see {link} too", 34) == [

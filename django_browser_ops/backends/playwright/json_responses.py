@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,8 @@ from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.values.files import MAX_FILE_BYTES, MAX_RESPONSES, FetchedResponse
 
 _BUFFERS = {"maxResourceBufferSize": 2 * MAX_FILE_BYTES, "maxTotalBufferSize": 5 * MAX_FILE_BYTES}
+# Browsers read the five bytes that Windows-1252 leaves undefined as Latin-1 does.
+_TO_LATIN_1 = {ord(bytes([n]).decode("cp1252", "ignore") or chr(n)): n for n in range(128, 160)}
 
 
 @dataclass(slots=True, kw_only=True)
@@ -85,7 +88,7 @@ class JsonResponses:
 
     async def _response(self, request_id: str, exchange: _Exchange) -> FetchedResponse | None:
         async with self._one_at_a_time:
-            body = await self._body(request_id) if exchange.size <= self._room else None
+            body = await self._body(request_id, exchange) if exchange.size <= self._room else None
             looks_like_json = body is not None and body.lstrip().startswith((b"{", b"["))
             if not looks_like_json and "json" not in exchange.media_type:
                 return None
@@ -95,10 +98,16 @@ class JsonResponses:
             url=exchange.url, status=exchange.status, method=exchange.method, body=body
         )
 
-    async def _body(self, request_id: str) -> bytes | None:
+    async def _body(self, request_id: str, exchange: _Exchange) -> bytes | None:
         try:
             reply = await self._cdp.send("Network.getResponseBody", {"requestId": request_id})
         except Error:
             return None
         text: str = reply["body"]
-        return base64.b64decode(text) if reply["base64Encoded"] else text.encode(errors="replace")
+        if reply["base64Encoded"]:
+            return base64.b64decode(text)
+        if "json" not in exchange.media_type:
+            # DevTools takes text with no charset for Windows-1252. The page took it for UTF-8.
+            with contextlib.suppress(UnicodeError):
+                text = text.translate(_TO_LATIN_1).encode("latin-1").decode()
+        return text.encode(errors="replace")

@@ -7,11 +7,12 @@ from uuid import uuid4
 from django_browser_ops.backends.base import Capabilities, Session
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.tab_backend import TabBackend
-from django_browser_ops.backends.stagehand.extracting import extract_grounded
+from django_browser_ops.backends.stagehand.extracting import extract_by_callback, extract_grounded
 from django_browser_ops.backends.stagehand.model import Callback
 from django_browser_ops.backends.stagehand.session import StagehandSession
 from django_browser_ops.errors import InvalidInput, UnsupportedSecurityCapability
 from django_browser_ops.reading.extraction import Extraction
+from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -78,6 +79,21 @@ class StagehandBackend(TabBackend[StagehandSession]):
             return extract_grounded(opened, operation, schema)
         return super().extract(
             session=session, schema=schema, instruction=instruction, operation=operation
+        )
+
+    def extract_parts(
+        self,
+        *,
+        session: Session,
+        parts: Snapshot,
+        schema: dict[str, Any],
+        operation: LeasedOperation,
+    ) -> Extraction:
+        context = operation.context
+        if self._callback and context.consent and context.model is None:
+            return extract_by_callback(self._callback, parts, operation, schema)
+        return super().extract_parts(
+            session=session, parts=parts, schema=schema, operation=operation
         )
 
     def locate(

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from pydantic_ai import ModelMessage, ModelResponse, RequestUsage, TextPart
+from pydantic_ai import ModelMessage, ModelResponse, RequestUsage, TextPart, UserPromptPart
 from pydantic_ai.models.function import AgentInfo, FunctionModel
 from stagehand import LLMStructuredGenerateParams, LLMStructuredGenerateResult
 
@@ -59,7 +59,7 @@ class ModelBridge:
         (content,) = (message["content"] for message in asked["messages"])
         content["text"] = scrub_tree(content["text"], operation.redactor)
         if self._callback:
-            model = _as_model(self._callback, LLMStructuredGenerateParams.model_validate(asked))
+            model = as_model(self._callback, LLMStructuredGenerateParams.model_validate(asked))
             operation = replace(operation, context=replace(operation.context, model=model))
         return ask(
             operation,
@@ -86,11 +86,16 @@ def scrub_tree(tree: str, redactor: Redactor) -> str:
     )
 
 
-def _as_model(callback: Callback, params: LLMStructuredGenerateParams) -> FunctionModel:
-    """Wrap the host's callback in a model, so that ``ask`` holds it to the same limits."""
+def as_model(
+    callback: Callback, params: LLMStructuredGenerateParams | None = None
+) -> FunctionModel:
+    """Wrap the host's callback in a model, so that ``ask`` holds it to the same limits.
+
+    The callback is given ``params`` if Stagehand wrote them, and otherwise what the model is asked.
+    """
 
     async def respond(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
-        result = await callback(params)
+        result = await callback(params or _params(messages, info))
         usage = RequestUsage()
         if spent := result.usage:
             usage = RequestUsage(input_tokens=spent.input_tokens, output_tokens=spent.output_tokens)
@@ -98,6 +103,23 @@ def _as_model(callback: Callback, params: LLMStructuredGenerateParams) -> Functi
         return ModelResponse(parts=[TextPart(json.dumps(answer))], usage=usage)
 
     return FunctionModel(respond)
+
+
+def _params(messages: list[ModelMessage], info: AgentInfo) -> LLMStructuredGenerateParams:
+    prompt, output = messages[-1].parts[-1], info.model_request_parameters.output_object
+    assert isinstance(prompt, UserPromptPart)
+    assert output is not None
+    return LLMStructuredGenerateParams.model_validate(
+        {
+            "system_prompt": info.instructions,
+            "messages": [{"role": "user", "content": {"type": "text", "text": prompt.content}}],
+            "response_format": {
+                "type": "json_schema",
+                "name": "answer",
+                "schema": output.json_schema,
+            },
+        }
+    )
 
 
 def _result(answer: Any) -> LLMStructuredGenerateResult:

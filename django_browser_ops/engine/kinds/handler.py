@@ -43,14 +43,16 @@ class Handler(ABC):
         """Return what is known although ``run`` raised ``error``."""
         return Findings(error=error)
 
-    def keep_screenshot(self, session: BudgetedSession) -> None:  # noqa: B027
+    def capture_after_failure(self, session: BudgetedSession) -> None:  # noqa: B027
         """Capture what the caller should see of a page on which the operation has failed."""
 
 
 class ReadingHandler(Handler):
     """A handler that reads the page, and then captures the files that the request asks for."""
 
-    _has_tried_screenshot = False
+    def __init__(self, operation: LeasedOperation, records: Records) -> None:
+        super().__init__(operation, records)
+        self._untried = set(operation.request.capture)
 
     @abstractmethod
     def read(self, session: BudgetedSession) -> Findings:
@@ -64,11 +66,12 @@ class ReadingHandler(Handler):
         self.operation.switch.check()
         return replace(findings, truncated=findings.truncated or session.has_cut_a_capture)
 
-    def keep_screenshot(self, session: BudgetedSession) -> None:
-        if "screenshot" in self.operation.request.capture and not self._has_tried_screenshot:
-            self._capture(session, "screenshot")
+    def capture_after_failure(self, session: BudgetedSession) -> None:
+        for kind in ("screenshot", "html", "responses"):
+            if kind in self._untried:
+                self._capture(session, kind)
 
     def _capture(self, session: BudgetedSession, kind: str) -> None:
-        self._has_tried_screenshot |= kind == "screenshot"
+        self._untried.discard(kind)
         session.spend_step(f"capturing the {kind}")
         session.capture(kind)

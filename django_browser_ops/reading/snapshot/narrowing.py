@@ -46,7 +46,12 @@ class NarrowedSnapshot(Snapshot):
         self._copies: dict[Element, Element] = {}
         stand_ins = {shown: stand_in for stand_in, shown in page._slotted.items()}
         around = _ancestors(wanted, stand_ins)
-        root = self._copy(_descendants(wanted, page._slotted), around, unwanted)
+        inside = _descendants(wanted, page._slotted)
+        root = self._copy(inside, around, _descendants(unwanted, page._slotted))
+        for part in self._kept(e for e in wanted if stand_ins.get(e, e.getparent()) not in inside):
+            # The text between two inline parts is gone, and they must not run together.
+            if part.get(tree.FLOW) in (None, "chip"):
+                part.set(tree.FLOW, "block")
         self._originals = {copy: original for original, copy in self._copies.items()}
         self.asked_for = set(self._kept(around | wanted))
         slotted = {
@@ -99,9 +104,6 @@ class NarrowedSnapshot(Snapshot):
                 if is_kept and child not in unwanted:
                     self._copies[child] = copy
                     pending.append(child)
-                    if not is_whole and child in inside and copy.get(tree.FLOW) in (None, "chip"):
-                        # The text between two inline parts is gone, and they must not run together.
-                        copy.set(tree.FLOW, "block")
                 elif is_kept or child.tag == "li":
                     _leave_gap(copy)
                 else:

@@ -77,6 +77,8 @@ def _texts(section: list[Block], limit: int) -> Iterator[str]:
             pieces = [lead + first, *rest]
         else:
             pieces = [text, *split_block(alone, limit)]
+        if len(alone.text) > limit:
+            outdent = limit  # The last piece has no list marker for the next block to stand under.
         *full, text = pieces
         yield from filter(None, full)
     if text:

@@ -18,7 +18,14 @@ def split_block(block: Block, limit: int) -> list[str]:
     If the limit leaves no room beside the fences or a table's bars, the block is cut as text.
     """
     split = {"code": _split_code, "table": _split_table}.get(block.kind)
-    return (split and split(block.lines, limit)) or split_text(block.text, limit)
+    pieces = split(block.lines, limit) if split else []
+    return [*pieces[:1], *map(_outdented, pieces[1:])] or split_text(block.text, limit)
+
+
+def _outdented(piece: str) -> str:
+    """Return a piece without the indent of a list item whose marker is in an earlier piece."""
+    indent = " " * (len(piece) - len(piece.lstrip(" ")))
+    return "\n".join(line.removeprefix(indent) for line in piece.split("\n"))
 
 
 def split_text(text: str, limit: int) -> list[str]:

@@ -54,3 +54,13 @@ def test_a_list_with_an_unreadable_item_does_not_vanish(stagehand, browse, site)
     error = browse(site.serve("/", "<li>4</li><li>ask us</li>"), schema=schema).error
     assert error.code == "SCHEMA_MISMATCH"
     assert "/sizes" in error.message
+
+
+def test_a_callback_is_sent_only_the_parts_that_were_asked_for(stagehand, browse, site):
+    script = Script(lambda prompt: ANSWER)
+    stagehand(script.callback, consent=True)
+    schema = {"type": "object", "properties": PROPERTIES}
+    result = browse(site.serve("/", PAGE), schema=schema, only="#story")
+    assert result.data == {"metadata": "Porto", "team_size": 14}
+    assert ("Porto" in script.prompts[0], "Kettle" in script.prompts[0]) == (True, False)
+    assert Operation.objects.get().tokens == 730
