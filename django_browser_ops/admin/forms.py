@@ -33,7 +33,7 @@ class TryForm(forms.Form):
     )
     screenshot = forms.BooleanField(label="Take a screenshot", required=False, initial=True)
     html = forms.BooleanField(label="Keep the HTML", required=False)
-    responses = forms.BooleanField(label="Keep the JSON that the page fetches", required=False)
+    responses = forms.BooleanField(label="Keep JSON responses", required=False)
     schema = forms.CharField(
         required=False,
         max_length=MAX_CHARACTERS,

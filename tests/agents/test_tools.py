@@ -189,4 +189,6 @@ def test_a_model_can_choose_the_parts_of_a_page(bind):
 def test_a_call_as_the_release_made_it_keeps_its_key(bind):
     with (tools := bind()).call("c1"):
         tools.inspect_page(SHOP, True, None, None, 0, 30, 9000)
-    assert Operation.objects.get().idempotency_key == ("")
+    assert Operation.objects.get().idempotency_key == (
+        "tool:621ed5df5042b0d4a0445bea910beec877f5d66a37eacadc182055f4b65ffacb"
+    )
