@@ -10,6 +10,7 @@ from django_browser_ops.reading.extraction.products.sku import SkuReader
 from django_browser_ops.reading.extraction.products.source import SubjectSource
 from django_browser_ops.reading.extraction.products.stock import StockReader
 from django_browser_ops.reading.extraction.source import Source
+from django_browser_ops.reading.extraction.sources.collapsed import CollapsedLabelSource
 from django_browser_ops.reading.extraction.sources.labelled import LabelSource
 from django_browser_ops.reading.extraction.sources.meta_tags import MetaSource
 from django_browser_ops.reading.extraction.sources.near_title import NearTitleSource
@@ -56,4 +57,5 @@ def built_in_sources(page: Page) -> list[Source]:
         NearTitleSource(page),
         SubjectSource(page, "inferred", {"sku": sku.inferred, "availability": stock.inferred}),
         MetaSource(snapshot),
+        CollapsedLabelSource(page),
     ]
