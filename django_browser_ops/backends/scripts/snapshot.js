@@ -252,7 +252,7 @@
     if (EMPTIED.has(name) || !firstChild(element) || !parent.element) return false;
     if (parent.folded || hintsAtPanel(parent.element)) return true;
     const before = previousElement(element);
-    if (before && (attribute(before, "aria-expanded") || descendant(before, "[aria-expanded]"))) return true;
+    if (before && (hintsAtPanel(before) || attribute(before, "aria-expanded") || descendant(before, "[aria-expanded]"))) return true;
     for (let inner = element, depth = 0; depth < 4; depth++) {
       const id = attribute(inner, "id");
       if (hintsAtPanel(inner) || (id && isControlled(id))) return true;

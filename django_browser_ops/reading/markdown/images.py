@@ -45,5 +45,5 @@ def _sources(image: Element) -> Iterator[str | None]:
 
 
 def _largest(srcset: str) -> str | None:
-    candidates = _CANDIDATE.findall(srcset.strip(" ,\t\n")[:MAX_URL_CHARS])
+    candidates = _CANDIDATE.findall(tree.collapse(srcset[:MAX_URL_CHARS]).strip(" ,"))
     return max(candidates, key=lambda each: float(each[1] or 1))[0] if candidates else None

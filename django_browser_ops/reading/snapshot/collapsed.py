@@ -14,6 +14,7 @@ from django_browser_ops.reading.snapshot.from_html import is_closed_details, is_
 from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_WRAPPERS = 4
+MAX_TABS = 50
 MAX_NAME_CHARS = 300
 MAX_LINK_SHARE = 0.6
 # Whether a panel is a list of links is judged by this many of its first elements.
@@ -38,9 +39,10 @@ _PANEL_NAME = re.compile(
     r"[-_]*(?:item[-_]*)?(?:pane|content|body|block|answer|collapse|text)"
     r"|(?<!\S)(?:panel-)?collapse(?!\S)"
 )
-_GROUP_NAME = re.compile(
-    r"accordion|collapsible|(?<![a-z])faq|(?<![a-z])tabs?[-_]*(?:content|panels)"
-)
+_GROUP_NAME = re.compile(r"accordion|collapsible|(?<![a-z])faq")
+_TABS_NAME = re.compile(r"(?<![a-z])tab(?:s|bed)?(?![a-z])")
+_OPENER_TAGS = {"button", "dt", "label", *tree.HEADINGS[1:]}
+_OPENER_NAME = re.compile(r"title|head|question|toggle|trigger")
 
 Children = Callable[[Element], list[Element]]
 
@@ -111,7 +113,8 @@ class _Search:
                 return None
             if _PANEL_NAME.search(names) or self._has_opener(panel):
                 return panel if self._holds_content(element) else None
-        return element if self._follows_opener(element) and self._holds_content(element) else None
+        is_panel = self._follows_opener(element) or _is_one_of_tabs(element, parent)
+        return element if is_panel and self._holds_content(element) else None
 
     def _has_opener(self, panel: Element) -> bool:
         name = panel.get("id")
@@ -124,7 +127,9 @@ class _Search:
             return False
         if element.get(tree.FLOW) == "chip" or element.tag in ("a", "button", "i", "span"):
             return False
-        return bool(_GROUP_NAME.search(_names(parent))) or any(
+        is_heading = before.tag in _OPENER_TAGS or _OPENER_NAME.search(_names(before))
+        names = f"{_names(parent)} {_names(before)}"
+        return bool(is_heading and _GROUP_NAME.search(names)) or any(
             each.get("aria-expanded") == "false"
             and each.get("aria-controls") is None
             and self._is_opener(each)
@@ -183,6 +188,15 @@ def _wrapped(element: Element) -> Iterator[Element]:
         if len(element) != 1 or (element.text or "").strip() or (element[0].tail or "").strip():
             return
         element = element[0]
+
+
+def _is_one_of_tabs(element: Element, parent: Element) -> bool:
+    """Return whether the element is in a box of tabs, beside a shown one of its own class."""
+    kind = element.get("class", "").split()[:1]
+    return bool(kind and _TABS_NAME.search(_names(parent))) and any(
+        tree.is_visible(other) and other.get("class", "").split()[:1] == kind
+        for other in islice(parent, MAX_TABS)
+    )
 
 
 def _hides_itself(element: Element) -> bool:

@@ -22,10 +22,14 @@ READ = {
     "toggled": '<a data-toggle="tab" href="#p">A</a><hr><div id="p" hidden>Words</div>',
     "named": '<div class="tabbed-block" style="display: none">Words</div>',
     "in an accordion": '<div class="accordion-item"><h3>A</h3><div hidden>Words</div></div>',
+    "after its button": '<button class="accordion">A</button><div hidden>Words</div>',
+    "one of tabs": '<div class="tabs"><p class="box" hidden>Words</p><p class="box on">A</p></div>',
     "until found": '<div hidden="until-found">Words</div>',
 }
 UNREAD = {
     "no opener": "<h3>A</h3><div hidden>Words</div>",
+    "among questions": '<div class="faq"><h2>A</h2><p>B</p><p hidden>Words</p></div>',
+    "among tabs": '<div class="tabs"><p class="box">A</p><p hidden>Words</p></div>',
     "hidden in details": "<details><summary>A</summary><p hidden>Words</p></details>",
     "hidden in a panel": '<div role="tabpanel" hidden>A<p style="display: none">Words</p></div>',
     "hidden details": "<div hidden><details><summary>A</summary><p>Words</p></details></div>",
