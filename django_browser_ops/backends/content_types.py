@@ -26,7 +26,7 @@ _LIST_ITEM = re.compile(r'(?:"[^"]*"|[^,])+')
 _MEDIA_TYPE = re.compile(r"\s*([\w.+*-]+/[\w.+*-]+)", re.ASCII)
 _CHARSET = re.compile(r"""[;\s]charset=["']?([\w.:-]+)""", re.ASCII | re.IGNORECASE)
 _XML_ENCODING = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
-_PDF_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-")
+_PDF_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-\d")
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*<(?:!--|!doctype html|[a-z][a-z\d]*[\s>])", re.I)
 # The "binary data bytes" of the MIME Sniffing standard.
 _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -112,7 +112,9 @@ class ContentType:
         if claimed is Format.PAGE and _HTML_START.match(start):
             return Format.PAGE
         is_wide = start.startswith(_UTF_16_MARKS) or self.encoding(start).startswith("utf-16")
-        return Format.OTHER if _BINARY.search(start) and not is_wide else Format.TEXT
+        # An export may hold a stray control character. In binary data, a tenth of the bytes are.
+        is_binary = len(_BINARY.findall(start)) > max(1, len(start) // 50)
+        return Format.OTHER if is_binary and not is_wide else Format.TEXT
 
     def encoding(self, start: bytes) -> str:
         """Return a text's encoding: the header's, its XML declaration's, or else UTF-8.

@@ -40,6 +40,7 @@ def test_the_last_valid_type_counts(types, media_type, charset):
         ("text/html", "attachment", b"<p>Hello", OTHER),
         ("text/csv", "attachment", b"a,b", TEXT),
         ("text/csv", "attachment", "a,b".encode("utf-16"), TEXT),
+        ("text/csv", "attachment", b"a,b\0c", TEXT),
         ("text/csv", "attachment", ZIP, OTHER),
         ("application/csv", None, b"a,b", TEXT),
         ("application/vnd.ms-excel", "attachment; filename=a.CSV", b"a,b", TEXT),

@@ -70,6 +70,11 @@ def test_a_pdf_labelled_as_html_arrives_unchanged(browse, site, charset):
         assert file.read() == pdf
 
 
+def test_the_source_of_a_pdf_labelled_as_html_is_kept_out_of_the_page(browse, site):
+    pdf = PDF.replace(b"trailer", b"%<script>fetch('/run').then(Date)</script>\ntrailer")
+    assert (browse(site.serve("/", pdf)).status, site.hits("/run")) == ("ok", 0)
+
+
 def test_compressed_text_is_unpacked(browse, site):
     reply = {"content_type": "application/json", "headers": {"Content-Encoding": "gzip"}}
     assert browse(site.serve("/", gzip.compress(b"[1]"), **reply)).data["markdown"] == "[1]"
