@@ -153,8 +153,8 @@ class BudgetedSession:
             self.has_cut_a_capture = True
             self._operation.warn(
                 WarningCode.CAPTURE_INCOMPLETE,
-                f"Not every response was kept: the limits are {MAX_RESPONSES:,} responses and "
-                f"{MAX_FILE_BYTES:,} bytes. The first that is missing is from {left_out[0]}",
+                f"Not every response arrived whole and within the limits, {MAX_RESPONSES:,} "
+                f"responses and {MAX_FILE_BYTES:,} bytes. The first missing one is {left_out[0]}",
             )
         return file
 

@@ -1,5 +1,6 @@
 """``capture=["html"]`` and ``["responses"]`` are scrubbed, bounded and never served as a page."""
 
+import gzip
 import json
 
 import pytest
@@ -145,3 +146,32 @@ def test_a_browser_gives_what_it_drew_and_fetched(browse, site, use_context, bac
         '<!DOCTYPE html><html lang="en"><head></head><body id="done"><h1>Shop</h1>'
         '<div><template shadowrootmode="open"><p>Drawn</p></template></div><input type="password">'
     )
+
+
+READERS = """<h1>Shop</h1><script>(async () => {
+  await fetch("/unread");
+  await fetch("/blob", { method: "HEAD" });
+  await (await fetch("/blob")).blob();
+  const reader = (await fetch("/stream")).body.getReader();
+  while (!(await reader.read()).done);
+  const request = new XMLHttpRequest();
+  request.open("GET", "/xhr");
+  request.onload = () => (document.body.id = "done");
+  request.send();
+})()</script>"""
+
+
+@pytest.mark.browser
+def test_a_response_is_kept_however_the_page_reads_it(browse, site):
+    names = ["before", "blob", "stream", "unread", "xhr"]
+    headers = {"Cache-Control": "no-store", "Content-Encoding": "gzip"}
+    for name in names:
+        body = gzip.compress(json.dumps(name).encode())
+        site.serve(f"/{name}", body, content_type="application/json", headers=headers)
+    site.serve("/next", READERS)
+    leaving = "<script>fetch('/before').then(r => r.json()).then(() => location = '/next')</script>"
+
+    result = browse(site.serve("/", leaving), capture=["responses"], wait_for="#done")
+
+    assert (result.status, result.warnings) == ("ok", [])
+    assert sorted(each["body"] for each in json.loads(content("responses"))) == names

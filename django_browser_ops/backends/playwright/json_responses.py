@@ -12,7 +12,12 @@ from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.values.files import MAX_FILE_BYTES, MAX_RESPONSES, FetchedResponse
 
-_BUFFERS = {"maxResourceBufferSize": 2 * MAX_FILE_BYTES, "maxTotalBufferSize": 5 * MAX_FILE_BYTES}
+_BUFFERS = {
+    "maxResourceBufferSize": 2 * MAX_FILE_BYTES,
+    "maxTotalBufferSize": 5 * MAX_FILE_BYTES,
+    # Kept outside the renderer, which loses a body when the page navigates or reads it as a blob.
+    "enableDurableMessages": True,
+}
 # Browsers read the five bytes that Windows-1252 leaves undefined as Latin-1 does.
 _TO_LATIN_1 = {ord(bytes([n]).decode("cp1252", "ignore") or chr(n)): n for n in range(128, 160)}
 
@@ -50,14 +55,18 @@ class JsonResponses:
         self._cdp.on("Network.requestWillBeSent", self._sent)
         self._cdp.on("Network.responseReceived", self._answered)
         self._cdp.on("Network.dataReceived", self._grew)
-        self._cdp.on("Network.loadingFinished", self._finished)
-        self._cdp.on("Network.loadingFailed", self._failed)
+        self._cdp.on("Network.loadingFinished", lambda event: self._end(event["requestId"]))
+        # Chromium may report a body that the page read as a stream as cancelled.
+        self._cdp.on("Network.loadingFailed", lambda event: self._end(event["requestId"]))
         await self._cdp.send("Network.enable", _BUFFERS)
 
     async def collect(self) -> list[FetchedResponse]:
-        """Return the responses that have arrived whole, in that order."""
+        """Return the responses that have arrived, in that order."""
         # The reply to any command comes after the events that were sent before it.
         await self._cdp.send("Page.getFrameTree")
+        # A response whose body the page never reads is never reported as finished.
+        for request_id in list(self._open):
+            self._end(request_id)
         return [each for each in await asyncio.gather(*self._bodies) if each]
 
     def _sent(self, event: dict[str, Any]) -> None:
@@ -74,21 +83,21 @@ class JsonResponses:
         if exchange := self._open.get(event["requestId"]):
             exchange.size += event["dataLength"]
 
-    def _failed(self, event: dict[str, Any]) -> None:
-        self._open.pop(event["requestId"], None)
-
-    def _finished(self, event: dict[str, Any]) -> None:
-        exchange = self._open.pop(event["requestId"], None)
-        if not exchange or not exchange.size or self._kept > MAX_RESPONSES:
+    def _end(self, request_id: str) -> None:
+        exchange = self._open.pop(request_id, None)
+        if self._kept > MAX_RESPONSES:
+            return  # One response without its body already tells the engine of the limit.
+        if not exchange or exchange.status == 204 or exchange.method == "HEAD":
             return
         # Many sites send JSON as text/plain or text/html.
         if "json" in exchange.media_type or exchange.media_type.startswith("text/"):
-            # Read now, because the body is lost when the page navigates.
-            self._bodies.append(spawn(self._response(event["requestId"], exchange)))
+            # Read now, before later responses push the body out of Chromium's buffer.
+            self._bodies.append(spawn(self._response(request_id, exchange)))
 
     async def _response(self, request_id: str, exchange: _Exchange) -> FetchedResponse | None:
         async with self._one_at_a_time:
-            body = await self._body(request_id, exchange) if exchange.size <= self._room else None
+            fits = self._kept < MAX_RESPONSES and exchange.size <= self._room
+            body = await self._body(request_id, exchange) if fits else None
             looks_like_json = body is not None and body.lstrip().startswith((b"{", b"["))
             if not looks_like_json and "json" not in exchange.media_type:
                 return None
