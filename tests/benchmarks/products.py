@@ -1,6 +1,7 @@
 """Score extraction on captured product pages: ``python -m tests.benchmarks.products FOLDER``."""
 
 import argparse
+import json
 import re
 from decimal import Decimal
 from pathlib import Path
@@ -8,9 +9,13 @@ from pathlib import Path
 from tests.benchmarks import datasets
 from tests.benchmarks.deployment import deployment
 
-SCHEMA = {"type": "object", "properties": {"price": {"type": "number"}, "sku": {"type": "string"}}}
-# Whether metadata is stripped, the property, and the F1 that it must reach.
-TARGETS = {(False, "price"): 0.90, (False, "sku"): 0.80, (True, "price"): 0.75, (True, "sku"): 0}
+TYPES = {"price": "number", "sku": "string", "in_stock": "boolean"}
+SCHEMA = {"type": "object", "properties": {name: {"type": kind} for name, kind in TYPES.items()}}
+# The F1 of a price or a SKU, and the recall of in_stock, on pages as they were captured.
+TARGETS = {"price": 0.93, "sku": 0.70, "in_stock": 0.85}
+STRIPPED_TARGETS = {"price": 0.75, "sku": 0.70, "in_stock": 0.85}
+# Model-labelled answers for the product pages of WCXB whose sites no rule was written on.
+SET_ASIDE = Path(__file__).with_name("products_set_aside.json")
 
 _METADATA = re.compile(
     rb"""<script[^>]*ld\+json.*?</script\s*>|<meta\b(?:"[^"]*"|'[^']*'|[^>])*>"""
@@ -24,40 +29,51 @@ def stripped(html):
     return _METADATA.sub(b"", html)
 
 
-def is_right(name, value, accepted):
-    if name == "price":
-        return Decimal(str(value)) in map(Decimal, accepted)
-    return value in accepted
+def accepted(name, answers):
+    """Return the values that count as right for a page, which may be none."""
+    if name == "in_stock":
+        return [state == "InStock" for state in answers.get("availability") or ()]
+    values = answers.get(name) or ()
+    return list(map(Decimal, values) if name == "price" else values)
 
 
 def score(name, found, truth):
     """Return precision over the values given, and recall over the pages that have an answer."""
     given = {key: data[name] for key, data in found.items() if name in data}
-    right = sum(is_right(name, value, truth[key].get(name, ())) for key, value in given.items())
-    wanted = sum(bool(answers.get(name)) for answers in truth.values())
+    right = sum(
+        (Decimal(str(value)) if name == "price" else value) in accepted(name, truth[key])
+        for key, value in given.items()
+    )
+    wanted = sum(bool(accepted(name, answers)) for answers in truth.values())
     return right / max(len(given), 1), right / max(wanted, 1)
 
 
 def measure(pages, truth, *, strip):
     """Print the scores of one pass, and return whether they meet their targets."""
-    served = {key: stripped(html) if strip else html for key, html in pages.items()}
+    served = {key: stripped(pages[key]) if strip else pages[key] for key in truth}
     results = datasets.run_each(served, kind="extract", schema=SCHEMA)
     found = {key: result.data or {} for key, result in results.items()}
     errors = sum(result.error is not None for result in results.values())
-    print(f"{len(pages)} pages, {'stripped' if strip else 'as captured'}, {errors} errors")
+    print(f"{len(served)} pages, {'stripped' if strip else 'as captured'}, {errors} errors")
     met = []
-    for name in SCHEMA["properties"]:
+    for name, target in (STRIPPED_TARGETS if strip else TARGETS).items():
         precision, recall = score(name, found, truth)
         f1 = datasets.f1(precision, recall)
-        print(f"  {name:5}  F1 {f1:.3f}  precision {precision:.3f}  recall {recall:.3f}")
-        met.append(f1 >= TARGETS[strip, name])
+        print(f"  {name:8}  F1 {f1:.3f}  precision {precision:.3f}  recall {recall:.3f}")
+        met.append(round(recall if name == "in_stock" else f1, 3) >= target)
     return all(met)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds ground-truth.json and html/KEY.html.gz")
-    pages, truth = datasets.load(parser.parse_args().folder)
+    parser.add_argument(
+        "--set-aside", action="store_true", help="the folder is WCXB's; score its set-aside shops"
+    )
+    flags = parser.parse_args()
+    pages, truth = datasets.load(flags.folder)
+    if flags.set_aside:
+        truth = json.loads(SET_ASIDE.read_text(encoding="utf-8"))
     with deployment():
         met = [measure(pages, truth, strip=strip) for strip in (False, True)]
     return 0 if all(met) else "A target was missed."

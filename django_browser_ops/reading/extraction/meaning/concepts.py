@@ -31,7 +31,7 @@ LABELS = {
         κωδικός, κωδικός προϊόντος, קוד מוצר, מקט, מק ט, رمز المنتج, کد محصول, รหัสสินค้า, 商品番号,
         商品コード, 品番, 商品编号, 货号, 商品編號, 貨號, 상품코드,
         상품번호, reference number, numer referencyjny, nr ref,
-        artikel nummer, ad number, listing number, anzeigennummer, style, numéro de produit,
+        artikel nummer, ad number, listing number, anzeigennummer, numéro de produit,
         réf produit, référence produit, número de artículo, n de artículo, numero articolo,
         numer produktu, produkta kods, numer artykułu, číslo produktu, produktnr, cod articol,
         ürün no, ilan no, номер товара, номер объявления, id товара, 商品管理番号, reference, ref,

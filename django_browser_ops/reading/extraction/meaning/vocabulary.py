@@ -113,6 +113,7 @@ def _without_mark(words: Words) -> Words:
     return words[:-1] if is_marked else words
 
 
+@lru_cache(maxsize=8192)
 def _singular(words: Words) -> Words:
     return tuple(re.sub(r"(?<=\w\w[^s])s$", "", re.sub(r"ies$", "y", word)) for word in words)
 
@@ -134,6 +135,5 @@ _VAGUE = {
         "by",
         "data",
         "item",
-        "style",
     )
 }

@@ -1,7 +1,7 @@
 """Decides which of the codes on a page is the shop's own for its main product."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from django_browser_ops.reading.extraction.meaning.vocabulary import (
@@ -72,8 +72,19 @@ class SkuReader:
         """Return a code that the page never calls a SKU, or never shows."""
         if not self._is_product:
             return None
-        shown = (code for code in self.url.shown if not self._is_makers(code.text))
-        return next(shown, None) or self._named() or self.url.most_held() or self.url.in_image()
+        return next((code for code in self._unlabelled() if code and self._may_be_own(code)), None)
+
+    def _unlabelled(self) -> Iterator[Reading | None]:
+        """Yield the codes that no label calls a SKU, the likeliest first."""
+        yield from self.url.shown
+        yield self._named()
+        yield self.url.most_held()
+        yield self.url.in_image()
+        yield self.url.in_canonical()
+
+    def _may_be_own(self, code: Reading) -> bool:
+        """Return whether a code is not the maker's, or the shop uses it as its id too."""
+        return not self._is_makers(code.text) or bool(self.url.held(code.text))
 
     @cached_property
     def _agreed(self) -> Reading | None:

@@ -1,4 +1,4 @@
-"""Finds the code in a page's URL that the page repeats, which is then its product's id."""
+"""Finds the codes in a page's URL that may be its product's id, and where the page repeats them."""
 
 import re
 from collections import defaultdict
@@ -57,20 +57,31 @@ class UrlCodes:
                     return Reading(text=code, element=element)
         return None
 
+    def in_canonical(self) -> Reading | None:
+        """Return the only code in the URL that the page gives as its permanent address."""
+        for link, url in self._canonical[:1]:
+            words = set(re.findall(r"[A-Za-z\d]+", _identifying(url)))
+            codes = [word for word in words if len(word) > 5 and key_of(word) in self._keys]
+            if len(codes) == 1:
+                return Reading(text=codes[0], element=link)
+        return None
+
     @cached_property
     def _keys(self) -> set[str]:
         # What the title repeats is a word of the product's name, such as its model.
         title = key_of(self.page.heading)
-        keys = {key_of(code) for url in self._urls() for code in _codes(_identifying(url))}
+        urls = [self.page.snapshot.url, *(url for _, url in self._canonical)]
+        keys = {key_of(code) for url in urls for code in _codes(_identifying(url))}
         return {key for key in keys if key not in title}
 
-    def _urls(self) -> Iterator[str]:
-        snapshot = self.page.snapshot
-        yield snapshot.url
-        for link in snapshot.root.iter("link", "meta"):
-            is_own = link.get("rel") == "canonical" or link.get("property") == "og:url"
-            if is_own and not tree.is_framed(link):
-                yield link.get("href") or link.get("content", "")
+    @cached_property
+    def _canonical(self) -> list[tuple[Element, str]]:
+        return [
+            (link, link.get("href") or link.get("content", ""))
+            for link in self.page.snapshot.root.iter("link", "meta")
+            if link.get("rel") == "canonical" or link.get("property") == "og:url"
+            if not tree.is_framed(link)
+        ]
 
     @cached_property
     def _shown(self) -> dict[str, Reading]:
@@ -112,7 +123,7 @@ def key_of(code: str) -> str:
 def _identifying(url: str) -> str:
     """Return a URL's path, and the values of the parameters that are named as ids."""
     path, _, query = url[:MAX_URL].partition("#")[0].partition("?")
-    parts = [unquote(path.split("//", 1)[-1].partition("/")[2])]
+    parts = [unquote(re.sub(r"^(?:\w+:)?//[^/]*", "", path))]
     for name, value in parse_qsl(query):
         words = words_of(name)
         if _ID_WORDS.intersection(words) and not _OTHER_ID.search(" ".join(words)):

@@ -27,7 +27,13 @@ def test_a_code_in_the_url_that_the_page_repeats_is_inferred(body):
 
 
 def test_the_canonical_url_counts_as_the_pages_own():
-    assert sku(f'<link rel="canonical" href="{URL}">{FIELD}') == ("K7Q2M9XW41", "inferred")
+    two_codes = '<link rel="canonical" href="/7700123/K7Q2M9XW41">'
+    assert sku(two_codes + FIELD) == ("K7Q2M9XW41", "inferred")
+    assert sku(two_codes) is None
+
+
+def test_the_only_code_in_the_canonical_url_is_the_last_resort():
+    assert sku(f'<link rel="canonical" href="{URL}">') == ("K7Q2M9XW41", "inferred")
 
 
 @pytest.mark.parametrize(
