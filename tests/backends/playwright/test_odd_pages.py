@@ -132,9 +132,9 @@ def test_text_shifted_far_off_the_page_is_hidden_but_a_long_carousel_is_not(site
 
 def test_a_formula_stays_on_its_line(site, browse):
     url = site.serve("/", "<p>So <math><mi>x</mi><mo>=</mo><mn>2</mn></math> holds.</p>")
-    assert browse(url).data["markdown"].replace(" ", "").strip() == "Sox=2holds."
+    assert browse(url).data["markdown"].replace(" ", "").strip() == "So$x=2$holds."
 
 
 def test_raised_digits_do_not_join_a_number(site, browse):
     url = site.serve("/", "<p>10<sup>3</sup> m<sup>2</sup> on the 1<sup>st</sup></p>")
-    assert browse(url).data["markdown"].strip() == "10^3 m2 on the 1st"
+    assert browse(url).data["markdown"].strip() == "10^3 m^2 on the 1st"
