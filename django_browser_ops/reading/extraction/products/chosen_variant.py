@@ -7,7 +7,7 @@ from typing import cast
 from urllib.parse import parse_qsl
 
 from django_browser_ops.reading.embedded.offers import Variant
-from django_browser_ops.reading.extraction.prices.price_reader import PriceReader
+from django_browser_ops.reading.extraction.prices.price_reader import Price, PriceReader
 from django_browser_ops.reading.snapshot import Element
 
 # Later controls are not looked at.
@@ -55,13 +55,16 @@ class _Showing:
         return len(self._chosen_names & {name for text in own for name in _names(text)})
 
     def by_price(self, variant: Variant) -> int:
-        price = self.prices.current(self.page.snapshot.root)
         own = variant.texts("price", "pricespecification.price")
-        return bool(price and any(map(price.amount.has_digits_of, own)))
+        return bool(self._price and any(map(self._price.amount.has_digits_of, own)))
 
     def _urls(self, variant: Variant) -> Iterator[tuple[str, set[tuple[str, str]]]]:
         for url in variant.texts("url")[:1]:
             yield _parts(self.page.snapshot.absolute(url) or "")
+
+    @cached_property
+    def _price(self) -> Price | None:
+        return self.prices.current(self.page.snapshot.root)
 
     @cached_property
     def _choices(self) -> list[Element]:
