@@ -4,7 +4,7 @@ import contextlib
 from typing import Any
 
 from django_browser_ops.backends import Backend, Session
-from django_browser_ops.engine.records import Journal
+from django_browser_ops.engine.records import LeaseWriter
 from django_browser_ops.engine.text_captures import html_file, responses_file
 from django_browser_ops.errors import Blocked, BudgetExhausted, HttpError, StorageFailed
 from django_browser_ops.reading.actions.candidates import candidate_actions
@@ -31,7 +31,7 @@ class BudgetedSession:
     """A backend's open session. It counts ``max_steps``, and checks each page that it reaches."""
 
     def __init__(
-        self, backend: Backend, session: Session, operation: LeasedOperation, journal: Journal
+        self, backend: Backend, session: Session, operation: LeasedOperation, lease: LeaseWriter
     ) -> None:
         self.current = session
         """The session as the backend last described it, with its URL and HTTP status."""
@@ -39,7 +39,7 @@ class BudgetedSession:
         """Whether a captured file lacks a part, because of a limit."""
         self._backend = backend
         self._operation = operation
-        self._journal = journal
+        self._lease = lease
         self._spent = 0
         self._checked: Snapshot | None = None
         self._narrowed: Snapshot | None = None
@@ -123,7 +123,7 @@ class BudgetedSession:
             return None
         _check_size(kind, len(file.content))
         try:
-            self._journal.keep(file)
+            self._lease.save_artifact(file)
         except StorageFailed as error:
             # An action goes on without its screenshot, since its steps are done all the same.
             self._operation.warn("FILE_NOT_STORED", error.message)

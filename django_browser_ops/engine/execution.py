@@ -36,7 +36,7 @@ class Execution:
         """Whether it is certain that no session is open. It is right also when ``run`` raises."""
         self._operation = operation
         self._backend = backend
-        self._journal = records.journal
+        self._lease = records.lease
         self._handler = HANDLERS[operation.request.kind](operation, records)
         self._redactor = operation.redactor
         self._redactor.add([*backend.secrets, *operation.context.values_to_scrub()])
@@ -47,11 +47,11 @@ class Execution:
             self._check()
             session = self._start()
         except Exception as error:
-            self._journal.store(self._failure(self._typed(error)), refused=[])
+            self._lease.store(self._failure(self._typed(error)), refused=[])
             return
         try:
             session_id = self._redactor.text(session.current.id)
-            self._journal.session_started(backend=self._backend.name, session_id=session_id)
+            self._lease.session_started(backend=self._backend.name, session_id=session_id)
             findings = self._work(session)
             if findings.error and session.current.url:
                 # The first error is the one to report, whatever becomes of the captures.
@@ -59,7 +59,7 @@ class Execution:
                     self._handler.capture_after_failure(session)
             result = self._result(findings, session.current)
             refused = self._backend.refused(session=session.current)[:MAX_REFUSED_HOSTS]
-            self._journal.store(result, refused=self._redactor.data(refused))
+            self._lease.store(result, refused=self._redactor.data(refused))
         finally:
             self._end(session.current)
 
@@ -88,7 +88,7 @@ class Execution:
         except BrowserOpsError as error:
             self.closed = not isinstance(error, SessionUnknown)
             raise
-        return BudgetedSession(self._backend, session, operation, self._journal)
+        return BudgetedSession(self._backend, session, operation, self._lease)
 
     def _work(self, session: BudgetedSession) -> Findings:
         try:

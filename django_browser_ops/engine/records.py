@@ -1,4 +1,4 @@
-"""What the engine reads from and writes to the database, whose code it may not import."""
+"""The interfaces through which the engine stores its progress without importing the models."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,12 +9,12 @@ from django_browser_ops.values.result import Result
 from django_browser_ops.values.target import Target
 
 
-class Journal(Protocol):
+class LeaseWriter(Protocol):
     """Where the engine commits its progress: the lease. Each call may raise ``FencedOut``."""
 
     def session_started(self, *, backend: str, session_id: str) -> None: ...
 
-    def keep(self, file: CapturedFile) -> None: ...
+    def save_artifact(self, file: CapturedFile) -> None: ...
 
     def store(self, result: Result, *, refused: list[str]) -> None: ...
 
@@ -24,7 +24,7 @@ class ActionLog(Protocol):
 
     def approved_targets(self) -> list[Target]: ...
 
-    def intend(self, step: int) -> None: ...
+    def record_dispatch(self, step: int) -> None: ...
 
     def confirm(self, step: int) -> None: ...
 
@@ -33,6 +33,6 @@ class ActionLog(Protocol):
 class Records:
     """The stored records of one operation. ``memory`` holds its actor's learned selectors."""
 
-    journal: Journal
+    lease: LeaseWriter
     action_log: ActionLog
     memory: Memory | None = None

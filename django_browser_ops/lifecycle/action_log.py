@@ -22,17 +22,17 @@ class StoredActionLog:
     def approved_targets(self) -> list[Target]:
         return self._check(self._approval.first()).targets
 
-    def intend(self, step: int) -> None:
+    def record_dispatch(self, step: int) -> None:
         """Record that a step is about to be dispatched, unless the approval no longer holds."""
         # Under the approval's lock, so that a revocation comes either before this or after it.
-        self._lease.note(
+        self._lease.record_progress(
             f"Step {step} is dispatched",
             check=lambda: self._check(lock(self._approval)),
             steps_dispatched=step,
         )
 
     def confirm(self, step: int) -> None:
-        self._lease.note(f"Step {step} is done", steps_done=step)
+        self._lease.record_progress(f"Step {step} is done", steps_done=step)
 
     @property
     def _approval(self) -> QuerySet[Approval]:

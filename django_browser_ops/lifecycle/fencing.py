@@ -35,7 +35,7 @@ def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
         changes = result_fields(operation, result) | {"cancel_requested": True}
         if operation.state == State.RESERVED:
             return move(operation, State.CANCELLED, cause, **changes)
-        # A living worker reports the closure itself, so no backend is asked before then.
+        # A live worker closes its own session. The backend is asked only once the lease expires.
         changes["reconcile_due_at"] = operation.lease_expires_at
         return _fence(operation, State.CLEANUP_PENDING, cause, changes)
 

@@ -32,13 +32,15 @@ from django_browser_ops.models import Actor, Artifact, Event, Operation
 from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.models.polled_queries import fence_of
 from django_browser_ops.models.states import LEASED, SETTLED, State
+from django_browser_ops.runtime.usage import Usage
 from django_browser_ops.storage import saving
 from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
-from django_browser_ops.values.usage import Usage
 
 Declined = Literal["missing", "cancelled", "terminal", "attached", "deferred"]
+"""Why no lease was given. ``terminal``: the operation is closed. ``attached``: it was leased before.
+``deferred``: no slot or lock is free now, so ask again later."""
 
 _RETRY_SECONDS = 0.1
 _UNEXPIRED = Q(lease_expires_at__gt=Now())
@@ -81,7 +83,7 @@ def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> 
         }
         cause = f"Leased by {worker_name()}"
         move(operation, State.STARTING, cause, lease_expires_at=from_now(seconds), **changes)
-    lease.remember(state=State.STARTING, **changes)
+    lease.update_in_memory(state=State.STARTING, **changes)
     return lease
 
 
@@ -109,7 +111,7 @@ class Lease:
     def name_backend(self, name: str) -> None:
         self._commit(lambda: self._row.filter(_UNEXPIRED).update(backend=name))
 
-    def note(
+    def record_progress(
         self, cause: str, *, check: Callable[[], object] | None = None, **changes: Any
     ) -> None:
         """Record progress within a state, unless ``check`` raises in the same transaction."""
@@ -126,12 +128,12 @@ class Lease:
             return True
 
         self._commit(attempt)
-        self.remember(**changes)
+        self.update_in_memory(**changes)
 
     def session_started(self, *, backend: str, session_id: str) -> None:
         self._move(State.ACTIVE, "Session started", backend=backend, session_id=session_id)
 
-    def keep(self, file: CapturedFile) -> None:
+    def save_artifact(self, file: CapturedFile) -> None:
         """Save a file now. Its row is written with the result, so that both appear or neither."""
         artifact = Artifact(
             operation_id=self.operation.pk,
@@ -182,7 +184,7 @@ class Lease:
         self.switch.trip(reason)
         return reason
 
-    def remember(self, **changes: Any) -> None:
+    def update_in_memory(self, **changes: Any) -> None:
         """Copy committed changes to the operation in memory."""
         for name, value in changes.items():
             setattr(self.operation, name, value)
@@ -205,7 +207,7 @@ class Lease:
             return moved or self._row.filter(state=to).exists()
 
         self._commit(attempt)
-        self.remember(state=to, **changes)
+        self.update_in_memory(state=to, **changes)
 
     def _commit(self, attempt: Callable[[], object]) -> None:
         """Run a write, retrying after database errors for as long as the lease lasts."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django_browser_ops.llm import asking, prompts
+from django_browser_ops.llm import model_call, prompts
 from django_browser_ops.llm.excerpts import excerpt
 from django_browser_ops.llm.fields import SchemaField
 from django_browser_ops.reading.extraction.page import Page
@@ -31,12 +31,12 @@ def from_contexts_model(
     """Ask ``Context.model`` for the fields, sending as much page text as the budget allows."""
     instruction = operation.request.instruction
     instructions, schema = prompts.instructions_for(instruction), prompts.answer_schema(fields)
-    fixed = asking.estimate_tokens(instructions, prompts.prompt_for(""), schema)
-    left = asking.tokens_left(operation) - fixed
-    for_answer = min(max(left // 3, asking.MIN_ANSWER_TOKENS), asking.MAX_ANSWER_TOKENS)
-    room = max((left - for_answer) * asking.BYTES_PER_TOKEN, MIN_PAGE_BYTES)
+    fixed = model_call.estimate_tokens(instructions, prompts.prompt_for(""), schema)
+    left = model_call.tokens_left(operation) - fixed
+    for_answer = min(max(left // 3, model_call.MIN_ANSWER_TOKENS), model_call.MAX_ANSWER_TOKENS)
+    room = max((left - for_answer) * model_call.BYTES_PER_TOKEN, MIN_PAGE_BYTES)
     text = excerpt(page, fields, instruction, room)
-    claims = asking.ask(
+    claims = model_call.ask(
         operation, instructions=instructions, prompt=prompts.prompt_for(text), output_schema=schema
     )
     is_whole = text == page.text.text and not page.snapshot.truncated

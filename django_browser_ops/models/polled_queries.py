@@ -30,7 +30,7 @@ def fence_of(operation_id: UUID) -> int | None:
 
 
 def is_anything_reserved() -> bool:
-    # The order keeps a planner on the index, where it might hope for an early row in a scan.
+    # ORDER BY makes the database use the index instead of scanning the table.
     return bool(
         _ask("SELECT 1 FROM {} WHERE state = %s ORDER BY actor_id LIMIT 1", State.RESERVED.value)
     )

@@ -140,7 +140,7 @@ def _prepare(lease: Lease) -> Execution | None:
         usage=lease.usage,
     )
     memory = ActorMemory(operation.actor_id)
-    records = Records(journal=lease, action_log=StoredActionLog(lease), memory=memory)
+    records = Records(lease=lease, action_log=StoredActionLog(lease), memory=memory)
     return Execution(leased, backend_of(context), records)
 
 

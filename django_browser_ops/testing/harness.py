@@ -8,7 +8,7 @@ from unittest import mock
 
 from django_browser_ops.backends import Backend, FakeBackend, FakePage
 from django_browser_ops.engine.execution import Execution
-from django_browser_ops.engine.records import ActionLog, Journal, Records
+from django_browser_ops.engine.records import ActionLog, LeaseWriter, Records
 from django_browser_ops.errors import NavigationFailed, UnsupportedSecurityCapability
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation, leased_operation
@@ -93,10 +93,10 @@ class Harness:
 
     def expect_refusal_by_engine(self) -> None:
         """Check that the engine refuses a backend that does not claim to enforce egress."""
-        journal = mock.create_autospec(Journal)
-        records = Records(journal=journal, action_log=mock.create_autospec(ActionLog))
+        lease = mock.create_autospec(LeaseWriter)
+        records = Records(lease=lease, action_log=mock.create_autospec(ActionLog))
         Execution(self._operation("/product"), self.backend, records).run()
-        error = journal.store.call_args.args[0].error
+        error = lease.store.call_args.args[0].error
         refused = error and error.code == UnsupportedSecurityCapability.code
         expect(refused, f"A backend without enforces_egress must be refused, but got {error}.")
         expect(not self.site.connected.is_set(), "A refused backend reached the site.")

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from ada_url import URL
 
 from django_browser_ops.backends.playwright import timings
-from django_browser_ops.backends.playwright.isolated_world import World
+from django_browser_ops.backends.playwright.isolated_world import IsolatedWorld
 from django_browser_ops.backends.playwright.page_activity import DocumentState
 from django_browser_ops.backends.playwright.pending_requests import PendingRequests
 from django_browser_ops.egress.gate import Gate
@@ -31,14 +31,14 @@ class ParserUnblocker:
         )
 
     @contextlib.contextmanager
-    def watching(self, world: World, until: float) -> Iterator[None]:
+    def watching(self, world: IsolatedWorld, until: float) -> Iterator[None]:
         task = asyncio.create_task(self._watch(world, until))
         try:
             yield
         finally:
             task.cancel()
 
-    async def _watch(self, world: World, until: float) -> None:
+    async def _watch(self, world: IsolatedWorld, until: float) -> None:
         await asyncio.sleep(timings.BLOCKING_AT_LEAST)
         # If the page fails, the main wait gets the same error and reports it.
         with contextlib.suppress(Exception):

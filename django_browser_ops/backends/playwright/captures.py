@@ -9,7 +9,7 @@ from playwright.async_api import Error
 
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.current_page import CurrentPage
-from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
+from django_browser_ops.backends.playwright.isolated_world import DocumentGone, IsolatedWorld
 from django_browser_ops.backends.playwright.json_responses import JsonResponses
 from django_browser_ops.backends.playwright.masking import Mask, Take
 from django_browser_ops.backends.playwright.resources import fetch_resource
@@ -89,7 +89,7 @@ async def drawn_html(tab: Tab) -> str:
     """Return the main document's HTML, cut just past the limit, where the engine refuses it."""
     while True:
         with contextlib.suppress(DocumentGone):
-            world = await World.enter(tab.cdp, tab.frame_id)
+            world = await IsolatedWorld.enter(tab.cdp, tab.frame_id)
             return str(await world.run("html", maxChars=MAX_FILE_BYTES + 1))
         await asyncio.sleep(0.02)
 
@@ -129,7 +129,7 @@ async def fetch_image(tab: Tab, url: str, *, seconds: float) -> bytes | None:
 
 async def let_pictures_load(tab: Tab) -> None:
     with contextlib.suppress(DocumentGone):
-        world = await World.enter(tab.cdp, tab.frame_id)
+        world = await IsolatedWorld.enter(tab.cdp, tab.frame_id)
         await world.run("pictures", patience=PICTURES_SECONDS * 1000)
 
 

@@ -7,7 +7,7 @@ import time
 from playwright.async_api import CDPSession, Error, Frame
 
 from django_browser_ops.backends.playwright import timings
-from django_browser_ops.backends.playwright.isolated_world import DocumentGone, World
+from django_browser_ops.backends.playwright.isolated_world import DocumentGone, IsolatedWorld
 from django_browser_ops.backends.playwright.page_activity import DocumentState
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import ProviderError
@@ -32,7 +32,7 @@ class FrameReader:
         self._attached: set[Frame] = set()
         self._attaching = asyncio.Lock()
 
-    async def snapshot(self, world: World) -> SerializedFrame:
+    async def snapshot(self, world: IsolatedWorld) -> SerializedFrame:
         """Return the snapshot of the document in ``world``, with those of its frames."""
         payload = await world.run("snapshot", maxNodes=MAX_NODES, maxChars=self._characters_left)
         self._characters_left -= len(payload)
@@ -43,18 +43,18 @@ class FrameReader:
         children = await asyncio.gather(*(self._child(world, index) for index in range(wanted)))
         return SerializedFrame(payload, {i: child for i, child in enumerate(children) if child})
 
-    async def enter(self, parent: World, element: str) -> World:
+    async def enter(self, parent: IsolatedWorld, element: str) -> IsolatedWorld:
         """Return the world inside a frame. ``element`` is JavaScript that gives its element."""
         frame_id = (await parent.describe(element)).get("frameId", "")
         try:
-            return await World.enter(parent.cdp, frame_id)
+            return await IsolatedWorld.enter(parent.cdp, frame_id)
         except DocumentGone:
             # A frame of another site may live in another process, with a session of its own.
             if cdp := await self._remote_session(frame_id):
-                return await World.enter(cdp, frame_id)
+                return await IsolatedWorld.enter(cdp, frame_id)
             raise
 
-    async def _child(self, parent: World, index: int) -> SerializedFrame | None:
+    async def _child(self, parent: IsolatedWorld, index: int) -> SerializedFrame | None:
         element = f"frameElements[{index}]"
         arrive_by = min(self._settle_until, time.monotonic() + timings.FRAME_ARRIVAL)
         # A frame that hangs or vanishes costs only its own content.
@@ -71,7 +71,7 @@ class FrameReader:
                 return await self._read(await self.enter(parent, element))
         return None
 
-    async def _read(self, world: World) -> SerializedFrame | None:
+    async def _read(self, world: IsolatedWorld) -> SerializedFrame | None:
         if await world.evaluate("location.protocol") == "chrome-error:":
             return None
         await DocumentState.once_quiet(world, self._patience())

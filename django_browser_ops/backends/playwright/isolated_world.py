@@ -17,7 +17,7 @@ class DocumentGone(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class World:
+class IsolatedWorld:
     """A JavaScript context that shares a frame's DOM, but none of the page's globals."""
 
     cdp: CDPSession

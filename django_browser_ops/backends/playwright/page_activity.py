@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from django_browser_ops.backends.playwright import timings
-from django_browser_ops.backends.playwright.isolated_world import World
+from django_browser_ops.backends.playwright.isolated_world import IsolatedWorld
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.obstacles.empty_pages import LOADING_NAME, LOADING_NOTICE
 
@@ -32,14 +32,14 @@ class DocumentState:
     """The URLs of the scripts that are known to have run."""
 
     @classmethod
-    async def now(cls, world: World) -> Self:
+    async def now(cls, world: IsolatedWorld) -> Self:
         """Return the document's state without waiting."""
         return await cls._ask(world, glance=True)
 
     @classmethod
     async def once_quiet(
         cls,
-        world: World,
+        world: IsolatedWorld,
         seconds: float,
         wait_for: str | None = None,
         *,
@@ -60,7 +60,7 @@ class DocumentState:
         )
 
     @classmethod
-    async def _ask(cls, world: World, **arguments: object) -> Self:
+    async def _ask(cls, world: IsolatedWorld, **arguments: object) -> Self:
         loading = {"notice": LOADING_NOTICE, "name": LOADING_NAME}
         report = await world.run(
             "ready", timings=timings.for_scripts(), loading=loading, **arguments

@@ -12,7 +12,7 @@ from functools import partial
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.frames import FrameReader
-from django_browser_ops.backends.playwright.isolated_world import NAME, DocumentGone, World
+from django_browser_ops.backends.playwright.isolated_world import NAME, DocumentGone, IsolatedWorld
 from django_browser_ops.backends.playwright.navigation import Navigation
 from django_browser_ops.backends.playwright.pending_requests import PendingRequests
 from django_browser_ops.backends.playwright.readiness import (
@@ -77,7 +77,7 @@ class PageLoader:
         return await self._following(timings.SETTLE if settle else 0, self._read_again)
 
     async def _following(
-        self, patience: float, read: Callable[[World, float], Awaitable[RawSnapshot]]
+        self, patience: float, read: Callable[[IsolatedWorld, float], Awaitable[RawSnapshot]]
     ) -> RawSnapshot:
         """Call ``read`` with each document and its deadline, until one stays to be read."""
         deadlines: dict[str, float] = {}
@@ -95,12 +95,16 @@ class PageLoader:
                     await stack.enter_async_context(self._blocking_navigation())
                 with contextlib.suppress(DocumentGone):
                     hops = self.navigation.hops
-                    raw = await read(await World.enter(self.tab.cdp, self.tab.frame_id), until)
+                    raw = await read(
+                        await IsolatedWorld.enter(self.tab.cdp, self.tab.frame_id), until
+                    )
                     if hops == self.navigation.hops:
                         return raw
                 await asyncio.sleep(0.005)
 
-    async def _read_first(self, world: World, until: float, *, match_until: float) -> RawSnapshot:
+    async def _read_first(
+        self, world: IsolatedWorld, until: float, *, match_until: float
+    ) -> RawSnapshot:
         request = self._operation.request
         if self.navigation.is_on_error_page:
             wait_for, screens, unfilled = None, 0, None
@@ -115,17 +119,17 @@ class PageLoader:
         raw = await self._take(world, self.deadline(timings.SETTLE), readiness)
         return replace(raw, complete=raw.complete and scrolled)
 
-    async def _read_again(self, world: World, until: float) -> RawSnapshot:
+    async def _read_again(self, world: IsolatedWorld, until: float) -> RawSnapshot:
         # Nothing is cut after an action, since Chromium could send the action's request twice.
         return await self._take(world, until, await self._waiter.wait(world, until))
 
-    async def _take(self, world: World, until: float, readiness: Readiness) -> RawSnapshot:
+    async def _take(self, world: IsolatedWorld, until: float, readiness: Readiness) -> RawSnapshot:
         frames = FrameReader(self.tab, settle_until=until)
         frame = await frames.snapshot(world)
         complete = readiness.is_whole and not frames.left_some_out
         return RawSnapshot(frame=frame, complete=complete, readiness=readiness)
 
-    async def _scroll(self, world: World, screens: int) -> bool:
+    async def _scroll(self, world: IsolatedWorld, screens: int) -> bool:
         until = self._waiter.deadline()
 
         async def settle() -> None:
@@ -145,4 +149,6 @@ class PageLoader:
         yield
         await cdp.send("Page.removeScriptToEvaluateOnNewDocument", script)
         with contextlib.suppress(DocumentGone):
-            await (await World.enter(cdp, self.tab.frame_id)).run("block_navigation", block=False)
+            await (await IsolatedWorld.enter(cdp, self.tab.frame_id)).run(
+                "block_navigation", block=False
+            )

@@ -1,7 +1,7 @@
 """Decides when a page is ready to be read, and waits until it is.
 
 ``why_not_ready`` is the decision: a pure function of a ``PageActivity``. ``ReadinessWaiter``
-gathers that record from the browser and repeats the question. All times are in ``timings.py``.
+gathers that record from the browser and repeats the question. Its times are in ``timings.py``.
 """
 
 import math
@@ -12,7 +12,7 @@ from functools import partial
 
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.blocked_parser import ParserUnblocker
-from django_browser_ops.backends.playwright.isolated_world import World
+from django_browser_ops.backends.playwright.isolated_world import IsolatedWorld
 from django_browser_ops.backends.playwright.page_activity import (
     DocumentState,
     PageActivity,
@@ -127,12 +127,12 @@ class ReadinessWaiter:
         """Return the time ``seconds`` from now, or an earlier one if the budget is short."""
         return time.monotonic() + min(seconds, self._switch.remaining * timings.BUDGET_SHARE)
 
-    async def wait(self, world: World, until: float) -> Readiness:
+    async def wait(self, world: IsolatedWorld, until: float) -> Readiness:
         """Wait until the page is ready or the time is ``until``."""
         return conclude(*await self._watch(world, Deadlines(settle=until), None))
 
     async def wait_unblocking(
-        self, world: World, ends: Deadlines, wait_for: str | None
+        self, world: IsolatedWorld, ends: Deadlines, wait_for: str | None
     ) -> Readiness:
         """Wait like ``wait``, and cut off the silent requests that block the page's parser."""
         unblocker = ParserUnblocker(self._gate, self._requests, has_wait_for=bool(wait_for))
@@ -152,7 +152,7 @@ class ReadinessWaiter:
         return readiness
 
     async def _watch(
-        self, world: World, ends: Deadlines, wait_for: str | None
+        self, world: IsolatedWorld, ends: Deadlines, wait_for: str | None
     ) -> tuple[PageActivity, NotReady | None]:
         requests, has_wait_for = self._requests, bool(wait_for)
         while True:

@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable
 
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright import timings
-from django_browser_ops.backends.playwright.isolated_world import World
+from django_browser_ops.backends.playwright.isolated_world import IsolatedWorld
 from django_browser_ops.reading.snapshot import MAX_CHARS, MAX_NODES
 
 
 async def scroll(
-    world: World, *, screens: int, until: float, settle: Callable[[], Awaitable[object]]
+    world: IsolatedWorld, *, screens: int, until: float, settle: Callable[[], Awaitable[object]]
 ) -> bool:
     """Scroll by ``screens`` or to the end. Return ``False`` if time or memory ran out first.
 

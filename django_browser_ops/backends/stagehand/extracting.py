@@ -8,7 +8,7 @@ from django_browser_ops.backends.stagehand.model import Callback, as_model
 from django_browser_ops.backends.stagehand.session import StagehandSession
 from django_browser_ops.llm import prompts
 from django_browser_ops.llm.answers import Answer, Answerer, from_contexts_model
-from django_browser_ops.llm.completion import Completion
+from django_browser_ops.llm.field_filler import FieldFiller
 from django_browser_ops.llm.fields import SchemaField
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.extraction.page import Page
@@ -35,8 +35,8 @@ def _complete(
 ) -> Extraction:
     context = operation.context
     found = extract(snapshot, schema, locale=context.locale, sources=context.sources, lenient=True)
-    completion = Completion(operation, snapshot, schema, found, answerer=answerer)
-    return completion.run(memory=None)
+    filler = FieldFiller(operation, snapshot, schema, found, answerer=answerer)
+    return filler.run(memory=None)
 
 
 def _answer(

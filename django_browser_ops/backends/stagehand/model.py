@@ -15,7 +15,7 @@ from pydantic_ai.models.function import AgentInfo, FunctionModel
 from stagehand import LLMStructuredGenerateParams, LLMStructuredGenerateResult
 
 from django_browser_ops.errors import BrowserOpsError
-from django_browser_ops.llm.asking import ask
+from django_browser_ops.llm.model_call import ask
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.redaction import REDACTED, Redactor
 

@@ -66,7 +66,7 @@ class Act(Handler):
         filled = self._with_secrets(aimed, origin)
         check_length(targets, index + 1, action, filled)
         self.operation.switch.check()
-        log.intend(index + 1)
+        log.record_dispatch(index + 1)
         self._dispatched += 1
         session.act(filled)
         log.confirm(index + 1)

@@ -6,7 +6,7 @@ from django_browser_ops.engine.bounds import fit_extraction
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, ReadingHandler
 from django_browser_ops.errors import BrowserOpsError, SchemaMismatch
-from django_browser_ops.llm.completion import Completion
+from django_browser_ops.llm.field_filler import FieldFiller
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.values.result_warnings import WarningCode
@@ -19,7 +19,7 @@ class Extract(ReadingHandler):
     """Fills the request's schema, and keeps the evidence for each value."""
 
     needs = ("extract",)
-    _completion: Completion | None = None
+    _filler: FieldFiller | None = None
 
     def read(self, session: BudgetedSession) -> Findings:
         session.spend_step("extracting")
@@ -63,10 +63,10 @@ class Extract(ReadingHandler):
         found = found or extract(
             snapshot, schema, locale=context.locale, sources=context.sources, lenient=True
         )
-        self._completion = Completion(operation, snapshot, schema, found)
-        return self._completion.run(self.records.memory, *notes)
+        self._filler = FieldFiller(operation, snapshot, schema, found)
+        return self._filler.run(self.records.memory, *notes)
 
     def _dropped(self) -> list[dict[str, str]]:
         """Return what the model claimed and the page did not bear out."""
-        dropped = self._completion.dropped[:MAX_DROPPED] if self._completion else []
+        dropped = self._filler.dropped[:MAX_DROPPED] if self._filler else []
         return list(self.operation.redactor.data(dropped))

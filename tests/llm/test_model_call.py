@@ -15,7 +15,7 @@ from django_browser_ops import Budget, Context
 from django_browser_ops.backends import LeasedOperation
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import BudgetExhausted, Cancelled, NotAuthorized, ProviderError
-from django_browser_ops.llm.asking import ask
+from django_browser_ops.llm.model_call import ask
 from django_browser_ops.runtime import event_loop
 from django_browser_ops.values.request import Request
 

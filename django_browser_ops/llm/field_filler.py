@@ -25,7 +25,7 @@ SELECTORS_VERSION = 1
 """Part of the storage key, so that selectors of an older form are never read."""
 
 
-class Completion:
+class FieldFiller:
     """The work of completing one page's extraction.
 
     After ``run``, ``dropped`` lists the model's values that were rejected, each with its reason.
