@@ -39,8 +39,8 @@ from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
 
 Declined = Literal["missing", "cancelled", "terminal", "attached", "deferred"]
-"""Why no lease was given. ``terminal``: the operation is closed. ``attached``: it was leased before.
-``deferred``: no slot or lock is free now, so ask again later."""
+"""Why no lease was given. ``terminal``: the operation is closed. ``attached``: it was leased
+before. ``deferred``: no slot or lock is free now, so ask again later."""
 
 _RETRY_SECONDS = 0.1
 _UNEXPIRED = Q(lease_expires_at__gt=Now())
