@@ -8,6 +8,7 @@ import cssselect
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.action import MAX_SELECTOR_LENGTH
 from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.text import check_text
 
 CAPTURES = ("screenshot", "pdf", "image", "html", "responses")
@@ -60,7 +61,7 @@ def parse_selectors(name: str, value: object) -> tuple[str, ...]:
         raise InvalidInput(
             f"{name} has {len(selectors):,} selectors; the limit is {MAX_SELECTORS}."
         )
-    return tuple(sorted({parse_selector(name, each) for each in selectors}))
+    return tuple(sorted({check_selector(name, each) for each in selectors}))
 
 
 def parse_captures(value: object) -> tuple[str, ...]:

@@ -116,7 +116,22 @@ def test_a_model_is_sent_only_the_parts(read):
 
 
 @pytest.mark.parametrize("name", ["only", "without"])
-@pytest.mark.parametrize("value", ["", "p >", ["p", 3], 7, {"p": 1}, "p" * 2001, ["p"] * 51])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "",
+        "p >",
+        "p::before",
+        "svg|a",
+        "p:not(a >)",
+        "p:nope",
+        ["p", 3],
+        7,
+        {"p": 1},
+        "p" * 2001,
+        ["p"] * 51,
+    ],
+)
 def test_a_bad_selector_is_refused_at_the_call(read, name, value):
     with pytest.raises(InvalidInput, match=name):
         read(SHOP, **{name: value})
