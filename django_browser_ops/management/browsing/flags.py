@@ -58,7 +58,10 @@ class Flags:
                 raise InvalidInput("--chunk-size must be above 0.")
         if values["chunks"] and values["schema"] is not None:
             raise InvalidInput("Give either --chunks or --schema: extracted data has no markdown.")
-        return cls(**values)
+        flags = cls(**values)
+        if len({path.resolve() for path in flags.files.values()}) < len(flags.files):
+            raise InvalidInput("Give each capture a file of its own.")
+        return flags
 
     @property
     def files(self) -> dict[str, Path]:

@@ -168,7 +168,13 @@ def test_the_html_and_the_responses_are_saved(call, page, tmp_path):
 
 @pytest.mark.parametrize(
     "flags",
-    [["--only", "p >"], ["--chunk-size", 0], ["--chunks", "--schema", "-"], ["--html", "."]],
+    [
+        ["--only", "p >"],
+        ["--chunk-size", 0],
+        ["--chunks", "--schema", "-"],
+        ["--html", "."],
+        ["--html", "page", "--responses", "./page"],
+    ],
 )
 def test_a_bad_choice_of_parts_or_output_is_refused_before_any_visit(call, flags):
     assert call("browse", URL, *flags).status == 2
