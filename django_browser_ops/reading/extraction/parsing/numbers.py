@@ -4,7 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from django_browser_ops.reading.notation.currencies import may_be_sign
+from django_browser_ops.reading.notation.currencies import currency_in, may_be_sign
 from django_browser_ops.reading.notation.grammar import (
     MAGNITUDE,
     MYRIAD,
@@ -26,6 +26,11 @@ _LEADING_MAGNITUDE = re.compile(rf"\d{MYRIAD} ?$")
 _FOOTNOTES = re.compile(r"(?<=[\d%])(?: ?\[\d{1,3}\])+$")
 # With no language to go by, a comma after one of these symbols still marks thousands.
 _THOUSANDS = re.compile(r"(?<!R)[$£¥₹]\d+,")
+# South Africa's official decimal mark is a comma, but its shops also write "R1,299".
+_RAND = re.compile(r"(?<!\w)R ?$")
+# Shops on the Continent write 19.99 as "19€99", and 0.79 as "-,79 €".
+_EURO_AS_MARK = re.compile(r"(?<=\d)€(\d\d)(?![\d.,€%])")
+_DASH_AS_ZERO = re.compile(r"(?<![\w.,])[-—](?=[.,]\d\d(?!\d))")
 # A dash that follows a word, or has a space on both sides, is not a minus sign.
 _MINUS = re.compile(r"(?:^- ?|[\s:(]-)(?:[A-Z]{0,3}[^\w\s-]|[A-Z]{3})? ?$|[^\w\s] ?-$")
 
@@ -53,6 +58,9 @@ def read_decimal(text: str, locale: str) -> Decimal | None:
     if _EXPONENT.fullmatch(text):
         return Decimal(text)
     text = _FOOTNOTES.sub("", plainly_spelled(text))
+    text = _EURO_AS_MARK.sub(r",\1 €", text)
+    if currency_in(text) and not re.search("[$£]", text):
+        text = _DASH_AS_ZERO.sub("0", text)
     match = _the_number(text)
     if match is None or sum(map(str.isdigit, match[0])) > MAX_DIGITS:
         return None
@@ -66,7 +74,8 @@ def read_decimal(text: str, locale: str) -> Decimal | None:
     # Brackets make an amount negative in accounts, and nowhere else.
     if text[0] + text[-1] == "()" and may_be_sign(before[1:].strip() or after[:-1].strip()):
         return None
-    amount = _unsigned(match[0], locale, "." if _THOUSANDS.search(text) else None)
+    notation = "en" if _RAND.search(before) else locale
+    amount = _unsigned(match[0], notation, "." if _THOUSANDS.search(text) else None)
     if amount and _is_in_cents(match, locale):
         amount = amount.scaleb(-2)
     return amount.copy_negate() if amount and _MINUS.search(before) else amount

@@ -24,6 +24,7 @@ _SIGN_BEFORE = re.compile(rf"(?:\b(?:US|AU|CA?|NZ|HK|SG) \$|{SIGN}|(?<!\w)R(?= ?
 _SMALL_CHANGE = re.compile(r" ?[¢￠]|p\b")
 _SIGN_AFTER = re.compile(rf"(?:[.,]\s?[-–—]{{1,2}})?{GAP}(?:{SIGN})")
 _NO_CENTS = re.compile(r"[.,:][-–—]")
+_NO_UNITS = re.compile(r"(?:^|[\s$£€])[.,]$|(?:^|[\s€])[-–—][.,]$")
 _CENTS = re.compile(rf"\s?(?:([.,])|({SIGN}))?\s?(\d\d)(?![\d%]|[.,]\d| %)")
 _CENTS_NAME = re.compile(r"cent|decimal|fraction|minor|penn|\bsup")
 
@@ -97,7 +98,7 @@ def _without_neighbour(page: Page, number: re.Match[str]) -> re.Match[str]:
 def _amount(page: Page, number: re.Match[str], *, floor: int) -> Amount | None:
     text, start = page.text.text, number.start()
     element = page.text.owner(start)
-    if re.search(r"(?:^|[\s$£€])[.,]$", text[max(start - 2, 0) : start]) and len(number[0]) == 2:
+    if _NO_UNITS.search(text[max(start - 3, 0) : start]) and len(number[0]) == 2:
         return _without_units(page, number, floor=floor)
     before = _SIGN_BEFORE.search(text, max(floor, start - 7), start)
     if before and "\n" in before[0] and page.text.line(before.start())[0] != before.start():
@@ -137,8 +138,10 @@ def _small_change(page: Page, number: re.Match[str]) -> Amount | None:
 
 
 def _without_units(page: Page, cents: re.Match[str], *, floor: int) -> Amount | None:
-    """Return an amount that starts at its decimal mark, such as "$.79" or ",79 €"."""
+    """Return an amount that starts at its decimal mark, such as "$.79" or "-,79 €"."""
     text, mark = page.text.text, cents.start() - 1
+    if text.endswith(("-", "–", "—"), 0, mark):
+        mark -= 1
     before = _SIGN_BEFORE.search(text, max(floor, mark - 7), mark)
     if (sign := before or _SIGN_AFTER.match(text, cents.end())) is None:
         return None

@@ -14,6 +14,7 @@ from django_browser_ops.reading.snapshot import Element
 MAX_CHOICES = 50
 
 _CHOSEN = """.//option[@selected] | .//input[@type="radio"][@checked]
+    | .//form//input[@type="hidden"][@name="id" or starts-with(@name, "varia")]
     | .//*[@aria-checked="true" or @aria-pressed="true" or @aria-selected="true"]"""
 _CODES = ("sku", "productid", "mpn", "gtin", "gtin13", "gtin12")
 
@@ -21,7 +22,8 @@ _CODES = ("sku", "productid", "mpn", "gtin", "gtin13", "gtin12")
 def chosen_variant(variants: Sequence[Variant], prices: PriceReader) -> Variant | None:
     """Return the variant that the URL, the chosen options or the shown price singles out."""
     page, left = _Showing(prices), list(variants)
-    for sign in (page.by_parameters, page.by_code, page.by_name, page.by_path, page.by_price):
+    in_url = (page.by_parameters, page.by_fragment)
+    for sign in (*in_url, page.by_code, page.by_name, page.by_path, page.by_price):
         if len(left) < 2:
             break
         scores = list(map(sign, left))
@@ -42,6 +44,10 @@ class _Showing:
         values = {value for _, value in self._parameters}
         agreed = (len(own) for _, own in self._urls(variant) if own <= self._parameters)
         return sum(agreed) + len(values.intersection(variant.texts(*_CODES)))
+
+    def by_fragment(self, variant: Variant) -> int:
+        fragment = self.page.snapshot.url.partition("#")[2]
+        return bool(fragment) and any(url.endswith(f"#{fragment}") for url in variant.texts("url"))
 
     def by_path(self, variant: Variant) -> int:
         return any(path == self._path and not own for path, own in self._urls(variant))

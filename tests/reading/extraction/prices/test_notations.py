@@ -12,6 +12,9 @@ GOLD = {"price": 41, "validForMemberTier": {"name": "Gold"}}
     ("written", "price", "currency"),
     [
         (",79 €", 0.79, "EUR"),
+        ("-,79 €", 0.79, "EUR"),
+        ("CHF –.95", 0.95, "CHF"),
+        ("19€99", 19.99, "EUR"),
         ("$.79", 0.79, "$"),
         ("79¢", 0.79, "$"),
         ("5 ¢", 0.05, "$"),
@@ -59,3 +62,10 @@ def test_a_price_under_a_heading_for_other_products_is_not_the_pages():
     other = '<p>A taller lamp with a linen shade and a brass foot</p><p class="price">$9.00</p>'
     snapshot = page(f"<div><h2>Similar items</h2>{other}</div>", price="")
     assert read(snapshot, price="number") == {}
+
+
+@pytest.mark.parametrize(("written", "price"), [("R1,299", 1299), ("R 12,99", 12.99)])
+def test_rand_are_read_in_both_of_south_africas_notations(written, price):
+    html = f'<html lang="en-ZA"><p class="price">{written}</p>'
+    snapshot = Snapshot.from_html(html, url="https://shop.test/")
+    assert read(snapshot, price=SELECTED) == {"price": price}

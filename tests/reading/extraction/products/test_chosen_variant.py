@@ -42,6 +42,7 @@ OFFERS = {
         ("", '<input type="radio" value="11"><input type="radio" value="12" checked>', LARGE),
         ("", "<select><option>Small<option selected>Large - sold out</select>", LARGE),
         ("", '<button>Small</button><button aria-pressed="true">Large</button>', LARGE),
+        ("", '<form><input type="hidden" name="id" value="12"></form>', LARGE),
         ("", '<p class="price">$31.00</p>', LARGE),
         ("", '<div class="related"><input type="radio" value="12" checked></div>', SMALL),
     ],
@@ -61,3 +62,9 @@ def test_the_currency_is_that_of_the_offer_shown():
     offers = [{"price": 22, "priceCurrency": "USD"}, {"price": 20, "priceCurrency": "EUR"}]
     snapshot = page("", data={"offers": offers}, price="€20.00")
     assert read(snapshot, price="number", currency="string") == {"price": 20, "currency": "EUR"}
+
+
+def test_a_fragment_may_name_the_variant():
+    offers = [{"price": 19, "url": "/lamp#/size-s"}, {"price": 31, "url": "/lamp#/size-l"}]
+    snapshot = page("", data={"offers": offers}, url="https://shop.test/lamp#/size-l", price="")
+    assert read(snapshot, price="number") == {"price": 31}
