@@ -12,6 +12,7 @@
   const MEDIA = words("canvas embed iframe img object svg video");
   const CONTROLS = words("button input select textarea");
   const CODE_PARTS = words("code div span td");
+  const SCRIPTS = new Map([["super", "sup"], ["sub", "sub"]]);
   const PHRASING = words("a b bdi button code del em i img ins label s small span strong sub sup svg time");
 
   // A form's controls shadow its properties by name, so DOM members come from the prototypes.
@@ -248,9 +249,11 @@
   };
   const hintsAtPanel = (element) =>
     PANEL_HINT.test(["class", "id", "role", "hidden"].map((key) => attribute(element, key)).join(" "));
-  const mayBePanel = ({ element, name, parent }) => {
+  const mayBePanel = ({ element, name, parent }, isWrapper = false) => {
     if (EMPTIED.has(name) || !firstChild(element) || !parent.element) return false;
     if (parent.folded || hintsAtPanel(parent.element)) return true;
+    // A grid row of 0fr shuts a panel, and leaves the clipping to the panel's only child.
+    if (!isWrapper && parent.rect?.height < 1 && children(parent.element).length === 1 && mayBePanel(parent, true)) return true;
     const before = previousElement(element);
     if (before && (hintsAtPanel(before) || attribute(before, "aria-expanded") || descendant(before, "[aria-expanded]"))) return true;
     for (let inner = element, depth = 0; depth < 4; depth++) {
@@ -391,6 +394,7 @@
     if (hidden) return `${facts} _hidden="${hidden}"${box.selfHidden ? ' _self_hidden=""' : ""}`;
     if (box.mute) facts += ' _mute=""';
     if (box.pinned) facts += ' _pinned=""';
+    if (box.script) facts += ` _script="${box.script}"`;
     if (box.gutter) facts += ' _gutter=""';
     const { round } = Math;
     const place = `${round(rect.x + scrollX)} ${round(rect.y + scrollY)} ${round(rect.width)} ${round(rect.height)}`;
@@ -432,7 +436,7 @@
     next = 0; marks = ""; struck = false;
     content; tag; start; style; rect; flow; row; positioned; pinned; clip; fontSize; spacing;
     hidden; blank; mute; shut; folded; shown; paper; stencil; decorated;
-    classes; inCode; inMenu; inPanel; selfHidden; textMeasured; gutter;
+    classes; inCode; inMenu; inPanel; selfHidden; textMeasured; gutter; script;
 
     constructor(element, name, parent) {
       this.element = element;
@@ -504,6 +508,7 @@
       if (box.fontSize === undefined) measureText(box);
       if (box.mute) return void (box.tag && out.push(fit(text)));
       if (box.spacing === "code" && /^\s*\d+\s*$/.test(text)) box.gutter = box.style.userSelect === "none";
+      if (previous && box.name === "span") box.script = SCRIPTS.get(box.style.verticalAlign);
       if (previous && box.spacing !== "code" && standsApart(node, text)) text = ` ${text}`;
       [previous, chipBetween, box.shown] = [/\s/.test(text.at(-1)) ? null : node, false, true];
     } else if (text && !box.hidden) {

@@ -72,6 +72,11 @@ def trimmings(snapshot: Snapshot, root: Element) -> set[Element]:
     return found
 
 
+def is_editor_gutter(snapshot: Snapshot, element: Element) -> bool:
+    """Return whether an element is an editor's column of line numbers."""
+    return element.get("aria-hidden") == "true" and _is_gutter(snapshot, element)
+
+
 def _is_styled_as_code(element: Element) -> bool:
     return element.get(tree.SPACING) == "code"
 

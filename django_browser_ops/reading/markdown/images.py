@@ -29,7 +29,8 @@ def image_url(snapshot: Snapshot, image: Element) -> str | None:
 
 def _sources(image: Element) -> Iterator[str | None]:
     """Yield the URLs that an image might have, the likeliest first."""
-    yield from map(image.get, _LAZY)
+    # A URL with "{width}" in it is a template, which the loader fills in.
+    yield from (url for url in map(image.get, _LAZY) if url and "{width}" not in url)
     source = image.get("src", "")
     if not _PLACEHOLDER.search(source):
         yield source

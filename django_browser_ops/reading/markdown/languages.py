@@ -55,10 +55,11 @@ def language_of(block: Element) -> str:
         for name in filter(_NAME.fullmatch, stated):
             if name in _COMMON or not (name in _UNSTATED or _HUMAN.fullmatch(name)):
                 return name
+        names = classes.split()
         hints = [
             _HINT_PREFIX.sub("", name)
-            for name in classes.split()
-            if element in own or _HINT_PREFIX.match(name)
+            for name in names
+            if element in own or "highlight" in names or _HINT_PREFIX.match(name)
         ]
         hints += [element.get("lang", "").lower()] if element in own else []
         if name := next(filter(_COMMON.__contains__, hints), ""):

@@ -1,7 +1,7 @@
 """Renders a formula as TeX between dollar signs, from its source or else from its MathML."""
 
 import re
-from itertools import islice
+from itertools import cycle, islice
 
 from django_browser_ops.reading.snapshot import tree
 from django_browser_ops.reading.snapshot.from_html import parse_html
@@ -90,6 +90,10 @@ def _tex(element: Element, depth: int) -> str:
         case _, [base, *scripts] if tag in _SCRIPTS:
             marked = zip(_SCRIPTS[tag], map(_group, scripts), strict=False)
             return (_group(base) if len(element[0]) else base) + "".join(map("".join, marked))
+        case "mmultiscripts", [base, *scripts]:
+            split = next((i for i, e in enumerate(element) if e.tag == "mprescripts"), len(parts))
+            before, after = _script_pairs(scripts[split:]), _script_pairs(scripts[: split - 1])
+            return before + base + after.removeprefix("{}")
         case "mfenced", _:
             inside = element.get("separators", ",")[:1].join(parts)
             return f"{element.get('open', '(')}{inside}{element.get('close', ')')}"
@@ -98,6 +102,12 @@ def _tex(element: Element, depth: int) -> str:
         case "mtr" | "mlabeledtr", _:
             return " & ".join(parts)
     return "".join(parts)
+
+
+def _script_pairs(scripts: list[str]) -> str:
+    """Return the TeX for scripts that are lowered and raised by turns. Any may be empty."""
+    marked = [mark + _group(tex) if tex else "" for mark, tex in zip(cycle("_^"), scripts)]
+    return "".join("{}" + "".join(marked[i : i + 2]) for i in range(0, len(marked), 2))
 
 
 def _group(tex: str) -> str:

@@ -17,6 +17,7 @@ _HEADINGS = {tag: level for level, tag in enumerate(tree.HEADINGS, 1)}
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~"}
 _CODE = {"code", "kbd", "pre", "samp", "tt"}
 _FORMULA_HOLDERS = {"div", "math", "mjx-container", "span"}
+_ICONS = {"i", "span", "svg"}
 _UNWRITTEN_INPUTS = {"checkbox", "color", "file", "image", "password", "radio", "range"}
 
 
@@ -91,7 +92,7 @@ class _Renderer:
         elif flow in ("block", "cell"):
             self.writer.add(" ", self.style)
             self.pending.append(" ")
-        elif tag in raised_text.MARKS:
+        elif tag in raised_text.MARKS or (tag == "span" and element.get(tree.SCRIPT)):
             self._script(element)
         elif tag == "rt" and not self.last_text.rstrip().endswith(("(", "（")):
             self.writer.add("(", self.style)
@@ -182,6 +183,8 @@ class _Renderer:
             self.writer.end_paragraph()
             self.writer.add_block(code.fenced(self.snapshot, element, parts, self.skip))
             return True
+        elif tag == "div" and code.is_editor_gutter(self.snapshot, element):
+            return True
         elif tables.is_table(element):
             return self._table(element)
         return False
@@ -224,4 +227,12 @@ class _Renderer:
         if len(cell) and cell.find(".//img") is not None:
             renderer.cell_is_wordless = not self.snapshot.text(cell)
         renderer.writer = Writer(single_line=True)
-        return renderer.render(cell)
+        return renderer.render(cell) or self._icon_names(cell)
+
+    def _icon_names(self, cell: Element) -> str:
+        """Return the labels of the icons in a cell with no text, such as a tick's "Included"."""
+        icons = (e for e in self.snapshot.elements(cell, self.skip) if e.tag in _ICONS)
+        writer = Writer(single_line=True)
+        for icon in () if cell in self.skip else icons:
+            writer.add(f" {icon.get('aria-label') or icon.get('title', '')} ", self.style)
+        return writer.finish()

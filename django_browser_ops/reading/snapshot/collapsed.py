@@ -24,6 +24,7 @@ _OUTERMOST_HIDDEN = etree.XPath(f"descendant::*[@{tree.HIDDEN}][not(../@{tree.HI
 _CONTROLS = etree.XPath("(.//@aria-controls | .//@data-toggle | .//@data-bs-toggle)/..")
 _REFERENCES = ("aria-controls", "data-bs-target", "data-target", "href")
 _NEVER_PANELS = {"head", "input", "link", "meta", "noscript", "script", "style", "svg", "template"}
+_NOT_BLOCKS = {"a", "button", "i", "span"}
 _MENU_TAGS = {"dialog", "nav", "select"}
 _MENU_ROLES = {
     *("alert", "alertdialog", "banner", "combobox", "dialog", "listbox"),
@@ -71,7 +72,7 @@ class _Search:
         self.opened.update(filter(self._can_open, self.root.iter("details")))
         while hidden:
             element = hidden.pop()
-            if element not in self.opened and (panel := self._panel_in(element)) is not None:
+            if element not in self.opened and (panel := self._panel_of(element)) is not None:
                 hidden += self._open(element, panel)
         return self.opened
 
@@ -91,6 +92,13 @@ class _Search:
                 pending += self.children(element)
             else:
                 yield element
+
+    def _panel_of(self, element: Element) -> Element | None:
+        """Return the panel that a hidden element is or wraps, or itself if it fills a shut one."""
+        panel, parent = self._panel_in(element), element.getparent()
+        if panel is None and parent is not None and _is_shut_around(parent, element):
+            return None if self._panel_in(parent) is None else element
+        return panel
 
     def _panel_in(self, element: Element) -> Element | None:
         """Return the panel that a hidden element is or wraps, if a visitor can open it."""
@@ -125,7 +133,9 @@ class _Search:
         before, parent = element.getprevious(), element.getparent()
         if before is None or parent is None or not self._is_shown(before):
             return False
-        if element.get(tree.FLOW) == "chip" or element.tag in ("a", "button", "i", "span"):
+        if element.get(tree.FLOW) == "chip" or element.tag in _NOT_BLOCKS:
+            return False
+        if _ends_with_panel(before):
             return False
         is_heading = before.tag in _OPENER_TAGS or _OPENER_NAME.search(_names(before))
         names = f"{_names(parent)} {_names(before)}"
@@ -188,6 +198,22 @@ def _wrapped(element: Element) -> Iterator[Element]:
         if len(element) != 1 or (element.text or "").strip() or (element[0].tail or "").strip():
             return
         element = element[0]
+
+
+def _is_shut_around(box: Element, child: Element) -> bool:
+    """Return whether a box has no height and its only child is clipped, as in a ``0fr`` grid."""
+    if child.get(tree.HIDDEN) != "unseen" or child.getprevious() is not None:
+        return False
+    return child.getnext() is None and box.get(tree.LAYOUT, "").split()[3:4] == ["0"]
+
+
+def _ends_with_panel(item: Element) -> bool:
+    """Return whether an element is a whole item of an accordion: an opener and its hidden panel."""
+    if item.tag in _OPENER_TAGS or item.get("aria-expanded") is not None or len(item) < 2:
+        return False
+    last = item[-1]
+    is_block = last.tag not in _NOT_BLOCKS and last.tag not in _NEVER_PANELS
+    return is_block and not tree.is_visible(last) and any(map(str.strip, map(str, last.itertext())))
 
 
 def _is_one_of_tabs(element: Element, parent: Element) -> bool:

@@ -36,6 +36,7 @@ HOME = "_home"  # The number of the host whose child it is, and its place among 
 BEFORE = "_before"  # The text that CSS generates at its start.
 AFTER = "_after"  # The text that CSS generates at its end.
 GUTTER = "_gutter"  # Its text is a number in code that cannot be selected: a line number.
+SCRIPT = "_script"  # On a <span> that its style raises or lowers, "sup" or "sub".
 IMAGE = "_image"  # On a <noscript>, the src of the first image in it.
 URL = "_url"  # On a document's root element, the URL that its links are relative to.
 

@@ -9,6 +9,7 @@ PIXEL = 'src="data:image/gif;base64,R0lGOD"'
     "html",
     [
         f'<img alt="A" {PIXEL} data-src="w_9,h_9">',
+        '<img alt="A" src="w_9,h_9" data-src="a_{width}x.jpg">',
         '<img alt="A" src="tiny.jpg" data-lazy-src="w_9,h_9">',
         f'<img alt="A" {PIXEL} data-srcset="small 600w,w_9,h_9 1200w, middle 900w">',
         '<img alt="A" src="/img/placeholder.png" srcset="small, w_9,h_9 2x">',

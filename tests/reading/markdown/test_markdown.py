@@ -45,6 +45,14 @@ def markdown(html):
             "<thead><tr><th>A<th>B</thead><thead><tr><th>C<th>D</thead></table>",
             "| A | B |\n| --- | --- |\n| a | 3 |\n| C | D |\n| Sum | 3 |",
         ),
+        ("2<sup>n<sup>2</sup></sup> 1<sup>1</sup>/<sub>2</sub> cups", "2^(n^2) 1 1/2 cups"),
+        (
+            '<table><tr><th>A<th>B<tr><td>a<td><svg aria-label="Yes|*no*"></svg>'
+            '<tr><td>b<i title="Help"></i><td><i title="No"></i><i hidden title="Yes"></i></table>',
+            "| A | B |\n| --- | --- |\n| a | Yes\\|\\*no\\* |\n| b | No |",
+        ),
+        ('<figure class="highlight bash"><pre>ls</pre></figure>', "```bash\nls\n```"),
+        ('<div class="cm-gutters" aria-hidden="true"><div>1</div></div><div>a</div>', "a"),
         ("x<sup>2</sup> e<sup>n + 1</sup> a<sub>i</sub>", "x^2 e^(n + 1) a_i"),
         ("1<sup>st</sup> Acme<sup>®</sup> 2<sup>n</sup> <sup>7</sup>", "1st Acme® 2^n 7"),
         ('salt<sup><a href="#n">1</a></sup>', f"salt[1]({URL}#n)"),

@@ -29,6 +29,7 @@ READ = {
 UNREAD = {
     "no opener": "<h3>A</h3><div hidden>Words</div>",
     "among questions": '<div class="faq"><h2>A</h2><p>B</p><p hidden>Words</p></div>',
+    "after a whole item": '<div><b aria-expanded="false">A</b><p hidden>B</div><p hidden>Words',
     "among tabs": '<div class="tabs"><p class="box">A</p><p hidden>Words</p></div>',
     "hidden in details": "<details><summary>A</summary><p hidden>Words</p></details>",
     "hidden in a panel": '<div role="tabpanel" hidden>A<p style="display: none">Words</p></div>',
@@ -102,3 +103,12 @@ def test_generated_words_are_read_and_scrubbed_but_icons_are_not(site, snapshot_
     scrub(snapshot, redactor)
     assert markdown(snapshot) == f'€9\n\n**Lamp** New "in"\n\n{REDACTED} x'
     assert snapshot.text(snapshot.root) == "9 Lamp x"
+
+
+@pytest.mark.browser
+def test_a_panel_that_a_grid_row_shuts_is_read(site, snapshot_of):
+    html = f"""<!doctype html><style>.shut {{ display: grid; grid-template-rows: 0fr }}
+        .shut > div {{ overflow: hidden }} .off {{ display: none }}</style>
+        <div class="shut"><div>Trap</div></div>{OPENER}<hr>
+        <div id="p" class="shut"><div><p>Words</p><p class="off">Trap</p></div></div>"""
+    assert markdown(snapshot_of(site.serve("/", html))) == "More\n\n***\n\nWords"
