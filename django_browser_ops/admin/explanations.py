@@ -42,6 +42,7 @@ WARNING_ADVICE = {
     "SITE_COMPLAINED": "The site may have refused the action. Look on the site itself before "
     "anyone proposes it anew.",
     "DOWNLOAD_DROPPED": "If the file is needed, fetch it some other way.",
+    "WRITE_FAILED": "Look on the site: the action may lack that request's effect.",
     "FILE_NOT_STORED": "Free some disk space, or repair the storage.",
     "CAPTURE_INCOMPLETE": "If a missing response is needed, scroll less, or read its URL itself.",
 }

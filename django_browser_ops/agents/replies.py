@@ -36,6 +36,7 @@ _MEANINGS = {
     "BOT_CHALLENGE": _NEXT["BLOCKED"],
     "SITE_COMPLAINED": "The site may have refused the steps. Tell the user what it said.",
     "DOWNLOAD_DROPPED": "A step started a download, and the file was not kept.",
+    "WRITE_FAILED": "Another site could not be reached. Check that the action took effect.",
     "FILE_NOT_STORED": "A captured file could not be saved. Steps that are done stay done.",
     "CAPTURE_INCOMPLETE": "A captured file lacks a part. The page itself was read.",
 }

@@ -14,13 +14,22 @@ _WORK_WORD = re.compile(
 )
 _TELEMETRY_ENDING = re.compile(
     r"\b(analytics|beacon|collect|metrics|pixel|rum|telemetry|track(er|ing)?)(/events?)?(\.\w+)?/?$"
+    r"|^/api/\d+/envelope/$"  # Sentry's protocol, which many error reporters speak.
 )
+_TELEMETRY_HOST = re.compile(r"\b(analytics|beacons?|collector|metrics|rum|stats|telemetry)\b")
 
 
-def purpose_of(url: str, *, mode: str) -> Purpose:
-    """Return what a write is for, by its path and its ``Sec-Fetch-Mode``, if that is known."""
-    path = URL(url).pathname.lower().replace("_", "-")
-    says_work, says_telemetry = _WORK_WORD.search(path), _TELEMETRY_ENDING.search(path)
+def purpose_of(url: str, *, mode: str, own: bool) -> Purpose:
+    """Return what a write is for, by its URL and its ``Sec-Fetch-Mode``, if that is known.
+
+    The host's name says nothing if it is the page's ``own`` site, which may sell analytics.
+    """
+    parsed = URL(url)
+    path = parsed.pathname.lower().replace("_", "-")
+    says_work = _WORK_WORD.search(path)
+    says_telemetry = _TELEMETRY_ENDING.search(path) or (
+        not own and _TELEMETRY_HOST.search(parsed.hostname)
+    )
     if says_telemetry and not says_work and mode != "navigate":
         return "telemetry"
     # A page that cares for the answer does not ask for one that it cannot read.

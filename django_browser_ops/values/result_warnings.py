@@ -16,6 +16,7 @@ class WarningCode(StrEnum):
     CAPTURE_INCOMPLETE = "CAPTURE_INCOMPLETE"
     BOT_CHALLENGE = "BOT_CHALLENGE"
     SITE_COMPLAINED = "SITE_COMPLAINED"
+    WRITE_FAILED = "WRITE_FAILED"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

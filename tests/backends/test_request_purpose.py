@@ -26,9 +26,16 @@ def test_a_site_is_a_registrable_domain_or_an_address(one, other, same):
         ("/e", "no-cors", "unclear"),
         ("/pay", "no-cors", "work"),
         ("/g/collect", "cors", "telemetry"),
+        ("/api/12/envelope/", "cors", "telemetry"),
+        ("/api/envelopes", "cors", "work"),
         ("/payments/collect", "cors", "work"),
         ("/track", "navigate", "work"),
     ],
 )
 def test_a_write_does_the_work_unless_something_says_otherwise(path, mode, purpose):
-    assert purpose_of(f"https://shop.test{path}", mode=mode) == purpose
+    assert purpose_of(f"https://shop.test{path}", mode=mode, own=True) == purpose
+
+
+@pytest.mark.parametrize(("own", "purpose"), [(False, "telemetry"), (True, "work")])
+def test_only_another_sites_name_marks_a_tracker(own, purpose):
+    assert purpose_of("https://analytics.example.com/v1/t", mode="cors", own=own) == purpose

@@ -78,4 +78,7 @@ class ActionRunner:
         refusal, downloads = await watch.end(self._redactor, typed_secret=self._has_secrets)
         self._failure = refusal or await self._fields.check(self._target, action)
         await self._warnings.expect_downloads(downloads)
+        if action.method in ("click", "press"):
+            for endpoint in requests.unreachable_sites():
+                self._warnings.write_failed(endpoint)
         return snapshot

@@ -87,9 +87,27 @@ class ActionRequests:
         if self._form_accepted and not isinstance(ending, Answered):
             return ending  # The form has its answer, so the requests beside it need none.
         mode = "navigate" if request.resource_type == "document" else self._modes.of(request.url)
-        if isinstance(ending, Failed) and not ending.own and (ending.never_left or ending.aborted):
+        own = not isinstance(ending, Unanswered) and ending.own
+        if isinstance(ending, Failed) and not own and (ending.never_left or ending.aborted):
             mode = "no-cors"  # This is a tracker's usual fate, so only its path can say otherwise.
-        return replace(ending, purpose=purpose_of(request.url, mode=mode))
+        return replace(ending, purpose=purpose_of(request.url, mode=mode, own=own))
+
+    def unreachable_sites(self) -> list[Endpoint]:
+        """Return the other sites that were down when the action wrote to them, trackers aside."""
+        if self._form_accepted:
+            return []
+        return [
+            endpoint
+            for request, ending in self._ended
+            if isinstance(ending, Failed)
+            and ending.never_left
+            and not ending.own
+            and purpose_of(request.url, mode=self._modes.of(request.url), own=False) == "work"
+            # What the policy refused has a warning of its own.
+            and not isinstance(
+                self._tab.gate.failures.get(endpoint := _endpoint(request.url)), NotAuthorized
+            )
+        ]
 
     async def _answers(self) -> None:
         with contextlib.suppress(TimeoutError):

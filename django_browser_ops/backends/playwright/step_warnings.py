@@ -1,4 +1,4 @@
-"""Warns of the dialogs that steps open and of the downloads that they start."""
+"""Warns of the dialogs, the downloads and the undelivered writes that steps cause."""
 
 import asyncio
 import contextlib
@@ -11,6 +11,7 @@ from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.reading.actions.complaints import is_good_news
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.result_warnings import WarningCode
+from django_browser_ops.values.urls import Endpoint
 
 DOWNLOAD_START_SECONDS = 3
 
@@ -42,6 +43,10 @@ class StepWarnings:
         except TimeoutError:
             for link in links:
                 self._dropped(link["name"] or file_name_in(link["url"]))
+
+    def write_failed(self, endpoint: Endpoint) -> None:
+        message = f"A step tried to send data to {endpoint}, which could not be reached."
+        self._operation.warn(WarningCode.WRITE_FAILED, message)
 
     def _watch_page(self, page: Page) -> None:
         page.on("download", lambda download: self._dropped(download.suggested_filename))

@@ -1,5 +1,7 @@
 """A step that did not have its effect is never a plain ``ok``."""
 
+import socket
+
 import pytest
 
 from django_browser_ops import Action, Secret, SourcePolicy
@@ -116,6 +118,17 @@ def test_a_secret_that_was_cut_short_is_not_quoted(site, carry_out, use_context)
 
     assert result.error.message.endswith('"code" does not hold what was typed.')
     assert "correct" not in str(result.data)
+
+
+@pytest.mark.parametrize(("path", "codes"), [("/v1/tokens", ["WRITE_FAILED"]), ("/collect", [])])
+def test_a_write_to_a_site_that_is_down_warns_unless_it_is_a_trackers(
+    site, other, carry_out, path, codes
+):
+    with socket.socket() as closed:
+        closed.bind((other.host, 0))
+        url = f"http://{other.host}:{closed.getsockname()[1]}{path}"
+        result = carry_out(site.serve("/", button(post(site.serve("/a")) + post(url))), BUY)
+    assert (result.status, [warning.code for warning in result.warnings]) == ("ok", codes)
 
 
 def test_a_payment_that_never_left_is_not_ok(site, other, carry_out, use_context):
