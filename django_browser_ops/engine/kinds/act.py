@@ -14,6 +14,7 @@ from django_browser_ops.errors import BrowserOpsError, InvalidInput, SessionUnkn
 from django_browser_ops.reading.actions.complaints import complaints
 from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.reading.inspection import inspect_page
+from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.action import Action, record_of
 from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.result_warnings import WarningCode
@@ -54,7 +55,12 @@ class Act(Handler):
 
     def _take(self, session: BudgetedSession, index: int, action: Action) -> None:
         staleness, log = self._staleness, self.records.action_log
-        target = staleness.target(Targets(session.read()), index, done=index)
+        snapshot = session.read()
+        # A hint that shows only between two fills, such as "Passwords differ", is no complaint.
+        previous_and_this = self.operation.request.actions[index - 1 : index + 1] if index else ()
+        if any(step.method in ("click", "press") for step in previous_and_this):
+            self._warn_of_complaints(snapshot)
+        target = staleness.target(Targets(snapshot), index, done=index)
         aimed = replace(action, selector=target.selector)
         with staleness.stale_if_unusable(index):
             origin = session.locate(aimed, to_act=True)
@@ -85,14 +91,17 @@ class Act(Handler):
         with contextlib.suppress(Exception):
             operation.context.source_policy.check_page((snapshot := session.read()).url)
             if self._dispatched:
-                for text in Counter(complaints(snapshot)) - self._old_complaints:
-                    operation.warn(WarningCode.SITE_COMPLAINED, f'The site said: "{text}"')
+                self._warn_of_complaints(snapshot)
             page = inspect_page(snapshot)
             page = operation.redactor.data({key: page[key] for key in ("title", "markdown")})
             room = operation.budget.max_bytes - len(canonical_json(data | {"page": {}}))
             data["page"], cut = fit_inspection(page, room)
             session.capture("screenshot")
         return Findings(data=data, truncated=cut)
+
+    def _warn_of_complaints(self, snapshot: Snapshot) -> None:
+        for text in Counter(complaints(snapshot)) - self._old_complaints:
+            self.operation.warn(WarningCode.SITE_COMPLAINED, f'The site said: "{text}"')
 
     def _with_secrets(self, action: Action, origin: str) -> Action:
         return with_secrets(action, self.operation.context.secrets, origin=origin)

@@ -11,10 +11,12 @@ from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_QUOTE_CHARS = 300
 MAX_INVALID_FIELDS = 50
+MAX_UNMARKED_CHARS = 150
 
 _NEVER_MESSAGES = {"a", "button", "code", "pre", "svg", *tree.FIELDS}
 _ERROR_MARKS = {"danger", "error", "errorlist", "errornote", "errors", "failure", "invalid"}
 _ALERT_MARKS = {"alert", "callout", "flash", "message", "notice", "notification", "toast"}
+_COLOUR_MARKS = {"destructive", "red", "warning"}
 _SUCCESS_MARKS = {"confirmation", "positive", "success", "valid"}
 _BAD_NEWS = re.compile(
     r"\b(not|no longer|cannot|\w+n['’]t|unable|unsuccessful\w*|fail\w*|errors?|invalid|incorrect"
@@ -22,6 +24,15 @@ _BAD_NEWS = re.compile(
     r"|unfortunately|but|however|already|try again|out of stock|sold out|nicht|pas)\b",
     re.IGNORECASE,
 )
+_REFUSAL = re.compile(
+    r"\b(has expired|something went wrong|could(n['’]t| not) (be \w+ed|process|complete)"
+    r"|(is|was|has been) (declined|rejected|invalid|incorrect|not valid|unsuccessful)"
+    r"|(booking|login|order|payment|submission|transaction) (declined|failed))\b"
+    r"|^(incorrect|invalid) \w",
+    re.IGNORECASE,
+)
+_HYPOTHETICAL = re.compile(r"\b(if|when|once|unless|until|in case|should|why)\b|\?", re.IGNORECASE)
+_RECORDS_AND_PROSE = ("article", "aside", "blockquote", "details", "footer", "li", "nav", "table")
 _GOOD_NEWS = re.compile(
     r"\b(success\w*|thanks?|saved|added|applied|updated|created|placed|sent|submitted|received"
     r"|confirmed|completed|accepted|booked|subscribed|deleted|removed|done|welcome|(logged|signed)"
@@ -72,7 +83,7 @@ def _complains(snapshot: Snapshot, element: Element) -> bool:
     is_alert = tree.role_of(element) in ("alert", "alertdialog")
     is_alert |= element.get("aria-live") == "assertive" or {"alert", "warning"} <= marks
     if not (is_alert or marks & _ALERT_MARKS or tree.role_of(element) == "status"):
-        return False
+        return _is_unmarked_refusal(snapshot, element, is_coloured=bool(marks & _COLOUR_MARKS))
     inner = set[str]().union(*map(_marks, islice(snapshot.elements(element), 20)))
     if inner & (_SUCCESS_MARKS | _ERROR_MARKS) and (not is_alert or inner & _SUCCESS_MARKS):
         return False  # Its parts are judged one by one.
@@ -80,6 +91,20 @@ def _complains(snapshot: Snapshot, element: Element) -> bool:
     if is_alert and "info" not in marks:
         return not is_good_news(text)
     return len(text) <= MAX_QUOTE_CHARS and bool(_BAD_NEWS.search(text))
+
+
+def _is_unmarked_refusal(snapshot: Snapshot, element: Element, *, is_coloured: bool) -> bool:
+    """Return whether a short text that is not marked as a message is worded as a refusal."""
+    own = tree.collapse("".join([element.text or "", *(child.tail or "" for child in element)]))
+    if not own or len(own) > MAX_UNMARKED_CHARS or _HYPOTHETICAL.search(own):
+        return False
+    if not (_REFUSAL.search(own) or (is_coloured and _BAD_NEWS.search(own))):
+        return False
+    # A list of past orders, or a post, tells of other failures than this step's.
+    is_elsewhere = any(
+        each.tag in _RECORDS_AND_PROSE for each in (element, *element.iterancestors())
+    )
+    return not is_elsewhere and len(snapshot.text(element)) <= MAX_UNMARKED_CHARS
 
 
 def _marks(element: Element) -> set[str]:

@@ -197,3 +197,19 @@ def test_a_dropped_download_is_named(site, carry_out, monkeypatch, page):
 
     message = 'A step started a download of "bill.csv", which was not kept.'
     assert (result.error, warnings(result)) == (None, [("DOWNLOAD_DROPPED", message)])
+
+
+@pytest.mark.parametrize(
+    ("reply", "codes"), [("That voucher has expired", ["SITE_COMPLAINED"]), ("", [])]
+)
+def test_a_complaint_outlasts_its_page_but_a_hint_between_fills_does_not(
+    site, carry_out, reply, codes
+):
+    site.serve("/order", "Thanks")
+    page = "<main>" + form(
+        """Total $5.00 <input name=code oninput="out.innerText = 'Codes differ'">"""
+        f"""<input id=again oninput="out.innerText = '{reply}'">"""
+    )
+    page += "</main><p id=out role=alert></p>"
+    result = carry_out(site.serve("/", page), fill("a"), Action("fill", "#again", ["a"]), BUY)
+    assert (result.status, [warning.code for warning in result.warnings]) == ("ok", codes)

@@ -19,6 +19,8 @@ def found(html):
         "<ul class=messages><li class=success>Saved<li class=error>{}</ul>",
         "<input aria-invalid=true aria-describedby=why><p id=why>{}</p>",
         "<div role=status>{}</div>",
+        "<p class=text-red-600>{}</p>",
+        "<main><div class=css-1x2y><svg></svg>{}</div></main>",
     ],
 )
 def test_a_complaint_is_found_once(html):
@@ -37,6 +39,11 @@ def test_a_complaint_is_found_once(html):
         "<button class=btn-danger>Delete</button><b class=text-danger>*</b>",
         "<span class=aria-invalid:ring-red>New</span>",
         "<h2 id=common-errors>Common errors</h2>",
+        "<p>If your card is declined, we will write to you.</p>",
+        "<p>You do not need to print this page.</p>",
+        "<p class=text-red-600>Sale: 20% off</p>",
+        "<table><tr><td>3 May<td>Payment failed</table>",
+        "<p hidden>Payment failed</p>",
     ],
 )
 def test_other_messages_are_no_complaint(html):
@@ -45,3 +52,7 @@ def test_other_messages_are_no_complaint(html):
 
 def test_a_success_that_is_denied_is_a_complaint():
     assert found("<p role=alert>It could not be saved</p>") == ["It could not be saved"]
+
+
+def test_bad_news_in_red_is_a_complaint():
+    assert found("<p class=text-red-600>A name is required</p>") == ["A name is required"]
