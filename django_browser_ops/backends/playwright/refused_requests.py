@@ -1,4 +1,4 @@
-"""Tells which of the gate's refusals kept a script or data from the page."""
+"""Tells which of the gate's refusals kept a script, a frame or data from the page."""
 
 import contextlib
 
@@ -34,6 +34,8 @@ class RefusedRequests:
     def _requested(self, request: Request) -> None:
         if purpose := _PURPOSES.get(request.resource_type):
             self._note(request.url, purpose)
+        elif request.resource_type == "document" and request.frame.parent_frame:
+            self._note(request.url, "a frame")
 
     def _note(self, url: str, purpose: str) -> None:
         if url.startswith(("http", "ws")) and len(self._purposes) < MAX_HOSTS:

@@ -33,11 +33,26 @@ _PICTURES = ("img", "svg", "canvas", "video", "embed", "object")
 
 
 def is_empty(snapshot: Snapshot) -> bool:
-    """Return whether a page shows nothing, or only a spinner or a notice such as "Loading…"."""
-    page = ShortPage.of(snapshot, max_bytes=MAX_NOTICE_BYTES, is_mute=_is_spinner_drawing)
+    """Return whether a page shows nothing, or only a spinner or a notice such as "Loading…".
+
+    The menus around a main region are not content, since they remain when an app fails to start.
+    """
+    has_main = bool(snapshot.root.xpath("boolean(.//main | .//*[@role='main'])"))
+    page = ShortPage.of(
+        snapshot,
+        max_bytes=MAX_NOTICE_BYTES,
+        is_mute=lambda element: _is_spinner_drawing(element) or (has_main and _is_menu(element)),
+    )
     if page is None or not all(map(_NOTICE.fullmatch, page.lines)):
         return False
     return not any(_is_content(snapshot, element) for element in page.elements)
+
+
+def _is_menu(element: Element) -> bool:
+    """Return whether an element is a menu, header or footer outside main, without a headline."""
+    return element.tag in ("nav", "header", "footer") and not element.xpath(
+        "boolean(.//h1 | .//main | ancestor::main | ancestor::*[@role='main'])"
+    )
 
 
 def _is_spinner_drawing(element: Element) -> bool:

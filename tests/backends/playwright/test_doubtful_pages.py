@@ -86,6 +86,7 @@ def test_only_a_page_that_may_lack_content_warns(browse, site, html, expected):
     ("markup", "warns"),
     [
         ("<script src=URL></script>", True),
+        ("<iframe src=URL></iframe>", True),
         ("<script>fetch('URL').then(Date)</script>", True),
         (
             "<script>x = new XMLHttpRequest; x.onload = Date; x.open('GET', 'URL'); "

@@ -14,6 +14,7 @@ def judged(html):
         "",
         "<title>App</title><div id=root></div><noscript>Enable JavaScript</noscript>",
         "<p hidden>Hello</p>",
+        "<header><img src=/logo.png><nav>Home</nav></header><main></main><footer>Acme</footer>",
         "<p>Loading…</p>",
         "<h1>Loading your orders...</h1><p>Please wait</p>",
         "<p>Wird geladen …</p>",
@@ -31,6 +32,9 @@ def test_a_page_with_only_a_stand_in_is_empty(html):
     [
         "OK",
         "0",
+        "<nav><a href=/a>Chapter 1</a></nav>",
+        "<main><nav><a href=/a>Chapter 1</a></nav></main>",
+        "<header><h1>Coming soon</h1></header><main></main>",
         "<p>To be continued...</p>",
         "<h1>Loading docks</h1>",
         "<div class=loading>Kettles</div>",
