@@ -28,7 +28,12 @@ _ORDER_WORDS = {"amount", "basket", "cart", "checkout", "order", "price", "summa
 _TICKING = re.compile(
     # A time counts as a clock only if it has seconds: "14:30" may be the time being booked.
     r"(?<!\d)\d{1,2}:\d\d:\d\d(\.\d+)?"
-    r"|\b((ends|expires) in|(held|reserved) for) \d{1,2}:\d\d"
+    r"|\b((ends|expires) in|(held|reserved) for|order within|time (left|remaining)):? "
+    r"\d{1,2}:\d\d(:\d\d)?"
+    r"|(?<!\d)\d{1,2}:\d\d (left|remaining)\b"
+    # Only a countdown's duration ticks: "delivery in 30 mins" is a term of the order.
+    r"|\b((ends|expires) in|order within):? (\d{1,3} ?(d|days?|h|hrs?|hours?),? (and )?){0,2}"
+    r"\d{1,2} ?(m|mins?|minutes?)\b(,? (and )?\d{1,2} ?(s|secs?|seconds?)\b)?"
     r"|\b\d{1,4} (sec(ond)?s?|min(ute)?s? ago)\b"
     r"|\b\d{1,5}( ?(/|of) ?\d{1,5})? char(acter)?s?\b",
     re.IGNORECASE,
