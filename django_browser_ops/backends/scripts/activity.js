@@ -39,6 +39,11 @@
   let inBackground = false;
   listen(window, "browser-ops-scroll", () => (period = newPeriod()));
 
+  // A page that has set no timer, opened no request or channel and met no error awaits nothing.
+  let isInert = true;
+  for (const type of ["error", "unhandledrejection"]) listen(window, type, () => (isInert = false), true);
+  listen(window, "browser-ops-inert", (event) => isInert && preventDefault(event));
+
   // Counts one piece of work as pending, and returns the function that ends it.
   const hold = () => {
     let holder = period;
@@ -73,6 +78,7 @@
     (name && rounds * delay >= longestTimer) ||
     (name && delay >= longestTimer / 2 && includes(new Error().stack, `at ${name} (`));
   const schedule = (kind) => (native, self, args) => {
+    isInert = false;
     const callback = args[0];
     const delay = (kind === "timer" && args.length > 1 && +args[1]) || 0;
     if (delay > longestTimer) return apply(native, self, args);
@@ -109,6 +115,7 @@
   wrap(window, "cancelAnimationFrame", cancel("frame"));
   wrap(window, "cancelIdleCallback", cancel("idle"));
   wrap(window, "setInterval", (native, self, args) => {
+    isInert = false;
     if (typeof args[0] === "function") args[0] = running(args[0], true);
     return apply(native, self, args);
   });
@@ -128,6 +135,7 @@
   let [channels, hasHeard] = [0, false];
   const watchChannel = (name, endings, portOf = (channel) => channel) => {
     const opened = (channel) => {
+      isInert = false;
       let isOpen = true;
       const close = () => {
         if (isOpen) channels--;
@@ -186,6 +194,7 @@
   const AWAITED = Symbol();
   const awaitBody = (response) => bodyOf(response) && shadow(bodyOf(response), AWAITED, true);
   wrap(window, "fetch", (native, self, args) => {
+    isInert = false;
     const promise = apply(native, self, args);
     const options = args.length > 1 ? args[1] : null;
     const key = requestKey(args[0]?.url ?? args[0], options?.body);
@@ -231,6 +240,7 @@
     return result;
   });
   wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
+    isInert = false;
     const result = apply(native, self, args);
     const key = requestKey(self[TARGET], args[0]);
     if (!isNewWork(key) || stateOf(self) === 4) return result;

@@ -100,7 +100,9 @@ async ({ patience, unfilledPatience, waitFor, matchPatience, glance, timings, lo
   const filling = () => {
     const { body, headings, hasNotice } = measureText(LITTLE_TEXT);
     if (body + headings > LITTLE_TEXT) return "filled";
-    if (hasNotice || showsStandIn()) return "loading";
+    // Beside a sentence, on a page that awaits nothing, a spinner is an ornament.
+    const isDone = body > LONGEST_NOTICE && document.readyState === "complete" && ask("inert");
+    if (hasNotice || (!isDone && showsStandIn())) return "loading";
     if (isBlank()) return isSpinning() ? "loading" : "blank";
     if (body || showsMedia()) return "filled";
     if (isSpinning() && !headings) return "loading";

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.browser
 
 CONTENT = "<h1>Kettles</h1><p>They boil water.</p>"
 CHALLENGE = "<h1>Verify you are human</h1>"
+ORNAMENTED = "<p>Our new shop opens in March, by the river.</p><p class=spinner>*</p>"
 SHOW = "({data}) => document.body.innerHTML = `<p>${data}</p>`"
 SOCKET = f"<script>new WebSocket('/socket').onmessage = {SHOW}</script>"
 SPINNER = """<style>@keyframes a {to {rotate: 1turn}}</style>
@@ -23,6 +24,7 @@ LATE = {
     "skeleton": f"<h1>Sales</h1><div class=skeleton style='height: 9em'></div>{SOCKET}",
     "notice": f"<nav>Home</nav><p>Loading your report...</p>{SOCKET}",
     "toolbar": f"<a href=#main>Skip to content</a><header><button>Share</button></header>{SOCKET}",
+    "timer": f"{ORNAMENTED}<script>setTimeout({SHOW}, 1200, {{data: 'Arrived'}})</script>",
     "status icon": f"<p>Sales so far</p><p role=img aria-label=Running...>*</p>{SOCKET}",
     "event source": f"<body><script>new EventSource('/events').onmessage = {SHOW}</script>",
     "worker": f"<body><script>new Worker('/worker.js').onmessage = {SHOW}</script>",
@@ -73,6 +75,8 @@ def test_a_page_with_content_does_not_wait_for_its_socket(browse, site, every):
         (f"{CONTENT}<script defer src=/hang></script>", ["NOT_SETTLED"]),
         (f"{CONTENT}<script>fetch('/hang').then(Date)</script>", []),
         (f"{CONTENT}<script async src=/hang></script>", []),
+        (f"{ORNAMENTED}<script>0</script>", []),
+        (f"{ORNAMENTED}<script>null.start()</script>", ["NOT_SETTLED"]),
         ("<canvas></canvas><script>0</script>", []),
     ],
 )
