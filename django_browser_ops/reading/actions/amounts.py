@@ -23,7 +23,7 @@ _NOT_AMOUNTS = (
     r"\d{1,3}:\d\d:\d\d(?:\.\d{1,9})?",
     r"\d{1,3}(?::\d\d|(?: : \d\d){1,3})(?![.,]?\d)",
     r"(?:\d{1,3} ?[dhm][ :]{0,3}){1,3}\d{1,2} ?[hms]\b",
-    r"\d{1,4} ?(?:s|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?)\b",
+    r"\d{1,4} ?(?:s|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b",
     r"[12]\d{9}(?:\d{3}|\.\d{1,6})?(?!\d)",  # Unix time.
     r"\d{1,5}(?: ?(?:/|of) ?\d{1,5})? (?:char(?:acter)?s?|words)\b",
     r"\d{1,5} ?/ ?\d{1,5}(?![.,]?\d)",

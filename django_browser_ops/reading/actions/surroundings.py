@@ -26,11 +26,11 @@ _ADVERT = re.compile(r"ads?|adsbygoogle|advert\w*|banner|marquee|promo|sponsor\w
 _TIMER_WORDS = {"clock", "countdown", "counter", "timer"}
 _ORDER_WORDS = {"amount", "basket", "cart", "checkout", "order", "price", "summary", "total"}
 _TICKING = re.compile(
-    # A time counts as a clock only if it has seconds: "14:30" may be the time being booked.
+    # A time needs seconds or a countdown's words: "14:30" may be the time being booked.
     r"(?<!\d)\d{1,2}:\d\d:\d\d(\.\d+)?"
-    r"|\b((ends|expires) in|(held|reserved) for|order within|time (left|remaining)):? "
-    r"\d{1,2}:\d\d(:\d\d)?"
-    r"|(?<!\d)\d{1,2}:\d\d (left|remaining)\b"
+    r"|\b((ends|expires) in|order within|time (left|remaining)"
+    r"|(bag|basket|cart|items?|order|price) (is |are )?(held|reserved) for):? \d{1,2}:\d\d(:\d\d)?"
+    r"|(?<!\d)\d{1,2}:\d\d (left|remaining|min(ute)?s?)\b"
     # Only a countdown's duration ticks: "delivery in 30 mins" is a term of the order.
     r"|\b((ends|expires) in|order within):? (\d{1,3} ?(d|days?|h|hrs?|hours?),? (and )?){0,2}"
     r"\d{1,2} ?(m|mins?|minutes?)\b(,? (and )?\d{1,2} ?(s|secs?|seconds?)\b)?"

@@ -80,6 +80,8 @@ def test_a_change_that_matters_is_reported_with_both_values(page):
         "<p id=clock>«1735000000.12|1735000042.57»</p>",
         "<p role=timer>«09:59|09:12»</p>",
         "<p>Offer ends in «09:59|09:12»</p>",
+        "<p>Your basket is reserved for «09:59|09:12»</p>",
+        "<p>Seats held for «09:59|09:12» minutes</p>",
         "<p>Time left: «09:59|09:12»</p>",
         "<p>«09:59|09:12» remaining</p>",
         "<p>Order within «2 hrs 14 mins|59 mins» for delivery tomorrow</p>",
@@ -219,3 +221,15 @@ def test_the_steps_own_typing_and_ticking_are_no_change(site, carry_out):
 
     assert carry_out(site.serve("/", page), *steps).error is None
     assert site.hits("/order") == 1
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "<p>Table for two, reserved for «18|21»:30</p>",
+        "<p>Delivery in «30|90» mins</p>",
+        "<p class=promo>Free trial: «30|3» days</p>",
+    ],
+)
+def test_a_time_or_a_duration_that_is_a_term_of_the_order_may_not_change(term):
+    assert differences(f"<form>{term}{BUTTON}</form>")
