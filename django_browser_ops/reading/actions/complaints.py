@@ -24,6 +24,12 @@ _BAD_NEWS = re.compile(
     r"|unfortunately|but|however|already|try again|out of stock|sold out|nicht|pas)\b",
     re.IGNORECASE,
 )
+_HARMLESS_NEGATION = re.compile(
+    r"\b(will not|won['’]t) be (billed|charged)\b"
+    r"|\b(do not|don['’]t) (close|forget|hesitate|need|refresh|reply|share|worry)\b"
+    r"|\b(did|have)(n['’]t| not) (get|received?)\b[^.?]{0,40}\?",
+    re.IGNORECASE,
+)
 _REFUSAL = re.compile(
     r"\b(has expired|something went wrong|could(n['’]t| not) (be \w+ed|process|complete)"
     r"|(is|was|has been) (declined|rejected|invalid|incorrect|not valid|unsuccessful)"
@@ -51,7 +57,11 @@ def complaints(snapshot: Snapshot) -> list[str]:
 
 def is_good_news(text: str) -> bool:
     """Return whether a message is worded as a success."""
-    return bool(_GOOD_NEWS.search(text)) and not _BAD_NEWS.search(text)
+    return bool(_GOOD_NEWS.search(text)) and not _is_bad_news(text)
+
+
+def _is_bad_news(text: str) -> bool:
+    return bool(_BAD_NEWS.search(_HARMLESS_NEGATION.sub("", text)))
 
 
 def _messages(snapshot: Snapshot) -> Iterator[str]:
@@ -90,7 +100,7 @@ def _complains(snapshot: Snapshot, element: Element) -> bool:
     text = snapshot.text(element)
     if is_alert and "info" not in marks:
         return not is_good_news(text)
-    return len(text) <= MAX_QUOTE_CHARS and bool(_BAD_NEWS.search(text))
+    return len(text) <= MAX_QUOTE_CHARS and _is_bad_news(text)
 
 
 def _is_unmarked_refusal(snapshot: Snapshot, element: Element, *, is_coloured: bool) -> bool:
@@ -98,7 +108,7 @@ def _is_unmarked_refusal(snapshot: Snapshot, element: Element, *, is_coloured: b
     own = tree.collapse("".join([element.text or "", *(child.tail or "" for child in element)]))
     if not own or len(own) > MAX_UNMARKED_CHARS or _HYPOTHETICAL.search(own):
         return False
-    if not (_REFUSAL.search(own) or (is_coloured and _BAD_NEWS.search(own))):
+    if not (_REFUSAL.search(own) or (is_coloured and _is_bad_news(own))):
         return False
     # A list of past orders, or a post, tells of other failures than this step's.
     is_elsewhere = any(

@@ -44,6 +44,9 @@ def test_a_complaint_is_found_once(html):
         "<p class=text-red-600>Sale: 20% off</p>",
         "<table><tr><td>3 May<td>Payment failed</table>",
         "<p hidden>Payment failed</p>",
+        "<p role=alert>Thanks! You will not be charged until it ships.</p>",
+        "<p class=message>Didn't get an email? Check your spam.</p>",
+        "<p class=text-red-600>Do not share your code.</p>",
     ],
 )
 def test_other_messages_are_no_complaint(html):
@@ -52,6 +55,10 @@ def test_other_messages_are_no_complaint(html):
 
 def test_a_success_that_is_denied_is_a_complaint():
     assert found("<p role=alert>It could not be saved</p>") == ["It could not be saved"]
+
+
+def test_a_failure_is_a_complaint_though_it_reassures():
+    assert found("<p role=alert>Order not placed. You will not be charged.</p>")
 
 
 def test_bad_news_in_red_is_a_complaint():
