@@ -27,8 +27,11 @@ def is_same_value(typed: str, held: str) -> bool:
     if not is_code and (wanted := _numbers(typed)) and (found := _numbers(held)):
         return bool(wanted & found)
     before, after = (_GROUPING.sub("", _plain(text)) for text in (typed, held))
-    if held.startswith("+") and len(before) >= _SHORTEST_PHONE_NUMBER and after.endswith(before):
-        return len(after) - len(before) <= _LONGEST_CALLING_CODE
+    national = before.removeprefix("0")  # A calling code takes the place of the trunk prefix.
+    if held.startswith("+") and len(before) >= _SHORTEST_PHONE_NUMBER:
+        for number in (before, national):
+            if after.endswith(number):
+                return len(after) - len(number) <= _LONGEST_CALLING_CODE
     return before == after
 
 

@@ -42,3 +42,8 @@ def test_a_mask_may_reformat(typed, held):
 )
 def test_a_lost_or_changed_character_is_another_value(typed, held):
     assert not is_same_value(typed, held)
+
+
+def test_a_calling_code_may_replace_the_leading_zero_of_a_phone_number():
+    assert is_same_value("07700900123", "+44 7700 900123")
+    assert not is_same_value("07700900123", "+44 7700 90012")
