@@ -206,7 +206,8 @@ async ({ patience, unfilledPatience, waitFor, matchPatience, glance, timings, lo
       blank: isBlank() || fill === "loading" || fill === "bare",
       looksUnfinished: unfilledPatience > 0 && (busy ? fill !== "filled" || saysLoading() : fill === "loading" && isScripted()),
       matched,
-      busy,
+      // A spinner alone keeps the wait going, though no script is at work.
+      busy: busy && (fill !== "loading" || Boolean(waitFor) || isBusy()),
       arrived: hasArrived(),
       // A script that reopens a parsed document, and never closes it, leaves it "loading".
       parsing: isParsing() && !timing()?.domInteractive,

@@ -86,6 +86,13 @@ def test_only_a_page_that_may_lack_content_warns(browse, site, html, expected):
     assert codes(browse(site.serve("/", html))) == expected
 
 
+@pytest.mark.usefixtures("hasty")
+def test_an_idle_page_with_a_spinner_is_not_said_to_be_at_work(browse, site):
+    result = browse(site.serve("/", "<h1>Sales</h1><p class=spinner>*</p><script>0</script>"))
+    (warning,) = result.warnings
+    assert "little but a spinner" in warning.message
+
+
 @pytest.mark.parametrize(
     ("markup", "warns"),
     [
