@@ -41,12 +41,14 @@ def consent_overlays(snapshot: Snapshot) -> set[Element]:
 
 
 def _stands_over_page(element: Element) -> bool:
-    if not tree.is_visible(element) or element.get(tree.FLOW) is None:
+    if element.get(tree.FLOW) is None or not tree.is_visible(element):
         return False
     if element.tag in ("article", "body", "html", "main"):
         return False
     names = f"{element.get('id', '')} {element.get('class', '')}".lower()
-    return _is_pinned(element) or bool(_NAMED.search(names))
+    # These tests are several times faster than the pattern, and nearly every element fails them.
+    may_be_named = "cookie" in names or "consent" in names or "gdpr" in names
+    return _is_pinned(element) or (may_be_named and bool(_NAMED.search(names)))
 
 
 def _is_pinned(element: Element) -> bool:

@@ -17,8 +17,8 @@ def visible_links(
 ) -> list[dict[str, str]]:
     """Return each URL once, in rendered order, with the first text that a link to it has."""
     texts: dict[str, str] = {}
-    for element in snapshot.elements(snapshot.root if within is None else within, skip):
-        if element.tag == "a" and (url := link_target(snapshot, element)) and not texts.get(url):
+    for element in snapshot.tagged("a", snapshot.root if within is None else within, skip):
+        if (url := link_target(snapshot, element)) and not texts.get(url):
             texts[url] = snapshot.text(element) or accessible_name(snapshot, element)
     return [{"text": text, "url": url} for url, text in texts.items()]
 

@@ -42,7 +42,8 @@ def code_parts(snapshot: Snapshot, element: Element) -> list[Element]:
     # A page may be set in the style of code from top to bottom.
     if is_styled and next(element.iterdescendants(*_PROSE), None) is not None:
         return []
-    lines = _lines(snapshot, element) if tag in ("code", "div") and len(element) else []
+    has_lines = tag in ("code", "div") and len(element)
+    lines = _lines(snapshot, element, is_code=is_styled) if has_lines else []
     return lines or ([element] if is_styled else [])
 
 
@@ -96,10 +97,12 @@ def _texts(snapshot: Snapshot, element: Element) -> Iterator[str]:
     return (node for node in snapshot.walk(element) if isinstance(node, str))
 
 
-def _lines(snapshot: Snapshot, box: Element) -> list[Element]:
+def _lines(snapshot: Snapshot, box: Element, *, is_code: bool) -> list[Element]:
     """Return the children of a box if each is one line of code, as in an editor."""
     first = box[0]
-    is_styled = _is_styled_as_code(box) or _is_styled_as_code(first)
+    if first.tag not in ("div", "pre", "span"):
+        return []
+    is_styled = is_code or _is_styled_as_code(first)
     classes = box.get("class", "")
     names = first.get("class", "").lower()
     is_line = ("line" in names and _LINE.search(names)) or "CodeMirror-code" in classes
@@ -107,11 +110,11 @@ def _lines(snapshot: Snapshot, box: Element) -> list[Element]:
         return []
     content = snapshot.content(box)
     lines = [node for node in content if not isinstance(node, str)]
-    if tree.text_of(content) or first.tag not in ("div", "pre", "span"):
+    if tree.text_of(content):
         return []
     if any(line.tag != first.tag or line.get(tree.FLOW) != "block" for line in lines):
         return []
-    if is_line or _is_styled_as_code(box):
+    if is_line or is_code:
         return lines
     # Blocks of code that only follow one another have lines of their own.
     texts = {line: "".join(_texts(snapshot, line)).strip() for line in lines}

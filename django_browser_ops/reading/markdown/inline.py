@@ -31,6 +31,7 @@ Run = tuple[Style, str]
 
 STRUCK = "~~"
 
+_PLAIN = Style()
 _ENDS_CLAUSE = re.compile(r"(?<=[^\W_])[.,:;!?。，：；！？、]+$")
 
 
@@ -39,14 +40,16 @@ def render_line(runs: list[Run]) -> str:
 
     Neighbouring runs are joined before escaping, since markup can be split across elements.
     """
-    if len(runs) == 1:
-        line = collapse(_linked(runs))
+    # Most lines are one text or one link, and white space after a link is trimmed anyway.
+    (first, _), (last, ending) = runs[0], runs[-1]
+    if len(runs) == 1 or (len(runs) == 2 and first.link and last == _PLAIN and ending.isspace()):
+        line = collapse(_linked(runs[:1]))
     else:
         parts: list[str] = []
         for _, group in groupby(runs, lambda run: run[0].link):
             _append(parts, _linked(list(group)))
         line = collapse("".join(parts))
-    return line if runs[0][0].verbatim else escape_task(line)
+    return line if first.verbatim else escape_task(line)
 
 
 def _linked(runs: list[Run]) -> str:
@@ -57,6 +60,8 @@ def _linked(runs: list[Run]) -> str:
 
 def _emphasised(runs: list[Run], *, depth: int) -> str:
     style = runs[0][0]
+    if not style.emphasis and len(runs) == 1:
+        return _literal(*runs[0])
     if not style.emphasis and all(other is style for other, _ in runs):
         return _literal(style, "".join([text for _, text in runs]))
     parts: list[tuple[str, str]] = []

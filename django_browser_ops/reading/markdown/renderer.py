@@ -17,6 +17,9 @@ _HEADINGS = {tag: level for level, tag in enumerate(tree.HEADINGS, 1)}
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~"}
 _CODE = {"code", "kbd", "pre", "samp", "tt"}
 _FORMULA_HOLDERS = {"div", "math", "mjx-container", "span"}
+# Most of a page is made of these, which are no table, checkbox or gutter unless they say so.
+_ORDINARY_TAGS = {"a", "b", "div", "em", "i", "p", "span", "strong"}
+_SPECIAL_ATTRIBUTES = frozenset(("aria-checked", "aria-hidden", "role", tree.SCRIPT, tree.SPACING))
 _ICONS = {"i", "span", "svg"}
 _UNWRITTEN_INPUTS = {"checkbox", "color", "file", "image", "password", "radio", "range"}
 
@@ -66,11 +69,12 @@ class _Renderer:
         self.pending: list[Element | str | Style | Callable[[], object]] = []
 
     def render(self, root: Element) -> str:
-        self.pending = [root] if tree.is_visible(root) else []
-        while self.pending:
-            node = self.pending.pop()
+        pending = self.pending = [root] if tree.is_visible(root) else []
+        add = self.writer.add
+        while pending:
+            node = pending.pop()
             if isinstance(node, str):
-                self.writer.add(node, self.style)
+                add(node, self.style)
                 self.last_text = node
             elif callable(node):
                 node()
@@ -98,10 +102,13 @@ class _Renderer:
             self.writer.add("(", self.style)
             self.pending.append(")")
         self._restyle(element, tag)
-        if tag in ("input", "label") or element.get("aria-checked"):
+        is_ordinary = tag in _ORDINARY_TAGS and _SPECIAL_ATTRIBUTES.isdisjoint(element.keys())
+        if not is_ordinary and (tag in ("input", "label") or element.get("aria-checked")):
             self._checkbox(element)
         if tag in _FORMULA_HOLDERS and (formula := maths.formula(element)):
             self.writer.add(formula, self.style._replace(verbatim=True))
+        elif is_ordinary and not (tag == "div" and code.code_parts(self.snapshot, element)):
+            self.pending += reversed(self.snapshot.content(element))
         elif tag in ("img", "input", "select"):
             self._replaced(element)
         elif self.cell is not None or not self._structure(element, tag):

@@ -22,6 +22,7 @@ class Assembly:
 
     def __init__(self, frame: SerializedFrame) -> None:
         self.truncated = False
+        self.has_generated_text = False
         self.slotted: dict[Element, Element] = {}
         self.document = self._parse(frame)
         self.root = self._root_of(self.document)
@@ -33,6 +34,7 @@ class Assembly:
         parser = etree.XMLParser(huge_tree=True, resolve_entities=False, collect_ids=False)
         document = etree.fromstring(frame.payload.encode(), parser)
         self.truncated |= document.get("truncated") == "true"
+        self.has_generated_text |= any(name in frame.payload for name in (tree.BEFORE, tree.AFTER))
         if f' {tree.HOST}="' in frame.payload:
             self._restore_shadow_roots(document)
         return document

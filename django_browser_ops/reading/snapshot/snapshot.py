@@ -43,6 +43,7 @@ class Snapshot:
         truncated: Whether a part of the page was left out because of a size limit.
         plain_text: The whole text, if the document is not HTML.
         slotted: For each placeholder in a ``<slot>``, the element that is rendered there.
+        has_generated_text: Whether any element may have text that CSS generates.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Snapshot:
         truncated: bool = False,
         plain_text: str | None = None,
         slotted: Mapping[Element, Element] | None = None,
+        has_generated_text: bool = False,
     ) -> None:
         self.root = root
         self.url = url
@@ -62,6 +64,7 @@ class Snapshot:
         self.truncated = truncated
         self.plain_text = plain_text
         self._slotted = slotted or {}
+        self._has_generated_text = has_generated_text
         self._base = root.get(tree.URL, url)
         self._join = cache(_join)
         self._selectors = selectors.SelectorWriter(root)
@@ -83,6 +86,7 @@ class Snapshot:
             truncated=page.truncated,
             plain_text=(about.text or "") if about.get("plain") == "true" else None,
             slotted=page.slotted,
+            has_generated_text=page.has_generated_text,
         )
 
     @classmethod
@@ -122,7 +126,7 @@ class Snapshot:
         is a copy with elements of its own, or this snapshot if there is nothing to add.
         """
         collapsed = collapsed_elements(self.root, self._rendered_children)
-        generating = expanding.with_generated_text(self.root)
+        generating = expanding.with_generated_text(self.root) if self._has_generated_text else []
         if not collapsed and not generating:
             return self
         root = deepcopy(self.root)
@@ -217,6 +221,32 @@ class Snapshot:
                 shown = self._slotted.get(child, child)
                 if shown.get(tree.HIDDEN) is None and shown not in skip:
                     pending.append(shown)
+
+    def tagged(self, tag: str, element: Element, skip: Container[Element]) -> Iterator[Element]:
+        """Yield those of ``elements`` that have a tag, without visiting the others if it can.
+
+        Args:
+            tag: The tag's name.
+            element: The element whose descendants are yielded.
+            skip: Elements to leave out, with their descendants.
+        """
+        if next(self.root.iter(tree.SHADOW), None) is not None:
+            # Only a shadow root makes the rendered order differ from the tree's.
+            yield from (each for each in self.elements(element, skip) if each.tag == tag)
+            return
+        is_reached: dict[Element | None, bool] = {element: True, None: False}
+        for found in element.iterdescendants(tag):
+            path: list[Element] = []
+            outer: Element | None = found
+            while outer is not None and outer not in is_reached:
+                path.append(outer)
+                outer = outer.getparent()
+            answer = is_reached[outer]
+            for each in reversed(path):
+                answer = answer and each.get(tree.HIDDEN) is None and each not in skip
+                is_reached[each] = answer
+            if answer:
+                yield found
 
     def text(self, element: Element) -> str:
         """Return what a person reads in an element, or all its text if it is hidden."""
