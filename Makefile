@@ -1,7 +1,7 @@
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: help demo test test-fast versions chaos speed lint browser
+.PHONY: help demo test test-fast versions chaos speed accuracy lint browser
 
 help:
 	@echo "make demo       run the example site, a worker and a few operations"
@@ -10,6 +10,7 @@ help:
 	@echo "make versions   run some tests on the lowest dependencies and on the newest Django"
 	@echo "make chaos      run 2,000 operations while workers and servers fail (ARGS=--help)"
 	@echo "make speed      compare our speed with other systems (ARGS=--help)"
+	@echo "make accuracy   score main content and products on the data sets in DATA"
 	@echo "make lint       check style, types, layers and migrations"
 
 demo: browser
@@ -31,6 +32,14 @@ chaos: browser
 
 speed: browser
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
+
+accuracy: browser
+	$(if $(DATA),,$(error Set DATA to the folder that holds pages, articles and products))
+	$(BIN)/python -m tests.benchmarks.pages $(DATA)/pages $(ARGS)
+	$(BIN)/python -m tests.benchmarks.manuals /usr/share $(ARGS)
+	$(BIN)/python -m tests.benchmarks.articles $(DATA)/articles $(ARGS)
+	$(BIN)/python -m tests.benchmarks.products $(DATA)/products
+	$(BIN)/python -m tests.benchmarks.products $(DATA)/pages --set-aside
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,13 +1,10 @@
 """Score ``content="main"`` on labelled articles: ``python -m tests.benchmarks.articles FOLDER``."""
 
-import argparse
 import re
 from collections import Counter
-from pathlib import Path
 from statistics import fmean
 
-from tests.benchmarks import datasets
-from tests.benchmarks.deployment import deployment
+from tests.benchmarks import datasets, labelled_pages
 
 IMAGE = re.compile(r"!\[(?:\\.|[^\]\\])*\]\((?:\\.|[^)\\])*\)")
 LINK_TARGET = re.compile(r"(?<!\\)\]\((?:\\.|[^)\\])*\)")
@@ -33,19 +30,10 @@ def summary(scores):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds ground-truth.json and html/KEY.html.gz")
-    pages, truth = datasets.load(parser.parse_args().folder)
-    with deployment():
-        results = datasets.run_each(pages, kind="inspect", content="main")
-    scores = [
-        score_page((results[key].data or {}).get("markdown", ""), truth[key]["articleBody"])
-        for key in sorted(truth)
-    ]
-    print("All,", summary(scores))
-    print("Even places by key,", summary(scores[::2]))
-    print("Odd places by key,", summary(scores[1::2]))
-    print("Statuses:", dict(Counter(str(result.status) for result in results.values())))
+    options = labelled_pages.parse_options(__doc__, help="holds ground-truth.json and html/")
+    for name, pages in labelled_pages.read_data_set(options).items():
+        scores = [score_page(markdown, answer["articleBody"]) for markdown, answer in pages]
+        print(f"{name}, {summary(scores)}")
 
 
 if __name__ == "__main__":

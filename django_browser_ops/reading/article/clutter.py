@@ -1,76 +1,64 @@
-"""Find what is inside an article's element but is not its text, such as share buttons."""
+"""Find what is inside an article's block but is not its text, such as share buttons."""
 
 from django_browser_ops.reading.article import labels
-from django_browser_ops.reading.article.outline import Part
+from django_browser_ops.reading.article.outline import Block
 
 MAX_LINK_SHARE = 0.7
 
-_VERBATIM = {"blockquote", "code", "pre", "table"}
-_LISTS = {"ol", "ul"}
+_DETAILS = labels.mask(
+    *("button", "byline", "caption", "carousel", "form", "header", "share", "tags", "unseen")
+)
+_CONTENTS = labels.mask("contents")
 
 
-def find_clutter(parts: list[Part], body: Part) -> set[Part]:
-    """Return the parts inside the body that should be left out."""
-    quoting = _holders(parts, body, {"blockquote", "pre", "table"})
-    clutter = set()
-    pending = [(child, body) for child in body.children]
+def uncluttered_lines(blocks: list[Block], body: Block) -> set[Block]:
+    """Return the body's lines, except those of surroundings, details and blocks of links."""
+    quoting = _quoting(blocks, body)
+    lines = set()
+    pending = [body]
     while pending:
-        part, block = pending.pop()
-        # Whatever it is called, an element that holds most of the text is the article.
-        is_bulk = 2 * part.prose > body.prose
-        if not is_bulk and _is_clutter(part, block, quotes=part in quoting):
-            clutter.add(part)
-        elif is_bulk or part.tag not in _VERBATIM:
-            pending += [(child, part if part.is_block else block) for child in part.children]
-    return clutter | _orphaned_headings(clutter)
+        block = pending.pop()
+        # Whatever it is called, a block that holds most of the text is the article.
+        is_bulk = block is body or 2 * block.prose > body.prose
+        if not is_bulk and _is_clutter(block, quotes=block in quoting):
+            continue
+        if not is_bulk and (_is_verbatim(block) or block.labels & _CONTENTS):
+            lines.update(blocks[block.index : block.end])
+        else:
+            lines.add(block)
+            pending += block.children
+    return {block for block in lines if block.line}
 
 
-def _is_clutter(part: Part, block: Part, *, quotes: bool) -> bool:
-    if labels.is_surrounding(part) and (part.is_block or not _in_sentence(part, block)):
+def _is_verbatim(block: Block) -> bool:
+    return block.is_code or block.tag in ("blockquote", "table")
+
+
+def _is_clutter(block: Block, *, quotes: bool) -> bool:
+    if block.labels & labels.NOTE or block.is_code:
+        return False
+    if block.labels & labels.SURROUNDINGS:
         return True
-    if quotes:
+    if quotes or block.labels & _CONTENTS:
         return False
-    if labels.is_detail(part):
-        return part.is_block or not _in_sentence(part, block)
-    return _is_link_block(part)
-
-
-def _in_sentence(part: Part, block: Part) -> bool:
-    """Return whether the part is a small piece of a line, such as a name or a date in it."""
-    return block.line >= 2 * part.text > 0 and not labels.is_control(part)
-
-
-def _is_link_block(part: Part) -> bool:
-    if not part.is_block or part.tag == "li" or part.is_heading:
+    if block.labels & _DETAILS and not _opens_section(block):
+        return True
+    if block.tag == "li" or block.is_heading:
         return False
-    if part.tag in _LISTS:
-        return part.links > MAX_LINK_SHARE * part.text
-    return part.links > MAX_LINK_SHARE * part.text and not part.prose
+    is_linked = block.links > MAX_LINK_SHARE * block.text
+    return is_linked and (block.tag in ("ol", "ul") or not block.prose)
 
 
-def _orphaned_headings(clutter: set[Part]) -> set[Part]:
-    """Return the headings that had only clutter under them, such as that of a list of links."""
-    orphans: set[Part] = set()
-    for parent in {part.parent for part in clutter if part.parent}:
-        heading, emptied = None, False
-        for child in parent.children:
-            if child.is_heading:
-                orphans.update([heading] if heading and emptied else [])
-                heading, emptied = child, False
-            elif child in clutter:
-                emptied = emptied or bool(child.links)
-            elif child.text:
-                heading = None
-        orphans.update([heading] if heading and emptied and not parent.line else [])
-    return orphans
+def _opens_section(block: Block) -> bool:
+    return block.headings == block.lines == 1 and not block.links
 
 
-def _holders(parts: list[Part], body: Part, tags: set[str]) -> set[Part]:
-    """Return the parts whose text is mostly in elements with these tags."""
-    held = dict.fromkeys(parts[body.index : body.end], 0)
-    for part in reversed(held):
-        if part.tag in tags:
-            held[part] = part.text
-        if part.parent in held:
-            held[part.parent] += held[part]
-    return {part for part, size in held.items() if 2 * size > part.text}
+def _quoting(blocks: list[Block], body: Block) -> set[Block]:
+    """Return the blocks whose text is mostly in quotations, code or tables."""
+    held: dict[Block, int] = {}
+    for block in reversed(blocks[body.index : body.end]):
+        if _is_verbatim(block):
+            held[block] = block.text
+        if block.parent and block in held:
+            held[block.parent] = held.get(block.parent, 0) + held[block]
+    return {block for block, size in held.items() if 2 * size > block.text}

@@ -1,14 +1,13 @@
 """Decide which elements make up a page's main content."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from django_browser_ops.reading.article.body import MIN_ARTICLE_PROSE, find_body
-from django_browser_ops.reading.article.clutter import find_clutter
-from django_browser_ops.reading.article.headline import find_headline, repeats_title
-from django_browser_ops.reading.article.kinds import is_article
-from django_browser_ops.reading.article.main_region import main_region
-from django_browser_ops.reading.article.outline import Part, outline
+from django_browser_ops.reading.article.choice import choose
+from django_browser_ops.reading.article.classifier import trained_classifier
+from django_browser_ops.reading.article.outline import Block
+from django_browser_ops.reading.article.page import Page
+from django_browser_ops.reading.article.selection import Selection
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.tree import Element
 
@@ -22,23 +21,59 @@ class MainContent:
 
 
 def main_content(snapshot: Snapshot, skip: Set[Element] = frozenset()) -> MainContent:
-    """Return the page's article, or its main region if it has no article."""
-    parts = outline(snapshot, skip)
-    headline = find_headline(snapshot, parts)
-    root, clutter = _article(snapshot, parts, headline) or main_region(parts, headline)
-    return MainContent(root=root.element, skip={*skip, *(part.element for part in clutter)})
+    """Return the page's main content, which has text if the page has any outside ``skip``."""
+    page = Page(snapshot, skip)
+    if not page.lines:
+        return MainContent(root=snapshot.root, skip=skip)
+    selection = choose(page, *trained_classifier().judge(page))
+    root = selection.root()
+    return MainContent(root=root.element, skip={*skip, *_left_out(selection, root)})
 
 
-def _article(
-    snapshot: Snapshot, parts: list[Part], headline: Part | None
-) -> tuple[Part, set[Part]] | None:
-    body = find_body(parts, headline)
-    if not body or not is_article(snapshot, parts, body, headline):
-        return None
-    clutter = find_clutter(parts, body)
-    # If little prose is left, the class names were misleading and this is not the article.
-    if body.prose - sum(part.prose for part in clutter) < MIN_ARTICLE_PROSE / 2:
-        return None
-    if headline and repeats_title(snapshot, headline):
-        clutter.add(headline)
-    return body, clutter
+def _left_out(selection: Selection, root: Block) -> Iterator[Element]:
+    """Yield the outermost elements inside the root that have nothing to keep.
+
+    The classifier judges only text. What has none, such as an image, goes with what is around it.
+    """
+    pending = [root]
+    while pending:
+        block = pending.pop()
+        shows_images = selection.is_mostly_kept(block)
+        shown = []
+        for child in block.children:
+            if selection.size(child):
+                pending.append(child)
+                shown.append(child)
+            elif _is_empty_cell(child) or (shows_images and _is_picture(selection, child)):
+                yield from (inner.element for inner in selection.page.subtree(child) if inner.line)
+                shown.append(child)
+            else:
+                yield child.element
+        if block not in selection.kept and (block.line or not shows_images):
+            yield from _inline_elements(selection.page.snapshot, block, shown)
+
+
+def _is_empty_cell(block: Block) -> bool:
+    return block.tag in ("td", "th") and not block.text
+
+
+def _is_picture(selection: Selection, block: Block) -> bool:
+    """Return whether the block has no text, or is a figure that may be shown without its text."""
+    is_figure = block.tag == "figure" and not block.line and not block.links
+    return (is_figure or not block.text) and not selection.is_furniture(block)
+
+
+def _inline_elements(snapshot: Snapshot, block: Block, shown: list[Block]) -> Iterator[Element]:
+    """Yield the outermost elements of a block's own line that hold none of the shown blocks."""
+    ends = {child.element for child in block.children}
+    order, parents = [block.element], {}
+    for element in order:
+        if element not in ends:
+            children = snapshot.children(element)
+            order += children
+            parents.update(dict.fromkeys(children, element))
+    needed = {block.element, *(child.element for child in shown)}
+    for element in reversed(parents):
+        if element in needed:
+            needed.add(parents[element])
+    return (each for each, parent in parents.items() if each not in needed and parent in needed)

@@ -1,92 +1,128 @@
-"""Classify an element by its tag, role, id and class names."""
+"""What an element's tag, role, id and class names say that it is."""
 
 import re
 from functools import lru_cache
 
-from django_browser_ops.reading.article.outline import Part
-from django_browser_ops.reading.snapshot import tree
+from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_NAME_CHARS = 300
 
-_LANDMARK_TAGS = {"aside", "dialog", "footer", "nav", "search"}
-_LANDMARK_ROLES = {
-    *("alertdialog", "banner", "complementary", "contentinfo", "dialog"),
-    *("menu", "menubar", "navigation", "search"),
+# Each label has the words that stand for it in names. "<x>" is a tag, and "[x]" a role.
+_VOCABULARY = {
+    "navigation": "<nav> <search> [navigation] [menu] [menubar] [search]",
+    "aside": "<aside> [complementary]",
+    "footer": "<footer> [contentinfo]",
+    "dialog": "<dialog> [dialog] [alertdialog] modal popup popover drawer cookie cookies "
+    "consent gdpr offcanvas flyout",
+    "header": "<header> [banner] header masthead topbar announcement",
+    "menu": "nav navbar navigation menu menus submenu megamenu dropdown subnav navheader navfooter",
+    "sidebar": "sidebar sphinxsidebar rail aside sidenav",
+    "bottom": "footer copyright colophon legal disclaimer disclosure",
+    "trail": "breadcrumb breadcrumbs crumbs pagination pager paging next prev previous skip",
+    "related": "related recommended recommendations recommendation popular trending recirc similar "
+    "upsell",
+    "more": "recent recently latest more also side secondary banner contact overlay",
+    "advert": "ad ads advert advertisement advertising sponsor sponsored promo",
+    "signup": "newsletter subscribe subscription signup login register cta optin",
+    "share": "share shares sharing social follow print like likes reactions toolbar",
+    "byline": "byline author authors bio meta date timestamp time published <time> <address>",
+    "tags": "tags tag categories topics badge badges keywords",
+    "caption": "<figcaption> caption credit credits",
+    "media": "<figure> gallery slideshow image img photo video media player",
+    "carousel": "carousel slider slide swiper slick marquee",
+    "comment": "comment comments commentlist disqus replies reply respond",
+    "review": "review reviews rating ratings testimonial testimonials",
+    "filter": "filter filters facet facets sort refinement refinements search",
+    "button": "<button> <select> <label> <textarea> [button] [tab] btn button",
+    "unseen": "hidden hide sr visually visuallyhidden reader invisible mobile tooltip nocontent",
+    "profile": "signature user avatar profile username stats",
+    "widget": "widget widgets",
+    "form": "<form> <fieldset> form",
+    "contents": "toc toctree contents",
+    "card": "card cards tile teaser item grid listing results excerpt",
+    "product": "product products price",
+    "description": "description desc details specs specifications features overview summary intro",
+    "questions": "faq faqs accordion question answer answers <details> [tabpanel]",
+    "message": "message post thread topic cooked postbody",
+    "hero": "hero headline title heading",
+    "text": "content body text prose rte richtext rich wysiwyg markdown",
+    "story": "article entry story blog",
+    "story_body": "articlebody",
+    "manual": "doc docs documentation document docblock sect refsect chapter admonition highlight",
+    "note": "footnote footnotes endnotes references [doc-endnotes] [doc-footnote] [note]",
+    "article": "<article> [article]",
+    "main": "<main> [main]",
+    "quote": "<blockquote>",
+    "table": "<table>",
+    "list": "<ul> <ol> <dl>",
+    "heading": "<h1> <h2> <h3> <h4> <h5> <h6> <summary> [heading]",
 }
-_CONTROLS = {"button", "input", "label", "select", "textarea"}
-_DETAIL_PROPERTIES = {"author", "dateModified", "datePublished", "keywords", "publisher"}
+NAMES = tuple(_VOCABULARY)
+_BITS = {word: 1 << n for n, words in enumerate(_VOCABULARY.values()) for word in words.split()}
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A class such as "has-sidebar" or "tag-ads" names a state or a topic, not the element's purpose.
-_MODIFIER = re.compile(r"(?:^|[-_])(?:has|no|with|without)[-_]|^(?:category|tag|is)-")
-_SURROUNDINGS = re.compile(
-    r"\b(?:comments?|commentlist|disqus|replies|respond|sidebar|rail|footer|related\w*|recommend\w*"
-    r"|popular|trending|newsletter\w*|subscri\w+|signup|promo\w*|sponsor\w*|advert\w*|ads?"
-    r"|breadcrumbs?|nav|navbar|navigation|menu|modal|popup|cookies?|teasers?|recirc\w*)\b"
+_MODIFIER = re.compile(r"(?:^|[-_])(?:has|no|with|without)[-_]|^(?:category|tag|is)-|[:\[]")
+# A longer word that starts as one of these does, such as "sharedaddy", has its label.
+_STEMS = {
+    word[:5]: _BITS[word]
+    for word in ("advert", "newsletter", "promo", "recirc", "related", "share")
+}
+_STORY_BODY = re.compile(
+    r"(?:[Aa]rticle|[Ee]ntry|[Pp]ost|[Ss]tory|[Nn]ews|[Bb]log)[-_]*(?:[Bb]ody|[Cc]ontent|[Tt]ext)"
 )
-_DETAILS = re.compile(
-    r"\b(?:shar(?:e|es|ing)|share\w+|social|byline|authors?|bio|meta|date|timestamp|time|tags"
-    r"|caption|credits?|copyright|disclaimer|disclosure|gallery|slideshow|carousel|pagination|pager"
-    r"|toolbar|print|rating|likes?|follow|cta|banner|more|next|prev|previous|btn|button|login"
-    r"|categories|nocontent|sr only|visually ?hidden|screen reader)\b"
+_UNNAMED = {"body", "html", "main"}
+_IDENTIFIED = {"aside", "div", "form", "ol", "ul"}
+
+
+def mask(*names: str) -> int:
+    """Return the bits that stand for these labels."""
+    return sum(1 << NAMES.index(name) for name in names)
+
+
+NOTE = mask("note")
+REGIONS = mask("article", "main")
+LANDMARKS = mask("aside", "dialog", "footer", "navigation")
+# What belongs to the site and not to the page
+SURROUNDINGS = LANDMARKS | mask(
+    "advert", "bottom", "comment", "menu", "related", "sidebar", "signup", "trail"
 )
-_HEADER = re.compile(r"(?:^|, |site )(?:header|masthead)(?:,|$)")
-_BODY = re.compile(r"\b(?:article|entry|post|story|news|blog) ?(?:body|content|text)\b")
 
 
-def is_landmark(part: Part) -> bool:
-    """Return whether the tag or role sets the element apart from the main content."""
-    return part.tag in _LANDMARK_TAGS or tree.role_of(part.element) in _LANDMARK_ROLES
-
-
-def is_surrounding(part: Part) -> bool:
-    """Return whether the element belongs to the site, as comments, menus and adverts do."""
-    return is_landmark(part) or bool(_SURROUNDINGS.search(_words(part)))
-
-
-def is_detail(part: Part) -> bool:
-    """Return whether the element accompanies the text, as bylines, captions and buttons do."""
-    return (
-        is_control(part)
-        or part.tag in ("figcaption", "form")
-        or (part.tag == "header" and not _opens_section(part))
-        or part.element.get("itemprop") in _DETAIL_PROPERTIES
-        or bool(_DETAILS.search(_words(part)))
-    )
-
-
-def is_control(part: Part) -> bool:
-    return part.tag in _CONTROLS
-
-
-def is_header(part: Part) -> bool:
-    return part.tag == "header" or bool(_HEADER.search(_words(part)))
-
-
-def is_body(part: Part) -> bool:
-    return "articleBody" in part.element.get("itemprop", "") or bool(_BODY.search(_words(part)))
-
-
-def is_main(part: Part) -> bool:
-    return part.tag == "main" or tree.role_of(part.element) == "main"
-
-
-def _opens_section(part: Part) -> bool:
-    return [child.tag for child in part.children if child.text] in (["h2"], ["h3"], ["h4"])
-
-
-def _words(part: Part) -> str:
-    if part.tag in ("article", "body", "html", "main"):
+def names_of(element: Element, tag: str) -> str:
+    """Return the classes and other names that say what an element is for, between spaces."""
+    if tag in _UNNAMED:
         return ""
-    names = part.element.get("class", "")
+    names = element.get("class", "")
     # The id of a heading or a section is made from its title, which may be about anything.
-    is_titled = bool(part.children) and part.children[0].is_heading
-    if part.tag in ("div", "form", "ol", "ul") and not (is_titled and names == "section"):
-        names = f"{part.element.get('id', '')} {names}"
-    return _split(names[:MAX_NAME_CHARS])
+    if tag in _IDENTIFIED and "sect" not in names and (identifier := element.get("id")):
+        names = f"{names} {identifier}"
+    if meaning := element.get("itemprop"):
+        names = f"{names} {meaning}"
+    return (f"{tag} {names}" if "-" in tag else names)[:MAX_NAME_CHARS]
 
 
 @lru_cache(maxsize=4096)
-def _split(names: str) -> str:
-    kept = [name for name in names.split() if not _MODIFIER.search(name)]
-    return ", ".join(" ".join(_WORD.findall(name)).lower() for name in kept)
+def labels_of(tag: str, role: str | None, names: str) -> int:
+    """Return the bits of the labels of an element with this tag, role and names."""
+    found = _BITS.get(f"<{tag}>", 0) | _BITS.get(f"[{role}]", 0)
+    for name in names.split():
+        found |= _of_name(name)
+    # An article's classes tell its topics and its state.
+    return found & ~SURROUNDINGS if tag == "article" else found
+
+
+@lru_cache(maxsize=4096)
+def places(bits: int) -> tuple[int, ...]:
+    """Return the places in ``NAMES`` of the labels that these bits stand for."""
+    return tuple(place for place in range(len(NAMES)) if bits >> place & 1)
+
+
+@lru_cache(maxsize=8192)
+def _of_name(name: str) -> int:
+    if _MODIFIER.search(name):
+        return 0
+    found = _BITS["articlebody"] if _STORY_BODY.search(name) else 0
+    for word in map(str.lower, _WORD.findall(name)):
+        found |= _BITS.get(word) or _STEMS.get(word[:5], 0)
+    return found

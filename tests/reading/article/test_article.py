@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from django_browser_ops.reading.inspection import inspect_page
@@ -115,3 +117,115 @@ def test_style_sheets_shadow_trees_and_deep_nesting_are_read_in_the_browser(site
     assert text.count("dredged") == 9
     assert "Obey" not in text
     assert "Sport" not in text
+
+
+# These pages have a real menu, so the classifier judges them.
+MENU = "".join(f'<li><a href="/{n}">Section {n}</a></li>' for n in range(30))
+FULL_SITE = SITE.replace("</nav>", f"<ul>{MENU}</ul></nav>")
+SITES = pytest.mark.parametrize("site", [SITE, FULL_SITE], ids=["plain", "full"])
+
+
+def paragraphs(name, count=5):
+    return "".join(f"<p>{name} {n}. {SENTENCE * 2}</p>" for n in range(count))
+
+
+def missing(text, *parts):
+    return [part for part in parts if part not in text]
+
+
+@SITES
+@pytest.mark.parametrize(
+    ("html", "kept"),
+    [
+        ('<div class="example"><p>{}</p><pre>x</pre></div>', "```\nx\n```"),
+        ("<table><tr><th>Day<th>At<th>Note<tr><td>Mon<td class=ad><td>-</table>", "| Mon |  | - |"),
+        (
+            "<figure><img src=/f.png alt=Quay><figcaption>The quay.</figcaption></figure>",
+            "The quay.",
+        ),
+        (
+            "<figure><img src=/f.png alt=Quay><figcaption>Photo: Desk</figcaption></figure>",
+            "![Quay]",
+        ),
+        ('<aside class="footnotes"><ol><li>At low tide.</ol></aside>', "1. At low tide."),
+        ("<h2>Share</h2><h3>Subscribe</h3><p>{}</p>", "## Share\n\n### Subscribe"),
+    ],
+    ids=["code", "table", "caption", "figure", "footnote", "headings"],
+)
+def test_structures_among_the_text_stay_whole(site, html, kept):
+    html = html.format(SENTENCE * 3)
+    body = f"<article><h1>Ferries return</h1>{paragraphs('A')}{html}{paragraphs('B')}</article>"
+    text = read(body, site)["markdown"]
+    assert kept in text
+    assert missing(text, "Sport", "reserved") == ["Sport", "reserved"]
+
+
+@SITES
+def test_a_second_article_under_the_first_is_left_out(site):
+    first = f"<article><h1>Ferries return</h1>{paragraphs('First', 3)}</article>"
+    second = f"<article><h1>Ponds</h1>{paragraphs('Second', 6)}</article>"
+    text = read(f"<main>{first}{second}</main>", site)["markdown"]
+    assert (text.count("First"), text.count("Second")) == (3, 0)
+
+
+@SITES
+def test_a_question_keeps_every_answer(site):
+    answers = "".join(
+        f'<div class="answer"><div class="post-text"><p>Try the {way}, which I did last year.</p>'
+        f'</div><a href="/{way}">Share</a></div>'
+        for way in ("bridge", "tunnel", "causeway")
+    )
+    question = f'<div class="question"><div class="post-text">{paragraphs("Asked", 3)}</div></div>'
+    body = f'<div><h1>Ferries return</h1>{question}<div id="answers">{answers}</div></div>'
+    assert missing(read(body, site)["markdown"], "Asked 0", "bridge", "tunnel", "causeway") == []
+
+
+@SITES
+def test_a_section_is_not_dropped_for_the_words_in_its_id(site):
+    sections = "".join(
+        f'<div class="section" id="s-{name}"><h2>{name}</h2>{paragraphs(name, 2)}'
+        f"<pre>{name}()</pre></div>"
+        for name in ("fields", "related-objects", "comments")
+    )
+    text = read(f"<div><h1>Models</h1>{sections}</div>", site)["markdown"]
+    assert missing(text, "related-objects 1", "related-objects()", "comments 1", "comments()") == []
+
+
+@SITES
+def test_an_index_page_keeps_its_table_of_contents(site):
+    entries = "".join(f'<li><a href="/{n}.html">Chapter {n}</a></li>' for n in range(12))
+    body = f"""<div role="main"><h1>Guide</h1>{paragraphs("Welcome", 2)}
+        <div class="toctree-wrapper"><ul>{entries}</ul></div></div>"""
+    text = read(body, site)["markdown"]
+    assert (text.count("Chapter"), text.count("Section")) == (12, 0)
+
+
+@SITES
+def test_a_product_keeps_its_name_and_price(site):
+    body = f"""{PRODUCT}<div class="product"><h1>Oar</h1><div class="price">€19.50</div>
+        <button>Add to cart</button><div class="description">{paragraphs("Ash", 2)}</div></div>"""
+    assert missing(read(body, site)["markdown"], "# Oar", "€19.50", "Ash 1") == []
+
+
+def test_a_page_of_nothing_but_menus_is_not_empty():
+    assert "Section" in read(f"<nav><ul>{MENU * 2}</ul></nav>", site="<body>{}")["markdown"]
+
+
+TAGS = "a article aside blockquote div figure h1 h2 main nav p pre span ul"
+
+
+def random_markup(chance, depth):
+    if not depth:
+        return chance.choice(["", " ", "Word", "€5", SENTENCE, SENTENCE * 4, "<img src=a alt=''>"])
+    tag = chance.choice(TAGS.split())
+    name = chance.choice(["", "", "comment", "menu", "post", "footnotes", "byline"])
+    inner = "".join(random_markup(chance, chance.randrange(depth)) for _ in range(4))
+    return f'<{tag} class="{name}" href="/">{inner}</{tag}>'
+
+
+def test_any_markup_with_text_gives_some():
+    for seed in range(150):
+        html = random_markup(random.Random(seed), 6)
+        snapshot = Snapshot.from_html(f"<title>Word</title>{html}", url="https://news.test/")
+        whole, main = (inspect_page(snapshot, content)["markdown"] for content in ("page", "main"))
+        assert bool(main) == bool(whole), html

@@ -1,0 +1,1 @@
+"""Trains the classifier behind ``content="main"``."""
