@@ -64,7 +64,7 @@ def test_every_file_of_the_package_ships(installed):
     shipped = package_files(installed)
 
     assert shipped == package_files(ROOT)
-    assert {".js", ".typed"} <= {path.suffix for path in shipped}
+    assert {".js", ".json", ".typed"} <= {path.suffix for path in shipped}
 
 
 def test_nothing_but_the_package_is_installed(installed):
