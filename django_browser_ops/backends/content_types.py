@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 import webencodings
 
 SNIFF_BYTES = 512
-"""How much of a body's start is searched for its format and for an XML declaration."""
+"""How much of a body's start ``ContentType.sniff`` and ``ContentType.encoding`` look at."""
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _TEXT_TYPE = re.compile(
@@ -116,18 +116,14 @@ class ContentType:
         is_binary = len(_BINARY.findall(start)) > max(1, len(start) // 50)
         return Format.OTHER if is_binary and not is_wide else Format.TEXT
 
-    def encoding(self, body: bytes) -> str:
-        """Return a text's encoding: the header's, its XML declaration's, or else a guess.
+    def encoding(self, start: bytes) -> str:
+        """Return a text's encoding: the header's, its XML declaration's, or else UTF-8.
 
         The name is the Encoding standard's, whose decoders let a byte order mark override it.
         """
         if stated := webencodings.lookup(self.charset):
             return stated.name
-        found = _XML_ENCODING.match(body[:SNIFF_BYTES])
+        found = _XML_ENCODING.match(start[:SNIFF_BYTES])
         declared = webencodings.lookup(found[1].decode()) if found else None
         # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-        if declared and not declared.name.startswith("utf-16"):
-            return declared.name
-        # Excel exports Windows-1252, whose accented letters almost never form a UTF-8 sequence.
-        is_legacy = not body.isascii() and body.decode(errors="ignore").isascii()
-        return "windows-1252" if is_legacy else "utf-8"
+        return declared.name if declared and not declared.name.startswith("utf-16") else "utf-8"

@@ -64,8 +64,6 @@ def test_headers_and_first_bytes_decide_the_format(media_type, disposition, star
     ("content_type", "start", "encoding"),
     [
         ("text/csv", b"a,b", "utf-8"),
-        ("text/csv", "Café;€3".encode("cp1252"), "windows-1252"),
-        ("text/csv", "Café".encode() + b"\xff", "utf-8"),
         ("text/csv; charset=latin1", b"a,b", "windows-1252"),
         ("text/csv; charset=nonsense", b"a,b", "utf-8"),
         ("text/xml", b"<?xml version='1.0' encoding = 'Shift_JIS'?>", "shift_jis"),
@@ -74,5 +72,5 @@ def test_headers_and_first_bytes_decide_the_format(media_type, disposition, star
         ("text/xml", b'<?xml version="1.0"?><a encoding="koi8-r"/>', "utf-8"),
     ],
 )
-def test_text_is_utf_8_unless_it_says_or_shows_otherwise(content_type, start, encoding):
+def test_text_is_utf_8_unless_it_says_otherwise(content_type, start, encoding):
     assert label(content_type).encoding(start) == encoding
