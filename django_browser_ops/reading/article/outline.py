@@ -113,7 +113,8 @@ def outline(snapshot: Snapshot, skip: Container[Element]) -> list[Block]:
         content = [] if tag in _OPAQUE else snapshot.content(node)
         if not content and tag not in _COUNTED_WHEN_EMPTY:
             continue
-        if not state & _CODE and (inner := _open(node, tag, block, state)):
+        may_open = not state & _CODE and (tag in _BLOCKS or not state & _SENTENCE)
+        if may_open and (inner := _open(node, tag, block)):
             texts[block.index].append(" ")
             block.children.append(inner)
             block, inner.index = inner, len(blocks)
@@ -150,14 +151,11 @@ def outline(snapshot: Snapshot, skip: Container[Element]) -> list[Block]:
     return blocks
 
 
-def _open(element: Element, tag: str, parent: Block, state: int) -> Block | None:
+def _open(element: Element, tag: str, parent: Block) -> Block | None:
     """Return a block for the element, or ``None`` if it belongs to its parent's line."""
-    is_block = tag in _BLOCKS
-    if not is_block and state & _SENTENCE:
-        return None
     names = labels.names_of(element, tag)
     found = labels.labels_of(tag, element.get("role"), names)
-    if not (is_block or found & _SET_APART or "-" in tag):
+    if not (tag in _BLOCKS or found & _SET_APART or "-" in tag):
         return None
     is_code = tag == "pre" or element.get(tree.SPACING) == "code"
     return Block(element, tag, parent, names, found, hash((tag, names.partition(" ")[0])), is_code)

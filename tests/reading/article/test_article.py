@@ -229,3 +229,22 @@ def test_any_markup_with_text_gives_some():
         snapshot = Snapshot.from_html(f"<title>Word</title>{html}", url="https://news.test/")
         whole, main = (inspect_page(snapshot, content)["markdown"] for content in ("page", "main"))
         assert bool(main) == bool(whole), html
+
+
+@SITES
+@pytest.mark.parametrize("wrapper", ["main", "div"])
+@pytest.mark.parametrize(
+    "item",
+    [
+        '<div class="card"><a href="/{n}"><h3>Item {n}.</h3></a><b class="price">€5</b></div>',
+        '<article><h2><a href="/{n}">Item {n}.</a></h2><p>{text}</p></article>',
+        '<div><a href="/{n}">Item {n}.</a></div>',
+        '<div class="post"><div class="author">Member</div><p>Item {n}. {text}</p></div>',
+        '<div class="menu-item"><h3>Item {n}.</h3><p>With leeks and cream</p><span>€9</span></div>',
+    ],
+    ids=["products", "teasers", "links", "posts", "dishes"],
+)
+def test_a_page_that_is_one_list_keeps_every_item(site, wrapper, item):
+    items = "".join(item.format(n=n, text=SENTENCE) for n in range(24))
+    text = read(f"<{wrapper}><h1>All of them</h1>{items}</{wrapper}>", site)["markdown"]
+    assert missing(text, *(f"Item {n}." for n in range(24)), "Sport") == ["Sport"]
