@@ -20,7 +20,7 @@ class TryForm(forms.Form):
         widget=forms.TextInput({"class": "vURLField", "autofocus": True}),
         help_text="https:// may be left out.",
     )
-    main = forms.BooleanField(label="Only the article", required=False)
+    main = forms.BooleanField(label="Only the main content", required=False)
     only = forms.CharField(
         required=False,
         widget=forms.TextInput({"class": "vTextField"}),

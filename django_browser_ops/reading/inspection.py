@@ -8,6 +8,7 @@ from django_browser_ops.reading.cookie_banners import consent_overlays
 from django_browser_ops.reading.links import visible_links
 from django_browser_ops.reading.markdown import render_markdown
 from django_browser_ops.reading.metadata import page_metadata
+from django_browser_ops.reading.noscript_version import noscript_version
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.narrowing import NarrowedSnapshot
 from django_browser_ops.reading.snapshot.tree import Element
@@ -23,9 +24,10 @@ def inspect_page(
     """Return a page's title, markdown, links and metadata.
 
     With ``content="main"``, the markdown and the links are those of the main content alone. They
-    are read from ``parts``, by default the expanded page. ``headings`` is for ``render_markdown``.
+    are read from ``parts``, by default all that can be read on the page. ``headings`` is for
+    ``render_markdown``.
     """
-    parts = parts or snapshot.expanded()
+    parts = parts or (noscript_version(snapshot) or snapshot).expanded()
     root = parts.root
     skip: Set[Element] = consent_overlays(parts)
     if isinstance(parts, NarrowedSnapshot):

@@ -4,6 +4,7 @@
 ({ maxNodes, maxChars, parts }) => {
   const MAX_DEPTH = 1000; // libxml2 refuses more than 2,048 levels.
   const MAX_ATTRIBUTE = 16384;
+  const [MIN_NOSCRIPT_PAGE, MAX_NOSCRIPT_PAGE] = [500, 1_000_000]; // As in from_html.py.
   const FAR = -999; // An offset that puts a box where no scrolling reaches it.
 
   const words = (list) => new Set(list.split(" "));
@@ -412,13 +413,18 @@
     const listed = new Set(rows);
     return [...rows, ...childNodes(list).filter((node) => !listed.has(node))];
   };
+  // With scripts on, the content of a <noscript> is its markup as text.
+  const noscriptFacts = (markup) => {
+    const image = markup.slice(0, MAX_ATTRIBUTE).match(/<img\b[^<>]*?\ssrc=(?:"([^"]*)"|'([^']*)'|([^\s>]+))/i);
+    const source = image ? ` _image="${fit((image[1] ?? image[2] ?? image[3]).replace(/&(amp|#0?38);/g, "&"))}"` : "";
+    if (markup.length < MIN_NOSCRIPT_PAGE || markup.length > MAX_NOSCRIPT_PAGE) return source;
+    return `${source} _markup="${fit(markup)}"`;
+  };
   const contentOf = (box) => {
     const { element, name } = box;
     if (name === "svg") return element.querySelectorAll("text, foreignObject");
     if (name === "script" && /json/i.test(element.type)) return childNodes(element);
-    // With scripts on, the content of a <noscript> is text.
-    const image = name === "noscript" && element.textContent.slice(0, MAX_ATTRIBUTE).match(/<img\b[^<>]*?\ssrc=(?:"([^"]*)"|'([^']*)'|([^\s>]+))/i);
-    if (image) box.marks += ` _image="${fit((image[1] ?? image[2] ?? image[3]).replace(/&(amp|#0?38);/g, "&"))}"`;
+    if (name === "noscript") box.marks += noscriptFacts(element.textContent);
     if (EMPTIED.has(name)) return [];
     const assigned = name === "slot" ? element.assignedNodes?.() : null;
     if (assigned?.length) return assigned;

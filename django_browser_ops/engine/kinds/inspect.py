@@ -7,11 +7,14 @@ from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, ReadingHandler
 from django_browser_ops.reading.anchors import heading_anchors
 from django_browser_ops.reading.inspection import inspect_page
-from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.reading.noscript_version import noscript_version
+from django_browser_ops.reading.snapshot import Element, Snapshot
+from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.values.redaction import REDACTED
 from django_browser_ops.values.result_warnings import WarningCode
 
 _NOTHING_LEFT = "What only and without leave of the page is empty or hidden."
+_FROM_NOSCRIPT = "The text is from the page's version for visitors without JavaScript."
 
 
 class Inspect(ReadingHandler):
@@ -20,7 +23,7 @@ class Inspect(ReadingHandler):
     def read(self, session: BudgetedSession) -> Findings:
         session.spend_step("reading the page")
         operation, request = self.operation, self.operation.request
-        snapshot, parts = session.read(), session.read_narrowed().expanded()
+        snapshot, parts = session.read(), self._readable(session).expanded()
         headings: dict[int, Element] = {}
         page: dict[str, Any] = inspect_page(
             snapshot, request.content, parts=parts, headings=headings
@@ -37,6 +40,13 @@ class Inspect(ReadingHandler):
             found = heading_anchors(parts, data.get("markdown", ""), headings).items()
             anchors = {line: name for line, name in found if not self._holds_secret(name)}
         return Findings(data=data, anchors=anchors, truncated=cut or snapshot.truncated)
+
+    def _readable(self, session: BudgetedSession) -> Snapshot:
+        page = session.read_narrowed()
+        if self.operation.request.is_narrowed or not (version := noscript_version(page)):
+            return page
+        self.operation.warn(WarningCode.EMPTY_PAGE, _FROM_NOSCRIPT)
+        return scrub(version, self.operation.redactor)
 
     def _holds_secret(self, anchor: str) -> bool:
         return REDACTED in self.operation.redactor.text(anchor)

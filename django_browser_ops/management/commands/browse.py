@@ -25,7 +25,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("url", nargs="?", help="The page. https:// may be left out.")
-        add("--main", action="store_true", help="Only the article.")
+        add("--main", action="store_true", help="Only the main content.")
         add("--only", metavar="CSS", action="append", help="Read just this. May be repeated.")
         add("--without", metavar="CSS", action="append", help="Leave this out. May be repeated.")
         add("--schema", metavar="FILE", help="Extract data by this JSON Schema.")

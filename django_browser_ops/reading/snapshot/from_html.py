@@ -9,6 +9,8 @@ from django_browser_ops.reading.snapshot import tree
 from django_browser_ops.reading.snapshot.tree import Element
 from django_browser_ops.values.text import storable
 
+NOSCRIPT_PAGE_CHARS = range(500, 1_000_001)
+
 _BLOCKS = """
     address article aside blockquote body br caption center dd details dialog div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav
@@ -40,7 +42,7 @@ def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
     if root is None:
         return etree.Element("html"), False
     _end_head_in_time(root)
-    images = {each: each.find(".//img[@src]") for each in root.iter("noscript")}
+    noscripts = {each: _noscript_facts(each) for each in root.iter("noscript")}
     for emptied in list(root.iter(*_EMPTIED)):
         if "json" not in emptied.get("type", "").lower():
             emptied.text = None
@@ -48,13 +50,24 @@ def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
     elements = list(root.iter())
     for element in elements[:max_nodes]:
         _annotate(element)
-    for noscript, image in images.items():
-        if image is not None:
-            noscript.set(tree.IMAGE, image.get("src", ""))
+    for noscript, facts in noscripts.items():
+        noscript.attrib.update(list(facts.items()))
     for element in reversed(elements[max_nodes:]):
         if (parent := element.getparent()) is not None:
             parent.remove(element)
     return root, len(elements) > max_nodes
+
+
+def _noscript_facts(noscript: Element) -> dict[str, str]:
+    """Return what is kept of a ``<noscript>``'s content, as snapshot.js keeps it."""
+    facts = {}
+    if (image := noscript.find(".//img[@src]")) is not None:
+        facts[tree.IMAGE] = image.get("src", "")
+    if next(noscript.iterancestors("noscript"), None) is None:
+        inner = (etree.tostring(each, method="html", encoding="unicode") for each in noscript)
+        if len(markup := "".join(inner)) in NOSCRIPT_PAGE_CHARS:
+            facts[tree.MARKUP] = markup
+    return facts
 
 
 def _end_head_in_time(root: Element) -> None:

@@ -38,10 +38,11 @@ AFTER = "_after"  # The text that CSS generates at its end.
 GUTTER = "_gutter"  # Its text is a number in code that cannot be selected: a line number.
 SCRIPT = "_script"  # On a <span> that its style raises or lowers, "sup" or "sub".
 IMAGE = "_image"  # On a <noscript>, the src of the first image in it.
+MARKUP = "_markup"  # On a <noscript> that is long enough to be a page, its content as HTML.
 URL = "_url"  # On a document's root element, the URL that its links are relative to.
 
 # Those of our attributes whose values come from the page, and so may hold a secret.
-FROM_PAGE = (BEFORE, AFTER, IMAGE)
+FROM_PAGE = (BEFORE, AFTER, IMAGE, MARKUP)
 
 
 def is_visible(element: Element) -> bool:
