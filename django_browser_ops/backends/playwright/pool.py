@@ -5,6 +5,8 @@ import contextlib
 import logging
 from collections import deque
 
+from playwright.async_api import Error
+
 from django_browser_ops.backends.playwright.chromium import Chromium
 from django_browser_ops.backends.playwright.context_options import ContextOptions
 from django_browser_ops.backends.playwright.tab import StaleTab, Tab
@@ -53,8 +55,10 @@ class WarmBrowser:
             async with asyncio.timeout(PREPARE_SECONDS):
                 tab = await asyncio.shield(preparing)
                 await tab.wake()
-        except BaseException:
+        except BaseException as error:
             spawn(_discard(preparing))
+            if isinstance(error, Error) and self.chromium.is_running():
+                raise StaleTab("A process died while the tab was being prepared.") from error
             raise
         return tab
 
