@@ -13,7 +13,7 @@ from tests.benchmarks.deployment import deployment
 def in_browser(pages):
     """Yield each page's key, with the codes of its warnings and of its error."""
     for key, result in datasets.run_each(pages, kind="inspect").items():
-        yield key, [str(each.code) for each in (*result.warnings, result.error) if each]
+        yield key, {str(each.code) for each in (*result.warnings, result.error) if each}
 
 
 def from_html(pages):
@@ -35,7 +35,7 @@ def main():
             pages, _ = datasets.load(folder)
             found = {key: codes for key, codes in judge(pages) if codes}
             for key, codes in sorted(found.items()):
-                print(key, *codes)
+                print(key, *sorted(codes))
             counts = Counter(code for codes in found.values() for code in codes)
             print(f"{folder.name}: {len(found)} of {len(pages)} pages", dict(counts), flush=True)
 
