@@ -4,6 +4,7 @@ import re
 from itertools import dropwhile
 
 from lxml import etree
+from w3lib.encoding import html_to_unicode
 
 from django_browser_ops.reading.snapshot import tree
 from django_browser_ops.reading.snapshot.tree import Element
@@ -26,6 +27,11 @@ _KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre", re.IGNORECASE)
 _MONOSPACED = re.compile(r"mono|courier", re.IGNORECASE)
 _NOT_XML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[a-z][\w.-]*", re.ASCII)
+
+
+def decode_html(body: bytes, charset: str | None) -> str:
+    """Return a response's HTML as text, given the charset that its header names, if any."""
+    return html_to_unicode(charset and f"text/html; charset={charset}", body)[1]
 
 
 def xml_text(text: str) -> str:
