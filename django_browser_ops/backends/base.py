@@ -1,8 +1,8 @@
 """The contract between the engine and a browser."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 from uuid import UUID
 
@@ -63,6 +63,26 @@ class Session:
     url: str = ""
     http_status: int | None = None
     step_failure: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FetchedPage:
+    """A response that was fetched without a browser, for a browser to show.
+
+    Args:
+        url: The URL after redirects.
+        status: The HTTP status.
+        headers: The response's headers, as pairs of name and value.
+        body: The body, decompressed.
+        cookies: All the cookies that the fetch holds, in the format of Playwright's
+            ``add_cookies``.
+    """
+
+    url: str
+    status: int
+    headers: tuple[tuple[str, str], ...] = field(repr=False)
+    body: bytes = field(repr=False)
+    cookies: tuple[Mapping[str, Any], ...] = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

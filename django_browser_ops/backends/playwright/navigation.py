@@ -10,9 +10,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.async_api import Error, Request
 
+from django_browser_ops.backends.base import FetchedPage
 from django_browser_ops.backends.content_types import SNIFF_BYTES, Format
 from django_browser_ops.backends.playwright import timings
-from django_browser_ops.backends.playwright.responses import Body, HeldResponse
+from django_browser_ops.backends.playwright.responses import Body, HeldResponse, ReplayedResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import (
     BrowserOpsError,
@@ -64,6 +65,8 @@ class Navigation:
         """The main frame's last request."""
         self.has_framed_file = False
         """Whether a frame was answered with a file, such as a PDF, in place of a page."""
+        self.first_answer: FetchedPage | None = None
+        """The answer to the main frame's next request, which is then not sent."""
         self._tab = tab
         self._endpoint: Endpoint | None = None
         self._max_file_bytes = max_file_bytes
@@ -123,6 +126,10 @@ class Navigation:
                     await self._answered(HeldResponse.of(cdp, event))
                     return
                 self._leaving_for(event["request"]["url"] + event["request"].get("urlFragment", ""))
+                if page := self.first_answer:
+                    self.first_answer = None
+                    await self._answered(ReplayedResponse.to(cdp, event, page))
+                    return
             elif "responseStatusCode" in event:
                 self.has_framed_file |= _is_file(HeldResponse.of(cdp, event))
             await cdp.send("Fetch.continueRequest", request)

@@ -1,16 +1,22 @@
 """Inspects a document's response before the browser is allowed to show it."""
 
 import base64
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
 from playwright.async_api import CDPSession
 
+from django_browser_ops.backends.base import FetchedPage
 from django_browser_ops.backends.content_types import ContentType
 from django_browser_ops.errors import BudgetExhausted
 
 _CHUNK_BYTES = 1_000_000
 _REDIRECTS = (301, 302, 303, 307, 308)
+# A fetched body is already unpacked, and the cookies are already in the browser.
+_SPENT_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 def within_limit(content: bytes, limit: int) -> bytes:
@@ -27,7 +33,8 @@ class HeldResponse:
     cdp: CDPSession
     id: str
     status: int
-    headers: dict[str, str]
+    headers: list[tuple[str, str]]
+    """Each name is in lower case."""
     content_type: ContentType
 
     @classmethod
@@ -37,32 +44,34 @@ class HeldResponse:
             cdp=cdp,
             id=event["requestId"],
             status=event["responseStatusCode"],
-            headers=dict(headers),
+            headers=headers,
             content_type=ContentType.of(headers, url=event["request"]["url"]),
         )
 
     @property
     def is_redirect(self) -> bool:
-        return self.status in _REDIRECTS and "location" in self.headers
+        return self.status in _REDIRECTS and "location" in dict(self.headers)
 
     async def let_through(self) -> None:
         await self.cdp.send("Fetch.continueRequest", {"requestId": self.id})
 
     async def show_as_page(self, content: bytes) -> None:
         """Show a body that has been taken from the browser as HTML."""
-        await self._show(content, self.headers | {"content-type": "text/html"})
+        others = [(name, value) for name, value in self.headers if name != "content-type"]
+        await self._show(content, [*others, ("content-type", "text/html")])
 
     async def show_as_text(self, content: bytes) -> None:
         """Show the body as plain text. Chromium would download some types, or use a viewer."""
         plain = f"text/plain; charset={self.content_type.encoding(content)}"
-        await self._show(content, {"content-type": plain, "x-content-type-options": "nosniff"})
+        await self._show(content, [("content-type", plain), ("x-content-type-options", "nosniff")])
 
-    async def _show(self, content: bytes, headers: dict[str, str]) -> None:
+    async def _show(self, content: bytes, headers: Iterable[tuple[str, str]]) -> None:
         # The type of a response that is merely continued cannot be changed.
         reply = {
             "requestId": self.id,
             "responseCode": self.status,
-            "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
+            "responsePhrase": "OK" if self.status == 200 else "Status",  # Chromium knows only some.
+            "responseHeaders": [{"name": name, "value": value} for name, value in headers],
             "body": base64.b64encode(content).decode(),
         }
         await self.cdp.send("Fetch.fulfillRequest", reply)
@@ -72,14 +81,44 @@ class HeldResponse:
         return Body(self.cdp, taken["stream"])
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReplayedResponse(HeldResponse):
+    """A response that was fetched earlier, for a request that DevTools has paused unsent."""
+
+    content: bytes
+
+    @classmethod
+    def to(cls, cdp: CDPSession, event: dict[str, Any], page: FetchedPage) -> Self:
+        # DevTools refuses a whole response for a malformed header, which the network would skip.
+        headers = [
+            (name.lower(), re.sub(r"[\0\r\n]", " ", value))
+            for name, value in page.headers
+            if _HEADER_NAME.fullmatch(name) and name.lower() not in _SPENT_HEADERS
+        ]
+        return cls(
+            cdp=cdp,
+            id=event["requestId"],
+            status=page.status,
+            headers=headers,
+            content_type=ContentType.of(headers, url=page.url),
+            content=page.body,
+        )
+
+    async def let_through(self) -> None:
+        await self._show(self.content, self.headers)
+
+    async def body(self) -> "Body":
+        return Body(self.cdp, None, self.content)
+
+
 class Body:
     """A held response's body, which is read from DevTools only as far as it is needed."""
 
-    def __init__(self, cdp: CDPSession, stream: str) -> None:
+    def __init__(self, cdp: CDPSession, stream: str | None, content: bytes = b"") -> None:
         self._cdp = cdp
         self._stream = stream
-        self._content = bytearray()
-        self._ended = False
+        self._content = bytearray(content)
+        self._ended = stream is None
 
     async def first(self, count: int) -> bytes:
         while not self._ended and (missing := count - len(self._content)) > 0:
@@ -88,7 +127,7 @@ class Body:
             data = chunk["data"]
             self._content += base64.b64decode(data) if chunk.get("base64Encoded") else data.encode()
             self._ended = chunk["eof"]
-        return bytes(self._content)
+        return bytes(self._content[:count])
 
     async def whole(self, limit: int) -> bytes:
         return within_limit(await self.first(limit + 1), limit)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Mapping, Sequence
 from typing import Any, Self, cast
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
@@ -79,6 +80,16 @@ class Tab:
         self.frame_id = asking.result()["frameTree"]["frame"]["id"]
         if self._network_services != await self._chromium.network_services():
             raise StaleTab("The network service died.")
+
+    async def add_cookies(self, cookies: Sequence[Mapping[str, Any]]) -> None:
+        """Add a site's cookies. One that Chromium finds invalid is left out, as from a response."""
+        try:
+            await self.context.add_cookies(cast("Any", [dict(cookie) for cookie in cookies]))
+        except Error:
+            # Chromium refuses the whole list for one cookie, and does not say which.
+            if half := len(cookies) // 2:
+                await self.add_cookies(cookies[:half])
+                await self.add_cookies(cookies[half:])
 
     async def close(self) -> bool:
         """Close the gate and the context, and return whether the context is certainly gone."""

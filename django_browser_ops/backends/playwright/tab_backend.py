@@ -6,11 +6,13 @@ from django_browser_ops.backends.base import (
     Backend,
     Capabilities,
     Closure,
+    FetchedPage,
     Session,
     UnsettledOperation,
 )
 from django_browser_ops.backends.playwright import elements
 from django_browser_ops.backends.playwright.acting import ActionRunner, Dispatch
+from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.captures import Capturer
 from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.masking import Mask
@@ -55,6 +57,14 @@ class TabBackend(Backend, Generic[S]):
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
         self._sessions[session.id].capturer.prepare()
         return self._sessions[session.id].page.navigate(session, url)
+
+    def show(self, *, session: Session, page: FetchedPage, operation: LeasedOperation) -> Session:
+        """Like ``navigate``, but the first request is answered from ``page``, not by the site."""
+        opened = self._sessions[session.id]
+        if page.cookies:
+            call(opened.tab.add_cookies(page.cookies), operation)
+        opened.page.loader.navigation.first_answer = page
+        return self.navigate(session=session, url=page.url, operation=operation)
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         return self._sessions[session.id].page.read()
