@@ -1,6 +1,6 @@
 """Choose the lines to keep, given the page's kind and the chance that each is main content."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from django_browser_ops.reading.article import structure
 from django_browser_ops.reading.article.headline import repeats_title
@@ -16,13 +16,16 @@ _DECLARED_MANUAL_CHANCE = 0.1  # A page that says it is a manual is believed abo
 _OUTSIDE_ODDS = 0.04  # On an article, what is left of the odds of a line outside its body.
 
 
-def choose(page: Page, kinds: Mapping[str, float], chances: list[float]) -> Selection:
-    """Return the likeliest lines, completed by the rules of structure. There is at least one."""
+def choose(page: Page, kinds: Mapping[str, float], judge: Callable[[], list[float]]) -> Selection:
+    """Return the likeliest lines, completed by the rules of structure. There is at least one.
+
+    ``judge`` returns the chance of each line. A plain page is chosen from without calling it.
+    """
     kind = max(kinds, key=kinds.__getitem__)
     is_plain = len(page.lines) <= MAX_PLAIN_LINES and not any(b.is_menu for b in page.blocks)
     lines = plain_content(page) if is_plain else set()
     if not lines:
-        chances = _favour_article(page, chances) if kind == "article" else chances
+        chances = _favour_article(page, judge()) if kind == "article" else judge()
         lines = likeliest_lines(page.lines, chances)
     selection = Selection(page, lines)
     if kinds["forum"] < kinds["article"] and selection.size(page.body):

@@ -31,15 +31,18 @@ class Classifier:
             second_pass=_forest(weights["second_pass"]),
         )
 
-    def judge(self, page: Page) -> tuple[dict[str, float], list[float]]:
-        """Return the chance of each kind and of each line. The page must have a line."""
-        described = [page_features(page)]
-        kinds = {kind: forest.chances(described)[0] for kind, forest in self.kinds.items()}
+    def kinds_of(self, page: Page) -> dict[str, float]:
+        """Return the chance of each kind. The page must have a line."""
+        row = page_features(page)
+        return {kind: forest.chance(row) for kind, forest in self.kinds.items()}
+
+    def line_chances(self, page: Page, kinds: Mapping[str, float]) -> list[float]:
+        """Return the chance that each line is main content, given the chance of each kind."""
         rows, templates = line_features(page)
         kind_row = kind_features(kinds)
         rows = [row + kind_row for row in rows]
         around = smoothing_features(page, templates, self.first_pass.chances(rows))
-        return kinds, self.second_pass.chances(list(map(bytes.__add__, rows, around)))
+        return self.second_pass.chances(list(map(bytes.__add__, rows, around)))
 
 
 def kind_features(kinds: Mapping[str, float]) -> bytes:

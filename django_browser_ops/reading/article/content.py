@@ -25,7 +25,9 @@ def main_content(snapshot: Snapshot, skip: Set[Element] = frozenset()) -> MainCo
     page = Page(snapshot, skip)
     if not page.lines:
         return MainContent(root=snapshot.root, skip=skip)
-    selection = choose(page, *trained_classifier().judge(page))
+    classifier = trained_classifier()
+    kinds = classifier.kinds_of(page)
+    selection = choose(page, kinds, lambda: classifier.line_chances(page, kinds))
     root = selection.root()
     return MainContent(root=root.element, skip={*skip, *_left_out(selection, root)})
 

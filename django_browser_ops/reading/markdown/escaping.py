@@ -70,4 +70,6 @@ def escape_url(url: str) -> str:
 
 def fence_for(code: str, *, shortest: int) -> str:
     """Return more backticks than the code has in a row."""
+    if "`" not in code:
+        return "`" * shortest
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", code))])

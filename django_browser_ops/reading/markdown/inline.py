@@ -1,6 +1,7 @@
 """Renders the text of one paragraph, with its links and emphasis."""
 
 import re
+from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -32,6 +33,7 @@ Run = tuple[Style, str]
 STRUCK = "~~"
 
 _PLAIN = Style()
+_style_of, _text_of = itemgetter(0), itemgetter(1)
 _ENDS_CLAUSE = re.compile(r"(?<=[^\W_])[.,:;!?。，：；！？、]+$")
 
 
@@ -59,18 +61,16 @@ def _linked(runs: list[Run]) -> str:
 
 
 def _emphasised(runs: list[Run], *, depth: int) -> str:
-    style = runs[0][0]
-    if not style.emphasis and len(runs) == 1:
+    if len(runs) == 1 and not runs[0][0].emphasis:
         return _literal(*runs[0])
-    if not style.emphasis and all(other is style for other, _ in runs):
-        return _literal(style, "".join([text for _, text in runs]))
+    if not any(style.emphasis for style, _ in runs):
+        return _literals(runs)
     parts: list[tuple[str, str]] = []
     for marks, group in groupby(runs, lambda run: run[0].emphasis[depth : depth + 1]):
         if marks:
             parts.append((marks[0], _emphasised(list(group), depth=depth + 1)))
         else:
-            for style, same in groupby(group, itemgetter(0)):
-                parts.append(("", _literal(style, "".join(text for _, text in same))))
+            parts.append(("", _literals(group)))
     texts = ["", *(text for _, text in parts), ""]
     return "".join(
         _marked(mark, text, texts[index][-1:], texts[index + 2][:1]) if mark else text
@@ -98,6 +98,12 @@ def _marked(mark: str, text: str, before: str, after: str) -> str:
 
 def _is_punctuation(character: str) -> bool:
     return bool(character.strip()) and not character.isalnum()
+
+
+def _literals(runs: Iterable[Run]) -> str:
+    """Return the markdown of runs without their link and emphasis."""
+    groups = groupby(runs, _style_of)
+    return "".join([_literal(style, "".join(map(_text_of, same))) for style, same in groups])
 
 
 def _literal(style: Style, text: str) -> str:

@@ -18,7 +18,7 @@ _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "
 _CODE = {"code", "kbd", "pre", "samp", "tt"}
 _FORMULA_HOLDERS = {"div", "math", "mjx-container", "span"}
 # Most of a page is made of these, which are no table, checkbox or gutter unless they say so.
-_ORDINARY_TAGS = {"a", "b", "div", "em", "i", "p", "span", "strong"}
+_ORDINARY_TAGS = {"a", "b", "code", "dd", "div", "dt", "em", "i", "p", "span", "strong", "td"}
 _SPECIAL_ATTRIBUTES = frozenset(("aria-checked", "aria-hidden", "role", tree.SCRIPT, tree.SPACING))
 _ICONS = {"i", "span", "svg"}
 _UNWRITTEN_INPUTS = {"checkbox", "color", "file", "image", "password", "radio", "range"}
@@ -107,12 +107,15 @@ class _Renderer:
             self._checkbox(element)
         if tag in _FORMULA_HOLDERS and (formula := maths.formula(element)):
             self.writer.add(formula, self.style._replace(verbatim=True))
-        elif is_ordinary and not (tag == "div" and code.code_parts(self.snapshot, element)):
+        elif is_ordinary and not (tag in ("code", "div") and flow and self._is_code(element)):
             self.pending += reversed(self.snapshot.content(element))
         elif tag in ("img", "input", "select"):
             self._replaced(element)
         elif self.cell is not None or not self._structure(element, tag):
             self._descend(element)
+
+    def _is_code(self, element: Element) -> bool:
+        return bool(code.code_parts(self.snapshot, element))
 
     def _checkbox(self, element: Element) -> None:
         if mark := state_mark(element):
@@ -144,9 +147,9 @@ class _Renderer:
         if tag == "a" and (url := link_target(self.snapshot, element)):
             style = Style(url, style.emphasis, style.code)
         elif tag in _CODE:
-            style = style._replace(code=True)
+            style = Style(style.link, style.emphasis, code=True)
         if mark and mark not in style.emphasis and not style.code:
-            style = style._replace(emphasis=(*style.emphasis, mark))
+            style = Style(style.link, (*style.emphasis, mark))
         if style is not self.style:
             self.pending.append(self.style)
             self.style = style

@@ -46,10 +46,12 @@ def is_bot_challenge(snapshot: Snapshot) -> bool:
     has_second_sign = has_widget or bool(_INCIDENT.search(page.text))
     if _is_post(page) and size > TERSE_BYTES / 3 and not has_second_sign:
         return False
+    is_titled = bool(demands([snapshot.title])) or has_hint(snapshot.title)
+    if size > TERSE_BYTES and not (has_second_sign or is_titled):
+        return False
     if said := demands(page.lines):
-        is_titled = bool(demands([snapshot.title])) or has_hint(snapshot.title)
-        return size <= TERSE_BYTES or has_second_sign or (len(said) > 1 and is_titled)
-    is_hinted = has_hint(f"{snapshot.title} {page.text}") or bool(demands([snapshot.title]))
+        return size <= TERSE_BYTES or has_second_sign or len(said) > 1
+    is_hinted = is_titled or has_hint(f"{snapshot.title} {page.text}")
     if has_widget:
         return size <= (TERSE_BYTES if is_hinted else BARE_BYTES)
     return is_hinted and has_second_sign
@@ -66,14 +68,13 @@ def _is_widget(element: Element) -> bool:
     # A picture or a heading may be named for the page's subject.
     if element.tag not in ("div", "input", *tree.FRAMES) and "-" not in element.tag:
         return False
-    names = names_of(element)
+    if not (_WIDGET.search(names := names_of(element)) or element.get("data-sitekey")):
+        return False
     is_passive = _PASSIVE_WIDGET.search(f"{names} {element.get('src', '')}") or any(
         "grecaptcha-badge" in each.get("class", "") for each in element.iterancestors()
     )
     is_prose = element.tag == "div" and element.find(".//p") is not None
-    return bool(_WIDGET.search(names) or element.get("data-sitekey")) and not (
-        is_passive or is_prose
-    )
+    return not (is_passive or is_prose)
 
 
 def _has_form_of_its_own(page: ShortPage, *, has_widget: bool) -> bool:

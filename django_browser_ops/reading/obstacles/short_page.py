@@ -7,6 +7,7 @@ from typing import Self
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 MAX_ELEMENTS = 5_000
+_NAMING = ("id", "class", "name", "alt", "src", "action")
 _BREAK = "\x1e"  # White space that no snapshot holds, since XML forbids it.
 
 
@@ -36,11 +37,15 @@ class ShortPage:
             node = pending.pop()
             if isinstance(node, str):
                 texts.append(node)
-                max_bytes -= size_of(tree.collapse(node))
+                if not node.isspace():
+                    max_bytes -= size_of(tree.collapse(node))
             else:
                 elements.append(node)
-                edge = [_BREAK] if node.get(tree.FLOW) in ("block", "cell") else []
-                pending += [*edge, *([] if is_mute(node) else snapshot.content(node)[::-1]), *edge]
+                if node.get(tree.FLOW) in ("block", "cell"):
+                    texts.append(_BREAK)
+                    pending.append(_BREAK)
+                if (content := snapshot.content(node)) and not is_mute(node):
+                    pending += reversed(content)
             if max_bytes < 0 or len(elements) > MAX_ELEMENTS:
                 return None
         if snapshot.layout(snapshot.root) is None:
@@ -61,5 +66,5 @@ def size_of(text: str) -> int:
 
 def names_of(element: Element) -> str:
     """Return what the markup calls an element, and the address that it loads or posts to."""
-    values = (element.get(name, "") for name in ("id", "class", "name", "alt", "src", "action"))
-    return " ".join([element.tag, *(value[:300] for value in values)])
+    attributes = dict(element.items())
+    return " ".join([element.tag, *[attributes.get(name, "")[:300] for name in _NAMING]])

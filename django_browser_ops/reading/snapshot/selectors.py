@@ -95,6 +95,8 @@ class SelectorWriter:
             if not anchored:
                 if name := self._name(element):
                     segments.append(name)
+                    if self._is_one_document:
+                        return _chain(segments), None
                     anchored = True
                 elif element.get(tree.MOVED) is not None:
                     segments.clear()  # Its DOM path is unknown, so use its nearest ancestor.
@@ -109,9 +111,10 @@ class SelectorWriter:
 
     def _unique_names(self, element: Element) -> Iterator[str]:
         tag = "" if element.tag == tree.UNNAMED else element.tag.replace(".", r"\.")
-        if (value := self._unique_value(element, "id")) is not None:
+        present = element.keys()
+        if "id" in present and (value := self._unique_value(element, "id")) is not None:
             yield f"#{value}" if _IDENTIFIER.fullmatch(value) else f'[id="{value}"]'
-        for attribute in _NAMING_ATTRIBUTES:
+        for attribute in filter(present.__contains__, _NAMING_ATTRIBUTES):
             if (value := self._unique_value(element, attribute)) is not None:
                 yield f'{tag}[{attribute}="{value}"]'
         if tag == "body" or (self._tags[element.tag] == 1 and element.tag not in _UNCOUNTED_TAGS):
@@ -136,13 +139,23 @@ class SelectorWriter:
         return self._values[attribute]
 
     @cached_property
+    def _is_one_document(self) -> bool:
+        return not any(
+            each.tag == tree.SHADOW or len(each)
+            for each in self._root.iter(tree.SHADOW, *tree.FRAMES)
+        )
+
+    @cached_property
     def _tags(self) -> Counter[str]:
-        return Counter(element.tag for element in self._root.iter())
+        return Counter([element.tag for element in self._root.iter()])
 
     @cached_property
     def _classes(self) -> Counter[str]:
-        values = self._count("class").elements()
-        return Counter(name for value in values for name in set(value.split()))
+        names: Counter[str] = Counter()
+        for value, count in self._count("class").items():
+            for name in set(value.split()):
+                names[name] += count
+        return names
 
     def _segment(self, element: Element, parent: Element) -> str:
         if element not in self._segments:

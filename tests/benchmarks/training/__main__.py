@@ -25,8 +25,8 @@ CREDIT = (
 def report(learned, verdicts):
     """Print the scores that pages get from forests that never saw their site."""
     by_kind, by_article = [], []
-    for example, verdict in zip(learned, verdicts, strict=True):
-        kept = choose(example.page, *verdict).kept
+    for example, (kinds, chances) in zip(learned, verdicts, strict=True):
+        kept = choose(example.page, kinds, chances.copy).kept
         text = " ".join(block.line for block in example.page.lines if block in kept)
         if example.source == "pages":
             by_kind.append((example.kind, pages.score_page(text, example.wanted)))

@@ -32,7 +32,8 @@ def test_all_rows_at_once_get_what_each_would_get_alone(count):
     rows = [bytes(chance.choices([0, 1, 2, 127, 128, 255], k=5)) for _ in range(count)]
     scores = [sum(leaf(tree, row) for tree in trees) - 1500 for row in rows]
     expected = [1 / (1 + exp(-score / SCALE)) for score in scores]
-    assert Forest(bias=-1500, trees=trees).chances(rows) == pytest.approx(expected)
+    forest = Forest(bias=-1500, trees=trees)
+    assert forest.chances(rows) == list(map(forest.chance, rows)) == pytest.approx(expected)
 
 
 def test_no_score_of_the_trained_forests_can_overflow_its_lane():
