@@ -45,10 +45,14 @@ class _Anchors:
         self._first_headings: dict[Element, Element | None] = {}
         # A fragment leads to the first element of that name, and never into a frame or shadow root.
         self._targets: dict[str, Element] = {}
-        for element in tree.main_document(snapshot.root, "*"):
+        for element in snapshot.root.iter():
+            if element.get("id") or (element.tag == "a" and element.get("name")):
+                self._note(element)
+
+    def _note(self, element: Element) -> None:
+        if next(element.iterancestors(tree.SHADOW, *tree.FRAMES), None) is None:
             for name in _names(element):
-                if next(element.iterancestors(tree.SHADOW), None) is None:
-                    self._targets.setdefault(name, element)
+                self._targets.setdefault(name, element)
 
     def of(self, heading: Element) -> str | None:
         """Return the nearest anchor, or the one that the heading's own permalink names."""

@@ -22,6 +22,8 @@ _METHODS = (
     | dict.fromkeys(("searchbox", "slider", "spinbutton", "textbox"), "fill")
 )
 _TAG_ROLES = {"button": "button", "select": "combobox", "summary": "button", "textarea": "textbox"}
+_CONTROL_TAGS = {"a", "input", *_TAG_ROLES}
+_CONTROL_ATTRIBUTES = {"contenteditable", "onclick", "role"}
 _INPUT_ROLES = dict.fromkeys(("button", "image", "reset", "submit"), "button") | {
     "checkbox": "checkbox",
     "file": "",
@@ -67,9 +69,15 @@ def _controls(snapshot: Snapshot) -> list[tuple[Element, str]]:
     found = [
         (element, role)
         for element in snapshot.elements(snapshot.root)
-        if (role := control_role(element)) and _is_usable(element, role)
+        if _may_be_control(element) and (role := control_role(element))
+        if _is_usable(element, role)
     ]
     return sorted(found, key=lambda control: control[1] == "link")
+
+
+def _may_be_control(element: Element) -> bool:
+    """A quick test, which most elements fail."""
+    return element.tag in _CONTROL_TAGS or not _CONTROL_ATTRIBUTES.isdisjoint(element.keys())
 
 
 def control_role(element: Element) -> str:

@@ -212,8 +212,8 @@ def _topics(page: Page) -> list[bytes]:
     return [
         bytes(
             (
-                8 * len(title.intersection(words)) // (len(title) or 1),
-                8 * len(description.intersection(words)) // (len(description) or 1),
+                8 * len(title.intersection(words)) // len(title) if title else 0,
+                8 * len(description.intersection(words)) // len(description) if description else 0,
             )
         )
         for words in page.words

@@ -1,15 +1,14 @@
 """The position that the schema walk has reached, in the data and in the page."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field, Source
 from django_browser_ops.reading.snapshot import Element
-from django_browser_ops.values.pointers import json_pointer
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """Where a value goes in the data, and where to look for it in the page."""
 
     pointer: str
@@ -22,10 +21,12 @@ class Place:
     # The pointer with * for each index, which a list's items share.
     pattern: str = ""
 
-    def property(self, shape: Shape, name: str, scope: Element) -> "Place":
-        tail, parent = json_pointer([name]), self.field(shape)
-        pointer, pattern = self.pointer + tail, self.pattern + tail
-        return Place(pointer, name, scope, parent, is_in_list=self.is_in_list, pattern=pattern)
+    def properties(self, shape: Shape, scope: Element) -> Iterator["Place"]:
+        """Yield the place of each of an object's properties."""
+        parent = self.field(shape)
+        for name, tail in shape.pointers.items():
+            pointer, pattern = self.pointer + tail, self.pattern + tail
+            yield Place(pointer, name, scope, parent, is_in_list=self.is_in_list, pattern=pattern)
 
     def item(self, shape: Shape, index: int, scope: Element, finder: Source) -> "Place":
         pointer, pattern = f"{self.pointer}/{index}", f"{self.pattern}/*"

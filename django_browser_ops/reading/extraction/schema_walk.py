@@ -62,8 +62,7 @@ class Walk:
     def fill(self, shapes: list[Shape], place: Place, *, required: bool) -> Found | None:
         """Return the value of the first shape that the page can fill."""
         self.lookups += 1
-        nullable = any(shape.type == "null" for shape in shapes)
-        needed = required and not nullable
+        needed = required and not any(shape.type == "null" for shape in shapes)
         partial, mismatch = None, None
         for shape in _candidates(shapes):
             try:
@@ -99,9 +98,9 @@ class Walk:
             return None
         scope = located.scopes[0] if located else place.scope
         result = Found({}, [])
-        for name, shapes in shape.properties.items():
-            child = place.property(shape, name, scope)
-            if found := self.fill(shapes, child, required=name in shape.required):
+        for child in place.properties(shape, scope):
+            name = child.name
+            if found := self.fill(shape.properties[name], child, required=name in shape.required):
                 result.value[name] = found.value
                 result.readings.extend(found.readings)
         return result

@@ -5,10 +5,12 @@ from functools import cached_property, reduce
 from itertools import islice, product
 from typing import Any
 
+from django_browser_ops.values.pointers import json_pointer
 from django_browser_ops.values.schema import merge_schemas
 
 # Unions inside allOf multiply, so the number of shapes is limited.
 MAX_SHAPES = 64
+MAX_DESCRIPTION = 300
 
 _URL_FORMATS = {"uri", "uri-reference", "iri", "iri-reference", "url"}
 _TYPES = {
@@ -38,8 +40,19 @@ class Shape:
         return {name: shapes_of(schema) for name, schema in named.items()}
 
     @cached_property
+    def pointers(self) -> dict[str, str]:
+        """The JSON pointer from an object to each of its properties."""
+        return {name: json_pointer([name]) for name in self.properties}
+
+    @cached_property
     def required(self) -> frozenset[str]:
         return frozenset(self.keywords.get("required", ()))
+
+    @cached_property
+    def wording(self) -> tuple[str, str]:
+        """The start of its title and of its description."""
+        title, description = (str(self.keywords.get(key, "")) for key in ("title", "description"))
+        return title[:MAX_DESCRIPTION], description[:MAX_DESCRIPTION]
 
     @property
     def is_selected(self) -> bool:

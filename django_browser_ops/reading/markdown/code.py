@@ -56,7 +56,7 @@ def fenced(
     if not code or _NOTEBOOK_PROMPT.fullmatch(code):
         return []
     fence = fence_for(code, shortest=3)
-    language = language_of(block) or language_of(parts[0])
+    language = language_of(block) or ("" if parts[0] is block else language_of(parts[0]))
     return [fence + language, *code.splitlines(), fence]
 
 

@@ -42,7 +42,7 @@ _ATTRIBUTES = (
 
 def language_of(block: Element) -> str:
     """Return the language that a code block or its wrappers name, or an empty string."""
-    own = [*islice(block.iter("code", "pre"), MAX_WRAPPERS), block]
+    own = dict.fromkeys([*islice(block.iter("code", "pre"), MAX_WRAPPERS), block])
     wrappers = [
         each
         for each in islice(block.iterancestors(), MAX_WRAPPERS)

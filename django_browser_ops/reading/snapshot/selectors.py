@@ -160,16 +160,15 @@ class SelectorWriter:
     def _segment(self, element: Element, parent: Element) -> str:
         if element not in self._segments:
             children = [child for child in parent if child.tag != tree.SLOTTED]
-            totals = Counter(child.tag for child in children)
-            seen: Counter[str] = Counter()
+            by_tag: dict[str, list[Element]] = {}
             for place, child in enumerate(children, 1):
-                tag = child.tag
-                seen[tag] += 1
-                if not _IDENTIFIER.fullmatch(tag):
-                    self._segments[child] = f":nth-child({place})"
+                if _IDENTIFIER.fullmatch(child.tag):
+                    by_tag.setdefault(child.tag, []).append(child)
                 else:
-                    suffix = f":nth-of-type({seen[tag]})" if totals[tag] > 1 else ""
-                    self._segments[child] = tag + suffix
+                    self._segments[child] = f":nth-child({place})"
+            for tag, alike in by_tag.items():
+                for place, child in enumerate(alike, 1):
+                    self._segments[child] = f"{tag}:nth-of-type({place})" if len(alike) > 1 else tag
         return self._segments[element]
 
 

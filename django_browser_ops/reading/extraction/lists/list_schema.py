@@ -1,5 +1,7 @@
 """Answers what a schema asks of a list and of its items."""
 
+from functools import lru_cache
+
 from django_browser_ops.reading.extraction.meaning.vocabulary import (
     MAX_LABEL,
     SAME_THING,
@@ -53,10 +55,15 @@ def url_kind(field: Field) -> str | None:
     """Return "image" or "url" if the field holds a URL, and None if it holds text."""
     if field.shape.type != "string":
         return None
-    words, concept = stems(field.name), concept_of(field)
-    if concept in ("image", "url"):
+    if (concept := concept_of(field)) in ("image", "url"):
         return concept
-    is_url = field.shape.is_url or bool(_URL_WORDS & {*words[-1:]})
+    return _url_kind_of_name(field.name, is_url=field.shape.is_url)
+
+
+@lru_cache(maxsize=1024)
+def _url_kind_of_name(name: str, *, is_url: bool) -> str | None:
+    words = stems(name)
+    is_url = is_url or bool(_URL_WORDS & {*words[-1:]})
     if _IMAGE_WORDS & set(words if is_url else words[-1:]):
         return "image"
     return "url" if is_url else None

@@ -134,9 +134,12 @@ class TableSource:
         elif kind == "url":
             # Links in other columns lead to other things, such as the author or the brand.
             cells = self._own_cells(cells, columns)
-        shown = (cell for cell in cells if cell is not None and self.snapshot.is_visible(cell))
-        readings = (self._cell(cell, field, kind) for cell in shown)
-        return next(filter(None, readings), None)
+        for cell in cells:
+            if cell is None or not self.snapshot.is_visible(cell):
+                continue
+            if reading := self._cell(cell, field, kind):
+                return reading
+        return None
 
     def _own_cells(self, cells: Cells, columns: dict[str, int]) -> Cells:
         named = [index for name, index in columns.items() if concept_named(name) == "name"]

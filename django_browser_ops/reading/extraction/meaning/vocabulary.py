@@ -9,7 +9,6 @@ from django_browser_ops.reading.extraction.source import Field
 
 # Longer text is a sentence, not a label.
 MAX_LABEL = 80
-MAX_DESCRIPTION = 300
 # From this score up, a label names the same thing as a field.
 SAME_THING = 0.7
 
@@ -37,7 +36,7 @@ def words_of(text: str) -> Words:
 
 def concept_of(field: Field) -> str | None:
     """Return the field's concept, which is a key of ``LABELS``, or None if it has none."""
-    return _concept(*_texts(field))
+    return _concept(field.name, *field.shape.wording)
 
 
 def concept_named(label: str) -> str | None:
@@ -57,12 +56,7 @@ def is_vague(label: str) -> bool:
 
 def label_score(field: Field, label: str) -> float:
     """Score from 0 to 1 how well a label names a field."""
-    return _score(*_texts(field), label) if len(label) <= MAX_LABEL else 0.0
-
-
-def _texts(field: Field) -> tuple[str, str, str]:
-    title, description = (field.shape.keywords.get(key, "") for key in ("title", "description"))
-    return field.name, str(title)[:MAX_DESCRIPTION], str(description)[:MAX_DESCRIPTION]
+    return _score(field.name, *field.shape.wording, label) if len(label) <= MAX_LABEL else 0.0
 
 
 @lru_cache(maxsize=1024)

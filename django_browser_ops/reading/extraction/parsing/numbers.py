@@ -17,6 +17,8 @@ from django_browser_ops.reading.notation.grammar import (
 MAX_DIGITS = 30
 
 _NUMBER = re.compile(rf"{NUMBER}|(?<![\w.,])[.,]\d+(?:[.,]\d+)*")
+# Most numbers are written like this, which means the same in every language.
+_PLAIN = re.compile(r"[$€£]?([0-9]{1,15}(?:\.[0-9]{1,2})?)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{2,3}\1)*\d{3}")
 _EXPONENT = re.compile(r"[-+]?\d{1,17}(?:\.\d{1,17})?[eE][-+]?\d{1,2}")
 # In these languages "mil" is a distance, not a thousand.
@@ -55,6 +57,8 @@ def read_exact_number(text: str, locale: str) -> float | int | str | None:
 
 
 def read_decimal(text: str, locale: str) -> Decimal | None:
+    if plain := _PLAIN.fullmatch(text):
+        return Decimal(plain[1])
     if _EXPONENT.fullmatch(text):
         return Decimal(text)
     text = _FOOTNOTES.sub("", plainly_spelled(text))

@@ -45,7 +45,7 @@ class StructuredSource:
         self._list_limit = ListLimit()
 
     def locate(self, field: Field) -> Sequence[Element] | None:
-        if field.shape.type != "array" or field.is_item:
+        if field.shape.type != "array" or field.is_item or self._is_blank:
             return None
         named = (list(entries_of(owner, field)) for owner in self._owners(field))
         listed = self._listed(field)
@@ -62,6 +62,8 @@ class StructuredSource:
         return list(items)
 
     def read(self, field: Field) -> Reading | None:
+        if self._is_blank:
+            return None
         if field.is_item:
             item = self._items.get(field.scope)
             value = value_of([item], field) if item else None
@@ -88,6 +90,11 @@ class StructuredSource:
     @cached_property
     def _things(self) -> list[Thing]:
         return self._load(self.page.snapshot)
+
+    @cached_property
+    def _is_blank(self) -> bool:
+        """Whether the page states nothing in this kind of data."""
+        return not any(thing.properties for thing in self._things)
 
     @cached_property
     def _subjects(self) -> list[Thing]:
