@@ -66,5 +66,6 @@ def size_of(text: str) -> int:
 
 def names_of(element: Element) -> str:
     """Return what the markup calls an element, and the address that it loads or posts to."""
-    attributes = dict(element.items())
-    return " ".join([element.tag, *[attributes.get(name, "")[:300] for name in _NAMING]])
+    present = element.keys()
+    values = [element.get(name, "")[:300] if name in present else "" for name in _NAMING]
+    return " ".join([element.tag, *values])
