@@ -19,10 +19,15 @@ class Extract(ReadingHandler):
     """Fills the request's schema, and keeps the evidence for each value."""
 
     needs = ("extract",)
+    purpose = "extracting"
     _filler: FieldFiller | None = None
 
+    @property
+    def calls_the_host(self) -> bool:
+        context = self.operation.context
+        return context.model is not None or bool(context.sources)
+
     def read(self, session: BudgetedSession) -> Findings:
-        session.spend_step("extracting")
         operation, schema = self.operation, self.operation.request.schema
         assert schema is not None
         found = self._extract(session, schema)

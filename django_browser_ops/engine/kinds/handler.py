@@ -1,13 +1,19 @@
 """What the engine asks of the handler of a kind of operation."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar
 
+from django_browser_ops.backends import Session
 from django_browser_ops.engine.budgeted_session import BudgetedSession
+from django_browser_ops.engine.large_pages import StillPage, for_a_reader
 from django_browser_ops.engine.records import Records
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.runtime.reader_processes import reader_pool
+from django_browser_ops.values.result_warnings import ResultWarning
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,9 +56,17 @@ class Handler(ABC):
 class ReadingHandler(Handler):
     """A handler that reads the page, and then captures the files that the request asks for."""
 
+    purpose: ClassVar[str]
+    """What the step of reading is called when the budget has none left for it."""
+
     def __init__(self, operation: LeasedOperation, records: Records) -> None:
         super().__init__(operation, records)
         self._untried = set(operation.request.capture)
+
+    @property
+    def calls_the_host(self) -> bool:
+        """Whether ``read`` uses the host's code or the records, which no reader process has."""
+        return False
 
     @abstractmethod
     def read(self, session: BudgetedSession) -> Findings:
@@ -60,7 +74,9 @@ class ReadingHandler(Handler):
 
     def run(self, session: BudgetedSession) -> Findings:
         session.check_content()
-        findings = self.read(session)
+        session.spend_step(self.purpose)
+        page = None if self.calls_the_host else session.large_page()
+        findings = self._read_large(page, session.current) if page else self.read(session)
         for kind in self.operation.request.capture:
             self._capture(session, kind)
         self.operation.switch.check()
@@ -71,7 +87,29 @@ class ReadingHandler(Handler):
             if kind in self._untried:
                 self._capture(session, kind)
 
+    def _read_large(self, page: StillPage, session: Session) -> Findings:
+        work = partial(_read_in_process, type(self), page, session, for_a_reader(self.operation))
+        findings, warnings = reader_pool.call(work, self.operation.switch)
+        for warning in warnings:
+            self.operation.warn(warning.code, warning.message)
+        return findings
+
     def _capture(self, session: BudgetedSession, kind: str) -> None:
         self._untried.discard(kind)
         session.spend_step(f"capturing the {kind}")
         session.capture(kind)
+
+
+def _read_in_process(
+    kind: type[ReadingHandler],
+    page: StillPage,
+    session: Session,
+    make_operation: Callable[[], LeasedOperation],
+) -> tuple[Findings, list[ResultWarning]]:
+    """Run a handler's ``read`` in a reader process, and return its findings and warnings."""
+    operation = make_operation()
+    no_records: Any = None  # Reading stores nothing.
+    findings = kind(operation, no_records).read(
+        BudgetedSession(page, session, operation, no_records)
+    )
+    return findings, operation.warnings

@@ -20,8 +20,9 @@ _FROM_NOSCRIPT = "The text is from the page's version for visitors without JavaS
 class Inspect(ReadingHandler):
     """Reads what a person sees on the page."""
 
+    purpose = "reading the page"
+
     def read(self, session: BudgetedSession) -> Findings:
-        session.spend_step("reading the page")
         operation, request = self.operation, self.operation.request
         snapshot, parts = session.read(), self._readable(session).expanded()
         headings: dict[int, Element] = {}

@@ -4,15 +4,13 @@ import contextlib
 import json
 import os
 import resource
-import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 from django_browser_ops.errors import UnsupportedContent
+from django_browser_ops.reading.interpreter import python_executable
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.hyphenation import join_hyphenated
 
@@ -41,7 +39,7 @@ def read_pdf(content: bytes, *, url: str, check: Callable[[], None]) -> Snapshot
 
 def _run_reader(file: int, check: Callable[[], None]) -> bytes:
     with subprocess.Popen(
-        [_python(), "-P", "-m", __name__],
+        [python_executable(), "-P", "-m", __name__],
         env={"PYTHONPATH": os.pathsep.join(sys.path)},
         stdin=file,
         stdout=subprocess.PIPE,
@@ -54,12 +52,6 @@ def _run_reader(file: int, check: Callable[[], None]) -> bytes:
                     return reader.communicate(timeout=0.05)[0]
         finally:
             reader.kill()
-
-
-def _python() -> str:
-    """Return this environment's interpreter. Under uWSGI, ``sys.executable`` is the server."""
-    name = f"python{sysconfig.get_python_version()}"
-    return shutil.which(name, path=Path(sys.exec_prefix, "bin")) or sys.executable
 
 
 def _main() -> None:
