@@ -1,5 +1,6 @@
 """Backends give the engine a browser. No other package imports Playwright or Stagehand."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,12 @@ __all__ = [
 
 # A web process only enqueues, and need not load a browser library.
 _LAZY = {"PlaywrightBackend": "playwright.backend", "StagehandBackend": "stagehand.backend"}
+
+
+def close_browser() -> None:
+    """Close this process's browser. If no operation has needed one, Playwright stays unloaded."""
+    if f"{__name__}.{_LAZY['PlaywrightBackend']}" in sys.modules:
+        __getattr__("PlaywrightBackend")().close()
 
 
 def __getattr__(name: str) -> Any:

@@ -17,6 +17,7 @@ from django_browser_ops.lifecycle.lease import Lease, acquire
 from django_browser_ops.models.backlog import next_of, waiting_actors
 from django_browser_ops.models.polled_queries import is_anything_reserved
 from django_browser_ops.runner.attempt import perform_leased
+from django_browser_ops.worker.team import Team
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,8 @@ class DatabaseSource:
     Only one idle thread polls at a time. The others wait for its lock.
     """
 
-    def __init__(self, stopping: threading.Event) -> None:
+    def __init__(self, stopping: threading.Event, team: Team | None = None) -> None:
+        self._team = team or Team(1)
         self._stopping = stopping
         self._polling = threading.Lock()
         self._slot_freed = threading.Event()
@@ -50,12 +52,15 @@ class DatabaseSource:
         with self._polling:
             schedule = pauses()
             while not self._stopping.is_set():
-                if self._slot_freed.wait(next(schedule)):
+                if self._slot_freed.wait(pause := next(schedule)):
                     self._slot_freed.clear()
                     schedule = pauses(shortest=PAUSE_AFTER_WORK)
                     next(schedule)
+                elif self._team.has_another_found_no_work(within=pause):
+                    continue
                 if not self._stopping.is_set() and (lease := self._take()):
                     return lease
+                self._team.report_no_work()
         return None
 
     @borrowed_connections()

@@ -1,14 +1,14 @@
-"""One warm browser, a thread for each operation at once, and the reaper beside them."""
+"""One worker process: a thread for each operation at once, and the reaper beside them."""
 
 import gc
 import logging
-import math
 import threading
 import time
 from collections.abc import Callable
 
 from django.db import connections
 
+from django_browser_ops.backends import close_browser
 from django_browser_ops.conf import conf
 from django_browser_ops.db.heartbeat_connections import heartbeat_pool
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
@@ -17,17 +17,17 @@ from django_browser_ops.db.transactions import (
     close_stale_connections,
     drop_connection,
 )
-from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.lease import worker_name
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models.backlog import next_of, waiting_actors
 from django_browser_ops.runner import attempt
-from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.dispatch import dispatch_lost
 from django_browser_ops.runner.reaper import fence_expired, reconcile_due, send_overdue_signals
+from django_browser_ops.worker.browser_check import check_browser
 from django_browser_ops.worker.database import DatabaseSource
 from django_browser_ops.worker.presence import stay_present
+from django_browser_ops.worker.team import Team
 
 logger = logging.getLogger(__name__)
 
@@ -44,12 +44,14 @@ class Worker:
     Args:
         concurrency: How many operations to run at once.
         burst: Whether to exit once no work is left.
+        team: The supervisor's workers, if this is one of them.
     """
 
-    def __init__(self, *, concurrency: int, burst: bool = False) -> None:
+    def __init__(self, *, concurrency: int, burst: bool = False, team: Team | None = None) -> None:
         self._concurrency = concurrency
         self._burst = burst
-        self._stop_requests = 0
+        self._team = team or Team(1)
+        self._signals = 0
         self._stopping = threading.Event()
         self._stopped = threading.Event()
 
@@ -58,11 +60,15 @@ class Worker:
 
         It takes no lock, so a signal handler may call it.
         """
-        self._stop_requests += 1
+        self._signals += 1
+
+    @property
+    def _stop_requests(self) -> int:
+        return max(self._signals, self._team.stop_requests)
 
     def run(self) -> None:
         release_connections()
-        self._warm_up()
+        check_browser()
         if self._burst:
             for duty in _REAPER_DUTIES:
                 _recover(duty)
@@ -80,6 +86,7 @@ class Worker:
         threads = [_start(self._keep_serving, serve) for _ in range(self._concurrency)]
         beside = [_start(self._keep_reaping, duty) for duty in _REAPER_DUTIES]
         beside.append(_start(stay_present, self._concurrency, self._stopped))
+        self._team.report_ready()
         logger.info("Worker %s is ready, for %d at once.", worker_name(), self._concurrency)
         try:
             while not self._stop_requests and not (self._burst and self._is_drained()):
@@ -88,23 +95,11 @@ class Worker:
             self._drain(threads)
             self._stopped.set()
             _join(beside)
-            default_backend().close()
-
-    def _warm_up(self) -> None:
-        try:
-            # Each spare tab is a process. More of them cost memory and add no throughput.
-            spares = math.ceil(self._concurrency / 4)
-            if not default_backend().warm(spares=spares).sandboxed:
-                logger.warning("Chromium runs without its sandbox. See `browserops doctor`.")
-        except BrowserOpsError as error:
-            # Without a factory every operation would fail. With one, the host may bring a backend.
-            if not conf.context_factory:
-                raise
-            logger.warning("%s", error)
+            close_browser()
 
     def _source(self) -> Callable[[], None]:
         if not conf.queue:
-            return DatabaseSource(self._stopping).serve
+            return DatabaseSource(self._stopping, self._team).serve
         from django_browser_ops.worker.queue import QueueSource  # django-rq needs settings.
 
         return QueueSource(conf.queue, self._stopping).serve
@@ -118,14 +113,15 @@ class Worker:
                 self._stopping.wait(1)
 
     def _keep_reaping(self, duty: Callable[[], int]) -> None:
-        pause = 0.0
+        # The workers of a team take turns, so that together they reap as often as one does.
+        interval = min(conf.lease_seconds / 8, LONGEST_REAP_INTERVAL)
+        pause = interval * self._team.number
         while not self._stopped.wait(pause):
             started = time.monotonic()
             _recover(duty)
             # With very many actors waiting, a pass is slow. It may take a tenth of the time.
             spent = time.monotonic() - started
-            interval = min(conf.lease_seconds / 8, LONGEST_REAP_INTERVAL)
-            pause = min(max(interval, spent * 10), conf.lease_seconds / 4)
+            pause = min(max(interval, spent * 10), conf.lease_seconds / 4) * self._team.size
         connections.close_all()
 
     @borrowed_connections()

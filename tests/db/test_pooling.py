@@ -16,7 +16,6 @@ from django_browser_ops.lifecycle import heartbeat
 from django_browser_ops.lifecycle.lease import Lease
 from django_browser_ops.management.browsing.batch import Batch
 from django_browser_ops.models import Operation
-from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.values.request import Request
 from tests.support import contexts
 from tests.support.operations import ACTOR, REQUEST, at_once, deliver, receiving, reserved
@@ -61,7 +60,6 @@ def together(pool, fake, configure, monkeypatch):
     configure(CONTEXT_FACTORY=f"{__name__}.querying_factory")
     monkeypatch.setattr(Lease, "is_held", watched)
     monkeypatch.setattr(heartbeat, "FENCE_CHECK_SECONDS", 0.05)
-    monkeypatch.setattr(default_backend(), "warm", lambda spares: SimpleNamespace(sandboxed=True))
     fake.before["navigate"] = meet
 
 

@@ -1,6 +1,5 @@
 import threading
 import time
-from types import SimpleNamespace
 
 import pytest
 from django.core.management import call_command
@@ -23,7 +22,7 @@ from tests.support.waiting import until
 
 @pytest.fixture(params=["database", "queue"])
 def either_dispatch(request, transactional_db, monkeypatch):
-    monkeypatch.setattr(default_backend(), "warm", lambda spares: SimpleNamespace(sandboxed=True))
+    monkeypatch.setattr(default_backend(), "warm", lambda spares: None)
     if request.param == "queue":
         request.getfixturevalue("queue")
 

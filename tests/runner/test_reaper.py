@@ -1,5 +1,4 @@
 import threading
-from types import SimpleNamespace
 
 import pytest
 from django.core.management import call_command
@@ -10,7 +9,6 @@ from django_browser_ops.backends import FakeBackend
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.errors import FencedOut
 from django_browser_ops.models import Operation
-from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.reaper import Reaped, reap
 from django_browser_ops.values.result import Result
 from django_browser_ops.worker.process import Worker
@@ -124,7 +122,6 @@ def test_the_command_frees_slots_and_queues_what_waits(queue, capsys):
 @pytest.mark.parametrize("slow", ["receiver", "backend"])
 def test_the_hosts_slow_code_does_not_delay_fencing(fake, configure, monkeypatch, slow):
     configure(LEASE_SECONDS=2)
-    monkeypatch.setattr(default_backend(), "warm", lambda spares: SimpleNamespace(sandboxed=True))
     worker, entered, over = Worker(concurrency=1), threading.Event(), threading.Event()
 
     def hang(**kwargs):

@@ -1,10 +1,9 @@
 """Finds a Chromium. Run as a module, it prints the browser's path or exits with status 1."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
-
-from playwright.sync_api import sync_playwright
 
 from django_browser_ops.errors import ProviderError
 
@@ -40,6 +39,17 @@ def find_executable(configured: str | None, *, playwrights_own: str) -> str:
     )
 
 
+def require_executable(configured: str | None) -> None:
+    """Raise if there is no browser. This loads no Playwright into the calling process."""
+    try:
+        find_executable(configured, playwrights_own="")
+    except ProviderError:
+        # Only Playwright knows where its own build is.
+        asking = [sys.executable, "-m", __name__]
+        if configured or subprocess.run(asking, capture_output=True, check=False).returncode:
+            raise
+
+
 def _shells_beside(full_build: str) -> list[str]:
     """Return the headless shells of Playwright's revision. Its API names only the full build."""
     for folder in Path(full_build).parents:
@@ -50,6 +60,8 @@ def _shells_beside(full_build: str) -> list[str]:
 
 
 if __name__ == "__main__":
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         own_build = playwright.chromium.executable_path
     try:

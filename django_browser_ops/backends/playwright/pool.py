@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import math
 from collections import deque
 
 from playwright.async_api import Error
@@ -18,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 MEMORY_CHECK_EVERY = 10
 PREPARE_SECONDS = 20
+TABS_PER_SPARE = 4
+"""Each spare tab is a process. More of them cost memory and add no throughput."""
 HEAD_START_SECONDS = 0.04
 """The delay before a spare tab is made, which would hold up the current tab's first request."""
 
@@ -146,7 +149,8 @@ class Pool:
             raise
         self._lent[tab] = browser
         # A process that runs a single operation should not pay for a spare.
-        spares = self.spares or min(browser.served - 1, 1)
+        wanted = min(browser.served - 1, math.ceil(browser.in_use / TABS_PER_SPARE))
+        spares = self.spares or wanted
         asyncio.get_running_loop().call_later(HEAD_START_SECONDS, browser.prepare, options, spares)
         return tab
 
