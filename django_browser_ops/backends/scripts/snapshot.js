@@ -4,7 +4,7 @@
 ({ maxNodes, maxChars, parts }) => {
   const MAX_DEPTH = 1000; // libxml2 refuses more than 2,048 levels.
   const MAX_ATTRIBUTE = 16384;
-  const [MIN_NOSCRIPT_PAGE, MAX_NOSCRIPT_PAGE] = [500, 1_000_000]; // As in from_html.py.
+  const [MIN_NOSCRIPT_PAGE, MAX_NOSCRIPT_PAGE] = [500, 1_000_000]; // As in serializing.py.
   const FAR = -999; // An offset that puts a box where no scrolling reaches it.
 
   const words = (list) => new Set(list.split(" "));

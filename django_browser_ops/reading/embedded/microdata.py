@@ -114,7 +114,6 @@ class _Reader:
             return None
         text = self.snapshot.text(element)
         self.left -= len(text) + sum(1 for _ in element.iter())
-        layout = self.snapshot.layout(element)
-        if not text or (layout and layout.struck) or element.tag in ("del", "s", "strike"):
+        if not text or tree.is_struck(element) or element.tag in ("del", "s", "strike"):
             return None
         return Value(text=text, element=element, is_for_machines=False)

@@ -94,7 +94,7 @@ class Page:
     def is_struck(self, element: Element) -> bool:
         if layout := self.snapshot.layout(element):
             return layout.struck
-        return any(
+        return tree.is_struck(element) or any(
             box.tag in ("del", "s", "strike") or "line-through" in box.get("style", "")
             for box in lineage(element, 4)
         )

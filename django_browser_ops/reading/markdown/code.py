@@ -116,6 +116,8 @@ def _lines(snapshot: Snapshot, box: Element, *, is_code: bool) -> list[Element]:
         return []
     if is_line or is_code:
         return lines
+    if first.tag == "pre":
+        return []
     # Blocks of code that only follow one another have lines of their own.
     texts = {line: "".join(_texts(snapshot, line)).strip() for line in lines}
     are_lines = all("\n" not in t and (not t or _is_styled_as_code(e)) for e, t in texts.items())

@@ -9,6 +9,7 @@ from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_DEPTH = 50
 MAX_NODES = 5000
+MAX_CHARS = 100_000
 
 # These libraries draw a formula with boxes or a picture, and keep MathML or TeX beside it.
 _TYPESET = {"katex", "MathJax", "MathJax_CHTML", "MathJax_SVG", "mwe-math-element"}
@@ -56,7 +57,8 @@ def formula(element: Element) -> str | None:
 def _source(element: Element) -> str:
     math = next(element.iter("math"), None)
     if math is None and (markup := element.get("data-mathml")):
-        math = parse_html(markup, max_nodes=MAX_NODES)[0].find(".//math")
+        parsed = parse_html(markup, max_nodes=MAX_NODES, max_chars=MAX_CHARS, is_page=False)
+        math = parsed.root.find(".//math")
     if math is None:
         return next(filter(None, (e.get("data-latex") for e in islice(element.iter(), 3))), "")
     for annotation in math.iter("annotation"):

@@ -143,7 +143,7 @@ class _Renderer:
 
     def _restyle(self, element: Element, tag: str) -> None:
         style = self.style
-        mark = "~~" if element.get(tree.LAYOUT, "").endswith("1") else _EMPHASIS.get(tag)
+        mark = "~~" if tree.is_struck(element) else _EMPHASIS.get(tag)
         if tag == "a" and (url := link_target(self.snapshot, element)):
             style = Style(url, style.emphasis, style.code)
         elif tag in _CODE:

@@ -10,7 +10,7 @@ from typing import cast
 from lxml import etree
 
 from django_browser_ops.reading.snapshot import tree
-from django_browser_ops.reading.snapshot.from_html import is_closed_details, is_hidden_by_markup
+from django_browser_ops.reading.snapshot.declared_styles import is_hidden_by_markup
 from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_WRAPPERS = 4
@@ -77,7 +77,7 @@ class _Search:
         return self.opened
 
     def _can_open(self, details: Element) -> bool:
-        is_closed = is_closed_details(details) and tree.is_visible(details)
+        is_closed = details.get("open") is None and tree.is_visible(details)
         return is_closed and not self._is_in_menu(details)
 
     def _open(self, outer: Element, panel: Element) -> Iterator[Element]:

@@ -5,7 +5,7 @@ from typing import cast
 from lxml import etree
 
 from django_browser_ops.reading.snapshot import tree
-from django_browser_ops.reading.snapshot.from_html import DEFAULT_FLOWS
+from django_browser_ops.reading.snapshot.boxes import default_flow
 from django_browser_ops.reading.snapshot.tree import Element
 
 _GENERATING = etree.XPath(f"descendant::*[@{tree.BEFORE} or @{tree.AFTER}]")
@@ -15,7 +15,7 @@ def show(element: Element) -> None:
     """Mark a collapsed element as visible. It has no layout, since it was never drawn."""
     element.attrib.pop(tree.HIDDEN, "")
     element.attrib.pop(tree.MUTE, "")
-    flow = element.get(tree.FLOW) or DEFAULT_FLOWS.get(element.tag)
+    flow = element.get(tree.FLOW) or default_flow(element.tag)
     if flow:
         # The gap between boxes in a line could not be measured, so each is set apart.
         element.set(tree.FLOW, "cell" if flow == "chip" else flow)

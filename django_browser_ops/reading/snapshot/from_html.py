@@ -1,32 +1,25 @@
-"""Build a snapshot's tree without a browser, from HTML's default styles."""
+"""Build a snapshot's tree without a browser, from HTML5's parser and the styles in the markup."""
 
 import re
-from itertools import dropwhile
+from time import thread_time
 
-from lxml import etree
+import ada_url
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-from django_browser_ops.reading.snapshot import tree
-from django_browser_ops.reading.snapshot.tree import Element
+from django_browser_ops.reading.snapshot.form_state import set_initial_state
+from django_browser_ops.reading.snapshot.from_browser import Assembly, SerializedFrame
+from django_browser_ops.reading.snapshot.parse_limits import parsable_start
+from django_browser_ops.reading.snapshot.serializing import MAX_ATTRIBUTE_CHARS, Serializer, escape
 from django_browser_ops.values.text import storable
 
-NOSCRIPT_PAGE_CHARS = range(500, 1_000_001)
+MAX_FRAME_DEPTH = 3
+MAX_FRAMES_CPU_SECONDS = 2
 
-_BLOCKS = """
-    address article aside blockquote body br caption center dd details dialog div dl dt fieldset
-    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav
-    ol option p pre search section summary table tbody tfoot thead tr ul
-"""
-DEFAULT_FLOWS = dict.fromkeys(_BLOCKS.split(), "block") | dict.fromkeys(
-    ("td", "th", "button", "select", "textarea"), "cell"
+_TAGS_FOR_EACH_NODE = (
+    3  # A start tag, an end tag, and some that are comments or only look like tags.
 )
-_EMPTIED = {"iframe", "noscript", "script", "style", "template"}
-_UNDISPLAYED = {"base", "datalist", "head", "link", "meta", "title"} | _EMPTIED
-_DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
-_KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre", re.IGNORECASE)
-_MONOSPACED = re.compile(r"mono|courier", re.IGNORECASE)
 _NOT_XML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_NAME = re.compile(r"[a-z][\w.-]*", re.ASCII)
 
 
 def decode_html(body: bytes, charset: str | None) -> str:
@@ -39,91 +32,61 @@ def xml_text(text: str) -> str:
     return _NOT_XML.sub(" ", storable(text))
 
 
-def parse_html(html: str, *, max_nodes: int) -> tuple[Element, bool]:
-    """Return the root element, and whether elements past ``max_nodes`` were cut."""
-    parser = etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
-    )
-    root = etree.fromstring(xml_text(html).encode() + b" ", parser)
-    if root is None:
-        return etree.Element("html"), False
-    _end_head_in_time(root)
-    noscripts = {each: _noscript_facts(each) for each in root.iter("noscript")}
-    for emptied in list(root.iter(*_EMPTIED)):
-        if "json" not in emptied.get("type", "").lower():
-            emptied.text = None
-        del emptied[:]
-    elements = list(root.iter())
-    for element in elements[:max_nodes]:
-        _annotate(element)
-    for noscript, facts in noscripts.items():
-        noscript.attrib.update(list(facts.items()))
-    for element in reversed(elements[max_nodes:]):
-        if (parent := element.getparent()) is not None:
-            parent.remove(element)
-    return root, len(elements) > max_nodes
+def parse_html(
+    html: str, *, url: str = "about:blank", max_nodes: int, max_chars: int, is_page: bool = True
+) -> Assembly:
+    """Return the tree of an HTML document, as a browser would give it if no script changed it.
+
+    Args:
+        html: The document.
+        url: The document's URL.
+        max_nodes: The number of elements after which it is cut off.
+        max_chars: The number of characters after which it is cut off.
+        is_page: Whether it is a whole page, which is worth a trial if it may be costly to parse.
+    """
+    page = Assembly(_Page(max_nodes, max_chars).serialize(html, url, depth=0 if is_page else 1))
+    set_initial_state(page.root)
+    return page
 
 
-def _noscript_facts(noscript: Element) -> dict[str, str]:
-    """Return what is kept of a ``<noscript>``'s content, as snapshot.js keeps it."""
-    facts = {}
-    if (image := noscript.find(".//img[@src]")) is not None:
-        facts[tree.IMAGE] = image.get("src", "")
-    if next(noscript.iterancestors("noscript"), None) is None:
-        inner = (etree.tostring(each, method="html", encoding="unicode") for each in noscript)
-        if len(markup := "".join(inner)) in NOSCRIPT_PAGE_CHARS:
-            facts[tree.MARKUP] = markup
-    return facts
+class _Page:
+    """Serializes a document and the frames whose markup it holds."""
+
+    def __init__(self, max_nodes: int, max_chars: int) -> None:
+        self.max_tags, self.max_chars = _TAGS_FOR_EACH_NODE * max_nodes, max_chars
+        self.serializer = Serializer(max_nodes=max_nodes, max_chars=max_chars)
+        self.frames_end: float | None = None
+
+    def serialize(self, html: str, url: str, depth: int) -> SerializedFrame:
+        whole = storable(html[: self.max_chars]).removeprefix("\ufeff")
+        kept = parsable_start(whole, max_tags=self.max_tags, may_try=not depth)
+        is_cut = len(html) > self.max_chars or len(kept) < len(whole)
+        document = LexborHTMLParser(kept, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
+        assert document.root is not None
+        xml, base = self.serializer.write(document.root), _base_url(document, url)
+        title = document.css_first("title:not(svg *)")
+        about = {"base": base, "title": title.text()[:MAX_ATTRIBUTE_CHARS] if title else ""}
+        frames = {}
+        for index, srcdoc in enumerate(self.serializer.frames):
+            if not self._has_room_for_frame(depth):
+                is_cut = True
+                break
+            frames[index] = self.serialize(srcdoc, base, depth + 1)
+        about["truncated"] = "true" if is_cut or self.serializer.truncated else "false"
+        header = " ".join(f'{name}="{escape(storable(value))}"' for name, value in about.items())
+        return SerializedFrame(f"<document {header}>{xml}</document>", frames)
+
+    def _has_room_for_frame(self, depth: int) -> bool:
+        self.frames_end = self.frames_end or thread_time() + MAX_FRAMES_CPU_SECONDS
+        has_time = thread_time() < self.frames_end
+        return depth < MAX_FRAME_DEPTH and has_time and not self.serializer.truncated
 
 
-def _end_head_in_time(root: Element) -> None:
-    """Move content out of the head. Without <body>, libxml2 leaves HTML5 elements there."""
-    head = root.find("head")
-    if head is None or not (content := list(dropwhile(lambda e: e.tag in _UNDISPLAYED, head))):
-        return
-    body = root.find("body")
-    if body is None:
-        body = etree.SubElement(root, "body")
-    content[-1].tail, body.text = (content[-1].tail or "") + (body.text or ""), None
-    body.extend([*content, *body])
-
-
-def _annotate(element: Element) -> None:
-    if not _NAME.fullmatch(element.tag):
-        element.tag = tree.UNNAMED
-    for name in [name for name in element.attrib if str(name).startswith("_")]:
-        del element.attrib[name]
-    if element.get("type", "").lower() == "password":
-        element.attrib.pop("value", "")
-    if flow := DEFAULT_FLOWS.get(element.tag):
-        element.set(tree.FLOW, flow)
-    if _KEEPS_SPACES.search(style := element.get("style", "")):
-        element.set(tree.SPACING, "code" if _MONOSPACED.search(style) else "lines")
-    if is_closed_details(element):
-        element.set(tree.MUTE, "")
-    if _is_undisplayed(element):
-        element.set(tree.HIDDEN, "none")
-
-
-def is_closed_details(element: Element) -> bool:
-    return element.tag == "details" and element.get("open") is None
-
-
-def is_hidden_by_markup(element: Element) -> bool:
-    """Return whether the element's own tag or attributes hide it."""
-    return (
-        element.tag in _UNDISPLAYED
-        or element.get("hidden") is not None
-        or (element.tag == "dialog" and element.get("open") is None)
-        or (element.tag == "input" and element.get("type", "").lower() == "hidden")
-        or bool(_DISPLAY_NONE.search(element.get("style", "")))
-    )
-
-
-def _is_undisplayed(element: Element) -> bool:
-    parent = element.getparent()
-    return (
-        is_hidden_by_markup(element)
-        or (parent is not None and not tree.is_visible(parent))
-        or (parent is not None and is_closed_details(parent) and element.tag != "summary")
-    )
+def _base_url(document: LexborHTMLParser, url: str) -> str:
+    if (base := document.css_first("base[href]")) is None:
+        return url
+    try:
+        joined = ada_url.join_url(url, base.attributes["href"] or "")
+    except ValueError:
+        return url
+    return url if joined.startswith(("data:", "javascript:")) else joined

@@ -94,14 +94,13 @@ class Snapshot:
         """Build a snapshot from HTML, with no browser, and so no scripts, style sheets or layout.
 
         Args:
-            html: The document. Anything past ``MAX_CHARS`` or ``MAX_NODES`` is cut off.
+            html: The document. Anything past ``MAX_CHARS`` or ``MAX_NODES`` is cut off, and so
+                is markup that would take the parser too much time or memory.
             url: The document's URL, against which its links are resolved.
         """
-        root, cut = parse_html(html[:MAX_CHARS], max_nodes=MAX_NODES)
-        base = root.find(".//base[@href]")
-        root.set(tree.URL, (base is not None and _join(url, base.get("href", ""))) or url)
-        title = root.findtext("head/title") or ""
-        return cls(root, url=url, title=title, truncated=cut or len(html) > MAX_CHARS)
+        page = parse_html(html, url=url, max_nodes=MAX_NODES, max_chars=MAX_CHARS)
+        title = page.document.get("title", "")
+        return cls(page.root, url=url, title=title, truncated=page.truncated, slotted=page.slotted)
 
     @classmethod
     def from_text(cls, text: str, *, url: str, title: str = "") -> Self:

@@ -29,6 +29,7 @@ FLOW = "_flow"  # "block", "cell", or "chip" for a box within a line. Absent on 
 SPACING = "_spacing"  # "lines" if its own text keeps line breaks, "code" if also monospaced.
 PINNED = "_pinned"  # It stays in place while the page scrolls.
 LAYOUT = "_layout"  # x, y, width, height, font size, bold, struck.
+STRUCK = "_struck"  # Its text is struck through. Set only where no browser gave a layout.
 MOVED = "_moved"  # Ancestors were left out: it is inside an <svg>, or past the depth limit.
 FRAME = "_frame"  # The index of its frame, whose root element becomes its child.
 HOST = "_host"  # The number of this shadow host.
@@ -47,6 +48,10 @@ FROM_PAGE = (BEFORE, AFTER, IMAGE, MARKUP)
 
 def is_visible(element: Element) -> bool:
     return element.get(HIDDEN) is None
+
+
+def is_struck(element: Element) -> bool:
+    return element.get(LAYOUT, "").endswith("1") or element.get(STRUCK) is not None
 
 
 def is_editable(element: Element) -> bool:

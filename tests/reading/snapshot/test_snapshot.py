@@ -64,7 +64,7 @@ def test_a_rendered_page_past_the_limit_is_cut_and_says_so(site, snapshot_of):
 
 
 def test_html_past_the_limit_is_cut_and_says_so(monkeypatch):
-    monkeypatch.setattr(snapshot_module, "MAX_NODES", 4)
+    monkeypatch.setattr(snapshot_module, "MAX_NODES", 5)
     snapshot = Snapshot.from_html("<p>a<p>b<p>c", url=URL)
     assert (snapshot.truncated, snapshot.text(snapshot.root)) == (True, "a b")
 

@@ -1,0 +1,104 @@
+"""Keeps from the HTML parser what would take it minutes or gigabytes.
+
+HTML's tree building takes quadratic time in the depth of nesting and in the number of attributes,
+and can copy each unclosed ``<b>`` into every paragraph that follows. The parser cannot be
+interrupted. So a page whose worst case is small is parsed at once, and any other is first tried in
+a process with limits.
+"""
+
+import logging
+import re
+import subprocess
+import sys
+from collections import Counter
+
+import regex
+
+logger = logging.getLogger(__name__)
+
+# Within each of these, the worst page takes about a second.
+CHEAP_TAGS = 20_000
+CHEAP_ATTRIBUTES = 25_000
+CHEAP_COPIED_BYTES = 256 * 2**20
+
+TRIAL_CPU_SECONDS = 3
+TRIAL_SECONDS = 30
+TRIAL_BYTES = 768 * 2**20
+
+_NODE_BYTES = 200
+_FORMATTING_TAGS = "a b big code em font i nobr s small strike strong tt u"
+_FORMATTING = {*_FORMATTING_TAGS.split()}
+# A tag as HTML's tokenizer reads it: the name, then each attribute. Once begun, it always matches.
+_TAG = regex.compile(
+    r"""</?([a-zA-Z][^\t\n\f\r />]*+)(?:[\t\n\f\r /]*+([^\t\n\f\r />][^\t\n\f\r />=]*+)"""
+    r"""(?:[\t\n\f\r ]*+=[\t\n\f\r ]*+(?:"[^"]*+"?|'[^']*+'?|[^\t\n\f\r >]*+))?+)"""
+    f"{{0,{CHEAP_ATTRIBUTES + 1}}}+"
+)
+_TRIAL = """
+import contextlib, resource, sys
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+limits = (resource.RLIMIT_CORE, resource.RLIMIT_CPU, resource.RLIMIT_AS)
+for limit, value in zip(limits, (0, *map(int, sys.argv[1:]))):
+    with contextlib.suppress(ValueError):  # The limit is lower already, or macOS has none.
+        resource.setrlimit(limit, (value, value))
+LexborHTMLParser(sys.stdin.buffer.read(), scripting=True, options=LexborDocumentOptions.WO_EVENTS)
+"""
+
+
+def parsable_start(html: str, *, max_tags: int, may_try: bool) -> str:
+    """Return the HTML if it can be parsed within the limits, or else a start of it that can.
+
+    Args:
+        html: The document.
+        max_tags: The number of tags after which the document is cut in any case.
+        may_try: Whether a process may be started to try the document.
+    """
+    if html.count("<") > max_tags and (start := re.match(f"(?:[^<]*+<){{{max_tags}}}", html)):
+        html = start[0][:-1]
+    if _is_cheap(html) or (may_try and _passes_trial(html)):
+        return html
+    while not _is_cheap(html := html[: len(html) // 2]):
+        pass
+    return html
+
+
+def _is_cheap(html: str) -> bool:
+    """Return whether parsing is certain to be cheap.
+
+    Only the parser knows what is a comment or a script, so all that looks like a tag is counted,
+    even inside another.
+    """
+    if (tags := html.count("<")) > CHEAP_TAGS:
+        return False
+    attributes, longest_link, unread = 0, 0, 4 * len(html)
+    formatting = Counter[tuple[str, int]]()
+    for tag in _TAG.finditer(html, overlapped=True):
+        text, name = tag.group(0, 1)
+        count = len(tag.starts(2)) if tag.lastindex == 2 else 0
+        attributes += count
+        unread -= len(text)
+        if attributes > CHEAP_ATTRIBUTES or unread < 0:
+            return False
+        if text[1] != "/" and name.lower() in _FORMATTING:
+            size = len(text) + _NODE_BYTES * (1 + count)
+            if name in "aA":
+                longest_link = max(longest_link, size)
+            else:
+                formatting[text, size] += 1
+    # At any tag, the parser may open again one link and up to three of each other formatting tag.
+    reopened = longest_link + sum(size * min(n, 3) for (_, size), n in formatting.items())
+    return tags * reopened <= CHEAP_COPIED_BYTES
+
+
+def _passes_trial(html: str) -> bool:
+    command = [sys.executable, "-P", "-c", _TRIAL, str(TRIAL_CPU_SECONDS), str(TRIAL_BYTES)]
+    try:
+        subprocess.run(
+            command, input=html.encode(), capture_output=True, timeout=TRIAL_SECONDS, check=True
+        )
+    except (OSError, subprocess.SubprocessError) as error:
+        reason = getattr(error, "returncode", type(error).__name__)
+        logger.warning("A page is cut short, since a trial of parsing it ended with %s.", reason)
+        return False
+    return True
