@@ -9,6 +9,7 @@ from django_browser_ops.reading.snapshot.tree import Element
 MAX_OVERLAY_NODES = 3000
 MAX_UNPINNED_CHARS = 1200
 
+_TELLING_ATTRIBUTES = {"class", "id", "role", tree.PINNED}
 _SUBJECT = re.compile(
     r"cookie|consent|gdpr|tracking technolog|personal data|your privacy|votre vie privée"
     r"|privatsphäre|einwillig|traceurs|ciasteczk|eväste|kakor|çerez|süti|куки|クッキー|쿠키",
@@ -41,9 +42,12 @@ def consent_overlays(snapshot: Snapshot) -> set[Element]:
 
 
 def _stands_over_page(element: Element) -> bool:
-    if element.get(tree.FLOW) is None or not tree.is_visible(element):
+    present = element.keys()
+    if tree.FLOW not in present or tree.HIDDEN in present:
         return False
     if element.tag in ("article", "body", "html", "main"):
+        return False
+    if element.tag != "dialog" and _TELLING_ATTRIBUTES.isdisjoint(present):
         return False
     names = f"{element.get('id', '')} {element.get('class', '')}".lower()
     # These tests are several times faster than the pattern, and nearly every element fails them.

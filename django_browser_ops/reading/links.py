@@ -17,7 +17,8 @@ def visible_links(
 ) -> list[dict[str, str]]:
     """Return each URL once, in rendered order, with the first text that a link to it has."""
     texts: dict[str, str] = {}
-    for element in snapshot.tagged("a", snapshot.root if within is None else within, skip):
+    root = snapshot.root if within is None else within
+    for element in snapshot.among(root.iterdescendants("a"), root, skip):
         if (url := link_target(snapshot, element)) and not texts.get(url):
             texts[url] = snapshot.text(element) or accessible_name(snapshot, element)
     return [{"text": text, "url": url} for url, text in texts.items()]

@@ -12,7 +12,11 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 def storable(text: str) -> str:
     """Return a page's text without NUL, and with U+FFFD for each lone surrogate."""
     text = text.replace("\x00", "")
-    return text if text.isascii() else _UNSTORABLE.sub("\ufffd", text)
+    try:
+        text.encode()  # Much faster than the pattern, and only a surrogate fails it.
+    except UnicodeEncodeError:
+        return _UNSTORABLE.sub("\ufffd", text)
+    return text
 
 
 def check_text(field: str, value: object, *, max_length: int, allow_blank: bool = False) -> str:

@@ -66,11 +66,12 @@ def candidate_actions(snapshot: Snapshot, instruction: str | None = None) -> lis
 
 
 def _controls(snapshot: Snapshot) -> list[tuple[Element, str]]:
+    """Return the usable controls with their roles, links last."""
+    root = snapshot.root
     found = [
         (element, role)
-        for element in snapshot.elements(snapshot.root)
-        if _may_be_control(element) and (role := control_role(element))
-        if _is_usable(element, role)
+        for element in snapshot.among(filter(_may_be_control, root.iterdescendants()), root)
+        if (role := control_role(element)) and _is_usable(element, role)
     ]
     return sorted(found, key=lambda control: control[1] == "link")
 

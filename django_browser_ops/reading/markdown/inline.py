@@ -46,6 +46,8 @@ def render_line(runs: list[Run]) -> str:
     (first, _), (last, ending) = runs[0], runs[-1]
     if len(runs) == 1 or (len(runs) == 2 and first.link and last == _PLAIN and ending.isspace()):
         line = collapse(_linked(runs[:1]))
+    elif not any(style.link or style.emphasis for style, _ in runs):
+        line = collapse(_literals(runs))
     else:
         parts: list[str] = []
         for _, group in groupby(runs, lambda run: run[0].link):

@@ -16,6 +16,7 @@ from django_browser_ops.reading.snapshot.tree import Element
 _HEADINGS = {tag: level for level, tag in enumerate(tree.HEADINGS, 1)}
 _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*", "del": "~~", "s": "~~", "strike": "~~"}
 _CODE = {"code", "kbd", "pre", "samp", "tt"}
+_STYLING_TAGS = {"a", *_EMPHASIS, *_CODE}
 _FORMULA_HOLDERS = {"div", "math", "mjx-container", "span"}
 # Most of a page is made of these, which are no table, checkbox or gutter unless they say so.
 _ORDINARY_TAGS = {"a", "b", "code", "dd", "div", "dt", "em", "i", "p", "span", "strong", "td"}
@@ -101,8 +102,10 @@ class _Renderer:
         elif tag == "rt" and not self.last_text.rstrip().endswith(("(", "（")):
             self.writer.add("(", self.style)
             self.pending.append(")")
-        self._restyle(element, tag)
-        is_ordinary = tag in _ORDINARY_TAGS and _SPECIAL_ATTRIBUTES.isdisjoint(element.keys())
+        attributes = element.keys()
+        if tag in _STYLING_TAGS or tree.LAYOUT in attributes:
+            self._restyle(element, tag)
+        is_ordinary = tag in _ORDINARY_TAGS and _SPECIAL_ATTRIBUTES.isdisjoint(attributes)
         if not is_ordinary and (tag in ("input", "label") or element.get("aria-checked")):
             self._checkbox(element)
         if tag in _FORMULA_HOLDERS and (formula := maths.formula(element)):

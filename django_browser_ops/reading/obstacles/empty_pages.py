@@ -2,6 +2,8 @@
 
 import re
 
+from lxml import etree
+
 from django_browser_ops.reading.obstacles.short_page import ShortPage, names_of
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
@@ -29,6 +31,7 @@ _NOTICE = re.compile(
     re.IGNORECASE,
 )
 _STAND_IN = re.compile(LOADING_NAME, re.IGNORECASE)
+_MAIN_ROLES = etree.XPath("descendant::*/@role[. = 'main']")
 _PICTURES = ("img", "svg", "canvas", "video", "embed", "object")
 
 
@@ -37,7 +40,7 @@ def is_empty(snapshot: Snapshot) -> bool:
 
     The menus around a main region are not content, since they remain when an app fails to start.
     """
-    has_main = bool(snapshot.root.xpath("boolean(.//main | .//*[@role='main'])"))
+    has_main = _has_main(snapshot.root)
     page = ShortPage.of(
         snapshot,
         max_bytes=MAX_NOTICE_BYTES,
@@ -48,6 +51,10 @@ def is_empty(snapshot: Snapshot) -> bool:
     return not any(_is_content(snapshot, element) for element in page.elements)
 
 
+def _has_main(root: Element) -> bool:
+    return root.find(".//main") is not None or bool(_MAIN_ROLES(root))
+
+
 def _is_menu(element: Element) -> bool:
     """Return whether an element is a menu, header or footer outside main, without a headline."""
     return element.tag in ("nav", "header", "footer") and not element.xpath(
@@ -56,6 +63,8 @@ def _is_menu(element: Element) -> bool:
 
 
 def _is_spinner_drawing(element: Element) -> bool:
+    if (element.text or "").strip():
+        return False
     is_named = _STAND_IN.search(names_of(element)) or tree.role_of(element) == "progressbar"
     return bool(is_named) and not any(text.strip() for text in element.itertext())
 

@@ -1,6 +1,6 @@
 """A page as it was rendered at one moment, which can be read without the browser."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
@@ -68,6 +68,7 @@ class Snapshot:
         self._base = root.get(tree.URL, url)
         self._join = cache(_join)
         self._selectors = selectors.SelectorWriter(root)
+        self._has_shadows = next(root.iter(tree.SHADOW), None) is not None
         self._has_frames = any(len(owner) for owner in root.iter(*tree.FRAMES))
 
     @classmethod
@@ -171,8 +172,9 @@ class Snapshot:
         found: list[Element | str] = [text if legible else " "] if text else []
         if not len(element):
             return found
-        for child in _shown_children(element):
-            shown = self._slotted.get(child, child)
+        has_shadows = self._has_shadows
+        for child in _shown_children(element) if has_shadows else _children(element):
+            shown = self._slotted.get(child, child) if has_shadows else child
             if (hidden := shown.get(tree.HIDDEN)) is None:
                 found.append(shown)
             elif hidden == "unseen" and shown.get(tree.FLOW):
@@ -221,20 +223,22 @@ class Snapshot:
                 if shown.get(tree.HIDDEN) is None and shown not in skip:
                     pending.append(shown)
 
-    def tagged(self, tag: str, element: Element, skip: Container[Element]) -> Iterator[Element]:
-        """Yield those of ``elements`` that have a tag, without visiting the others if it can.
+    def among(
+        self, candidates: Iterable[Element], element: Element, skip: Container[Element] = ()
+    ) -> Iterator[Element]:
+        """Yield those of ``elements`` that are candidates, without visiting the others if it can.
 
         Args:
-            tag: The tag's name.
+            candidates: Descendants of the element, in the order of the markup.
             element: The element whose descendants are yielded.
             skip: Elements to leave out, with their descendants.
         """
-        if next(self.root.iter(tree.SHADOW), None) is not None:
+        if self._has_shadows:
             # Only a shadow root makes the rendered order differ from the tree's.
-            yield from (each for each in self.elements(element, skip) if each.tag == tag)
+            yield from filter(set(candidates).__contains__, self.elements(element, skip))
             return
         is_reached: dict[Element | None, bool] = {element: True, None: False}
-        for found in element.iterdescendants(tag):
+        for found in candidates:
             path: list[Element] = []
             outer: Element | None = found
             while outer is not None and outer not in is_reached:
@@ -288,8 +292,10 @@ class Snapshot:
 
 def _shown_children(element: Element) -> list[Element]:
     """Return an element's children, or only its shadow tree if it is a shadow host."""
-    if element.get(tree.HOST):
-        return [element[-1]]
+    return [element[-1]] if element.get(tree.HOST) else _children(element)
+
+
+def _children(element: Element) -> list[Element]:
     # A slice is faster than lxml's iterator.
     return element[:]  # type: ignore[index, return-value]  # The stubs know no slices.
 

@@ -78,5 +78,5 @@ def test_html_without_a_body_tag_keeps_its_content_in_order():
 def test_elements_with_a_tag_are_those_that_a_walk_reaches():
     html = "<a>1</a><p hidden><a>2</a></p><nav><b><a>3</a></b></nav><b><a>4</a><a hidden>5</a></b>"
     snapshot = Snapshot.from_html(html, url="https://shop.test/")
-    found = snapshot.tagged("a", snapshot.root, set(snapshot.select("nav")))
+    found = snapshot.among(snapshot.root.iter("a"), snapshot.root, set(snapshot.select("nav")))
     assert [link.text for link in found] == ["1", "4"]
