@@ -68,7 +68,7 @@ class Redactor:
 
         Local storage may hold a word such as "markdown", which must survive as a key.
         """
-        return key if _OWN_KEY.fullmatch(key) else self.text(key)
+        return key if self._secrets and _OWN_KEY.fullmatch(key) else self.text(key)
 
 
 def _forms(secret: str) -> set[str]:

@@ -93,8 +93,10 @@ class _Place:
 def _trim_lists(root: _Place, excess: int) -> None:
     """Drop list items, from outer lists first so that the items which stay are whole."""
     level = list(root.outer_lists())
-    while level and excess > 0:
+    while level:
         excess = drop_items([(place.value, place.minimum("minItems")) for place in level], excess)
+        if excess <= 0:
+            return
         level = [one for place in level for item in place.children() for one in item.outer_lists()]
 
 

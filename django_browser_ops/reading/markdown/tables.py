@@ -11,6 +11,7 @@ MAX_REPEATED_CHARS = 200
 MAX_INNER_NODES = 200
 
 _CELL_ROLES = {"cell", "columnheader", "gridcell", "rowheader"}
+_SPANS = {"aria-colspan", "aria-rowspan", "colspan", "rowspan"}
 _PAGE_PARTS = ("table", "pre", "h1", "h2", "blockquote", "iframe")
 
 
@@ -82,6 +83,9 @@ def _grid(rows: list[list[Element]], render: Callable[[Element], str]) -> Iterat
             while len(row) in above:
                 row.append(above[len(row)])
             text = render(cell).replace("|", r"\|")
+            if not may_span(cell):
+                row.append(text)
+                continue
             width = min(span_of(cell, "colspan"), MAX_SPANNED_COLUMNS - len(row))
             height = span_of(cell, "rowspan") or len(rows)
             for part in [text, *[""] * (width - 1)]:
@@ -94,6 +98,10 @@ def _grid(rows: list[list[Element]], render: Callable[[Element], str]) -> Iterat
 
 def _section_of(cell: Element) -> Element | None:
     return next(cell.iterancestors("thead", "tbody", "tfoot"), None)
+
+
+def may_span(cell: Element) -> bool:
+    return not _SPANS.isdisjoint(cell.keys())
 
 
 def span_of(cell: Element, name: str) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile, zip_longest
 
-from django_browser_ops.reading.markdown.tables import data_rows, is_row, span_of
+from django_browser_ops.reading.markdown.tables import data_rows, is_row, may_span, span_of
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 MAX_COLUMNS = 200
@@ -81,6 +81,9 @@ def _spread(rows: list[list[Element]]) -> Iterator[Cells]:
         if (parent := _section(_row_of(cells))) is not section:
             hanging, section = {}, parent
         hanging = {column: held for column, held in hanging.items() if held[0] >= number}
+        if not hanging and not any(map(may_span, cells)):
+            yield list(cells[:MAX_COLUMNS])
+            continue
         column = 0
         for cell in cells:
             while column in hanging:

@@ -28,8 +28,9 @@ class StaleMarkupSource:
         return None
 
     def read(self, field: Field) -> Reading | None:
-        concept = concept_of(qualified(field))
-        if field.scope is not self.root or concept not in ("price", "currency"):
+        if field.scope is not self.root:
+            return None
+        if (concept := concept_of(qualified(field))) not in ("price", "currency"):
             return None
         reading = self.shown.read(field) if self._is_stale else None
         # A bare "$" says less than the embedded code, and does not contradict it.
