@@ -58,7 +58,8 @@ class SelectorSource:
         )
 
     def _written_url(self, element: Element, text: str) -> str | None:
-        written = (element.get(name, "").strip() for name in sorted(_URL_ATTRIBUTES))
+        names = sorted(_URL_ATTRIBUTES.intersection(element.keys()))
+        written = (element.get(name, "").strip() for name in names)
         return next((u for u in written if u and self.snapshot.absolute(u, element) == text), None)
 
     def _matches(self, field: Field) -> tuple[list[Element], list[Element]]:

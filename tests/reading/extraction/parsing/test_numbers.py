@@ -72,3 +72,9 @@ def test_an_integer_is_never_rounded():
     assert read_integer("In stock (22 available)", "") == 22
     assert read_integer("3.00", "") == 3
     assert read_integer("3.5", "") is None
+
+
+@pytest.mark.parametrize("locale", ["", "en", "de", "fr", "ja"])
+def test_a_plain_number_means_the_same_in_every_language(locale):
+    texts = ["0", "007", "$1234", "€12.5", "£0.99"]
+    assert [read_number(text, locale) for text in texts] == [0, 7, 1234, 12.5, 0.99]
