@@ -65,7 +65,7 @@ class Inherited(NamedTuple):
     in_pre: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Box:
     """An element's annotations, as XML, and what the writer needs to choose among them."""
 
@@ -76,6 +76,8 @@ class Box:
     edge: Edge
     is_legible: bool
     is_shown: bool  # It is seen even without text.
+    in_drawing: bool
+    is_shape: bool  # It is a part of a drawing, of which only the texts are kept.
     is_code: bool
     is_unselectable: bool
 
@@ -125,6 +127,8 @@ def box_of(tag: str, declared: Declarations, parent: Inherited) -> Box:
         edge=Edge.NOTHING if hidden else _edge(tag, style, parent, flow),
         is_legible=not (hidden or is_mute),
         is_shown=is_shown,
+        in_drawing=own.in_drawing,
+        is_shape=parent.in_drawing and own.in_drawing,
         is_code=is_code and not hidden,
         is_unselectable=style.get("user-select") == "none",
     )

@@ -10,7 +10,12 @@ from w3lib.encoding import html_to_unicode
 from django_browser_ops.reading.snapshot.form_state import set_initial_state
 from django_browser_ops.reading.snapshot.from_browser import Assembly, SerializedFrame
 from django_browser_ops.reading.snapshot.parse_limits import parsable_start
-from django_browser_ops.reading.snapshot.serializing import MAX_ATTRIBUTE_CHARS, Serializer, escape
+from django_browser_ops.reading.snapshot.serializing import (
+    MAX_ATTRIBUTE_CHARS,
+    Serializer,
+    escape,
+    well_formed,
+)
 from django_browser_ops.values.text import storable
 
 MAX_FRAME_DEPTH = 3
@@ -74,7 +79,7 @@ class _Page:
             frames[index] = self.serialize(srcdoc, base, depth + 1)
         about["truncated"] = "true" if is_cut or self.serializer.truncated else "false"
         header = " ".join(f'{name}="{escape(storable(value))}"' for name, value in about.items())
-        return SerializedFrame(f"<document {header}>{xml}</document>", frames)
+        return SerializedFrame(well_formed(f"<document {header}>{xml}</document>"), frames)
 
     def _has_room_for_frame(self, depth: int) -> bool:
         self.frames_end = self.frames_end or thread_time() + MAX_FRAMES_CPU_SECONDS

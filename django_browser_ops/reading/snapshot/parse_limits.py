@@ -12,8 +12,6 @@ import subprocess
 import sys
 from collections import Counter
 
-import regex
-
 logger = logging.getLogger(__name__)
 
 # Within each of these, the worst page takes about a second.
@@ -26,13 +24,16 @@ TRIAL_SECONDS = 30
 TRIAL_BYTES = 768 * 2**20
 
 _NODE_BYTES = 200
-_FORMATTING_TAGS = "a b big code em font i nobr s small strike strong tt u"
+_FORMATTING_TAGS = "b big code em font i nobr s small strike strong tt u"
 _FORMATTING = {*_FORMATTING_TAGS.split()}
-# A tag as HTML's tokenizer reads it: the name, then each attribute. Once begun, it always matches.
-_TAG = regex.compile(
-    r"""</?([a-zA-Z][^\t\n\f\r />]*+)(?:[\t\n\f\r /]*+([^\t\n\f\r />][^\t\n\f\r />=]*+)"""
-    r"""(?:[\t\n\f\r ]*+=[\t\n\f\r ]*+(?:"[^"]*+"?|'[^']*+'?|[^\t\n\f\r >]*+))?+)"""
-    f"{{0,{CHEAP_ATTRIBUTES + 1}}}+"
+# Attributes and tags as HTML's tokenizer reads them. Once begun, a tag always matches.
+_ATTRIBUTE = re.compile(
+    r"""[\t\n\f\r /]*+[^\t\n\f\r />][^\t\n\f\r />=]*+"""
+    r"""(?:[\t\n\f\r ]*+=[\t\n\f\r ]*+(?:"[^"]*+"?|'[^']*+'?|[^\t\n\f\r >]*+))?+"""
+)
+_TAG_WITH_ATTRIBUTES = re.compile(
+    r"<(?!/?[a-z0-9]{1,20}+>)(?=(/?[a-zA-Z][^\t\n\f\r />]*+)"
+    rf"((?:{_ATTRIBUTE.pattern}){{0,{CHEAP_ATTRIBUTES + 1}}}+))"
 )
 _TRIAL = """
 import contextlib, resource, sys
@@ -71,24 +72,21 @@ def _is_cheap(html: str) -> bool:
     """
     if (tags := html.count("<")) > CHEAP_TAGS:
         return False
-    attributes, longest_link, unread = 0, 0, 4 * len(html)
-    formatting = Counter[tuple[str, int]]()
-    for tag in _TAG.finditer(html, overlapped=True):
-        text, name = tag.group(0, 1)
-        count = len(tag.starts(2)) if tag.lastindex == 2 else 0
-        attributes += count
-        unread -= len(text)
-        if attributes > CHEAP_ATTRIBUTES or unread < 0:
+    found, unread = [], 4 * len(html)
+    for tag in _TAG_WITH_ATTRIBUTES.finditer(html):
+        found.append(tag.groups())
+        if (unread := unread - (tag.end(2) - tag.start())) < 0:
             return False
-        if text[1] != "/" and name.lower() in _FORMATTING:
-            size = len(text) + _NODE_BYTES * (1 + count)
-            if name in "aA":
-                longest_link = max(longest_link, size)
-            else:
-                formatting[text, size] += 1
     # At any tag, the parser may open again one link and up to three of each other formatting tag.
-    reopened = longest_link + sum(size * min(n, 3) for (_, size), n in formatting.items())
-    return tags * reopened <= CHEAP_COPIED_BYTES
+    attributes, link, formatting = 0, _NODE_BYTES, 3 * _NODE_BYTES * len(_FORMATTING)
+    for (name, markup), times in Counter(found).items():
+        count = len(_ATTRIBUTE.findall(markup))
+        attributes += count * times
+        if (name := name.lower()) == "a":
+            link = max(link, len(markup) + _NODE_BYTES * (1 + count))
+        elif name in _FORMATTING:
+            formatting += (len(markup) + _NODE_BYTES * (1 + count)) * min(times, 3)
+    return attributes <= CHEAP_ATTRIBUTES and tags * (link + formatting) <= CHEAP_COPIED_BYTES
 
 
 def _passes_trial(html: str) -> bool:

@@ -27,20 +27,23 @@ NOSCRIPT_PAGE_CHARS = range(500, 1_000_001)
 _EMPTIED = {"frame", "iframe", "noembed", "noframes", "noscript", "script", "style", "template"}
 _CODE_PARTS = {"code", "div", "span", "td"}
 _NAME = re.compile(r"[a-z][\w.-]{0,99}", re.ASCII)
-_IN_TEXT = re.compile("[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]")
-_IN_VALUE = re.compile('[&<"\x00-\x1f\ufffe\uffff]')
-_ENTITIES = {c: f"&#{ord(c)};" for c in '&<>"\t\n\r'} | {"\f": " ", "\v": " "}
+_FEEDS_TO_SPACES = bytes.maketrans(b"\f\v", b"  ")
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\v\f\r"))
 _IMAGE = re.compile(r"""<img\b[^<>]*?\ssrc=(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
+_NO_EDGE, _LINE_BREAK = Edge.NOTHING, Edge.LINE_BREAK  # Looking up a member is slow.
 _CLINGS_LEFT, _CLINGS_RIGHT = ".,;:!?)]}%’”", "([{‘“"
 
 
 def escape(value: str) -> str:
-    """Return text as the value of an XML attribute, without the characters that XML refuses."""
-    return _IN_VALUE.sub(_entity, value)
+    """Return text as the value of an XML attribute."""
+    value = value.replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
+    return value.replace("\n", "&#10;").replace("\t", "&#9;").replace("\r", "&#13;")
 
 
-def _entity(found: re.Match[str]) -> str:
-    return _ENTITIES.get(found[0], "")
+def well_formed(xml: str) -> str:
+    """Return XML without the characters that it may not hold."""
+    xml = xml.encode().translate(_FEEDS_TO_SPACES, _CONTROLS).decode()
+    return xml.replace("\ufffe", "").replace("\uffff", "")
 
 
 class Serializer:
@@ -57,16 +60,17 @@ class Serializer:
         self._nodes_left, self._chars_left = max_nodes, max_chars
         self._declarations = cache(declared_styles.declarations)
         self._names: dict[str, tuple[str, str]] = {}
-        self._attribute_names: dict[str, bool] = {}
+        self._attribute_names: set[str] = set()
+        self._boxes: dict[tuple[str, str, Box], Box] = {}
 
     def write(self, root: LexborNode) -> str:
-        """Return the XML of a document's root element."""
+        """Return the XML of a document's root element, which is yet to be made ``well_formed``."""
         self.frames = []
         self._out: list[str] = []
         has_shadows = root.css_first("template[shadowrootmode]") is not None
         self._shadows = ShadowRoots() if has_shadows else None
         self._previous = ""  # The last text that can be read.
-        self._edge = Edge.NOTHING  # The widest edge since then.
+        self._edge = _NO_EDGE  # The widest edge since then.
         self._seen = 0  # The number of texts, pictures and controls that can be seen.
         self._walk(root)
         return "".join(self._out)
@@ -97,8 +101,8 @@ class Serializer:
                 seen = self._seen
                 box, start, content = self._open(node, tag, box)
                 nodes = iter(content)
-                if box.inherited.in_drawing and tag != "svg":
-                    place, end = 0, ""  # Of a drawing, only the texts are kept.
+                if box.is_shape:
+                    place, end = 0, ""
                 else:
                     out += (f"<{written}{start}", box.marks, ">")
                     place, end = len(out) - 2, f"</{written}>"
@@ -127,17 +131,17 @@ class Serializer:
         self, node: LexborNode, tag: str, parent: Box
     ) -> tuple[Box, str, Iterable[LexborNode]]:
         """Return an element's box, its attributes as XML, and the nodes to write inside it."""
-        attributes, inherited = node.attributes, parent.inherited
-        style = ""
+        attributes, style = node.attributes, ""
         if tag in STYLED_BY_ATTRIBUTES or not STYLING_ATTRIBUTES.isdisjoint(attributes):
             style = declared_styles.style_of(tag, attributes)[:MAX_ATTRIBUTE_CHARS]
-        if inherited.in_drawing and attributes.get("display") == "none":
+        if (parent.in_drawing and attributes.get("display") == "none") or (
+            self._shadows and self._shadows.is_unslotted(node)
+        ):
             style = "display:none"
-        if self._shadows and self._shadows.is_unslotted(node):
-            style = "display:none"
-        box = box_of(tag, self._declarations(style) if style else (), inherited)
-        is_shape = box.inherited.in_drawing and tag != "svg"
-        start = self._attributes(attributes) if attributes and not is_shape else ""
+        if (box := self._boxes.get((tag, style, parent))) is None:
+            box = box_of(tag, self._declarations(style), parent.inherited)
+            self._boxes[tag, style, parent] = box
+        start = self._attributes(attributes) if attributes and not box.is_shape else ""
         content: Iterable[LexborNode]
         if self._shadows:
             marks, content = self._shadows.visit(node, tag)
@@ -152,21 +156,25 @@ class Serializer:
         if box.edge > self._edge:
             self._edge = box.edge
         self._seen += box.is_shown
-        self._nodes_left -= not is_shape
+        self._nodes_left -= not box.is_shape
         self._chars_left -= len(start) + 1
         return box, start, content
 
     def _attributes(self, attributes: Attributes) -> str:
-        written, is_valid = "", self._attribute_names
-        for name, value in islice(attributes.items(), MAX_ATTRIBUTES):
-            if name not in is_valid:
-                is_valid[name] = bool(_NAME.fullmatch(name)) and not name.startswith("xml")
-            if not is_valid[name]:
-                continue
+        if len(attributes) > MAX_ATTRIBUTES:
+            attributes = dict(islice(attributes.items(), MAX_ATTRIBUTES))
+        written, valid = "", self._attribute_names
+        for name, value in attributes.items():
+            if name not in valid:
+                if name.startswith("xml") or not _NAME.fullmatch(name):
+                    continue
+                valid.add(name)
             if not value:
                 written += f' {name}=""'
             elif len(value) <= MAX_ATTRIBUTE_CHARS:
-                written += f' {name}="{escape(value) if _IN_VALUE.search(value) else value}"'
+                if "&" in value or "<" in value or '"' in value or not value.isprintable():
+                    value = escape(value)
+                written += f' {name}="{value}"'
         return written
 
     def _summary(self, node: LexborNode, tag: str, box: Box) -> str:
@@ -185,9 +193,9 @@ class Serializer:
         return marks
 
     def _write_text(self, text: str, box: Box, place: int) -> None:
-        if box.inherited.in_drawing or not text:
+        if box.in_drawing:
             return
-        if not text.isspace():
+        if text and not text.isspace():
             if place:
                 self._out[place] = box.text_marks
                 if box.is_code and box.is_unselectable and text.strip().isdigit():
@@ -199,16 +207,18 @@ class Serializer:
                     and _stand_apart(self._previous, self._edge, text)
                 ):
                     text = f" {text}"
-                self._previous, self._edge = text, Edge.NOTHING
+                self._previous, self._edge = text, _NO_EDGE
                 self._seen += 1
         elif box.is_legible:
             self._previous = ""
-        self._out.append(_IN_TEXT.sub(_entity, text) if _IN_TEXT.search(text) else text)
+        if "&" in text or "<" in text or ">" in text:
+            text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        self._out.append(text)
 
 
 def _stand_apart(before: str, edge: Edge, after: str) -> bool:
     """Return whether two texts of one line, with no space between them, are separate words."""
-    if edge is Edge.LINE_BREAK or not before or before[-1].isspace() or after[0].isspace():
+    if edge is _LINE_BREAK or not before or before[-1].isspace() or after[0].isspace():
         return False
     if after[0] in _CLINGS_LEFT or before[-1] in _CLINGS_RIGHT:
         return False
