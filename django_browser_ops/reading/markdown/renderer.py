@@ -103,7 +103,7 @@ class _Renderer:
             self.writer.add("(", self.style)
             self.pending.append(")")
         attributes = element.keys()
-        if tag in _STYLING_TAGS or tree.LAYOUT in attributes:
+        if tag in _STYLING_TAGS or tree.LAYOUT in attributes or tree.STRUCK in attributes:
             self._restyle(element, tag)
         is_ordinary = tag in _ORDINARY_TAGS and _SPECIAL_ATTRIBUTES.isdisjoint(attributes)
         if not is_ordinary and (tag in ("input", "label") or element.get("aria-checked")):
