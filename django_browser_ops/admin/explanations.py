@@ -34,7 +34,7 @@ ADVICE = {
     "APPROVAL_STALE": "The page is no longer what was approved. The actions must be proposed anew.",
 }
 WARNING_ADVICE = {
-    "EMPTY_PAGE": "Try the URL with a screenshot. If its content comes late, add wait_for.",
+    "EMPTY_PAGE": "Try it in a browser, with a screenshot. If content comes late, add wait_for.",
     "NOT_SETTLED": "If something is missing, add wait_for with a selector for it.",
     "RESOURCE_REFUSED": "If the page needs that host, change the policy as the message says.",
     "FIELD_MISSING": "Correct the selector, unless this page really lacks the value.",

@@ -7,6 +7,7 @@ from django import forms
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.arguments import parse_selectors
+from django_browser_ops.values.request import Request
 from django_browser_ops.values.schema import MAX_CHARACTERS, parse_schema
 from django_browser_ops.values.urls import MAX_URL_LENGTH, complete_url, parse_url
 
@@ -30,6 +31,12 @@ class TryForm(forms.Form):
         required=False,
         widget=forms.TextInput({"class": "vTextField"}),
         help_text="CSS selectors of parts to leave out: nav, .comments",
+    )
+    browser = forms.ChoiceField(
+        label="Use a browser",
+        required=False,
+        choices=[("browser", "Always"), ("auto", "If the page needs one"), ("never", "Never")],
+        help_text="Plain HTML is faster, but runs no scripts. A screenshot needs a browser.",
     )
     screenshot = forms.BooleanField(label="Take a screenshot", required=False, initial=True)
     html = forms.BooleanField(label="Keep the HTML", required=False)
@@ -68,6 +75,13 @@ class TryForm(forms.Form):
         except (ValueError, RecursionError) as error:
             raise forms.ValidationError(f"This is not JSON: {error}.") from None
 
+    def clean(self) -> None:
+        if not self.errors:
+            try:
+                Request.parse(**self.arguments())
+            except InvalidInput as error:
+                raise forms.ValidationError(error.message) from None
+
     def arguments(self) -> dict[str, Any]:
         """Return the cleaned data as arguments of ``enqueue``."""
         data = self.cleaned_data
@@ -76,6 +90,7 @@ class TryForm(forms.Form):
             "url": data["url"],
             "schema": data["schema"],
             "content": "main" if data["main"] else "page",
+            "render": data["browser"] or "browser",
             "only": data["only"],
             "without": data["without"],
             "capture": [kind for kind in ("screenshot", "html", "responses") if data[kind]],

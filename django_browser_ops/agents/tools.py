@@ -18,9 +18,10 @@ from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
 from django_browser_ops.values.action import Action
+from django_browser_ops.values.arguments import one_of
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.request import KINDS, Request
+from django_browser_ops.values.request import KINDS, RENDERS, Request
 from django_browser_ops.values.result import ErrorDetail
 from django_browser_ops.values.schema import parse_schema
 from django_browser_ops.values.text import check_text, parse_uuid
@@ -70,6 +71,7 @@ class BrowserTools:
         allow_proposals: Whether to offer ``propose_actions`` and ``check_proposal``. No tool
             approves.
         use_worker: Whether to wait for a worker, instead of running the browser in this process.
+        render: As for ``enqueue``.
 
     Attributes:
         functions: The tools on offer, for any framework that reads signatures and docstrings.
@@ -84,6 +86,7 @@ class BrowserTools:
         budget: Budget | None = None,
         allow_proposals: bool = False,
         use_worker: bool = False,
+        render: str = "browser",
     ) -> None:
         self._owner: dict[str, Any] = {
             "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
@@ -92,6 +95,7 @@ class BrowserTools:
         self._budget = budget or Budget()
         self._allow_proposals = allow_proposals
         self._use_worker = use_worker
+        self._render = one_of("render", RENDERS, render)
         self.functions: list[Tool] = [self.inspect_page, self.read_more]
         self.functions += [self._extractor(*each) for each in (schemas or {}).items()]
         if allow_proposals:
@@ -219,7 +223,7 @@ class BrowserTools:
             limit = min(max_seconds, budget.filled_from(conf.budget).max_seconds)
             given: dict[str, Any] = budget.given() | {"max_seconds": limit}
             budget = Budget(**given)
-        request = Request.parse(url=_completed(url), budget=budget, **options)
+        request = Request.parse(url=_completed(url), budget=budget, render=self._render, **options)
         operation = self._submit(request, self._key(url, max_seconds, options))
         self._finish(operation)
         return replies.reading(operation)

@@ -54,6 +54,7 @@ class Arguments(TypedDict, total=False):
     without: str | Sequence[str] | None
     capture: Iterable[str]
     scroll: int
+    render: str
 
 
 def enqueue(**arguments: Unpack[Arguments]) -> Operation:
@@ -84,6 +85,8 @@ def enqueue(**arguments: Unpack[Arguments]) -> Operation:
         capture: Files to keep as artifacts: a list of ``"screenshot"``, ``"pdf"``, ``"image"``,
             ``"html"`` (the page as drawn) and ``"responses"`` (the JSON that the page fetched).
         scroll: How many screens to scroll before reading, for lists that load lazily.
+        render: ``"browser"`` (the default); ``"never"``, to read the plain HTML with no scripts or
+            style sheets; or ``"auto"``, to use a browser only if the HTML seems to need one.
 
     Raises:
         InvalidInput: An argument is wrong. What goes wrong in the browser is in ``result.error``.

@@ -1,4 +1,4 @@
-"""Backends give the engine a browser. No other package imports Playwright or Stagehand."""
+"""Backends open pages for the engine. No other package imports Playwright or Stagehand."""
 
 import sys
 from importlib import import_module
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from django_browser_ops.backends.base import (
     Backend,
     Capabilities,
+    FetchedPage,
     Session,
     UnsettledOperation,
 )
@@ -15,6 +16,7 @@ from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.files import FetchedResponse
 
 if TYPE_CHECKING:
+    from django_browser_ops.backends.http.backend import HttpBackend
     from django_browser_ops.backends.playwright.backend import PlaywrightBackend
     from django_browser_ops.backends.stagehand.backend import StagehandBackend
 
@@ -23,7 +25,9 @@ __all__ = [
     "Capabilities",
     "FakeBackend",
     "FakePage",
+    "FetchedPage",
     "FetchedResponse",
+    "HttpBackend",
     "LeasedOperation",
     "PlaywrightBackend",
     "Session",
@@ -32,7 +36,11 @@ __all__ = [
 ]
 
 # A web process only enqueues, and need not load a browser library.
-_LAZY = {"PlaywrightBackend": "playwright.backend", "StagehandBackend": "stagehand.backend"}
+_LAZY = {
+    "HttpBackend": "http.backend",
+    "PlaywrightBackend": "playwright.backend",
+    "StagehandBackend": "stagehand.backend",
+}
 
 
 def close_browser() -> None:

@@ -34,6 +34,10 @@ class Capabilities:
         capture_html: Whether ``capture_html`` can give the page's HTML.
         capture_responses: Whether ``capture_responses`` can give the JSON that the page fetched.
         reconcile: Whether ``reconcile`` can tell what became of a session.
+        capture_image: Whether ``capture`` can give the preview image, though it draws nothing.
+        renders: Whether it uses a browser. If not, it also serves ``render="never"``.
+        show: Whether ``show`` can draw a fetched page, in a session that ends with its lease.
+            Without this, ``render="auto"`` always uses the browser.
     """
 
     enforces_egress: bool = False
@@ -44,6 +48,9 @@ class Capabilities:
     capture_html: bool = False
     capture_responses: bool = False
     reconcile: bool = False
+    capture_image: bool = False
+    renders: bool = True
+    show: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,12 +64,14 @@ class Session:
         http_status: The page's HTTP status, or ``None`` if it is not known.
         step_failure: Why the action that was last dispatched did not have its effect, such as
             ``"the browser did not send the form."``. The engine then stops with ``INVALID_INPUT``.
+        rendered: Whether a browser draws the page.
     """
 
     id: str
     url: str = ""
     http_status: int | None = None
     step_failure: str = ""
+    rendered: bool = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -142,6 +151,16 @@ class Backend(ABC):
             url: The page to open. The policy allows it, but each redirect must be checked too.
             operation: The running operation, with its request, context, budget and switch.
         """
+
+    def show(self, *, session: Session, page: FetchedPage, operation: LeasedOperation) -> Session:
+        """Open a page as ``navigate`` does, but take its first answer from ``page``, not the site.
+
+        Args:
+            session: The session, as ``start`` returned it.
+            page: The response, and the cookies that came with it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        raise ProviderError(f"{type(self).__name__} cannot show a fetched page.")
 
     @abstractmethod
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:

@@ -10,6 +10,8 @@ from urllib.parse import unquote, urlsplit
 
 import webencodings
 
+from django_browser_ops.errors import UnsupportedContent
+
 SNIFF_BYTES = 512
 """How much of a body's start ``ContentType.sniff`` and ``ContentType.encoding`` look at."""
 
@@ -127,3 +129,9 @@ class ContentType:
         declared = webencodings.lookup(found[1].decode()) if found else None
         # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
         return declared.name if declared and not declared.name.startswith("utf-16") else "utf-8"
+
+
+def unreadable_download(label: ContentType) -> UnsupportedContent:
+    """Return the error for a body whose format is ``OTHER``."""
+    kind = label.media_type[:100] or "no stated type"
+    return UnsupportedContent(f"The URL gives a download ({kind}), not a page, text or PDF.")

@@ -82,6 +82,7 @@ class FakeBackend(Backend):
         capture_html=True,
         capture_responses=True,
         reconcile=True,
+        renders=False,
     )
 
     def __init__(
@@ -108,7 +109,7 @@ class FakeBackend(Backend):
         operation.switch.check()
         self._called("start")
         self._closures[operation.id] = "active"
-        return Session(id=f"fake-{operation.id}")
+        return Session(id=f"fake-{operation.id}", rendered=False)
 
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
         operation.switch.check()

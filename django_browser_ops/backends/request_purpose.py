@@ -45,6 +45,11 @@ def site_of(url: str) -> str:
     return _suffixes().privatesuffix(host) or host
 
 
+def is_public_suffix(domain: str) -> bool:
+    """Return whether anybody can register a name under a domain, as under ``co.uk``."""
+    return "." in domain and bool(_suffixes().is_public(domain))
+
+
 @cache
 def _suffixes() -> PublicSuffixList:
     return PublicSuffixList()

@@ -77,7 +77,8 @@ class BudgetedSession:
         if is_bot_challenge(self._checked):
             raise Blocked(f"{_CHALLENGED} Challenges are not evaded.")
         if is_empty(self._checked):
-            self._operation.warn(WarningCode.EMPTY_PAGE, "The page showed no content.")
+            advice = "" if self.current.rendered else " No browser ran its scripts."
+            self._operation.warn(WarningCode.EMPTY_PAGE, f"The page showed no content.{advice}")
 
     def read(self) -> Snapshot:
         return self._checked or self._backend.read(**self._subject)

@@ -71,7 +71,8 @@ class Execution:
                 f"{name} does not enforce the egress policy, so it may not open a page."
             )
         request = operation.request
-        captures = (_CAPTURE_ABILITIES.get(kind, "capture") for kind in request.capture)
+        kinds = set(request.capture) - ({"image"} if capabilities.capture_image else set())
+        captures = (_CAPTURE_ABILITIES.get(kind, "capture") for kind in sorted(kinds))
         for ability in (*self._handler.needs, *captures):
             if not getattr(capabilities, ability):
                 raise ProviderError(f"{name} cannot {ability.replace('_', ' ')}.")
@@ -115,6 +116,7 @@ class Execution:
             warnings=list(self._operation.warnings),
             final_url=self._redactor.text(session.url)[:MAX_URL_LENGTH] or None,
             http_status=session.http_status,
+            rendered=session.rendered and bool(session.url),
             captured_at=datetime.now(UTC),
         )
 

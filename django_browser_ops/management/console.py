@@ -8,7 +8,9 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.core.management.base import OutputWrapper
+from django.core.management.base import CommandParser, OutputWrapper
+
+from django_browser_ops.values.request import RENDERS
 
 DEFAULT_CONCURRENCY = 4
 MAX_CONCURRENCY = 256
@@ -25,6 +27,15 @@ def concurrency(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= MAX_CONCURRENCY:
         raise ArgumentTypeError(f"must be a whole number from 1 to {MAX_CONCURRENCY}")
     return int(text)
+
+
+def add_render_argument(parser: CommandParser, *, default: str = "browser") -> None:
+    parser.add_argument(
+        "--render",
+        choices=RENDERS,
+        default=default,
+        help="Use a browser always, never, or if the page needs one (default: %(default)s).",
+    )
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, decline
 from django_browser_ops.lifecycle.notifications import notify, notify_overdue
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
-from django_browser_ops.runner.contexts import backend_of, build_context
+from django_browser_ops.runner.contexts import backend_for, build_context
 from django_browser_ops.runner.dispatch import dispatch
 from django_browser_ops.runner.learned_selectors import ActorMemory
 from django_browser_ops.runner.reaper import BATCH, reap
@@ -128,8 +128,9 @@ def _prepare(lease: Lease) -> Execution | None:
         return None
     budget = budget.tightened_by(context.budget or Budget())
     lease.switch.limit_to(budget.max_seconds)
-    if context.backend:
-        lease.name_backend(context.backend.name)
+    backend = backend_for(request, context)
+    if backend is context.backend:
+        lease.name_backend(backend.name)
     leased = LeasedOperation(
         id=operation.pk,
         request=request,
@@ -141,7 +142,7 @@ def _prepare(lease: Lease) -> Execution | None:
     )
     memory = ActorMemory(operation.actor_id)
     records = Records(lease=lease, action_log=StoredActionLog(lease), memory=memory)
-    return Execution(leased, backend_of(context), records)
+    return Execution(leased, backend, records)
 
 
 @borrowed_connections()

@@ -2,17 +2,20 @@
 
 import logging
 import traceback
-from functools import cache
+from functools import cache, partial
 
 from django.utils.module_loading import import_string
 
 from django_browser_ops import backends
+from django_browser_ops.backends.http.auto import AutoBackend
+from django_browser_ops.backends.http.backend import HttpBackend
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderError
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.runtime.context import Context
+from django_browser_ops.values.request import Request
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +32,18 @@ def default_backend() -> "backends.PlaywrightBackend":
 def backend_of(context: Context) -> backends.Backend:
     """Return the host's backend, or else the default one."""
     return context.backend if isinstance(context.backend, backends.Backend) else default_backend()
+
+
+def backend_for(request: Request, context: Context) -> backends.Backend:
+    """Return the backend that serves a request's ``render``. No browser is loaded for a fetch."""
+    own = context.backend.capabilities if isinstance(context.backend, backends.Backend) else None
+    if request.render == "browser" or request.need_for_browser or (own and not own.renders):
+        return backend_of(context)
+    if request.render == "never":
+        return HttpBackend()
+    return (
+        backend_of(context) if own and not own.show else AutoBackend(partial(backend_of, context))
+    )
 
 
 @borrowed_connections()

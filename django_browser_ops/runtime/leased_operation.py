@@ -1,13 +1,15 @@
 """What backends and models are told of the operation that they work for."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID, uuid4
 
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.usage import Usage
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.redaction import Redactor
+from django_browser_ops.values.redaction import SHORTEST_COOKIE, Redactor
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import MAX_MESSAGE_LENGTH
 from django_browser_ops.values.result_warnings import ResultWarning, WarningCode
@@ -53,6 +55,19 @@ class LeasedOperation:
         alike = [each for each in self.warnings if each.code == code]
         if warning not in alike and len(alike) < MAX_WARNINGS_PER_CODE:
             self.warnings.append(warning)
+
+    def learn_cookies(self, cookies: Callable[[], Iterable[Mapping[str, Any]]]) -> None:
+        """Scrub a signed-in session's cookies from now on, since the site may have renewed some.
+
+        Args:
+            cookies: Returns them in Playwright's format. It is called only for such a session.
+        """
+        if self.context.storage_state or self.context.secrets:
+            self.redactor.add(
+                cookie["value"]
+                for cookie in cookies()
+                if len(cookie["value"]) >= SHORTEST_COOKIE * (1 if cookie["httpOnly"] else 2)
+            )
 
 
 def leased_operation(request: Request, context: Context) -> LeasedOperation:

@@ -26,6 +26,8 @@ from django_browser_ops.values.urls import parse_url
 KINDS = ("inspect", "extract")
 """The kinds that a caller may ask for. A preview and an action come only from a proposal."""
 CONTENTS = ("page", "main")
+RENDERS = ("browser", "never", "auto")
+_DRAWN_CAPTURES = ("screenshot", "pdf", "responses")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,6 +54,7 @@ class Request:
     )
     capture: tuple[str, ...] = field(default=(), metadata={"parse": parse_captures})
     scroll: int = field(default=0, metadata={"parse": parse_scroll})
+    render: str = field(default="browser", metadata={"parse": partial(one_of, "render", RENDERS)})
     actions: tuple[Action, ...] = ()
 
     @classmethod
@@ -72,7 +75,11 @@ class Request:
             for name, each in known.items()
             if name in arguments and not (arguments[name] is each.default is None)
         }
-        return cls(**parsed)
+        request = cls(**parsed)
+        need = request.need_for_browser or (request.wait_for and "wait_for")
+        if need and request.render == "never":
+            raise InvalidInput(f'{need} needs a browser, so render cannot be "never". Use "auto".')
+        return request
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -105,6 +112,13 @@ class Request:
     def is_narrowed(self) -> bool:
         """Whether ``only`` or ``without`` limits what is read."""
         return bool(self.only or self.without)
+
+    @property
+    def need_for_browser(self) -> str | None:
+        """The argument that only a browser can serve, whatever the page, if there is one."""
+        needs = [f'capture="{kind}"' for kind in self.capture if kind in _DRAWN_CAPTURES]
+        needs += [name for name in ("scroll", "actions") if getattr(self, name)]
+        return needs[0] if needs else None
 
     def check_steps(self, budget: Budget) -> None:
         """Raise ``BudgetExhausted`` if ``max_steps`` is too low for all the actions."""

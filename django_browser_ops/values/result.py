@@ -53,6 +53,7 @@ class Result:
         operation_id: The operation's UUID.
         final_url: The page's URL after redirects, or ``None`` if it was not reached.
         http_status: The page's HTTP status, or ``None`` if it was not reached.
+        rendered: Whether a browser drew the page.
         captured_at: When the work on the page ended, in UTC, or ``None`` without a session.
         data: What was read, or ``None`` after a failure. An action lists its steps even then.
         evidence: For ``extract``, each value's ``source``, ``selector`` and ``quote``, by JSON
@@ -77,6 +78,7 @@ class Result:
     warnings: list[ResultWarning] = field(default_factory=list)
     error: ErrorDetail | None = None
     anchors: dict[int, str] = field(default_factory=dict, repr=False)
+    rendered: bool = False
 
     @classmethod
     def from_error(cls, operation_id: UUID, error: BrowserOpsError, **known: Any) -> Self:
@@ -98,6 +100,8 @@ class Result:
             operation_id=UUID(stored["operation_id"]),
             final_url=stored["final_url"],
             http_status=stored["http_status"],
+            # Before the field existed, a browser drew every page that was reached.
+            rendered=stored.get("rendered", stored["final_url"] is not None),
             captured_at=captured_at and datetime.fromisoformat(captured_at),
             data=stored["data"],
             evidence=stored["evidence"],
@@ -163,6 +167,7 @@ class Result:
             "operation_id": str(self.operation_id),
             "final_url": self.final_url,
             "http_status": self.http_status,
+            "rendered": self.rendered,
             "captured_at": self.captured_at and self.captured_at.isoformat(),
             "data": self.data,
             "evidence": self.evidence,

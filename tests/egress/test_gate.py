@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from django_browser_ops import SourcePolicy
-from django_browser_ops.egress import gate as module
+from django_browser_ops.egress import connector
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.egress.socks import Reply
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
@@ -74,7 +74,7 @@ def test_it_relays_and_counts_every_byte(client, site):
     client.open()
     assert client.connect(site.host, site.port) == Reply.CONNECTED
     assert (answer := client.get("/")).endswith(body)
-    assert client.gate.bytes_relayed == len(answer) + len("GET / HTTP/1.0\r\n\r\n")
+    assert client.gate.connector.bytes_relayed == len(answer) + len("GET / HTTP/1.0\r\n\r\n")
 
 
 def test_it_relays_nothing_before_it_is_opened(client, site):
@@ -108,7 +108,7 @@ def test_only_the_allowed_addresses_of_a_name_are_tried(client, names):
 
 
 def test_a_page_has_a_limit_of_hosts(client, names, monkeypatch):
-    monkeypatch.setattr(module, "MAX_HOSTS", 2)
+    monkeypatch.setattr(connector, "MAX_HOSTS", 2)
     client.open()
     assert {client.connect(f"{name}.test", 80) for name in "abc"} == {Reply.UNREACHABLE}
     assert names.asked == ["a.test", "b.test"]

@@ -6,9 +6,9 @@ import threading
 from uuid import uuid4
 
 from django_browser_ops.backends.base import Session
+from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.chromium import Chromium
-from django_browser_ops.backends.playwright.context_options import ContextOptions
 from django_browser_ops.backends.playwright.pool import Pool
 from django_browser_ops.backends.playwright.tab_backend import TabBackend, TabSession
 from django_browser_ops.errors import BrowserOpsError

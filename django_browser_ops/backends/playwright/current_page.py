@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.content_types import SNIFF_BYTES, is_pdf
+from django_browser_ops.backends.embedded_pdfs import add_embedded_pdfs
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.navigation import PdfServed
@@ -17,21 +18,19 @@ from django_browser_ops.backends.playwright.pdfs import fetch_pdf, shown_pdf
 from django_browser_ops.backends.playwright.readiness import NotReady
 from django_browser_ops.backends.playwright.refused_requests import RefusedRequests
 from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.redirects import MAX_RELOADS
 from django_browser_ops.errors import (
     BrowserOpsError,
     BudgetExhausted,
     Cancelled,
     FencedOut,
     HttpError,
-    UnsupportedContent,
 )
-from django_browser_ops.reading.embedded_pdfs import MAX_PDFS, embedded_pdfs, show_pdf
 from django_browser_ops.reading.obstacles import is_bot_challenge
-from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.from_pdf import read_pdf
 from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.redaction import SHORTEST_COOKIE
 from django_browser_ops.values.result_warnings import WarningCode
 
 T = TypeVar("T")
@@ -106,13 +105,8 @@ class CurrentPage:
 
     def learn_cookies(self) -> None:
         """Add a login's cookies to the redactor, since the site may have set or renewed some."""
-        operation = self._operation
-        if (operation.context.storage_state or operation.context.secrets) and not self.pdf:
-            operation.redactor.add(
-                cookie["value"]
-                for cookie in self.call(self.tab.context.cookies())
-                if len(cookie["value"]) >= SHORTEST_COOKIE * (1 if cookie["httpOnly"] else 2)
-            )
+        if not self.pdf:
+            self._operation.learn_cookies(lambda: self.call(self.tab.context.cookies()))
 
     def call(self, work: Coroutine[Any, Any, T]) -> T:
         """Run browser work, and stop it with the page's error if the main frame fails."""
@@ -149,26 +143,19 @@ class CurrentPage:
             raise PdfServed(self.call(shown_pdf(request, limit=limit)))
 
     def _add_embedded_pdfs(self, snapshot: Snapshot) -> None:
-        operation, navigation = self._operation, self.loader.navigation
-        embeds = [
-            (url, element)
-            for url, element in embedded_pdfs(snapshot).items()
-            if navigation.has_framed_file or element.tag not in tree.FRAMES
-        ]
-        snapshot.truncated |= len(embeds) > MAX_PDFS
-        for url, element in embeds[:MAX_PDFS]:
-            try:
-                pdf = self.call(fetch_pdf(self.tab, url, limit=operation.budget.max_download_bytes))
-                show_pdf(snapshot, element, read_pdf(pdf, url=url, check=operation.switch.check))
-            except UnsupportedContent as error:
-                message = f"A file that the page embeds was not read. {error.message}"
-                operation.warn(WarningCode.DOWNLOAD_DROPPED, message)
+        limit = self._operation.budget.max_download_bytes
+        add_embedded_pdfs(
+            snapshot,
+            self._operation,
+            fetch=lambda url: self.call(fetch_pdf(self.tab, url, limit=limit)),
+            is_file=lambda _: self.loader.navigation.has_framed_file,
+        )
 
     def _past_challenge(self, raw: RawSnapshot) -> tuple[RawSnapshot, Snapshot]:
         """Give a bot challenge time to let the browser through. Nothing on it is touched."""
         loader, snapshot = self.loader, _parse(raw)
         until = loader.deadline(timings.CHALLENGE)
-        last_hop = loader.navigation.hops + timings.MAX_RELOADS
+        last_hop = loader.navigation.hops + MAX_RELOADS
         while is_bot_challenge(snapshot) and snapshot.select("script, meta[http-equiv]"):
             if time.monotonic() >= until or loader.navigation.hops > last_hop:
                 break

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import time
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -11,10 +10,11 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.async_api import Error, Request
 
 from django_browser_ops.backends.base import FetchedPage
-from django_browser_ops.backends.content_types import SNIFF_BYTES, Format
+from django_browser_ops.backends.content_types import SNIFF_BYTES, Format, unreadable_download
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.responses import Body, HeldResponse, ReplayedResponse
 from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.redirects import MAX_HOPS, is_move
 from django_browser_ops.errors import (
     BrowserOpsError,
     HttpError,
@@ -28,10 +28,8 @@ from django_browser_ops.values.urls import Endpoint
 
 T = TypeVar("T")
 
-MAX_HOPS = 50
 _ABORTED = "net::ERR_ABORTED"
 _SNIFF_SECONDS = 2
-_HOME_PATH = re.compile(r"/((index|home|default)(\.\w+|/)?)?", re.IGNORECASE)
 
 
 class PdfServed(Exception):
@@ -187,19 +185,15 @@ class Navigation:
         # A challenge that lets the browser through leads back to its own address.
         if _is_same_page(self._shown_url, self.url):
             return True
-        # A static host can redirect only from its 404 page. To be sent home is to be turned away.
-        target = urlsplit(self.url)
-        is_home = _HOME_PATH.fullmatch(target.path) and not (target.query or target.fragment)
-        is_at_once = self._left_at - self._shown_at < timings.MOVED_AT_ONCE
-        return self.status == 404 and response.status == 200 and is_at_once and not is_home
+        seconds = self._left_at - self._shown_at
+        return response.status == 200 and is_move(self.status, seconds=seconds, to=self.url)
 
     async def _open_file(self, response: HeldResponse) -> None:
         """Show a body, or raise ``PdfServed``, according to its headers and its first bytes."""
         label, body = response.content_type, await response.body()
         found = label.sniff(await _start_of(body, hurry=label.format is Format.OTHER))
         if found is Format.OTHER:
-            kind = label.media_type[:100] or "no stated type"
-            raise UnsupportedContent(f"The URL gives a download ({kind}), not a page, text or PDF.")
+            raise unreadable_download(label)
         content = await body.whole(self._max_file_bytes)
         if found is Format.PDF:
             raise PdfServed(content)

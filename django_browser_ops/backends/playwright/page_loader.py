@@ -23,6 +23,7 @@ from django_browser_ops.backends.playwright.readiness import (
 )
 from django_browser_ops.backends.playwright.scrolling import scroll
 from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.redirects import MAX_RELOADS
 from django_browser_ops.reading.snapshot import SerializedFrame
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 
@@ -90,7 +91,7 @@ class PageLoader:
                 until = deadlines.setdefault(page, self._waiter.deadline(patience))
                 returns[page] += 1
                 late = returns[page] > 1 and time.monotonic() > until
-                if not held and (late or returns[page] > timings.MAX_RELOADS):
+                if not held and (late or returns[page] > MAX_RELOADS):
                     held = True
                     await stack.enter_async_context(self._blocking_navigation())
                 with contextlib.suppress(DocumentGone):

@@ -6,6 +6,7 @@ import webencodings
 from playwright.async_api import Error, Request
 
 from django_browser_ops.backends.content_types import SNIFF_BYTES, ContentType, is_pdf
+from django_browser_ops.backends.embedded_pdfs import ACCEPT_PDF
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.resources import fetch_resource
 from django_browser_ops.backends.playwright.responses import within_limit
@@ -16,7 +17,7 @@ from django_browser_ops.errors import UnsupportedContent
 async def fetch_pdf(tab: Tab, url: str, *, limit: int) -> bytes:
     """Return the PDF that the tab's page embeds, or raise ``UnsupportedContent``."""
     fetch = fetch_resource(
-        tab, url, accept="application/pdf,*/*", seconds=timings.EMBEDDED_PDF, referrer=tab.page.url
+        tab, url, accept=ACCEPT_PDF, seconds=timings.EMBEDDED_PDF, referrer=tab.page.url
     )
     try:
         async with fetch as response:

@@ -8,8 +8,8 @@ from collections import deque
 
 from playwright.async_api import Error
 
+from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright.chromium import Chromium
-from django_browser_ops.backends.playwright.context_options import ContextOptions
 from django_browser_ops.backends.playwright.tab import StaleTab, Tab
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BrowserOpsError

@@ -6,7 +6,7 @@ from ada_url import URL
 from playwright.async_api import Request
 
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.egress.gate import MAX_HOSTS
+from django_browser_ops.egress.connector import MAX_HOSTS
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.values.urls import Endpoint, endpoint_of
 

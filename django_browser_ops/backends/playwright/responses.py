@@ -10,10 +10,10 @@ from playwright.async_api import CDPSession
 
 from django_browser_ops.backends.base import FetchedPage
 from django_browser_ops.backends.content_types import ContentType
+from django_browser_ops.backends.redirects import REDIRECTS
 from django_browser_ops.errors import BudgetExhausted
 
 _CHUNK_BYTES = 1_000_000
-_REDIRECTS = (301, 302, 303, 307, 308)
 # A fetched body is already unpacked, and the cookies are already in the browser.
 _SPENT_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -50,7 +50,7 @@ class HeldResponse:
 
     @property
     def is_redirect(self) -> bool:
-        return self.status in _REDIRECTS and "location" in dict(self.headers)
+        return self.status in REDIRECTS and "location" in dict(self.headers)
 
     async def let_through(self) -> None:
         await self.cdp.send("Fetch.continueRequest", {"requestId": self.id})

@@ -8,9 +8,9 @@ from typing import Any, Self, cast
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
 from django_browser_ops.backends import scripts
+from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
-from django_browser_ops.backends.playwright.context_options import ContextOptions
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.runtime.event_loop import spawn
 

@@ -49,6 +49,7 @@ class TabBackend(Backend, Generic[S]):
         capture_html=True,
         capture_responses=True,
         reconcile=True,
+        show=True,
     )
 
     def __init__(self) -> None:
@@ -59,7 +60,6 @@ class TabBackend(Backend, Generic[S]):
         return self._sessions[session.id].page.navigate(session, url)
 
     def show(self, *, session: Session, page: FetchedPage, operation: LeasedOperation) -> Session:
-        """Like ``navigate``, but the first request is answered from ``page``, not by the site."""
         opened = self._sessions[session.id]
         if page.cookies:
             call(opened.tab.add_cookies(page.cookies), operation)

@@ -3,6 +3,8 @@
 Read these as ``timings.NAME`` at the moment of use, so that a test can change one.
 """
 
+from django_browser_ops.backends.redirects import LONGEST_REFRESH
+
 # The page as a whole.
 
 SETTLE = 5.0
@@ -17,14 +19,10 @@ CHALLENGE_CHECK_EVERY = 0.3
 """The pause between snapshots of a challenge."""
 ERROR_PAGE = 20.0
 """The time after which a page with an error status is given up on. Its status is known already."""
-MOVED_AT_ONCE = 2.0
-"""A 404 page that leaves within this time is a redirect. One that counts down takes longer."""
 EMBEDDED_PDF = 10.0
 """The wait for the headers of a PDF that a page embeds."""
 SCREENSHOT_RESERVE = 4.0
 """The time that ``wait_for`` leaves for a screenshot that was asked for, if it never matches."""
-MAX_RELOADS = 5
-"""Reloads after which a page is stopped from leaving, since it may never come to rest."""
 OPTIONAL_REQUEST = 1.0
 """The wait for a frame, or a script that looks like a tracker. Most of them bring no content."""
 
@@ -40,8 +38,6 @@ AFTER_INPUT = 0.15
 """The wait after a click or a key, in which a navigation that it causes will have started."""
 RENDER_SLICE = 0.01
 """The wait after a channel message, which is how frameworks schedule their next bit of work."""
-LONGEST_REFRESH = 3.0
-"""The latest ``meta`` refresh that is followed. A later one leaves a page meant to be read."""
 GROWTH = 0.4
 """How long new elements alone keep a page busy. Tickers and carousels add them for ever."""
 BLANK_PAGE = 2.0

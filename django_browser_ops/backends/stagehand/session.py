@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
-from django_browser_ops.backends.playwright.context_options import ContextOptions
+from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.playwright.tab_backend import TabSession
 from django_browser_ops.backends.stagehand import acting

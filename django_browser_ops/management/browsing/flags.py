@@ -35,6 +35,7 @@ class Flags:
     json: bool
     wait_for: str | None
     scroll: int
+    render: str
     timeout: float | None
     max_bytes: int | None
     actor: str
@@ -89,5 +90,6 @@ class Flags:
             capture=self.files,
             wait_for=self.wait_for,
             scroll=self.scroll,
+            render=self.render,
             budget=Budget(**limits),
         )

@@ -10,6 +10,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django_browser_ops.agents import BrowserTools
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.management.browsing.inputs import STDIN, read_schema
+from django_browser_ops.management.console import add_render_argument
 from django_browser_ops.management.database import require_tables
 
 
@@ -42,6 +43,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--allow-proposals", action="store_true", help="Let the model propose actions."
         )
+        add_render_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
@@ -53,6 +55,7 @@ class Command(BaseCommand):
                 run_id=options["run"] or f"mcp-{uuid4().hex[:8]}",
                 schemas={name: read_schema(path) for name, path in options["schema"]},
                 allow_proposals=options["allow_proposals"],
+                render=options["render"],
             )
         except BrowserOpsError as error:
             raise CommandError(error.message) from None

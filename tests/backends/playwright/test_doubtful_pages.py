@@ -3,6 +3,7 @@
 import pytest
 
 from django_browser_ops import Budget, SourcePolicy
+from django_browser_ops.backends import redirects
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.models import Artifact
 from tests.backends.playwright.pages import SCRIPT, TOO_LATE, websocket
@@ -157,7 +158,7 @@ def test_an_error_page_cannot_pass_off_another_page(browse, site, target):
 def test_only_a_404_page_that_leaves_at_once_is_a_redirect(
     browse, site, monkeypatch, status, at_once, moves
 ):
-    monkeypatch.setattr(timings, "MOVED_AT_ONCE", at_once)
+    monkeypatch.setattr(redirects, "MOVED_AT_ONCE", at_once)
     new = site.serve("/new", CONTENT)
     old = site.serve("/old", "Gone<script>location.replace('/new')</script>", status=status)
     result = browse(old)

@@ -1,36 +1,18 @@
 """Whatever goes wrong in the browser ends as a typed result."""
 
 import socket
-import ssl
-import subprocess
 
 import pytest
 
 from django_browser_ops import Budget
 from django_browser_ops.backends.playwright.executable import find_executable
 from django_browser_ops.errors import ProviderError
-from tests.support.site import Site
 
 
 def assert_error(result, code, words, *, retryable):
     assert result.status == "error", result
     assert (result.error.code, result.error.retryable) == (code, retryable), result.error
     assert words in result.error.message
-
-
-@pytest.fixture
-def self_signed(tmp_path):
-    pem = tmp_path / "site.pem"
-    request = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=127.0.0.1"
-    subprocess.run([*request.split(), "-keyout", pem, "-out", tmp_path / "crt"], check=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "crt", pem)
-    site = Site()
-    site.server.socket = tls.wrap_socket(
-        site.server.socket, server_side=True, do_handshake_on_connect=False
-    )
-    with site:
-        yield site
 
 
 @pytest.fixture

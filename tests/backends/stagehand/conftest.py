@@ -1,7 +1,6 @@
 import pytest
 
 from django_browser_ops.backends import StagehandBackend
-from tests.backends.playwright.conftest import names  # noqa: F401
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The options with which a tab's browser context is made."""
+"""The options with which a session is made, with or without a browser."""
 
 import re
 from collections.abc import Mapping
@@ -14,13 +14,12 @@ _MENTIONS = {
     "storage_state": ("cookie", "storagestate", "storage state"),
     "timezone": ("invalid timezone",),
     "locale": ("invalid locale",),
-    "user_agent": ("found in useragent",),
 }
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ContextOptions:
-    """The parts of a ``Context`` that are fixed when a browser context is made."""
+    """The parts of a ``Context`` that are fixed when a session starts."""
 
     locale: str | None = None
     timezone: str | None = None
@@ -34,6 +33,8 @@ class ContextOptions:
             raise InvalidInput(
                 f'context: locale is {context.locale!r:.80}, not a language tag such as "de-DE".'
             )
+        if not (context.user_agent or "").isprintable():
+            raise InvalidInput("context: user_agent must be one line of printable text.")
         return cls(
             locale=context.locale,
             timezone=context.timezone,

@@ -7,8 +7,6 @@ import pytest
 from django_browser_ops import Budget, SourcePolicy
 from tests.support.documents import pdf_of
 
-pytestmark = pytest.mark.browser
-
 PDF = pdf_of("First boat", "Last boat")
 
 
@@ -21,9 +19,9 @@ PDF = pdf_of("First boat", "Last boat")
         "<iframe src=/file></iframe>",
     ],
 )
-def test_the_text_stands_where_the_pdf_is_embedded(browse, site, markup):
+def test_the_text_stands_where_the_pdf_is_embedded(read, site, markup):
     site.serve("/file", PDF, content_type="application/pdf")
-    result = browse(site.serve("/", f"<h1>Ferry</h1>{markup}"))
+    result = read(site.serve("/", f"<h1>Ferry</h1>{markup}"))
     assert result.data["markdown"] == "# Ferry\n\nFirst boat\n\nLast boat"
     assert (site.hits("/"), list(result.warnings)) == (1, [])
 
@@ -32,9 +30,9 @@ def test_the_text_stands_where_the_pdf_is_embedded(browse, site, markup):
     "markup",
     ["<embed src=/file type=application/pdf>", "<object data=/file type=application/pdf></object>"],
 )
-def test_a_pdf_alone_is_the_main_content(browse, site, markup):
+def test_a_pdf_alone_is_the_main_content(read, site, markup):
     site.serve("/file", PDF, content_type="application/pdf")
-    result = browse(site.serve("/", markup), content="main")
+    result = read(site.serve("/", markup), content="main")
     assert (result.data["markdown"], site.hits("/file")) == ("First boat\n\nLast boat", 1)
 
 
@@ -46,23 +44,23 @@ def test_a_pdf_alone_is_the_main_content(browse, site, markup):
     ],
     ids=["long", "hidden"],
 )
-def test_other_pages_fetch_no_pdf(browse, site, markup):
-    assert (browse(site.serve("/", markup)).status, site.hits("/file")) == ("ok", 0)
+def test_other_pages_fetch_no_pdf(read, site, markup):
+    assert (read(site.serve("/", markup)).status, site.hits("/file")) == ("ok", 0)
 
 
-def test_a_pdf_that_the_policy_refuses_is_a_warning(browse, use_context, site, other):
+def test_a_pdf_that_the_policy_refuses_is_a_warning(read, use_context, site, other):
     use_context(
         source_policy=SourcePolicy(resource_hosts=[], allowed_networks=["127.0.0.0/8"], ports=None)
     )
     site.serve("/file", status=302, headers={"Location": other.serve("/file", PDF)})
-    (warning,) = browse(site.serve("/", "<embed src=/file type=application/pdf>")).warnings
+    (warning,) = read(site.serve("/", "<embed src=/file type=application/pdf>")).warnings
     assert (warning.code, other.connections) == ("DOWNLOAD_DROPPED", 0)
     assert "resource_hosts" in warning.message
 
 
-def test_an_embedded_pdf_counts_against_the_budget(browse, site):
+def test_an_embedded_pdf_counts_against_the_budget(read, site):
     site.serve("/file", gzip.compress(PDF + bytes(2_000_000)), headers={"Content-Encoding": "gzip"})
-    result = browse(
+    result = read(
         site.serve("/", "<embed src=/file type=application/pdf>"),
         budget=Budget(max_download_bytes=100_000),
     )

@@ -1,0 +1,1 @@
+"""Reading a page without a browser: ``render="never"``, and the first half of ``"auto"``."""

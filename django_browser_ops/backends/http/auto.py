@@ -1,0 +1,145 @@
+"""The backend of ``render="auto"``."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import cssselect
+
+from django_browser_ops.backends.base import Backend, Closure, Session, UnsettledOperation
+from django_browser_ops.backends.content_types import Format
+from django_browser_ops.backends.http.backend import HttpBackend
+from django_browser_ops.backends.http.session import HttpSession
+from django_browser_ops.backends.http.streams import TlsFailed
+from django_browser_ops.errors import ElementNotFound, SchemaMismatch
+from django_browser_ops.reading.extraction import Extraction
+from django_browser_ops.reading.needs_browser import has_scripts, needs_browser
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.reading.snapshot.narrowing import narrow
+from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.validation import check_data
+
+
+class AutoBackend(Backend):
+    """Fetches a page, and hands the response to a browser if the page needs one.
+
+    An instance serves one operation.
+
+    Args:
+        browser: Returns a backend that can ``show`` a fetched page. It is called only if needed.
+    """
+
+    capabilities = HttpBackend.capabilities
+
+    def __init__(self, browser: Callable[[], Backend]) -> None:
+        self._browser = browser
+        self._fetcher = HttpBackend()
+        self._backend: Backend = self._fetcher
+        self._extraction: Extraction | None = None
+
+    @property
+    def name(self) -> str:
+        # Both halves are behind the gate, so either can say what became of the session.
+        return self._fetcher.name
+
+    def start(self, *, context: Context, operation: LeasedOperation) -> Session:
+        self._session = self._fetcher.start(context=context, operation=operation)
+        return self._session
+
+    def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
+        fetch = self._fetcher.opened(self._session)
+        try:
+            self._session = self._fetcher.navigate(url=url, **self._subject(operation))
+        except TlsFailed:
+            # The site has not been asked yet, and a browser can complete a chain of certificates.
+            self._hand_over(fetch, operation)
+            self._session = self._backend.navigate(url=url, **self._subject(operation))
+        else:
+            if not self._is_enough(fetch, operation):
+                self._hand_over(fetch, operation)
+                page = fetch.for_browser()
+                self._session = self._backend.show(page=page, **self._subject(operation))
+        return replace(self._session, id=session.id)
+
+    def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
+        return self._backend.read(**self._subject(operation))
+
+    def extract(
+        self,
+        *,
+        session: Session,
+        schema: dict[str, Any],
+        instruction: str | None,
+        operation: LeasedOperation,
+    ) -> Extraction:
+        return self._extraction or self._backend.extract(
+            schema=schema, instruction=instruction, **self._subject(operation)
+        )
+
+    def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
+        return self._backend.capture(kind=kind, **self._subject(operation))
+
+    def capture_html(self, *, session: Session, operation: LeasedOperation) -> str | None:
+        return self._backend.capture_html(**self._subject(operation))
+
+    def refused(self, *, session: Session) -> list[str]:
+        return self._backend.refused(session=self._session)
+
+    def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
+        return self._backend.end_session(**self._subject(operation))
+
+    def reconcile(self, *, operation: UnsettledOperation) -> Closure:
+        return self._fetcher.reconcile(operation=operation)
+
+    def _subject(self, operation: LeasedOperation) -> dict[str, Any]:
+        """Return the arguments for a call on whichever backend has the page."""
+        return {"session": self._session, "operation": operation}
+
+    def _is_enough(self, fetch: HttpSession, operation: LeasedOperation) -> bool:
+        """Return whether the HTML alone holds all that a browser would show of what is asked."""
+        request, document = operation.request, fetch.document
+        if document.format is not Format.PAGE:
+            return True
+        if needs_browser(document.snapshot):
+            return False
+        if document.response.status >= 400:
+            return True
+        try:
+            return _has_named_parts(document.snapshot, request) and (
+                request.schema is None or self._has_data(fetch.snapshot, request.schema, operation)
+            )
+        except (cssselect.SelectorError, ElementNotFound, SchemaMismatch):
+            return False
+
+    def _has_data(self, page: Snapshot, schema: dict[str, Any], operation: LeasedOperation) -> bool:
+        request, parts = operation.request, page
+        if request.is_narrowed:
+            parts = narrow(page, only=request.only, without=request.without)
+        found = self.extract_parts(parts=parts, schema=schema, **self._subject(operation))
+        check_data(found.data, schema)
+        if (found.unmatched or not found.evidence) and has_scripts(page):
+            return False
+        self._extraction = found
+        return True
+
+    def _hand_over(self, fetch: HttpSession, operation: LeasedOperation) -> None:
+        """End the fetch, and start a browser's session with what is left of the budget."""
+        self._fetcher.end_session(**self._subject(operation))
+        spent = fetch.client.connector.bytes_relayed
+        left = Budget(max_download_bytes=max(1, operation.budget.max_download_bytes - spent))
+        browser = self._browser()
+        self._session = browser.start(
+            context=operation.context,
+            operation=replace(operation, budget=operation.budget.tightened_by(left)),
+        )
+        self._backend = browser
+
+
+def _has_named_parts(page: Snapshot, request: Request) -> bool:
+    if request.wait_for and not any(map(page.is_visible, page.select(request.wait_for))):
+        return False
+    parts = (part for selector in request.only for part in page.select(selector))
+    return not request.only or any(map(page.text, parts)) or not has_scripts(page)

@@ -1,0 +1,64 @@
+"""The backend of ``render="never"``."""
+
+from dataclasses import replace
+from uuid import uuid4
+
+from django_browser_ops.backends.base import (
+    Backend,
+    Capabilities,
+    Closure,
+    Session,
+    UnsettledOperation,
+)
+from django_browser_ops.backends.http.session import HttpSession
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.leased_operation import LeasedOperation
+
+
+class HttpBackend(Backend):
+    """Fetches a page through the gate and parses its HTML. It runs no script, and no browser."""
+
+    capabilities = Capabilities(
+        enforces_egress=True, renders=False, capture_image=True, capture_html=True, reconcile=True
+    )
+
+    def __init__(self) -> None:
+        self._sessions: dict[str, HttpSession] = {}
+
+    def opened(self, session: Session) -> HttpSession:
+        return self._sessions[session.id]
+
+    def start(self, *, context: Context, operation: LeasedOperation) -> Session:
+        session = Session(id=uuid4().hex, rendered=False)
+        self._sessions[session.id] = HttpSession(operation)
+        return session
+
+    def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
+        opened = self.opened(session)
+        opened.open(url)
+        response = opened.document.response
+        return replace(session, url=response.url, http_status=response.status)
+
+    def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
+        return self.opened(session).snapshot
+
+    def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
+        if kind == "image":
+            return self.opened(session).image()
+        return super().capture(session=session, kind=kind, operation=operation)
+
+    def capture_html(self, *, session: Session, operation: LeasedOperation) -> str | None:
+        return self.opened(session).document.html
+
+    def refused(self, *, session: Session) -> list[str]:
+        return list(dict.fromkeys(self.opened(session).client.refused))
+
+    def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
+        if opened := self._sessions.pop(session.id, None):
+            opened.client.close()
+        return True
+
+    def reconcile(self, *, operation: UnsettledOperation) -> Closure:
+        # Nothing passes the gate once the lease is over, even if the worker lives on.
+        return "closed" if operation.lease_is_over else "unknown"

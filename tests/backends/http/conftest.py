@@ -1,0 +1,8 @@
+from functools import partial
+
+import pytest
+
+
+@pytest.fixture
+def fetch(browse):
+    return partial(browse, render="never")
