@@ -29,6 +29,8 @@ MAX_BYTES = 1_000_000
 # The systems take turns after this many pages, so that drift touches both alike.
 PAGES_A_TURN = 10
 MIN_WORDS_KEPT = 0.9
+# A page of code or of links may have no paragraph but its footer's date.
+MIN_PARAGRAPH_CHARS = 40
 
 
 def parse_arguments(arguments):
@@ -77,7 +79,8 @@ def ask(process, pages):
 def is_right(html, markdown):
     """Return whether an answer has text, and the words of the page's longest paragraph."""
     paragraphs = (each.text_content() for each in document_fromstring(html.encode()).iter("p"))
-    wanted = _words(max(paragraphs, key=len, default=""))
+    longest = max(paragraphs, key=len, default="")
+    wanted = _words(longest) if len(longest) >= MIN_PARAGRAPH_CHARS else set()
     return bool(markdown) and len(wanted & _words(markdown)) >= MIN_WORDS_KEPT * len(wanted)
 
 
