@@ -8,6 +8,7 @@ import sys
 import tempfile
 
 import django
+import psutil
 from django.core.management import call_command
 
 from tests.support.servers import PostgreSQL, Redis
@@ -42,14 +43,22 @@ def deployment(*, postgresql=False, **browser_ops):
 
 
 @contextlib.contextmanager
-def running_worker(concurrency):
+def running_worker(concurrency, processes=1):
     from django_browser_ops.monitoring import live_workers
     from tests.support.waiting import until
 
+    def is_ready():
+        pids = {worker.pid, *(child.pid for child in psutil.Process(worker.pid).children())}
+        return (
+            sum(int(each.name.rpartition(":")[2]) in pids for each in live_workers()) >= processes
+        )
+
     command = ["-m", "django", "runbrowserworker", f"--concurrency={concurrency}", "--verbosity=0"]
+    if processes > 1:  # The release, which is measured too, has no such flag.
+        command.append(f"--processes={processes}")
     with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL) as worker:
         try:
-            until(lambda: any(each.name.endswith(f":{worker.pid}") for each in live_workers()), 60)
+            until(is_ready, 60)
             yield worker
         finally:
             worker.terminate()

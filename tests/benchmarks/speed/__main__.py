@@ -1,102 +1,104 @@
+"""Measure every speed target. Each part checks its answers, and a wrong one fails the run."""
+
 import argparse
-import contextlib
-import shutil
 import statistics
+import subprocess
+import sys
 import time
-from collections import Counter
-from functools import partial
+from typing import NamedTuple
 
-from tests.benchmarks.processes import PARTS, REST, memory_samples
-from tests.benchmarks.speed.systems import SYSTEMS, Runner
-from tests.benchmarks.speed.workloads import NAMES, Workloads
-from tests.support.site import Site
+from tests.benchmarks.speed import comparison
 
-COLUMNS = ["System", "ms each (range)", "Against ours", "p95, ms", "Peak MB", "CPU ms each"]
-COLUMNS += [*PARTS, REST]
-# Long enough for the work that a system does after its last answer to be out of the way.
-REST_SECONDS = 0.4
+
+class Target(NamedTuple):
+    """How many times as fast as ``rival`` the system ``ours`` should be."""
+
+    measure: str
+    workload: str
+    concurrency: int
+    ours: str
+    rival: str
+    ratio: float
+
+
+NEVER = 'A static article, `render="never"` against our browser'
+CRAWL4AI = "The links page against Crawl4AI"
+BARE = "The links page against bare Playwright"
+COMPARISONS = {
+    "fetching": [Target(NEVER, "article", 4, "ours-no-browser", "ours-sqlite", 6)],
+    "browser": [
+        Target(CRAWL4AI, "links", 1, "ours-sqlite", "crawl4ai", 1.7),
+        Target(CRAWL4AI, "links", 4, "ours-sqlite", "crawl4ai", 1.2),
+        Target(BARE, "links", 4, "ours-sqlite", "bare-playwright", 0.85),
+    ],
+}
+# Each sets Django up in its own way, so each gets a process.
+MODULES = {
+    "reading": ["tests.benchmarks.reading"],
+    "lifecycle": ["tests.benchmarks.lifecycle"],
+    "backlog": ["tests.benchmarks.backlog"],
+    "neighbours": ["tests.benchmarks.neighbours"],
+    "memory": ["tests.benchmarks.memory"],
+}
+PARTS = [*COMPARISONS, *MODULES]
 
 
 def parse_arguments():
-    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.speed")
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
-    parser.add_argument("--workloads", nargs="+", choices=NAMES, default=NAMES)
-    parser.add_argument("--concurrency", nargs="+", type=int, default=[1, 4])
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--operations", type=int, default=24, help="In each round.")
-    parser.add_argument("--no-memory", action="store_true", help="Leave out the pass for memory.")
-    parser.add_argument("--rivals", default=".venv/rivals", help="Made if it does not exist.")
-    parser.add_argument("--executable", default=shutil.which("chromium-headless-shell"))
+    parser = argparse.ArgumentParser(prog=f"python -m {__package__}", description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    group = parser.add_argument_group(f"for {' and '.join(COMPARISONS)}")
+    group.add_argument("--rounds", type=int, default=5)
+    group.add_argument("--operations", type=int, default=24, help="In each round.")
+    group.add_argument("--processes", type=int, default=1, help="Of our worker.")
     return parser.parse_args()
 
 
-def count_for(system, workload, concurrency, operations):
-    """Fewer where each takes long, and never so few that a thread has nothing to do."""
-    slow = (system == "browser-per-job") + (workload == "heavy")
-    return max(operations // 3**slow, concurrency)
+def compare(targets, options):
+    """Time the systems that the targets name, and print how each target fared."""
+    flags = [f"--{name}={getattr(options, name)}" for name in ("rounds", "operations", "processes")]
+    rows = []
+    for workload, concurrency in dict.fromkeys((t.workload, t.concurrency) for t in targets):
+        alike = [t for t in targets if (t.workload, t.concurrency) == (workload, concurrency)]
+        systems = dict.fromkeys(system for t in alike for system in (t.ours, t.rival))
+        what = [f"--workloads={workload}", f"--concurrency={concurrency}", "--systems", *systems]
+        results = comparison.main([*flags, "--no-memory", *what])[concurrency][workload]
+        rows += [verdict(target, results) for target in alike]
+    print("\n| Measure | At once | Times as fast (range) | Target | Met |")
+    print("| --- " * 5 + "|", *rows, sep="\n", flush=True)
 
 
-def time_rounds(runners, pages, rounds):
-    """The systems take turns, and the order turns too, so that drift touches all alike."""
-    results = {runner.system: [] for runner in runners}
-    for number in range(rounds):
-        for runner in runners[number % len(runners) :] + runners[: number % len(runners)]:
-            time.sleep(REST_SECONDS)
-            results[runner.system].append(runner.round(pages(runner.system)))
-    return results
+def verdict(target, results):
+    """Return a table's row. Each ratio is taken within one round, so that drift cancels."""
+    ours, rival = (comparison.milliseconds_each(results[s]) for s in (target.ours, target.rival))
+    ratios = [theirs / mine for mine, theirs in zip(ours, rival, strict=True)]
+    median = statistics.median(ratios)
+    measured = f"{median:.2f} ({min(ratios):.2f}–{max(ratios):.2f})"
+    met = "Yes" if median >= target.ratio else "No"
+    return f"| {target.measure} | {target.concurrency} | {measured} | {target.ratio:g} | {met} |"
 
 
-def peak_megabytes(runner, pages):
-    with memory_samples(runner.pid) as samples:
-        runner.round(pages)
-    return max(samples, default=0)
+def succeeds(part, options):
+    if part in MODULES:
+        return subprocess.call([sys.executable, "-m", *MODULES[part]]) == 0
+    try:
+        compare(COMPARISONS[part], options)
+    except SystemExit as failure:  # A wrong answer, which should not cost the other parts.
+        print(failure, file=sys.stderr)
+        return False
+    return True
 
 
-def report(title, results, peaks):
-    print(f"\n{title}\n\n| {' | '.join(COLUMNS)} |\n|{' --- |' * len(COLUMNS)}")
-    each = {s: [1000 * r["wall"] / r["count"] for r in rounds] for s, rounds in results.items()}
-    ours = statistics.median(next(iter(each.values())))
-    for system, rounds in results.items():
-        median = statistics.median(each[system])
-        latencies = [seconds for r in rounds for seconds in r["seconds"]]
-        count, cpu = sum(r["count"] for r in rounds), sum((r["cpu"] for r in rounds), Counter())
-        parts = (cpu[part] for part in (*PARTS, REST))
-        cells = [
-            system,
-            f"{median:.0f} ({min(each[system]):.0f}–{max(each[system]):.0f})",
-            f"{median / ours:.2f}",
-            f"{1000 * statistics.quantiles(latencies, n=20, method='inclusive')[-1]:.0f}",
-            f"{peaks[system]:.0f}" if system in peaks else "–",
-            *(f"{1000 * seconds / count:.0f}" for seconds in (cpu.total(), *parts)),
-        ]
-        print(f"| {' | '.join(cells)} |", flush=True)
+def main():
+    options, failed = parse_arguments(), []
+    for part in options.parts:
+        print(f"\n## {part.capitalize()}\n", flush=True)
+        started = time.monotonic()
+        if not succeeds(part, options):
+            failed.append(part)
+        print(f"\nThis part took {time.monotonic() - started:.0f} s.", flush=True)
+    if failed:
+        sys.exit(f"These parts failed: {', '.join(failed)}.")
 
 
-def compare(options, workloads, concurrency):
-    def pages(workload, system):
-        return workloads.pages(
-            workload, count_for(system, workload, concurrency, options.operations)
-        )
-
-    start = partial(
-        Runner, concurrency=concurrency, executable=options.executable, rivals=options.rivals
-    )
-    # Each system alone, since Chromium's shared pages would be split between all that run.
-    peaks = {workload: {} for workload in options.workloads}
-    for system in () if options.no_memory else options.systems:
-        with start(system) as runner:
-            for workload in options.workloads:
-                peaks[workload][system] = peak_megabytes(runner, pages(workload, system))
-    with contextlib.ExitStack() as stack:
-        runners = [stack.enter_context(start(system)) for system in options.systems]
-        for runner in runners:
-            runner.round(pages(options.workloads[0], runner.system))  # To warm up.
-        for workload in options.workloads:
-            results = time_rounds(runners, partial(pages, workload), options.rounds)
-            report(f"{workload}, {concurrency} at once", results, peaks[workload])
-
-
-options = parse_arguments()
-with Site() as site:
-    for concurrency in options.concurrency:
-        compare(options, Workloads(site), concurrency)
+if __name__ == "__main__":
+    main()

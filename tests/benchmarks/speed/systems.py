@@ -16,12 +16,14 @@ SYSTEMS = {
     "ours-sqlite": ["ours"],
     "ours-no-wait-for": ["ours", "--no-wait-for"],
     "ours-postgresql": ["ours", "--postgresql"],
+    "ours-no-browser": ["ours", "--no-wait-for", "--no-browser"],
     "crawl4ai": ["crawl"],
     "scrapy-playwright": ["spider"],
     "bare-playwright": ["bare"],
     "devtools-alone": ["floor"],
     "browser-per-job": ["recipe"],
 }
+BROWSERS = [system for system, command in SYSTEMS.items() if "--no-browser" not in command]
 
 
 def rivals_python(folder):
@@ -34,7 +36,7 @@ def rivals_python(folder):
 
 
 class Runner:
-    def __init__(self, system, concurrency, *, executable, rivals):
+    def __init__(self, system, concurrency, *, processes, executable, rivals):
         module, *flags = SYSTEMS[system]
         python = rivals_python(rivals) if module in ("crawl", "spider") else sys.executable
         self.system = system
@@ -44,6 +46,7 @@ class Runner:
             env=os.environ
             | {
                 "BENCHMARK_CONCURRENCY": str(concurrency),
+                "BENCHMARK_PROCESSES": str(processes),
                 "BENCHMARK_EXECUTABLE": executable,
                 "CRAWL4_AI_BASE_DIRECTORY": self._folder.name,
                 "CRAWL4AI_NO_CLOUD_NOTICE": "1",

@@ -7,6 +7,7 @@ import sys
 import time
 
 CONCURRENCY = int(os.environ.get("BENCHMARK_CONCURRENCY", 1))
+PROCESSES = int(os.environ.get("BENCHMARK_PROCESSES", 1))
 EXECUTABLE = os.environ.get("BENCHMARK_EXECUTABLE")
 ANSWER = "answer:"
 
