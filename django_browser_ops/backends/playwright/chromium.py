@@ -63,6 +63,7 @@ class Chromium:
         self.process: psutil.Process | None = None
         self.profile: Path | None = None
         self._folders: list[OwnedFolder] = []
+        self._network_services: list[psutil.Process] = []
 
     @classmethod
     async def launch(cls, executable: str | None) -> Self:
@@ -129,9 +130,12 @@ class Chromium:
         Chromium restarts it when it dies, but forgets the proxies of the contexts that exist. They
         are left with the browser's own proxy, and so with ``own_gate``.
         """
-        pids = await self._pids_of(_NETWORK_SERVICE)
-        # Chromium lists a dead process until it has noticed the death.
-        return set(filter(_is_running, pids)) if self.profile else pids
+        if not self.profile:  # A confined browser's processes cannot be watched from outside.
+            return await self._pids_of(_NETWORK_SERVICE)
+        if not any(map(is_alive, self._network_services)):
+            # Chromium lists a dead process until it has noticed the death.
+            self._network_services = _living(await self._pids_of(_NETWORK_SERVICE))
+        return {process.pid for process in self._network_services}
 
     async def _pids_of(self, kind: str) -> set[int]:
         processes = (await self._cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
@@ -185,10 +189,12 @@ def is_alive(process: psutil.Process) -> bool:
     return False
 
 
-def _is_running(pid: int) -> bool:
-    with contextlib.suppress(psutil.Error):
-        return is_alive(psutil.Process(pid))
-    return False
+def _living(pids: set[int]) -> list[psutil.Process]:
+    processes = []
+    for pid in pids:
+        with contextlib.suppress(psutil.Error):
+            processes.append(psutil.Process(pid))
+    return list(filter(is_alive, processes))
 
 
 def _launch_failure(executable: str, error: Error) -> ProviderError:

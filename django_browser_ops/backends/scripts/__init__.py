@@ -8,7 +8,12 @@ from typing import Any
 
 @cache
 def source(name: str) -> str:
-    return files(__name__).joinpath(f"{name}.js").read_text(encoding="utf-8")
+    """Return a script without its indentation and comment lines, since each page is sent it anew.
+
+    A string in a script must therefore not span lines.
+    """
+    lines = files(__name__).joinpath(f"{name}.js").read_text(encoding="utf-8").split("\n")
+    return "\n".join(line for line in map(str.strip, lines) if line and not line.startswith("//"))
 
 
 def call(name: str, /, **arguments: Any) -> str:
