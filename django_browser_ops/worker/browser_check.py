@@ -6,6 +6,7 @@ import os
 from django_browser_ops.backends.playwright.executable import require_executable
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.transactions import DATABASE_TROUBLE, drop_connection
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.contexts import default_backend
@@ -33,6 +34,9 @@ def check_browser() -> None:
 @borrowed_connections()
 def _is_browser_awaited() -> bool:
     waiting = Operation.objects.filter(state="reserved").order_by()[:SAMPLE]
-    return any(
-        getattr(operation.request, "render", "browser") == "browser" for operation in waiting
-    )
+    try:
+        requests = [operation.request for operation in waiting]
+    except DATABASE_TROUBLE:  # A worker outlasts an outage, and so must one that replaces it.
+        drop_connection()
+        return False
+    return any(request.render == "browser" or request.need_for_browser for request in requests)

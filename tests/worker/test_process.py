@@ -83,6 +83,33 @@ def test_a_worker_without_a_browser_says_so_and_takes_nothing(manage, configure,
     assert stored(operation).state == "reserved"
 
 
+@pytest.mark.slow
+def test_a_worker_without_a_browser_warns_and_fetches_without_loading_playwright(
+    manage, configure, site, tmp_path, monkeypatch
+):
+    configure(BROWSER_EXECUTABLE=str(tmp_path / "absent"))
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    url = site.serve("/", "<p>Some text.</p>")
+    operations = [reserved(url=url, render=render) for render in ("never", "auto")]
+    worker = manage("runbrowserworker", "--burst")
+    assert worker.wait(60) == 0
+    assert "need a browser will fail" in worker.output
+    assert [stored(each).outcome for each in operations] == ["ok", "ok"]
+    imported = re.findall(r"^import time:.*\| +(\S+)$", worker.output, re.MULTILINE)
+    assert "lxml" in imported
+    assert "playwright" not in imported
+
+
+@pytest.mark.browser
+def test_a_browser_starts_with_the_first_operation_that_needs_one(manage, site):
+    url = site.serve("/", PAGE)
+    worker = manage("runbrowserworker").until_it_prints("is ready")
+    assert reserved(url=url, render="never").wait(timeout=60).status == "ok"
+    assert not psutil.Process(worker.pid).children()
+    assert reserved(url=url).wait(timeout=60).data["title"] == "Rendered"
+    assert len(browsers_of(worker)) == 1
+
+
 @pytest.mark.parametrize("value", ["0", "-1", "257", "many"])
 def test_concurrency_has_a_stated_range(value):
     with pytest.raises(CommandError, match="from 1 to 256"):

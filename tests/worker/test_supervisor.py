@@ -13,13 +13,13 @@ from tests.support.operations import reserved, stored
 from tests.support.waiting import until
 from tests.worker.scenes import PAGE, HeldPage, is_alive, reaches
 
-pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("loopback")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loopback")]
 
 TWO = ("runbrowserworker", "--processes=2", "--concurrency=1")
 
 
 def fetched(url):
-    return reserved(url=url)
+    return reserved(url=url, render="never")
 
 
 def ready(supervisor, count):
@@ -108,6 +108,7 @@ def test_a_dead_worker_is_fenced_and_replaced_ever_more_slowly(manage, site, con
     assert supervisor.wait(60) == 0
 
 
+@pytest.mark.browser
 def test_workers_that_cannot_start_end_the_command_with_the_cause(manage, configure, tmp_path):
     configure(BROWSER_EXECUTABLE=str(tmp_path / "absent"))
     operation = reserved()
