@@ -130,6 +130,12 @@ class Backend(ABC):
         """The class's import path. It is stored, so that any worker can reconcile the session."""
         return f"{type(self).__module__}.{type(self).__qualname__}"
 
+    @property
+    def reads_only_the_snapshot(self) -> bool:
+        """Whether the app's own readers do the reading, so that another process can do it."""
+        methods = ("observe", "extract", "extract_parts")
+        return all(getattr(type(self), name) is getattr(Backend, name) for name in methods)
+
     @abstractmethod
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
         """Open a session and return it.

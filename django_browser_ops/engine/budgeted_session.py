@@ -4,7 +4,7 @@ import contextlib
 from typing import Any
 
 from django_browser_ops.backends import Backend, Session
-from django_browser_ops.engine.large_pages import StillPage, is_large, reads_only_the_snapshot
+from django_browser_ops.backends.large_pages import StillPage, is_large
 from django_browser_ops.engine.records import LeaseWriter
 from django_browser_ops.engine.text_captures import html_file, responses_file
 from django_browser_ops.errors import Blocked, BudgetExhausted, HttpError, StorageFailed
@@ -85,7 +85,7 @@ class BudgetedSession:
 
     def large_page(self) -> StillPage | None:
         """Return the page for a reader process, if it is large and the backend need not read it."""
-        if reads_only_the_snapshot(self._backend) and is_large(snapshot := self.read()):
+        if self._backend.reads_only_the_snapshot and is_large(snapshot := self.read()):
             return StillPage(snapshot, self._backend)
         return None
 

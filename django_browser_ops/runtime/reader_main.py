@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
 from django_browser_ops.errors import BrowserOpsError, BudgetExhausted
+from django_browser_ops.reading.snapshot.pickling import dumps
 
 MAX_MEMORY_BYTES = 2 * 2**30
 NICENESS = 5
@@ -44,7 +45,7 @@ def _listen(pipe: Connection, requests: SimpleQueue[bytes]) -> None:
 def _answer(request: bytes) -> bytes:
     failure: Exception
     try:
-        return pickle.dumps((pickle.loads(request)(), None))
+        return dumps((pickle.loads(request)(), None))
     except BrowserOpsError as error:
         failure = error.with_traceback(None)
     except MemoryError:
@@ -55,7 +56,7 @@ def _answer(request: bytes) -> bytes:
         # Not every exception can be pickled, and no traceback can.
         failure = RuntimeError(f"{type(error).__name__}: {error}")
         failure.add_note(traceback.format_exc())
-    return pickle.dumps((None, failure))
+    return dumps((None, failure))
 
 
 if __name__ == "__main__":

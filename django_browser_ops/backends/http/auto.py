@@ -1,7 +1,8 @@
 """The backend of ``render="auto"``."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import cssselect
@@ -11,13 +12,15 @@ from django_browser_ops.backends.content_types import Format
 from django_browser_ops.backends.http.backend import HttpBackend
 from django_browser_ops.backends.http.session import HttpSession
 from django_browser_ops.backends.http.streams import TlsFailed
+from django_browser_ops.backends.large_pages import apply_to, is_large
 from django_browser_ops.errors import ElementNotFound, SchemaMismatch
-from django_browser_ops.reading.extraction import Extraction
+from django_browser_ops.reading.extraction import Extraction, Source, extract
 from django_browser_ops.reading.needs_browser import has_scripts, needs_browser
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.narrowing import narrow
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.runtime.reader_processes import reader_pool
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.validation import check_data
@@ -44,6 +47,10 @@ class AutoBackend(Backend):
     def name(self) -> str:
         # Both halves are behind the gate, so either can say what became of the session.
         return self._fetcher.name
+
+    @property
+    def reads_only_the_snapshot(self) -> bool:
+        return self._backend.reads_only_the_snapshot
 
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
         self._session = self._fetcher.start(context=context, operation=operation)
@@ -103,27 +110,24 @@ class AutoBackend(Backend):
         request, document = operation.request, fetch.document
         if document.format is not Format.PAGE:
             return True
-        if needs_browser(document.snapshot):
+        if apply_to(document.snapshot, needs_browser, operation.switch):
             return False
         if document.response.status >= 400:
             return True
-        try:
-            return _has_named_parts(document.snapshot, request) and (
-                request.schema is None or self._has_data(fetch.snapshot, request.schema, operation)
-            )
-        except (cssselect.SelectorError, ElementNotFound, SchemaMismatch):
-            return False
+        if request.wait_for or request.only:
+            has_parts = partial(_has_named_parts, request=request)
+            if not apply_to(document.snapshot, has_parts, operation.switch):
+                return False
+        return request.schema is None or self._has_data(fetch.snapshot, operation)
 
-    def _has_data(self, page: Snapshot, schema: dict[str, Any], operation: LeasedOperation) -> bool:
-        request, parts = operation.request, page
-        if request.is_narrowed:
-            parts = narrow(page, only=request.only, without=request.without)
-        found = self.extract_parts(parts=parts, schema=schema, **self._subject(operation))
-        check_data(found.data, schema)
-        if (found.unmatched or not found.evidence) and has_scripts(page):
-            return False
-        self._extraction = found
-        return True
+    def _has_data(self, page: Snapshot, operation: LeasedOperation) -> bool:
+        request, context = operation.request, operation.context
+        if is_large(page) and not context.sources:
+            # Only the answer comes back. Taking in the data would hold up this process.
+            trial = partial(_has_whole_data, page, request, context.locale)
+            return reader_pool.call(trial, operation.switch)
+        self._extraction = _whole_data(page, request, context.locale, context.sources)
+        return self._extraction is not None
 
     def _hand_over(self, fetch: HttpSession, operation: LeasedOperation) -> None:
         """End the fetch, and start a browser's session with what is left of the budget."""
@@ -139,7 +143,33 @@ class AutoBackend(Backend):
 
 
 def _has_named_parts(page: Snapshot, request: Request) -> bool:
-    if request.wait_for and not any(map(page.is_visible, page.select(request.wait_for))):
+    try:
+        if request.wait_for and not any(map(page.is_visible, page.select(request.wait_for))):
+            return False
+        parts = (part for selector in request.only for part in page.select(selector))
+        return not request.only or any(map(page.text, parts)) or not has_scripts(page)
+    except cssselect.SelectorError:
         return False
-    parts = (part for selector in request.only for part in page.select(selector))
-    return not request.only or any(map(page.text, parts)) or not has_scripts(page)
+
+
+def _whole_data(
+    page: Snapshot,
+    request: Request,
+    locale: str | None,
+    sources: Sequence[Callable[[Snapshot], Source]] = (),
+) -> Extraction | None:
+    """Return the request's data, or ``None`` if a browser might find more of it."""
+    assert request.schema is not None
+    try:
+        parts = page
+        if request.is_narrowed:
+            parts = narrow(page, only=request.only, without=request.without)
+        found = extract(parts, request.schema, locale=locale, sources=sources)
+        check_data(found.data, request.schema)
+    except (cssselect.SelectorError, ElementNotFound, SchemaMismatch):
+        return None
+    return None if (found.unmatched or not found.evidence) and has_scripts(page) else found
+
+
+def _has_whole_data(page: Snapshot, request: Request, locale: str | None) -> bool:
+    return _whole_data(page, request, locale) is not None

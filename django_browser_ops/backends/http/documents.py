@@ -9,6 +9,7 @@ import webencodings
 from django_browser_ops.backends import redirects
 from django_browser_ops.backends.content_types import SNIFF_BYTES, Format, unreadable_download
 from django_browser_ops.backends.http.client import ACCEPT_PAGE, Client, Response
+from django_browser_ops.backends.large_pages import snapshot_of_html
 from django_browser_ops.errors import BrowserOpsError, NavigationFailed, UnsupportedContent
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.from_html import decode_html
@@ -86,7 +87,7 @@ def _fetch(client: Client, url: str, operation: LeasedOperation) -> Document:
         text, _ = webencodings.decode(body, response.content_type.encoding(body))
         snapshot = Snapshot.from_text(text, url=url)
     else:
-        snapshot = Snapshot.from_html(_html(response, body), url=url)
+        snapshot = snapshot_of_html(_html(response, body), url=url, switch=operation.switch)
     return Document(response=response, format=found, body=body, snapshot=snapshot)
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, ClassVar
 
 from django_browser_ops.backends import Session
+from django_browser_ops.backends.large_pages import StillPage, for_a_reader
 from django_browser_ops.engine.budgeted_session import BudgetedSession
-from django_browser_ops.engine.large_pages import StillPage, for_a_reader
 from django_browser_ops.engine.records import Records
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.runtime.leased_operation import LeasedOperation

@@ -8,28 +8,37 @@ import math
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
-from django_browser_ops.backends import Backend, Session
+from django_browser_ops.backends.base import Backend, Session
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.runtime.reader_processes import reader_pool
 
 LARGE_ELEMENTS = 10_000
 """A page with more elements than this is large."""
 
-_READING_METHODS = ("observe", "extract", "extract_parts")
+T = TypeVar("T")
 
 
 def is_large(snapshot: Snapshot) -> bool:
     return next(islice(snapshot.root.iter(), LARGE_ELEMENTS, None), None) is not None
 
 
-def reads_only_the_snapshot(backend: Backend) -> bool:
-    """Return whether a backend leaves reading to the app's readers, which need no session."""
-    return all(getattr(type(backend), name) is getattr(Backend, name) for name in _READING_METHODS)
+def snapshot_of_html(html: str, *, url: str, switch: DeadMansSwitch) -> Snapshot:
+    """Return ``Snapshot.from_html``. The HTML of a large page is parsed in a reader process."""
+    parse = partial(Snapshot.from_html, html, url=url)
+    ends = html.count("</")  # A stray end tag can make an element too.
+    is_small = max(html.count("<") - ends, ends) <= LARGE_ELEMENTS
+    return parse() if is_small else reader_pool.call(parse, switch)
+
+
+def apply_to(page: Snapshot, reader: Callable[[Snapshot], T], switch: DeadMansSwitch) -> T:
+    """Return ``reader(page)``, which a reader process works out if the page is large."""
+    return reader_pool.call(partial(reader, page), switch) if is_large(page) else reader(page)
 
 
 def for_a_reader(operation: LeasedOperation) -> Callable[[], LeasedOperation]:
