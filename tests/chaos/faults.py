@@ -1,6 +1,7 @@
 """Each fault is one method, which returns a note on what it did."""
 
 import contextlib
+import os
 import signal
 import time
 
@@ -24,22 +25,38 @@ class Faults:
     def inject(self, fault):
         """Wait a little for work in flight, since a fault that hits nothing proves nothing."""
         deadline = time.monotonic() + BUSY_WAIT_SECONDS
-        self._wait(lambda: any(map(_in_flight, self._awake())) or time.monotonic() > deadline)
+        self._wait(
+            lambda: (
+                any(_in_flight(pid) for _, pid in self._processes()) or time.monotonic() > deadline
+            )
+        )
         return getattr(self, fault.kind.lower().replace(" ", "_"))(fault.severity)
 
     def kill_worker(self, severity):
-        worker, note = self._victim()
-        self._fleet.replace(worker)
+        worker, pid, note = self._victim()
+        if pid == worker.pid:
+            self._fleet.replace(worker)
+        else:
+            os.kill(pid, signal.SIGKILL)  # Its supervisor replaces it.
+        return note
+
+    def kill_supervisor(self, severity):
+        """Its workers must finish what they have, and exit."""
+        supervisor = self._wait(lambda: next((w for w in self._awake() if w.processes > 1), None))
+        note = (
+            f"supervisor {supervisor.pid} with {sum(map(_in_flight, supervisor.pids()))} in flight"
+        )
+        self._fleet.replace(supervisor)
         return note
 
     def freeze_worker(self, severity):
         """The run goes on meanwhile, so other faults may come on top of this one."""
-        worker, note = self._victim()
-        worker.freeze(seconds := LEASE_SECONDS * (1.1 + 1.5 * severity))
+        worker, pid, note = self._victim()
+        worker.freeze(pid, seconds := LEASE_SECONDS * (1.1 + 1.5 * severity))
         return f"{note}, for {seconds:.1f} s"
 
     def kill_chromium(self, severity):
-        worker, note = self._victim()
+        worker, _, note = self._victim()
         browser = self._wait(
             lambda: next(filter(None, (w.chromium() for w in (worker, *self._awake()))), None)
         )
@@ -73,10 +90,14 @@ class Faults:
     def _awake(self):
         return [worker for worker in self._fleet.running if not worker.thaws_at]
 
+    def _processes(self):
+        return [(worker, pid) for worker in self._awake() for pid in worker.pids()]
+
     def _victim(self):
-        worker = max(self._wait(self._awake), key=_in_flight)
-        return worker, f"worker {worker.pid} with {_in_flight(worker)} in flight"
+        worker, pid = max(self._wait(self._processes), key=lambda each: _in_flight(each[1]))
+        kind = "worker" if pid == worker.pid else "supervised worker"
+        return worker, pid, f"{kind} {pid} with {_in_flight(pid)} in flight"
 
 
-def _in_flight(worker):
-    return Operation.objects.filter(state__in=LEASED, worker__endswith=f":{worker.pid}").count()
+def _in_flight(pid):
+    return Operation.objects.filter(state__in=LEASED, worker__endswith=f":{pid}").count()

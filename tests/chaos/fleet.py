@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import os
-import signal
 import subprocess
 import tempfile
 import time
@@ -11,6 +10,7 @@ import time
 import psutil
 
 from tests.support.processes import Command
+from tests.support.waiting import until
 
 PR_SET_CHILD_SUBREAPER = 36
 DRAIN_SECONDS = 30
@@ -18,19 +18,34 @@ STRAY_SECONDS = 15
 
 
 class Worker(Command):
+    """One ``runbrowserworker``: a worker process, or a supervisor with several."""
+
     thaws_at = None
 
-    def __init__(self):
-        super().__init__("runbrowserworker")
+    def __init__(self, processes):
+        super().__init__("runbrowserworker", f"--processes={processes}")
+        self.processes = processes
 
-    def freeze(self, seconds):
+    def until_ready(self):
+        self.until_it_prints("is ready")
+        until(lambda: self.output.count("is ready") >= self.processes, timeout=60)
+        return self
+
+    def pids(self):
+        """The processes that run operations."""
+        if self.processes == 1:
+            return [self.pid]
+        return [child.pid for child in psutil.Process(self.pid).children()]
+
+    def freeze(self, pid, seconds):
         """Its Chromium runs on, as it does when a worker stalls."""
-        self.send_signal(signal.SIGSTOP)
+        self._frozen = psutil.Process(pid)
+        self._frozen.suspend()
         self.thaws_at = time.monotonic() + seconds
 
-    def thaw_if_due(self):
-        if self.thaws_at and time.monotonic() > self.thaws_at:
-            self.send_signal(signal.SIGCONT)
+    def thaw(self, *, only_if_due=False):
+        if self.thaws_at and (time.monotonic() > self.thaws_at or not only_if_due):
+            self._frozen.resume()
             self.thaws_at = None
 
     def chromium(self):
@@ -67,27 +82,28 @@ class Fleet(contextlib.ExitStack):
         self.callback(self._kill_leftovers)
         return self
 
-    def start(self, count=1):
-        workers = [self.enter_context(Worker()) for _ in range(count)]
+    def start(self, sizes):
+        """Start a ``runbrowserworker`` for each number of processes."""
+        workers = [self.enter_context(Worker(size)) for size in sizes]
         self.started += workers
-        self.running += [worker.until_it_prints("is ready") for worker in workers]
+        self.running += [worker.until_ready() for worker in workers]
 
     def replace(self, worker):
         worker.kill()
         worker.wait()
         self.running.remove(worker)
-        self.start()
+        self.start([worker.processes])
 
     def tend(self):
         for worker in list(self.running):
-            worker.thaw_if_due()
+            worker.thaw(only_if_due=True)
             if worker.poll() is not None:
                 self.failed.append(worker)
                 self.replace(worker)
 
     def stop(self):
         for worker in self.running:
-            worker.send_signal(signal.SIGCONT)
+            worker.thaw()
             worker.terminate()
         for worker in self.running:
             with contextlib.suppress(subprocess.TimeoutExpired):

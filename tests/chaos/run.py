@@ -13,6 +13,8 @@ from tests.chaos.traffic import Traffic
 from tests.support.site import Site
 
 STALL_SECONDS = 60
+SUPERVISED = 2
+"""The ``--processes`` of the first ``runbrowserworker``. The others have one each."""
 
 
 class OutOfTime(Exception):
@@ -55,7 +57,7 @@ class Progress:
 def run(postgresql, redis, *, operations, workers, seed, verbose):
     """Return whether every promise held."""
     with Site() as site, Fleet([postgresql, redis]) as fleet:
-        fleet.start(workers)
+        fleet.start([SUPERVISED] + [1] * (workers - 1))
         progress = Progress(fleet, operations)
         faults = Faults(fleet, postgresql, redis, progress.wait)
         overruns = []

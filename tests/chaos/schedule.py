@@ -7,6 +7,7 @@ from dataclasses import dataclass
 LEASE_SECONDS = 4
 KINDS = (
     "kill worker",
+    "kill supervisor",
     "freeze worker",
     "kill Chromium",
     "wipe Redis",

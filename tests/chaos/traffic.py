@@ -11,6 +11,9 @@ from django_browser_ops.db.transactions import DATABASE_TROUBLE
 
 # One leaked slot stops the first actor for good.
 SLOTS = {"user:1": 1, "user:2": 2, "user:3": 4, "user:4": 4, "user:5": 8}
+STATIC, SCRIPTED = "<p>{}</p>", "<body><script>document.body.append('{}')</script>"
+# With "auto", a scripted page is fetched and then handed to a browser.
+WAYS = [("browser", STATIC), ("never", STATIC), ("auto", STATIC), ("auto", SCRIPTED)]
 
 
 def path_of(number):
@@ -50,9 +53,11 @@ class Traffic:
 
     def _request(self, number):
         delay = self._rng.choices([0, 0.3, 1.5], weights=[5, 4, 1])[0]
-        url = self._site.serve(path_of(number), f"<p>{text_of(number)}</p>", delay=delay)
+        render, page = self._rng.choice(WAYS)
+        url = self._site.serve(path_of(number), page.format(text_of(number)), delay=delay)
         actor_id = self._rng.choices(list(SLOTS), weights=SLOTS.values())[0]
-        return {"url": url, "actor_id": actor_id, "budget": Budget(max_concurrent=SLOTS[actor_id])}
+        budget = Budget(max_concurrent=SLOTS[actor_id])
+        return {"url": url, "render": render, "actor_id": actor_id, "budget": budget}
 
     def _send(self, number, request, pause):
         """A commit that was cut off may have counted. The key makes it safe to ask again."""
