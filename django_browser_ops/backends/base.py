@@ -65,6 +65,7 @@ class Session:
         step_failure: Why the action that was last dispatched did not have its effect, such as
             ``"the browser did not send the form."``. The engine then stops with ``INVALID_INPUT``.
         rendered: Whether a browser draws the page.
+        retry_after: The page's ``Retry-After`` header, for which a crawl pauses the host.
     """
 
     id: str
@@ -72,6 +73,7 @@ class Session:
     http_status: int | None = None
     step_failure: str = ""
     rendered: bool = True
+    retry_after: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

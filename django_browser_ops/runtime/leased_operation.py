@@ -31,6 +31,7 @@ class LeasedOperation:
         redactor: Scrubs the secrets and cookies that are known so far.
         usage: What the operation has spent on a language model.
         warnings: What ``warn`` has recorded so far.
+        crawl_id: The crawl that it is a page of, if any. Its pages may share a browser's tab.
     """
 
     id: UUID
@@ -42,6 +43,7 @@ class LeasedOperation:
     redactor: Redactor = field(default_factory=Redactor)
     usage: Usage = field(default_factory=Usage)
     warnings: list[ResultWarning] = field(default_factory=list)
+    crawl_id: UUID | None = None
 
     def warn(self, code: str, message: str) -> None:
         """Add a warning to the result. Repeats are left out, as are all past ten of one code.

@@ -38,7 +38,8 @@ class HttpBackend(Backend):
         opened = self.opened(session)
         opened.open(url)
         response = opened.document.response
-        return replace(session, url=response.url, http_status=response.status)
+        pause = response.header("retry-after")
+        return replace(session, url=response.url, http_status=response.status, retry_after=pause)
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         return self.opened(session).snapshot
