@@ -1,52 +1,115 @@
-"""The lifecycle alone, with ``FakeBackend``, on PostgreSQL and Redis."""
+"""The lifecycle alone, with ``FakeBackend``: operations a second, beside those of the release."""
 
+import argparse
 import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 
 from django_browser_ops import Context
 from django_browser_ops.backends import FakeBackend
 from tests.benchmarks.deployment import deployment, running_worker
+from tests.benchmarks.processes import cpu_seconds
 
-OPERATIONS = 600
+MODULE = "tests.benchmarks.lifecycle"
+PROJECT = Path(__file__).parents[2]
+RELEASE = "6a8ffb4"
+DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL with django-rq"}
 ACTORS = 20
+THREADS = 4
+TARGET = 3
 
 
 def build_context(*, actor_id, run_id):
     return Context(actor_id=actor_id, run_id=run_id, backend=FakeBackend())
 
 
-def measure(workers):
-    from django.db import connection, transaction
+def work_off(operations):
+    """Enqueue operations in one transaction, and return the seconds from its commit to the end."""
+    from django.db import transaction
 
     from django_browser_ops import enqueue
     from django_browser_ops.models import Operation
-    from tests.benchmarks.processes import cpu_seconds
 
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT split_part(pg_read_file('postmaster.pid'), E'\\n', 1)::int")
-        (server,) = cursor.fetchone()
+    with transaction.atomic():
+        for number in range(operations):
+            actor_id = f"actor:{number % ACTORS}"
+            enqueue(actor_id=actor_id, run_id="r", kind="inspect", url="https://example.com/")
+        started = time.perf_counter()
+    unfinished = Operation.objects.filter(state__in=["reserved", "starting", "active", "closing"])
+    while unfinished.exists():
+        time.sleep(0.05)
+    seconds = time.perf_counter() - started
+    for operation in Operation.objects.all():
+        assert (operation.state, operation.result.data["title"]) == ("closed", "Fake page")
+    return seconds
+
+
+def measure(database, operations, workers):
+    """Measure whichever copy of the package this process has imported."""
+
+    def spent():
+        """The CPU seconds of the workers and the servers."""
+        return cpu_seconds(os.getpid()) - time.process_time()
+
+    factory = f"{MODULE}.build_context"
     with contextlib.ExitStack() as stack:
+        stack.enter_context(deployment(postgresql=database != "sqlite", CONTEXT_FACTORY=factory))
         for _ in range(workers):
-            stack.enter_context(running_worker(4))
-        time.sleep(2)  # For their browsers to come to rest.
-        before = cpu_seconds(server)
-        with transaction.atomic():
-            for number in range(OPERATIONS):
-                actor_id = f"actor:{number % ACTORS}"
-                enqueue(actor_id=actor_id, run_id="r", kind="inspect", url="https://example.com/")
-            started = time.perf_counter()
-        while Operation.objects.filter(
-            state__in=["reserved", "starting", "active", "closing"]
-        ).exists():
-            time.sleep(0.1)
-        rate = OPERATIONS / (time.perf_counter() - started)
-        cost = 1000 * (cpu_seconds(server) - before) / OPERATIONS
-    assert not Operation.objects.exclude(outcome="ok").exists()
-    print(f"| {workers} | {rate:.0f} | {cost:.1f} |", flush=True)
+            stack.enter_context(running_worker(THREADS))
+        work_off(ACTORS)
+        time.sleep(1)  # For any browser to come to rest.
+        before = spent()
+        seconds = work_off(operations)
+        return {"rate": operations / seconds, "cpu": 1000 * (spent() - before) / operations}
+
+
+def measure_in(folder, database, options):
+    """Measure the package in a folder, in a process of its own."""
+    flags = [f"--operations={options.operations}", f"--workers={options.workers}"]
+    command = [sys.executable, "-m", MODULE, f"--alone={database}", *flags]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [folder, PROJECT]))}
+    return json.loads(subprocess.check_output(command, cwd=folder, env=environment))
+
+
+@contextlib.contextmanager
+def released_package():
+    """Yield a temporary folder that holds the package as it was released."""
+    command = ["git", "archive", RELEASE, "django_browser_ops"]
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(command, cwd=PROJECT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield folder
+
+
+def main(arguments=()):
+    """Print the comparison, and return the ratio for each database."""
+    parser = argparse.ArgumentParser(prog=f"python -m {MODULE}", description=__doc__)
+    parser.add_argument("--operations", type=int, default=600)
+    parser.add_argument("--workers", type=int, default=1, help=f"Each has {THREADS} threads.")
+    parser.add_argument("--alone", choices=DATABASES, help="Measure just this copy, as JSON.")
+    options = parser.parse_args(arguments)
+    if options.alone:
+        print(json.dumps(measure(options.alone, options.operations, options.workers)))
+        return {}
+    print("| Lifecycle on | Operations a second | The release's | Ratio | Target | CPU ms each |")
+    print("| --- " * 6 + "|")
+    ratios = {}
+    with released_package() as release:
+        for database, label in DATABASES.items():
+            then, now = (measure_in(folder, database, options) for folder in (release, PROJECT))
+            ratios[database] = now["rate"] / then["rate"]
+            print(
+                f"| {label} | {now['rate']:.0f} | {then['rate']:.0f} | {ratios[database]:.1f} "
+                f"| {TARGET} | {now['cpu']:.1f} against {then['cpu']:.1f} |",
+                flush=True,
+            )
+    return ratios
 
 
 if __name__ == "__main__":
-    print("| Workers | Operations a second | PostgreSQL's CPU ms each |\n| --- | --- | --- |")
-    with deployment(postgresql=True, CONTEXT_FACTORY=f"{__spec__.name}.build_context"):
-        for count in (1, 2, 4):
-            measure(count)
+    main(sys.argv[1:])
