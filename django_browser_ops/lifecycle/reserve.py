@@ -7,7 +7,8 @@ from django.db import IntegrityError, transaction
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import database, from_now
-from django_browser_ops.errors import BudgetExhausted, NotAuthorized
+from django_browser_ops.errors import NotAuthorized
+from django_browser_ops.lifecycle.backlog_limit import check_backlog
 from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation
 from django_browser_ops.models.states import State
 from django_browser_ops.values.request import Request
@@ -44,9 +45,11 @@ def reserve(
         # only in a transaction that has not read yet.
         with transaction.atomic(using=database()):
             operation.save(using=database(), force_insert=True)
-            _check_backlog(actor_id)
             cause = f"Asked for again, after {rerun_of.pk}" if rerun_of else cause
-            Event.objects.create(operation=operation, state=State.RESERVED, fence=0, cause=cause)
+            event = Event.objects.create(
+                operation=operation, state=State.RESERVED, fence=0, cause=cause
+            )
+            check_backlog(actor_id, event)
     except IntegrityError:
         if idempotency_key is None:
             raise
@@ -59,16 +62,6 @@ def keep_place(operation: Operation) -> None:
     """Record that a caller waits to start this operation, so that later ones give way to it."""
     row = Operation.objects.filter(pk=operation.pk, state=State.RESERVED)
     row.update(awaited_until=from_now(AWAITED_SECONDS))
-
-
-def _check_backlog(actor_id: str) -> None:
-    limit = conf.max_backlog
-    if Operation.objects.filter(state=State.RESERVED, actor_id=actor_id)[limit:].exists():
-        raise BudgetExhausted(
-            f"Actor {actor_id!r} already has a backlog of {limit:,} waiting operations, which is "
-            'BROWSER_OPS["MAX_BACKLOG"]. Try again when some have run.',
-            retryable=True,
-        )
 
 
 def _attach(wanted: Operation) -> Operation:
