@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from django.apps import apps
@@ -37,6 +38,7 @@ def connection() -> BaseDatabaseWrapper:
     return connections[database()]
 
 
+@lru_cache
 def from_now(seconds: float) -> ExpressionWrapper:  # type: ignore[type-arg]
     """Return an expression for a time on the database's clock, the only one all workers share."""
     return ExpressionWrapper(Now() + timedelta(seconds=seconds), output_field=DateTimeField())
@@ -49,41 +51,38 @@ def short_transaction() -> Iterator[None]:
     outermost = not db.in_atomic_block
     with transaction.atomic(using=db.alias):
         if outermost and db.vendor == "postgresql":
-            idle = int(min(max(conf.lease_seconds / 2, 1), 5) * 1000)
             with db.cursor() as cursor:
                 cursor.execute(
                     "SELECT set_config('idle_in_transaction_session_timeout', %s, true),"
                     " set_config('lock_timeout', %s, true)",
-                    [str(idle), str(idle + LOCK_TIMEOUT_MILLISECONDS)],
+                    [str(_idle_timeout()), str(lock_timeout())],
                 )
         yield
+
+
+def _idle_timeout() -> int:
+    return int(min(max(conf.lease_seconds / 2, 1), 5) * 1000)
+
+
+def lock_timeout() -> int:
+    """Return the milliseconds to wait for a lock: longer than a frozen process can hold one."""
+    return _idle_timeout() + LOCK_TIMEOUT_MILLISECONDS
 
 
 def lock(row: QuerySet[M], *, skip_locked: bool = False) -> M | None:
     """Lock and return the one row of a query, or ``None`` if it is missing or was skipped."""
     write_first(row)
-    return lock_another(row, skip_locked=skip_locked)
-
-
-def lock_another(row: QuerySet[M], *, skip_locked: bool = False) -> M | None:
-    """Like ``lock``, for a transaction that has locked a row and so has SQLite's write lock."""
     return next(iter(row.select_for_update(skip_locked=skip_locked)), None)
 
 
-def hold(row: QuerySet[M], *, skip_locked: bool = False) -> bool:
-    """Lock a row that need not be read, and return whether it was found and locked."""
-    return write_first(row) or lock_another(row, skip_locked=skip_locked) is not None
-
-
-def write_first(row: QuerySet[M]) -> bool:
+def write_first(row: QuerySet[M]) -> None:
     """Take SQLite's write lock with an update that changes nothing.
 
     SQLite waits for that lock only in a transaction that has not read yet; otherwise it fails at
-    once. Returns whether a row was updated, which is never so on a database that has row locks.
+    once.
     """
-    if connection().features.has_select_for_update:
-        return False
-    return bool(row.update(actor_id=F("actor_id")))
+    if not connection().features.has_select_for_update:
+        row.update(actor_id=F("actor_id"))
 
 
 def drop_connection() -> None:

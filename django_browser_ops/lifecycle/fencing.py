@@ -32,7 +32,8 @@ def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
         if step := operation.steps_dispatched:
             error = SessionUnknown(f"It was cancelled after step {step} had been dispatched.")
         result = Result.from_error(operation.pk, error)
-        changes = result_fields(operation, result) | {"cancel_requested": True}
+        changes = result_fields(operation, result)
+        changes["cancel_requested"] = True
         if operation.state == State.RESERVED:
             return move(operation, State.CANCELLED, cause, **changes)
         # A live worker closes its own session. The backend is asked only once the lease expires.

@@ -4,30 +4,32 @@ import os
 import socket
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict
+from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
 from django.core.files.base import ContentFile
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Greatest, Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.group_commit import commit_with_others
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
+from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     connection,
     drop_connection,
     from_now,
-    hold,
-    lock_another,
     short_transaction,
 )
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import FencedOut
 from django_browser_ops.lifecycle.notifications import needs_notifying
-from django_browser_ops.lifecycle.transitions import move, result_fields
+from django_browser_ops.lifecycle.transitions import as_read, move, result_fields, still_leased
 from django_browser_ops.models import Actor, Artifact, Event, Operation
 from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.models.polled_queries import fence_of
@@ -43,7 +45,28 @@ Declined = Literal["missing", "cancelled", "terminal", "attached", "deferred"]
 before. ``deferred``: no slot or lock is free now, so ask again later."""
 
 _RETRY_SECONDS = 0.1
+_UNCHANGED = {"actor_id": F("actor_id")}
 _UNEXPIRED = Q(lease_expires_at__gt=Now())
+
+
+@Prepared
+def _actor(pk: Parameter) -> QuerySet[Actor]:
+    return Actor.objects.filter(pk=pk).select_for_update()
+
+
+@Prepared
+def _actor_if_free(pk: Parameter) -> QuerySet[Actor]:
+    return Actor.objects.filter(pk=pk).select_for_update(skip_locked=True)
+
+
+@Prepared
+def _operation(pk: Parameter) -> QuerySet[Operation]:
+    return Operation.objects.filter(pk=pk).select_for_update()
+
+
+@Prepared
+def _operation_if_free(pk: Parameter) -> QuerySet[Operation]:
+    return Operation.objects.filter(pk=pk).select_for_update(skip_locked=True)
 
 
 def worker_name() -> str:
@@ -65,10 +88,16 @@ def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> 
     # lease, and none can take it away.
     unseen = connection().in_atomic_block
     seconds = LIMITS["max_seconds"].highest if unseen else conf.lease_seconds
+    return commit_with_others(lambda: _acquire(operation_id, actor_id, seconds, skip_locked))
+
+
+def _acquire(
+    operation_id: UUID, actor_id: str, seconds: float, skip_locked: bool
+) -> "Lease | Declined":
     with short_transaction():
         if not _hold_actor(actor_id, skip_locked=skip_locked):
             return "deferred"
-        operation = lock_another(Operation.objects.filter(pk=operation_id), skip_locked=skip_locked)
+        operation = (_operation_if_free if skip_locked else _operation).first(pk=operation_id)
         if operation is None:
             return "deferred" if skip_locked else "missing"
         if reason := declined(operation):
@@ -88,12 +117,16 @@ def acquire(operation_id: UUID, actor_id: str, *, skip_locked: bool = False) -> 
 
 
 def _hold_actor(actor_id: str, *, skip_locked: bool) -> bool:
-    actor = Actor.objects.filter(pk=actor_id)
-    if hold(actor, skip_locked=skip_locked):
+    def hold() -> bool:
+        if not connection().features.has_select_for_update:  # See `write_first`.
+            return bool(_actor.update(_UNCHANGED, pk=actor_id))
+        return bool((_actor_if_free if skip_locked else _actor).first(pk=actor_id))
+
+    if hold():
         return True
-    if not actor.exists():
+    if not Actor.objects.filter(pk=actor_id).exists():
         Actor.objects.bulk_create([Actor(pk=actor_id)], ignore_conflicts=True)
-    return hold(actor, skip_locked=skip_locked)
+    return hold()
 
 
 class Lease:
@@ -109,7 +142,7 @@ class Lease:
         self._artifacts: list[Artifact] = []
 
     def name_backend(self, name: str) -> None:
-        self._commit(lambda: self._row.filter(_UNEXPIRED).update(backend=name))
+        self._commit(lambda: still_leased.update({"backend": name}, **as_read(self.operation)))
 
     def record_progress(
         self, cause: str, *, check: Callable[[], object] | None = None, **changes: Any
@@ -149,7 +182,9 @@ class Lease:
         """Store the result, its artifacts and the refused hosts, and move on to ``closing``."""
         cause = f"Result stored: {result.error.code if result.error else result.status}"
         changes = result_fields(self.operation, result) | asdict(self.usage)
-        self._move(State.CLOSING, cause, refused_hosts=refused, **changes)
+        insert_artifacts = partial(Artifact.objects.bulk_create, self._artifacts)
+        also = [insert_artifacts] if self._artifacts else []
+        self._move(State.CLOSING, cause, *also, refused_hosts=refused, **changes)
 
     def release(self, *, closed: bool) -> None:
         """End the lease. Unless the session is ``closed``, the operation keeps its slot."""
@@ -197,12 +232,15 @@ class Lease:
         # A slow heartbeat must not overwrite the final counts with earlier ones.
         return {name: Greatest(name, count) for name, count in asdict(self.usage).items() if count}
 
-    def _move(self, to: State, cause: str, **changes: Any) -> None:
+    def _move(self, to: State, cause: str, *also: Callable[[], object], **changes: Any) -> None:
+        """Move the operation, and make the writes in ``also`` in the same transaction."""
+
         def attempt() -> bool:
-            with short_transaction():
-                moved = move(self.operation, to, cause, _UNEXPIRED, **changes)
-                if moved and to == State.CLOSING:
-                    Artifact.objects.bulk_create(self._artifacts)
+            with short_transaction() if also else nullcontext():
+                moved = move(self.operation, to, cause, still_leased, **changes)
+                if moved:
+                    for write in also:
+                        write()
             # An earlier try may have been committed just as its connection broke.
             return moved or self._row.filter(state=to).exists()
 
@@ -215,7 +253,7 @@ class Lease:
         while not self.switch.lease_lapsed:
             try:
                 with borrowed_connections():
-                    if attempt():
+                    if commit_with_others(attempt):
                         return
                 break
             except DATABASE_TROUBLE:

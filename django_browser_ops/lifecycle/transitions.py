@@ -5,10 +5,12 @@ import logging
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
+from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.models import Event, Operation
 from django_browser_ops.models.states import TRANSITIONS, State
@@ -18,21 +20,38 @@ from django_browser_ops.values.result import Result
 logger = logging.getLogger(__name__)
 
 
-def move(operation: Operation, to: State, cause: str, *conditions: Q, **changes: Any) -> bool:
-    """Inside a transaction, move an operation whose fence and state are still as they were read.
+@Prepared
+def _as_read(pk: Parameter, fence: Parameter, state: Parameter) -> QuerySet[Operation]:
+    return Operation.objects.filter(pk=pk, fence=fence, state=state)
 
-    ``operation`` itself is left as it is, since the transaction may yet fail.
+
+@Prepared
+def still_leased(pk: Parameter, fence: Parameter, state: Parameter) -> QuerySet[Operation]:
+    """The operation as its worker knows it, unless the lease has expired."""
+    return Operation.objects.filter(pk=pk, fence=fence, state=state, lease_expires_at__gt=Now())
+
+
+def move(
+    operation: Operation, to: State, cause: str, row: Prepared = _as_read, **changes: Any
+) -> bool:
+    """Move an operation whose fence and state are still as they were read, and record the event.
+
+    ``operation`` itself is left as it is, since a transaction around this may yet fail.
     """
     if to not in TRANSITIONS[operation.state]:
         raise RuntimeError(f"An operation cannot go from {operation.state} to {to}.")
-    as_read = Q(pk=operation.pk, fence=operation.fence, state=operation.state)
-    if not Operation.objects.filter(as_read, *conditions).update(state=to, **changes):
-        return False
     fence = changes.get("fence", operation.fence)
-    Event.objects.create(operation_id=operation.pk, state=to, fence=fence, cause=cause)
+    event = Event(operation_id=operation.pk, state=to, fence=fence, cause=cause)
+    if not row.update_and_insert({"state": to} | changes, event, **as_read(operation)):
+        return False
     extra = log_fields(operation) | {"fence": fence}
     logger.debug("Operation %s is %s: %r", operation.pk, to, cause, extra=extra)
     return True
+
+
+def as_read(operation: Operation) -> dict[str, Any]:
+    """Return the values that find an operation's row only if nobody has moved it since."""
+    return {"pk": operation.pk, "fence": operation.fence, "state": operation.state}
 
 
 def result_fields(operation: Operation, result: Result) -> dict[str, Any]:

@@ -4,10 +4,12 @@ import logging
 from uuid import UUID
 
 from ada_url import URL
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
@@ -36,6 +38,12 @@ logger = logging.getLogger(__name__)
 
 running: set[Lease] = set()
 """The leases that this process holds."""
+
+
+@Prepared
+def _brief(pk: Parameter) -> QuerySet[Operation]:
+    fields = ("actor_id", "run_id", "request_digest", "state", "cancel_requested")
+    return Operation.objects.filter(pk=pk).only(*fields)
 
 
 def attempt(operation_id: UUID | str, actor_id: str, run_id: str, request_digest: str) -> str:
@@ -85,12 +93,11 @@ def abort(cause: str) -> list[Lease]:
 @borrowed_connections()
 def _lease(operation_id: UUID | str, actor_id: str, run_id: str, digest: str) -> Lease | Declined:
     refuse_open_transaction("perform()")
-    brief = Operation.objects.only(
-        "actor_id", "run_id", "request_digest", "state", "cancel_requested"
-    )
     try:
-        operation = brief.get(pk=UUID(str(operation_id)))
-    except (ValueError, Operation.DoesNotExist):
+        operation = _brief.first(pk=UUID(str(operation_id)))
+    except ValueError:
+        operation = None
+    if operation is None:
         return "missing"
     message = (actor_id, run_id, digest)
     if message != (operation.actor_id, operation.run_id, operation.request_digest):

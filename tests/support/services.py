@@ -16,7 +16,7 @@ def pytest_collection_modifyitems(config, items):
     """On SQLite, all but the PostgreSQL tests. On a server, only tests that use a database."""
 
     def belongs(item):
-        if item.get_closest_marker("postgresql") and connection.vendor != "postgresql":
+        if any(map(item.get_closest_marker, {"postgresql", "sqlite"} - {connection.vendor})):
             return False
         if connection.vendor == "sqlite":
             return True
