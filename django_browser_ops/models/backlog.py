@@ -7,14 +7,15 @@ So neither starves the other.
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, Q, QuerySet
+from django.db.models import QuerySet, Subquery
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.models import Operation, Presence
 from django_browser_ops.models.states import HOLDING_A_SLOT, LEASED, UNCONFIRMED, State
 
@@ -31,33 +32,82 @@ class Waiting(NamedTuple):
     request_digest: str
 
 
+class _Head(NamedTuple):
+    """The oldest of an actor's reserved operations that have the same ``max_concurrent``."""
+
+    created_at: datetime
+    limit: int
+    waiting: Waiting
+
+
+def _holders_of(actor_id: str | Parameter) -> QuerySet[Any, Any]:
+    # Only columns of the index: for any other, SQLite may choose to scan the table.
+    held = Operation.objects.filter(state__in=HOLDING_A_SLOT, actor_id=actor_id)
+    return held.values_list("state", "created_at")
+
+
+_holders = Prepared(_holders_of)
+
+
+@Prepared
+def _next_head(actor_id: Parameter, above: Parameter) -> QuerySet[Any, Any]:
+    """The head with the lowest limit above a number, and the highest limit of any."""
+    reserved = Operation.objects.filter(state=State.RESERVED, actor_id=actor_id)
+    highest = Subquery(reserved.order_by("-max_concurrent").values("max_concurrent")[:1])
+    line = reserved.filter(max_concurrent__gt=above).order_by("max_concurrent", "created_at")
+    return line.values_list(highest, "created_at", "max_concurrent", *Waiting._fields)[:1]
+
+
+@Prepared
+def _oldest_awaited(actor_id: Parameter, above: Parameter) -> QuerySet[Any, Any]:
+    line = Operation.objects.filter(
+        state=State.RESERVED, actor_id=actor_id, max_concurrent__gt=above, awaited_until__gt=Now()
+    )
+    return line.order_by("created_at").values_list("created_at", "max_concurrent")[:1]
+
+
+@Prepared
+def _any_worker() -> QuerySet[Any, Any]:
+    return Presence.objects.filter(expires_at__gt=Now()).values_list("name")[:1]
+
+
+@Prepared
+def _next_actor(after: Parameter) -> QuerySet[Any, Any]:
+    reserved = Operation.objects.filter(state=State.RESERVED, actor_id__gt=after)
+    return reserved.order_by("actor_id").values_list("actor_id")[:1]
+
+
 class _Slots:
     """The slots that an actor holds, leaving out those leased by the worker ``except_by``."""
 
     def __init__(self, actor_id: str, *, except_by: str | None = None) -> None:
-        held = Operation.objects.filter(state__in=HOLDING_A_SLOT, actor_id=actor_id)
-        if except_by:
-            held = held.exclude(state__in=LEASED, worker=except_by)
         self._actor_id = actor_id
-        self._holders = list(held.values_list("state", "created_at"))
+        if except_by:
+            self._holders = list(_holders_of(actor_id).exclude(state__in=LEASED, worker=except_by))
+        else:
+            self._holders = _holders.all(actor_id=actor_id)
         self.held = len(self._holders)
+        self.unconfirmed = sum(state in UNCONFIRMED for state, _ in self._holders)
 
     def held_by_later_than(self, created_at: datetime) -> int:
         return sum(holder_created_at > created_at for _, holder_created_at in self._holders)
 
-    def line(self) -> QuerySet[Operation]:
-        """Return the reserved operations, oldest first, that can start once the running ones end.
+    def heads(self) -> list[_Head]:
+        """Return the heads, oldest first, that can start once the running operations end.
 
         An unconfirmed session may keep its slot for ever, so what it blocks holds nothing up.
         """
-        unconfirmed = sum(state in UNCONFIRMED for state, _ in self._holders)
-        return Operation.objects.filter(
-            state=State.RESERVED, actor_id=self._actor_id, max_concurrent__gt=unconfirmed
-        ).order_by("created_at")
+        heads, limit = [], self.unconfirmed
+        while row := _next_head.first(actor_id=self._actor_id, above=limit):
+            highest, created_at, limit, *message = row
+            heads.append(_Head(created_at, limit, Waiting(*message)))
+            if limit == highest:
+                break
+        return sorted(heads)
 
 
 def slots_held(actor_id: str) -> int:
-    return Operation.objects.filter(state__in=HOLDING_A_SLOT, actor_id=actor_id).count()
+    return _Slots(actor_id).held
 
 
 @borrowed_connections()
@@ -67,15 +117,10 @@ def next_of(actor_id: str, *, once_free: str | None = None) -> Waiting | None:
     The slots that the worker named ``once_free`` has leased count as free.
     """
     slots = _Slots(actor_id, except_by=once_free)
-    line = slots.line().values_list("max_concurrent", "created_at", *Waiting._fields)
-    if (found := line.first()) is None:
+    heads = slots.heads()
+    if not heads or slots.held_by_later_than(heads[0].created_at) >= heads[0].limit:
         return None
-    limit, created_at = found[:2]
-    if slots.held_by_later_than(created_at) >= limit:
-        return None
-    if slots.held >= limit:
-        found = line.filter(max_concurrent__gt=slots.held).first()
-    return Waiting(*found[2:]) if found else None
+    return next((head.waiting for head in heads if head.limit > slots.held), None)
 
 
 @borrowed_connections()
@@ -85,11 +130,15 @@ def must_give_way(operation: Operation) -> bool:
     An older one counts only if a worker or another ``run`` is there to start it.
     """
     slots = _Slots(operation.actor_id)
-    attended = Q(awaited_until__gt=Now()) | Exists(Presence.objects.filter(expires_at__gt=Now()))
-    older = slots.line().filter(attended, created_at__lt=operation.created_at)
-    if (oldest := older.values_list("max_concurrent", "created_at").first()) is None:
+    if _any_worker.first():
+        oldest = next(iter(slots.heads()), None)
+    else:
+        oldest = _oldest_awaited.first(actor_id=operation.actor_id, above=slots.unconfirmed)
+    if oldest is None:
         return False
-    limit, created_at = oldest
+    created_at, limit = oldest[:2]
+    if created_at >= operation.created_at:
+        return False
     if slots.held_by_later_than(created_at) >= limit:
         return True
     takes_its_slot = slots.held + 1 == limit
@@ -100,16 +149,9 @@ def must_give_way(operation: Operation) -> bool:
 
 def waiting_actors(*, after: str = "") -> Iterator[str]:
     """Yield each actor that has a backlog, in order, starting past ``after`` and wrapping round."""
-    yield from _actors_between(after, None)
-    if after:
-        yield from _actors_between("", after)
-
-
-def _actors_between(cursor: str, last: str | None) -> Iterator[str]:
-    reserved = Operation.objects.filter(state=State.RESERVED).order_by("actor_id")
-    actors = reserved.values_list("actor_id", flat=True)
-    if last is not None:
-        actors = actors.filter(actor_id__lte=last)
-    while actor_id := actors.filter(actor_id__gt=cursor).first():
-        yield actor_id
-        cursor = actor_id
+    seen = set()
+    for cursor in dict.fromkeys([after, ""]):
+        actor_id = cursor
+        while (row := _next_actor.first(after=actor_id)) and (actor_id := row[0]) not in seen:
+            seen.add(actor_id)
+            yield actor_id

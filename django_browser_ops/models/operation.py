@@ -140,8 +140,8 @@ class Operation(PrimaryModel):
         indexes = [
             # Led by the state, so that no query of a worker passes over finished rows.
             models.Index(
-                fields=["state", "actor_id", "created_at", "max_concurrent"],
-                name="browser_ops_backlog",
+                fields=["state", "actor_id", "max_concurrent", "created_at"],
+                name="browser_ops_line",
             ),
             models.Index(fields=["signal_due_at"], name="browser_ops_signal_due"),
             models.Index(fields=["finished_at", "outcome", "seconds"], name="browser_ops_finished"),

@@ -15,7 +15,6 @@ from django_browser_ops.db.transactions import (
 )
 from django_browser_ops.lifecycle.lease import Lease, acquire
 from django_browser_ops.models.backlog import next_of, waiting_actors
-from django_browser_ops.models.polled_queries import is_anything_reserved
 from django_browser_ops.runner.attempt import perform_leased
 from django_browser_ops.worker.team import Team
 
@@ -48,6 +47,11 @@ class DatabaseSource:
         finally:
             connections.close_all()
 
+    def take(self) -> Lease | None:
+        """Lease the next operation in turn, if one can start now."""
+        with self._polling:
+            return None if self._stopping.is_set() else self._take()
+
     def _wait_for_lease(self) -> Lease | None:
         with self._polling:
             schedule = pauses()
@@ -67,14 +71,15 @@ class DatabaseSource:
     def _take(self) -> Lease | None:
         was_connected = connection().connection is not None
         try:
-            if not is_anything_reserved():
-                return None
+            actor_id = None
             for actor_id in waiting_actors(after=self._last_actor):
                 waiting = next_of(actor_id)
                 lease = waiting and acquire(waiting.id, actor_id, skip_locked=True)
                 if isinstance(lease, Lease):
                     self._last_actor = actor_id
                     return lease
+            if actor_id is None:  # Nobody waits for a turn, so later looks need not wrap round.
+                self._last_actor = ""
         except DATABASE_TROUBLE as error:
             logger.warning("The database is away (%s); trying again.", type(error).__name__)
             drop_connection()

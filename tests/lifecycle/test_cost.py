@@ -15,11 +15,12 @@ from tests.support.operations import deliver, reserved
 
 @contextmanager
 def statements():
-    """Count by first word. PostgreSQL's timeouts, which each transaction sets, count as BEGIN."""
+    """Count by first word, leaving out BEGIN and the timeouts that PostgreSQL is then given."""
     counts = Counter()
     with CaptureQueriesContext(connection) as queries:
         yield counts
-    counts.update(each["sql"].split()[0] for each in queries if "set_config" not in each["sql"])
+    sql = [each["sql"] for each in queries]
+    counts.update(each.split()[0] for each in sql if not each.startswith("SELECT set_config"))
     del counts["BEGIN"]
 
 
@@ -39,8 +40,10 @@ def test_a_worker_makes_one_transaction_for_each_transition(known_actor):
     with statements() as counts:
         perform_leased(DatabaseSource(threading.Event())._take())
     # One more update names the host's backend. The actor's lock is an update on SQLite.
-    expected = Counter({"SELECT": 6, "UPDATE": 4 + 1, "INSERT": 4, "COMMIT": 4})
-    assert counts == expected + Counter(["UPDATE" if connection.vendor == "sqlite" else "SELECT"])
+    if connection.vendor == "postgresql":  # A transition with its event is one statement.
+        assert counts == {"SELECT": 5 + 1, "WITH": 4, "UPDATE": 1, "COMMIT": 1}
+    else:
+        assert counts == {"SELECT": 5, "UPDATE": 4 + 1 + 1, "INSERT": 4, "COMMIT": 4}
 
 
 def test_an_idle_worker_asks_one_question_at_each_look(known_actor):

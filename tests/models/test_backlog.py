@@ -52,6 +52,14 @@ def test_an_operation_that_waits_for_a_slot_is_overtaken_only_until_that_keeps_i
     assert next_of(ACTOR).id == later.pk
 
 
+def test_the_oldest_that_fits_is_next_whatever_the_limits_of_the_others(db):
+    leased()
+    operations = [limited(slots) for slots in (5, 1, 3, 7, 3)]
+    assert next_of(ACTOR).id == operations[0].pk
+    put(operations[0], "closed")
+    assert next_of(ACTOR).id == operations[2].pk
+
+
 def put(operation, state):
     Operation.objects.filter(pk=operation.pk).update(state=state)
 
