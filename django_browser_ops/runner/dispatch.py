@@ -7,7 +7,7 @@ one after it. So actors are served in turn, however long the backlog of any of t
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -28,15 +28,24 @@ logger = logging.getLogger(__name__)
 REDIS_TIMEOUT_SECONDS = 2
 REST_SECONDS = 5
 """How long Redis is skipped after a timeout, so that not every operation waits for it."""
+_REMEMBERED_ACTORS = 10_000
 # Operations keep their own deadline. RQ's is set beyond the longest, so that it never interferes.
 _JOB_TIMEOUT = LIMITS["max_seconds"].highest + 300
 
 
 @dataclass(slots=True)
 class _QueueConnection:
-    """The queue, and the times until which Redis is skipped and its failures are not logged."""
+    """The queue, and what this process remembers of it.
+
+    Attributes:
+        queue: The django-rq queue.
+        last_sent: For each actor, the id of the last message that was sent or found in the queue.
+        resting_until: Until when Redis is skipped.
+        quiet_until: Until when its failures are not logged.
+    """
 
     queue: "Queue"
+    last_sent: dict[str, str] = field(default_factory=dict)
     resting_until: float = 0
     quiet_until: float = 0
 
@@ -80,7 +89,7 @@ def open_queue(name: str) -> "Queue":
     return queue
 
 
-def _sending(send: Callable[["Queue"], int]) -> int:
+def _sending(send: Callable[[_QueueConnection], int]) -> int:
     """Call ``send`` with the queue and return its count, or 0 without a queue or on a failure."""
     if not conf.queue:
         return 0
@@ -90,7 +99,7 @@ def _sending(send: Callable[["Queue"], int]) -> int:
     if time.monotonic() < link.resting_until:
         return 0
     try:
-        return send(link.queue)
+        return send(link)
     except redis.RedisError as error:
         if (now := time.monotonic()) >= link.quiet_until:
             logger.warning("Redis is away (%s); the work waits for it.", type(error).__name__)
@@ -102,25 +111,33 @@ def _sending(send: Callable[["Queue"], int]) -> int:
     return 0
 
 
-def _send_next(actor_id: str, queue: "Queue") -> bool:
-    waiting = next_of(actor_id)
-    if waiting is None or queue.get_job_position(str(waiting.id)) is not None:
+def _send_next(actor_id: str, link: _QueueConnection) -> bool:
+    queue = link.queue
+    # Any message of the actor's will do: its job dispatches again, even if it has nothing to run.
+    if (last := link.last_sent.get(actor_id)) and queue.get_job_position(last) is not None:
+        return False
+    if (waiting := next_of(actor_id)) is None:
+        return False
+    if len(link.last_sent) >= _REMEMBERED_ACTORS:
+        link.last_sent.clear()
+    link.last_sent[actor_id] = job_id = str(waiting.id)
+    if queue.get_job_position(job_id) is not None:
         return False
     message = tuple(map(str, waiting))
     queue.enqueue_call(
-        "django_browser_ops.jobs.perform", message, job_id=str(waiting.id), timeout=_JOB_TIMEOUT
+        "django_browser_ops.jobs.perform", message, job_id=job_id, timeout=_JOB_TIMEOUT
     )
     return True
 
 
-def _send_missing(queue: "Queue") -> int:
+def _send_missing(link: _QueueConnection) -> int:
     # Read once, since a search of the queue for each actor would be quadratic.
-    queued, sent = set(queue.get_job_ids()), 0
+    queued, sent = set(link.queue.get_job_ids()), 0
     with borrowed_connections():
         next_ones = [next_of(actor_id) for actor_id in waiting_actors()]
     for waiting in next_ones:
         if waiting and str(waiting.id) not in queued:
-            sent += _send_next(waiting.actor_id, queue)
+            sent += _send_next(waiting.actor_id, link)
     return sent
 
 

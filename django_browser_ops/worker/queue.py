@@ -1,8 +1,15 @@
-"""Taking work from django-rq, on RQ's own worker loop, in a thread."""
+"""Taking work from django-rq, on RQ's own worker loop, in a thread.
+
+RQ's bookkeeping for a job costs more than a quick operation does. So after a quick job, a thread
+takes further operations straight from the database for a moment, as it would without a queue. Their
+messages then find nothing to do, like any that is delivered twice.
+"""
 
 import contextlib
 import logging
 import threading
+import time
+from collections.abc import Iterator
 
 from django.db import connections
 from django_rq.workers import get_exception_handlers
@@ -14,12 +21,19 @@ from rq.suspension import is_suspended
 from rq.timeouts import TimerDeathPenalty
 from rq.worker import WorkerStatus
 
+from django_browser_ops.db.transactions import close_stale_connections
+from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.runner.attempt import perform_leased
 from django_browser_ops.runner.dispatch import REDIS_TIMEOUT_SECONDS, open_queue
+from django_browser_ops.worker.database import DatabaseSource
 
 logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1
 DEQUEUE_SECONDS = 1
+QUICK_SECONDS = 0.25
+STREAK_SECONDS = 1
+"""How long a thread may stay away from the queue, and how long it keeps to it after slow work."""
 
 
 class ThreadWorker(SimpleWorker):
@@ -30,7 +44,7 @@ class ThreadWorker(SimpleWorker):
 
     death_penalty_class = TimerDeathPenalty
 
-    def __init__(self, queue: Queue, stopping: threading.Event) -> None:
+    def __init__(self, queue: Queue, database: DatabaseSource, stopping: threading.Event) -> None:
         super().__init__(
             [queue],
             connection=queue.connection,
@@ -39,12 +53,38 @@ class ThreadWorker(SimpleWorker):
             queue_class=type(queue),
             serializer=queue.serializer,
         )
+        self._database = database
         self._stopping = stopping
+        self._only_jobs_until = 0.0
 
     @property
     def connection_timeout(self) -> int:
         """A short timeout. With RQ's own, a hung Redis would delay a shutdown for minutes."""
         return DEQUEUE_SECONDS + REDIS_TIMEOUT_SECONDS
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        with self._noting_slow_work():
+            super().execute_job(job, queue)
+        ends_at = time.monotonic() + STREAK_SECONDS
+        if lease := self._take_before(ends_at):
+            with contextlib.suppress(RedisError):  # The lease must be used, whatever Redis does.
+                self.set_state(WorkerStatus.BUSY)
+        while lease:
+            close_stale_connections()
+            with self._noting_slow_work():
+                perform_leased(lease)
+            lease = self._take_before(ends_at)
+
+    def _take_before(self, ends_at: float) -> Lease | None:
+        is_due = self._only_jobs_until <= time.monotonic() < ends_at
+        return self._database.take() if is_due else None
+
+    @contextlib.contextmanager
+    def _noting_slow_work(self) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        if (now := time.monotonic()) - started > QUICK_SECONDS:
+            self._only_jobs_until = now + STREAK_SECONDS
 
     def _install_signal_handlers(self) -> None:
         pass
@@ -97,6 +137,7 @@ class QueueSource:
 
     def __init__(self, name: str, stopping: threading.Event) -> None:
         self._name = name
+        self._database = DatabaseSource(stopping)
         self._stopping = stopping
 
     def serve(self) -> None:
@@ -104,7 +145,8 @@ class QueueSource:
         try:
             while not self._stopping.is_set():
                 try:
-                    ThreadWorker(queue, self._stopping).work(logging_level="WARNING")
+                    worker = ThreadWorker(queue, self._database, self._stopping)
+                    worker.work(logging_level="WARNING")
                 except RedisError as error:
                     logger.warning("Redis is away (%s).", type(error).__name__)
                 self._stopping.wait(RECONNECT_SECONDS)

@@ -3,6 +3,7 @@ import signal
 import pytest
 from django.db import transaction
 
+from django_browser_ops import cancel
 from django_browser_ops.runner.dispatch import dispatch_lost
 from tests.support.operations import deliver, message, reserved, stored
 
@@ -31,6 +32,15 @@ def test_an_actor_has_one_message_and_its_job_sends_the_next(queue, fake):
     assert queue.pop_job_id() == str(first.pk)
     assert queue.count == 0
     assert deliver(first) == "closed"
+    assert queue.job_ids == [str(second.pk)]
+
+
+def test_a_message_whose_operation_is_over_still_leads_to_the_actors_next(queue, fake):
+    first = reserved()
+    cancel(first.pk, actor_id=first.actor_id)
+    second = reserved()
+    assert (queue.pop_job_id(), queue.count) == (str(first.pk), 0)
+    assert deliver(first) == "cancelled"
     assert queue.job_ids == [str(second.pk)]
 
 
