@@ -5,8 +5,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import wraps
 from typing import Any, Literal, ParamSpec
+
+from django.db.models import Q
 
 from django_browser_ops.agents import replies
 from django_browser_ops.agents.replies import Reply, Section
@@ -18,7 +21,7 @@ from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.arguments import one_of
+from django_browser_ops.values.arguments import one_of, parse_max_age
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.request import KINDS, RENDERS, Request
@@ -72,6 +75,8 @@ class BrowserTools:
             approves.
         use_worker: Whether to wait for a worker, instead of running the browser in this process.
         render: As for ``enqueue``.
+        max_age: As for ``enqueue``. The tools can then also read the ``ok`` results of the actor's
+            other runs.
 
     Attributes:
         functions: The tools on offer, for any framework that reads signatures and docstrings.
@@ -87,6 +92,7 @@ class BrowserTools:
         allow_proposals: bool = False,
         use_worker: bool = False,
         render: str = "browser",
+        max_age: float | timedelta | None = None,
     ) -> None:
         self._owner: dict[str, Any] = {
             "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
@@ -96,6 +102,7 @@ class BrowserTools:
         self._allow_proposals = allow_proposals
         self._use_worker = use_worker
         self._render = one_of("render", RENDERS, render)
+        self._max_age = parse_max_age(max_age)
         self.functions: list[Tool] = [self.inspect_page, self.read_more]
         self.functions += [self._extractor(*each) for each in (schemas or {}).items()]
         if allow_proposals:
@@ -164,7 +171,10 @@ class BrowserTools:
             part: Which part, from 1.
             section: The page's text, its links, or the actions that are possible on it.
         """
-        own = Operation.objects.filter(kind__in=KINDS, **self._owner)
+        readable = Q(**self._owner)
+        if self._max_age:
+            readable |= Q(actor_id=self._owner["actor_id"], outcome="ok")
+        own = Operation.objects.filter(readable, kind__in=KINDS)
         if not (operation := own.filter(pk=parse_uuid("operation_id", operation_id)).first()):
             raise NotAuthorized("This run has no such operation.")
         self._finish(operation)
@@ -229,7 +239,13 @@ class BrowserTools:
         return replies.reading(operation)
 
     def _submit(self, request: Request, key: str | None) -> Operation:
-        return submit(request, idempotency_key=key, inline=not self._use_worker, **self._owner)
+        return submit(
+            request,
+            idempotency_key=key,
+            max_age=self._max_age,
+            inline=not self._use_worker,
+            **self._owner,
+        )
 
     def _finish(self, operation: Operation) -> None:
         if operation.outcome:

@@ -6,6 +6,7 @@ engine and the readers.
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
 from functools import partial
 from typing import Any, Required, TypedDict, TypeVar, Unpack
 from uuid import UUID
@@ -33,7 +34,7 @@ from django_browser_ops.values.text import parse_uuid
 
 Call = TypeVar("Call", bound=Callable[..., Any])
 
-_NOT_IN_THE_REQUEST = ("actor_id", "run_id", "idempotency_key")
+_NOT_IN_THE_REQUEST = ("actor_id", "run_id", "idempotency_key", "max_age")
 
 
 class Arguments(TypedDict, total=False):
@@ -45,6 +46,7 @@ class Arguments(TypedDict, total=False):
     url: Required[str]
     budget: Budget | None
     idempotency_key: str | None
+    max_age: float | timedelta | None
     instruction: str | None
     schema: Any
     max_bytes: int | None
@@ -76,6 +78,9 @@ def enqueue(**arguments: Unpack[Arguments]) -> Operation:
         budget: A ``Budget``. Its unset limits come from the ``BUDGET`` setting.
         max_bytes: A limit on the result's data, below that of the budget.
         idempotency_key: A later call with this actor and key gets the same operation.
+        max_age: Seconds or a ``timedelta``. If this actor has an ``ok`` result of the same request
+            that is no older, its operation is returned, whatever its run. No page is opened and
+            no signal is sent.
         instruction: What you mean to do. It ranks candidate actions, and directs a model.
         wait_for: A CSS selector that must match before the page is read.
         content: ``"page"`` (the default), or ``"main"`` to leave out navigation and the like.

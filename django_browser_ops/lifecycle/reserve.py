@@ -1,15 +1,13 @@
 """Storing a new operation."""
 
-import json
-
 from django.db import IntegrityError, transaction
 
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
-from django_browser_ops.db.transactions import database, from_now
+from django_browser_ops.db.transactions import connection, database, from_now, write_first
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.lifecycle.backlog_limit import check_backlog
-from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation
+from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation, fresh_operation
 from django_browser_ops.models.states import State
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.text import check_text
@@ -23,10 +21,11 @@ def reserve(
     actor_id: str,
     run_id: str,
     idempotency_key: str | None = None,
+    max_age: float | None = None,
     rerun_of: Operation | None = None,
     cause: str = "Asked for",
 ) -> Operation:
-    """Store a new operation, or return the one that already has this actor's key."""
+    """Store a new operation, unless one has this actor's key or a result within ``max_age``."""
     if idempotency_key is not None:
         check_text("idempotency_key", idempotency_key, max_length=MAX_ID_LENGTH)
     operation = Operation(
@@ -36,10 +35,12 @@ def reserve(
         rerun_of=rerun_of,
         kind=request.kind,
         url=request.url,
-        request_json=json.dumps(request.to_dict(), ensure_ascii=False),
+        request_json=request.to_json(),
         request_digest=request.digest,
         max_concurrent=request.full_budget(conf.budget).max_concurrent,
     )
+    if max_age and (fresh := _reusable(operation, request, max_age)):
+        return fresh
     try:
         # The insert comes first: the constraint decides races, and SQLite waits for its lock
         # only in a transaction that has not read yet.
@@ -62,6 +63,17 @@ def keep_place(operation: Operation) -> None:
     """Record that a caller waits to start this operation, so that later ones give way to it."""
     row = Operation.objects.filter(pk=operation.pk, state=State.RESERVED)
     row.update(awaited_until=from_now(AWAITED_SECONDS))
+
+
+def _reusable(wanted: Operation, request: Request, max_age: float) -> Operation | None:
+    """Return a fresh operation for the request, unless the key names an operation already."""
+    own = Operation.objects.filter(actor_id=wanted.actor_id)
+    if connection().in_atomic_block:
+        # An insert may follow these reads in the caller's transaction.
+        write_first(own.filter(pk=wanted.pk))
+    if wanted.idempotency_key and own.filter(idempotency_key=wanted.idempotency_key).exists():
+        return None
+    return fresh_operation(request, actor_id=wanted.actor_id, max_age=max_age)
 
 
 def _attach(wanted: Operation) -> Operation:

@@ -29,6 +29,15 @@ def concurrency(text: str) -> int:
     return int(text)
 
 
+def add_max_age_argument(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--max-age",
+        metavar="SECONDS",
+        type=float,
+        help="Use this actor's stored result of the same request, if it is no older.",
+    )
+
+
 def add_render_argument(parser: CommandParser, *, default: str = "browser") -> None:
     parser.add_argument(
         "--render",

@@ -2,6 +2,7 @@
 
 from django_browser_ops.models.approval import Approval
 from django_browser_ops.models.artifact import Artifact
+from django_browser_ops.models.fresh import fresh_operation
 from django_browser_ops.models.learned_selectors import LearnedSelectors
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
 from django_browser_ops.models.worker_presence import Presence
@@ -15,4 +16,5 @@ __all__ = [
     "LearnedSelectors",
     "Operation",
     "Presence",
+    "fresh_operation",
 ]

@@ -145,6 +145,11 @@ class Operation(PrimaryModel):
             ),
             models.Index(fields=["signal_due_at"], name="browser_ops_signal_due"),
             models.Index(fields=["finished_at", "outcome", "seconds"], name="browser_ops_finished"),
+            # For max_age. The digest comes first, so that no query by actor alone is drawn to it.
+            models.Index(
+                fields=["request_digest", "actor_id", "outcome", "finished_at"],
+                name="browser_ops_fresh",
+            ),
             # For the admin's list and its filters.
             models.Index(fields=["created_at"], name="browser_ops_created"),
             models.Index(fields=["state", "created_at"], name="browser_ops_by_state"),

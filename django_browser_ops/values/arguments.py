@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import timedelta
 
 import cssselect
 
@@ -12,6 +13,7 @@ from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.text import check_text
 
 CAPTURES = ("screenshot", "pdf", "image", "html", "responses")
+MAX_AGE_DAYS = 3_650
 MAX_INSTRUCTION_LENGTH = 10_000
 MAX_SCROLL = 500
 MAX_SELECTORS = 50
@@ -25,6 +27,18 @@ def parse_budget(value: object) -> Budget:
 
 def parse_max_bytes(value: int) -> int:
     return Budget(max_bytes=value).max_bytes
+
+
+def parse_max_age(value: object, *, name: str = "max_age") -> float | None:
+    """Return seconds or a ``timedelta`` as seconds."""
+    if value is None:
+        return None
+    seconds = value.total_seconds() if isinstance(value, timedelta) else value
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float):
+        raise InvalidInput(f"{name} must be seconds or a timedelta, not {type(value).__name__}.")
+    if not 0 <= seconds <= timedelta(days=MAX_AGE_DAYS).total_seconds():
+        raise InvalidInput(f"{name} must be from 0 seconds to {MAX_AGE_DAYS:,} days.")
+    return float(seconds)
 
 
 def one_of(name: str, choices: tuple[str, ...], value: object) -> str:

@@ -1,5 +1,6 @@
 """What an operation is asked to do."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -62,7 +63,7 @@ class Request:
         """Check a caller's arguments, and raise ``InvalidInput`` naming the one that is wrong.
 
         Args:
-            arguments: Those of ``enqueue``, less ``actor_id``, ``run_id`` and ``idempotency_key``.
+            arguments: Those of ``enqueue``, less the actor, the run, the key and ``max_age``.
         """
         known = {each.name: each for each in fields(cls) if each.metadata}
         if unknown := arguments.keys() - known.keys():
@@ -100,6 +101,10 @@ class Request:
         if self.actions:
             values["actions"] = [action.to_dict() for action in self.actions]
         return values | {"budget": self.budget.given()}
+
+    def to_json(self) -> str:
+        """Return the text that an operation stores."""
+        return json.dumps(self.to_dict(), ensure_ascii=False)
 
     @property
     def digest(self) -> str:

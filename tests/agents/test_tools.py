@@ -192,3 +192,12 @@ def test_a_call_as_the_release_made_it_keeps_its_key(bind):
     assert Operation.objects.get().idempotency_key == (
         "tool:621ed5df5042b0d4a0445bea910beec877f5d66a37eacadc182055f4b65ffacb"
     )
+
+
+def test_max_age_lets_a_run_use_and_read_on_in_its_actors_recent_results(bind):
+    first = bind().inspect_page(LONG)
+    later = bind(run_id="later", max_age=600)
+    assert later.inspect_page(LONG) == first
+    assert later.read_more(first["operation_id"], part=2)["status"] == "ok"
+    stranger = bind(actor_id="agent:2", max_age=600)
+    assert stranger.read_more(first["operation_id"])["error"]["code"] == "NOT_AUTHORIZED"

@@ -30,12 +30,21 @@ class Batch:
     Each line's request is ``template`` with that line's URL.
     """
 
-    def __init__(self, template: Request, *, actor_id: str, run_id: str, concurrency: int) -> None:
+    def __init__(
+        self,
+        template: Request,
+        *,
+        actor_id: str,
+        run_id: str,
+        concurrency: int,
+        max_age: float | None,
+    ) -> None:
         self._stopping = False
         self._template = template
         self._actor_id = actor_id
         self._run_id = run_id
         self._concurrency = concurrency
+        self._max_age = max_age
 
     def interrupt(self) -> None:
         """Stop once the running operations finish; on a second call, abort them."""
@@ -87,12 +96,17 @@ class Batch:
         # The key is what makes a second start attach to the first one's operations.
         key = digest_of([self._run_id, request.digest])
         operation = submit(
-            request, actor_id=self._actor_id, run_id=self._run_id, idempotency_key=key, inline=True
+            request,
+            actor_id=self._actor_id,
+            run_id=self._run_id,
+            idempotency_key=key,
+            max_age=self._max_age,
+            inline=True,
         )
         if operation.started_at is None:
             return operation.result or perform_inline(operation)
-        # The operation has started already: the URL is repeated in the list, or an earlier run was
-        # killed. Ctrl-C need not wait for either.
+        # The operation has started already: the URL is repeated in the list, an earlier run was
+        # killed, or its result is used again. Ctrl-C need not wait for it.
         return wait_inline(operation, give_up=lambda: self._stopping)
 
 

@@ -9,6 +9,7 @@ from uuid import uuid4
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.management.browsing.inputs import STDIN, read_schema
 from django_browser_ops.models import MAX_ID_LENGTH
+from django_browser_ops.values.arguments import parse_max_age
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
@@ -38,6 +39,7 @@ class Flags:
     render: str
     timeout: float | None
     max_bytes: int | None
+    max_age: float | None
     actor: str
     run: str
     concurrency: int
@@ -53,6 +55,7 @@ class Flags:
             values["run"] = f"browse-{uuid4().hex[:8]}"
         for name in ("actor", "run"):
             check_text(f"--{name}", values[name], max_length=MAX_ID_LENGTH)
+        parse_max_age(values["max_age"], name="--max-age")
         if values["chunk_size"] is not None:
             values["chunks"] = True
             if values["chunk_size"] < 1:

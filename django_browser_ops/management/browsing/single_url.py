@@ -20,7 +20,9 @@ from django_browser_ops.values.urls import complete_url
 def browse_url(url: str, flags: Flags, output: Output) -> None:
     _check_paths(url, flags.files)
     request = flags.request(complete_url(url))
-    operation = submit(request, actor_id=flags.actor, run_id=flags.run, inline=True)
+    operation = submit(
+        request, actor_id=flags.actor, run_id=flags.run, max_age=flags.max_age, inline=True
+    )
     with on_signals(_interrupt, signal.SIGINT, signal.SIGTERM):
         result = perform_inline(operation)
     # Save before printing, because a closed pipe ends the command.

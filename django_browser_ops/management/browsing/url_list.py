@@ -24,7 +24,13 @@ def browse_list(flags: Flags, output: Output) -> None:
     # key, and a run could not be resumed with another value.
     template = flags.request("https://each-line.invalid/", max_concurrent=MAX_CONCURRENCY)
     lines = read_urls(source)
-    batch = Batch(template, actor_id=flags.actor, run_id=flags.run, concurrency=flags.concurrency)
+    batch = Batch(
+        template,
+        actor_id=flags.actor,
+        run_id=flags.run,
+        concurrency=flags.concurrency,
+        max_age=flags.max_age,
+    )
     same_run = f"--run {shlex.quote(flags.run)}"
     output.note(f"Reading {len(lines):,} {'URL' if len(lines) == 1 else 'URLs'} as {same_run}")
     outcomes = _write_records(batch, lines, flags, output)

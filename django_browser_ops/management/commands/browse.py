@@ -12,6 +12,7 @@ from django_browser_ops.management.browsing.single_url import browse_url
 from django_browser_ops.management.browsing.url_list import browse_list
 from django_browser_ops.management.console import (
     DEFAULT_CONCURRENCY,
+    add_max_age_argument,
     add_render_argument,
     concurrency,
 )
@@ -47,6 +48,7 @@ class Command(BaseCommand):
         add("--wait-for", metavar="CSS", help="Read the page once this matches.")
         add("--scroll", metavar="SCREENS", type=int, default=0, help="Scroll before reading.")
         add_render_argument(parser)
+        add_max_age_argument(parser)
         add("--timeout", metavar="SECONDS", type=float, help="The time limit for each page.")
         add("--max-bytes", metavar="BYTES", type=int, help="The size limit for each result.")
         add("--actor", default="terminal", help="Whose operations these are (default: terminal).")

@@ -10,7 +10,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django_browser_ops.agents import BrowserTools
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.management.browsing.inputs import STDIN, read_schema
-from django_browser_ops.management.console import add_render_argument
+from django_browser_ops.management.console import add_max_age_argument, add_render_argument
 from django_browser_ops.management.database import require_tables
 
 
@@ -44,6 +44,7 @@ class Command(BaseCommand):
             "--allow-proposals", action="store_true", help="Let the model propose actions."
         )
         add_render_argument(parser)
+        add_max_age_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
@@ -56,6 +57,7 @@ class Command(BaseCommand):
                 schemas={name: read_schema(path) for name, path in options["schema"]},
                 allow_proposals=options["allow_proposals"],
                 render=options["render"],
+                max_age=options["max_age"],
             )
         except BrowserOpsError as error:
             raise CommandError(error.message) from None

@@ -179,3 +179,16 @@ def test_the_html_and_the_responses_are_saved(call, page, tmp_path):
 def test_a_bad_choice_of_parts_or_output_is_refused_before_any_visit(call, flags):
     assert call("browse", URL, *flags).status == 2
     assert not Operation.objects.exists()
+
+
+@pytest.mark.parametrize("is_list", [False, True])
+def test_max_age_prints_a_recent_result_again(call, page, file_of, is_list):
+    source = ["--urls", file_of(URL)] if is_list else [URL]
+    page("<h1>Tea</h1>")
+    first = call("browse", *source).out
+    page("<h1>Coffee</h1>")
+    assert call("browse", *source, "--max-age", 600).out == first
+    assert "Coffee" in call("browse", *source, "--max-age", 0).out
+    refused = call("browse", *source, "--max-age", -1)
+    assert refused.status == 2
+    assert "--max-age must be" in refused.err
