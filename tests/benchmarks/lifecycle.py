@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -86,30 +87,39 @@ def released_package():
         yield folder
 
 
-def main(arguments=()):
-    """Print the comparison, and return the ratio for each database."""
+def compare(release, database, options):
+    """Print a table's row. Each ratio is taken within one round, so that drift cancels."""
+    rounds = [
+        [measure_in(folder, database, options) for folder in (PROJECT, release)]
+        for _ in range(options.rounds)
+    ]
+
+    def medians(name):
+        return [statistics.median(each[side][name] for each in rounds) for side in (0, 1)]
+
+    ratios = [now["rate"] / then["rate"] for now, then in rounds]
+    rates = "{:.0f} | {:.0f}".format(*medians("rate"))
+    ratio = f"{statistics.median(ratios):.1f} ({min(ratios):.1f}–{max(ratios):.1f})"
+    cpu = "{:.1f} against {:.1f}".format(*medians("cpu"))
+    print(f"| {DATABASES[database]} | {rates} | {ratio} | {TARGET} | {cpu} |", flush=True)
+
+
+def main(arguments=None):
     parser = argparse.ArgumentParser(prog=f"python -m {MODULE}", description=__doc__)
     parser.add_argument("--operations", type=int, default=600)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--workers", type=int, default=1, help=f"Each has {THREADS} threads.")
     parser.add_argument("--alone", choices=DATABASES, help="Measure just this copy, as JSON.")
     options = parser.parse_args(arguments)
     if options.alone:
         print(json.dumps(measure(options.alone, options.operations, options.workers)))
-        return {}
-    print("| Lifecycle on | Operations a second | The release's | Ratio | Target | CPU ms each |")
+        return
+    print("| On | A second | The release | Times as fast (range) | Target | CPU ms each |")
     print("| --- " * 6 + "|")
-    ratios = {}
     with released_package() as release:
-        for database, label in DATABASES.items():
-            then, now = (measure_in(folder, database, options) for folder in (release, PROJECT))
-            ratios[database] = now["rate"] / then["rate"]
-            print(
-                f"| {label} | {now['rate']:.0f} | {then['rate']:.0f} | {ratios[database]:.1f} "
-                f"| {TARGET} | {now['cpu']:.1f} against {then['cpu']:.1f} |",
-                flush=True,
-            )
-    return ratios
+        for database in DATABASES:
+            compare(release, database, options)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

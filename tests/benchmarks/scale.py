@@ -1,4 +1,4 @@
-"""What must not grow: memory with time, queries with rows or backlog, and an idle worker's CPU."""
+"""What must not grow: memory with time, ``enqueue`` with rows, and an idle worker's CPU."""
 
 import argparse
 import statistics
@@ -12,8 +12,6 @@ from tests.support.site import Site
 
 REQUEST = {"actor_id": "a", "run_id": "r", "kind": "inspect"}
 WINDOW = 100
-BACKLOG = 100_000
-CALLS = 300
 
 
 def memory(operations):
@@ -71,72 +69,11 @@ def enqueue_cost(rows):
     )
 
 
-def backlog_cost(rows, rounds=5):
-    """One actor's queries with a long backlog and with none, taking turns."""
-    from django.db import connection
-
-    from django_browser_ops import cancel, enqueue
-    from django_browser_ops.conf import conf
-    from django_browser_ops.models import Event, Operation
-    from django_browser_ops.models.backlog import next_of, waiting_actors
-    from django_browser_ops.runner.dispatch import get_queue
-    from tests.support.rows import copy_operation
-
-    def add():
-        return enqueue(**REQUEST, url="https://example.com/")
-
-    def choose():
-        return next_of(next(waiting_actors()))
-
-    def mean_milliseconds(call, then):
-        """The mean, so that a call which is only now and then slow counts too."""
-        seconds = 0
-        for _ in range(CALLS):
-            started = time.perf_counter()
-            answer = call()
-            seconds += time.perf_counter() - started
-            then(answer)
-        return 1000 * seconds / CALLS
-
-    def withdraw(operation):
-        assert cancel(operation.pk, actor_id="a").state == "cancelled"
-        if conf.queue:
-            get_queue().empty()
-
-    def measure(waiting):
-        first = add()
-        if waiting:
-            copy_operation(add(), waiting)
-        if connection.vendor == "postgresql":
-            connection.cursor().execute("VACUUM ANALYZE")
-            connection.cursor().execute("CHECKPOINT")
-        answers = []
-        free = mean_milliseconds(choose, answers.append)
-        assert {answer.id for answer in answers} == {first.pk}
-        running = [add().pk for _ in range(first.max_concurrent)]
-        Operation.objects.filter(pk__in=running).update(state="active")
-        answers = []
-        full = mean_milliseconds(choose, answers.append)
-        assert not any(answers)
-        Operation.objects.filter(pk__in=running).delete()
-        adding = mean_milliseconds(add, withdraw)
-        connection.cursor().execute(f"DELETE FROM {Event._meta.db_table}")
-        connection.cursor().execute(f"DELETE FROM {Operation._meta.db_table}")
-        return adding, free, full
-
-    turns = [(measure(0), measure(rows)) for _ in range(rounds)]
-    print(f"| Milliseconds | None waiting | {rows:,} waiting | Ratio | Target |")
-    print("| --- " * 5 + "|")
-    for index, label in enumerate(["`enqueue`", "Choosing the next", "Finding no free slot"]):
-        none, many = (statistics.median(turn[side][index] for turn in turns) for side in (0, 1))
-        print(f"| {label} | {none:.2f} | {many:.2f} | {many / none:.2f} | 1.5 |")
-
-
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.scale", description=__doc__)
-parser.add_argument("measure", choices=["memory", "idle", "enqueue", "backlog"])
+parser.add_argument("measure", choices=["memory", "idle", "enqueue"])
 parser.add_argument("--postgresql", action="store_true", help="And django-rq, instead of SQLite.")
 options = parser.parse_args()
-with deployment(postgresql=options.postgresql, MAX_BACKLOG=2 * BACKLOG):
+with deployment(postgresql=options.postgresql):
     match options.measure:
         case "memory":
             memory(2_000)
@@ -144,5 +81,3 @@ with deployment(postgresql=options.postgresql, MAX_BACKLOG=2 * BACKLOG):
             idle(20)
         case "enqueue":
             enqueue_cost(1_000_000)
-        case "backlog":
-            backlog_cost(BACKLOG)
