@@ -5,6 +5,9 @@ A wrong yes only costs time, and a wrong no loses text, so every doubt is a yes.
 
 import re
 
+from lxml import etree
+from lxml.html import defs
+
 from django_browser_ops.reading.obstacles import is_bot_challenge
 from django_browser_ops.reading.obstacles.empty_pages import LOADING_NOTICE
 from django_browser_ops.reading.obstacles.short_page import ShortPage, size_of
@@ -12,6 +15,8 @@ from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 MIN_PROSE_BYTES = 400
 """A page with scripts and less text than this, beside its menus and links, is taken for a shell."""
+MAX_INTRODUCTION_BYTES = 2_000
+"""Beside this much text, an empty box may be for the main thing. Beside more, it is for an ad."""
 
 _SCRIPT_TYPES = re.compile(r"|module|.*(java|ecma)script.*|text/babel", re.IGNORECASE)
 _SURROUNDINGS = {"nav", "header", "footer", "aside", "a", "button", "select", "label", "dialog"}
@@ -23,7 +28,30 @@ _MOUNT_POINT = re.compile(
     r"|.*[-_](root|app|mount)",
     re.IGNORECASE,
 )
-_UNFILLED = "@aria-busy='true' or @v-cloak or @ng-cloak or @x-cloak or @hx-trigger='load'"
+_UNFILLED = etree.XPath(
+    "boolean(.//*[@aria-busy='true' or @v-cloak or @ng-cloak or @x-cloak or @hx-trigger["
+    "contains(., 'load') or contains(., 'revealed') or contains(., 'intersect')]]"
+    f"[not(@{tree.HIDDEN})]"
+    # React streams a late part as a hidden box, and a script moves it to this mark.
+    " | .//template[starts-with(@id, 'B:')])"
+)
+_BINDINGS = {
+    "ng-bind",
+    "ng-bind-html",
+    "ng-view",
+    "ui-view",
+    "v-html",
+    "v-text",
+    "x-html",
+    "x-text",
+}
+_CONTAINERS = {"div", "ol", "section", "table", "ul"}
+_EXTRA = re.compile(
+    r"(?<![a-z])(ads?|fb|gpt)(?![a-z])|advert|alert|announce|banner|captcha|consent|cookie|menu"
+    r"|modal|notif|overlay|popup|share|social|toast|track",
+    re.IGNORECASE,
+)
+_HTML_TAGS = {*defs.tags, *tree.FRAMES, "bdi", "data", "main", "picture", "search", "slot"}
 
 
 def needs_browser(page: Snapshot) -> bool:
@@ -66,12 +94,18 @@ def _has_frames_of_its_own(page: Snapshot) -> bool:
 
 
 def _is_unfinished(page: Snapshot) -> bool:
-    """Return whether there is little prose, or a notice or a template where text should be."""
-    prose = 0
+    """Return whether there is little prose, or a notice, template or gap where text should be."""
+    prose, wanted = 0, MIN_PROSE_BYTES
     pending = [(page.root, True)]
     while pending:
         element, is_prose = pending.pop()
-        for node in page.content(element):
+        content = page.content(element)
+        if is_prose and all(map(_is_blank, content)):
+            if not _BINDINGS.isdisjoint(element.keys()):
+                return True
+            if _may_be_filled(element):
+                wanted = MAX_INTRODUCTION_BYTES
+        for node in content:
             if not isinstance(node, str):
                 if node.tag not in _CODE:
                     pending.append((node, is_prose and node.tag not in _SURROUNDINGS))
@@ -81,7 +115,20 @@ def _is_unfinished(page: Snapshot) -> bool:
                 if _is_stand_in(text, element):
                     return True
                 prose += size_of(text)
-    return prose < MIN_PROSE_BYTES
+    return prose < wanted
+
+
+def _is_blank(node: Element | str) -> bool:
+    return isinstance(node, str) and node.isspace()
+
+
+def _may_be_filled(empty: Element) -> bool:
+    """Return whether an empty element is a script's own, or a box that a script can find."""
+    if _EXTRA.search(f"{empty.tag} {empty.get('id', '')[:100]}"):
+        return False
+    if empty.tag in _CONTAINERS:
+        return empty.get("id") is not None or empty.find("template") is not None
+    return empty.tag not in _HTML_TAGS and empty.tag != tree.UNNAMED
 
 
 def _is_stand_in(text: str, element: Element) -> bool:
@@ -95,7 +142,7 @@ def _is_stand_in(text: str, element: Element) -> bool:
 
 def _has_unfilled_part(page: Snapshot) -> bool:
     """Return whether the markup has a place that a script is meant to fill."""
-    if page.root.xpath(f"boolean(.//*[{_UNFILLED}][not(@{tree.HIDDEN})])"):
+    if _UNFILLED(page.root):
         return True
     candidates = page.root.iter("main", "div", "section", "tbody", "app-root")
     return any(

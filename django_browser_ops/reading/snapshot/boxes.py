@@ -42,9 +42,10 @@ class Edge(IntEnum):
     """What the side of a box puts between the texts before and after it."""
 
     NOTHING = 0
-    CHIP = 1
-    GAP = 2
-    LINE_BREAK = 3
+    SEAM = 1  # Two elements meet, and a style sheet that was not read may set them apart.
+    CHIP = 2
+    GAP = 3
+    LINE_BREAK = 4
 
 
 class Inherited(NamedTuple):

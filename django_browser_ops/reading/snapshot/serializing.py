@@ -69,6 +69,7 @@ class Serializer:
         self._out: list[str] = []
         has_shadows = root.css_first("template[shadowrootmode]") is not None
         self._shadows = ShadowRoots() if has_shadows else None
+        self._has_sheets = root.css_first("style, link[rel~=stylesheet i]") is not None
         self._previous = ""  # The last text that can be read.
         self._edge = _NO_EDGE  # The widest edge since then.
         self._seen = 0  # The number of texts, pictures and controls that can be seen.
@@ -155,10 +156,16 @@ class Serializer:
             start, content = start + self._summary(node, tag, box), ()
         if box.edge > self._edge:
             self._edge = box.edge
+        elif not self._edge and "class" in attributes and self._is_at_seam(box):
+            self._edge = Edge.SEAM
         self._seen += box.is_shown
         self._nodes_left -= not box.is_shape
         self._chars_left -= len(start) + 1
         return box, start, content
+
+    def _is_at_seam(self, box: Box) -> bool:
+        follows_element = bool(self._previous) and self._out[-1].startswith("</")
+        return follows_element and self._has_sheets and not box.inherited.is_monospaced
 
     def _attributes(self, attributes: Attributes) -> str:
         if len(attributes) > MAX_ATTRIBUTES:
@@ -223,4 +230,9 @@ def _stand_apart(before: str, edge: Edge, after: str) -> bool:
     if after[0] in _CLINGS_LEFT or before[-1] in _CLINGS_RIGHT:
         return False
     ends = before[-2:] + after[:2]
+    if edge is Edge.SEAM:
+        # Markup also splits words, so only what no word or number runs on into is set apart.
+        starts_anew = after[0].isupper() and not before[-1].isupper()
+        is_number = before[-2:].isdigit() and after[0].isdigit()
+        return len(before) > 1 and before[-1].isalnum() and (starts_anew or is_number)
     return edge is Edge.GAP or (len(ends) == 4 and ends.isalnum())
