@@ -58,3 +58,16 @@ def test_parts_and_captures_can_be_chosen(admin_client):
     request = Operation.objects.get().request
     assert (request.only, request.without) == (("main, h1",), (".ad",))
     assert request.capture == ("html", "responses")
+
+
+@pytest.mark.parametrize(("chosen", "render"), [("", "browser"), ("auto", "auto")])
+def test_the_operator_chooses_whether_a_browser_is_used(admin_client, chosen, render):
+    admin_client.post(url("add"), {"url": "shop.test", "browser": chosen})
+    assert Operation.objects.get().request.render == render
+
+
+def test_a_screenshot_without_a_browser_is_explained(admin_client):
+    fields = {"url": "shop.test", "browser": "never", "screenshot": "on"}
+    page = document(admin_client.post(url("add"), fields))
+    assert "screenshot" in page.xpath("string(//*[contains(@class, 'nonfield')])")
+    assert not Operation.objects.exists()

@@ -201,3 +201,10 @@ def test_max_age_lets_a_run_use_and_read_on_in_its_actors_recent_results(bind):
     assert later.read_more(first["operation_id"], part=2)["status"] == "ok"
     stranger = bind(actor_id="agent:2", max_age=600)
     assert stranger.read_more(first["operation_id"])["error"]["code"] == "NOT_AUTHORIZED"
+
+
+def test_the_host_chooses_whether_a_browser_is_used(bind):
+    bind(render="never").inspect_page(SHOP)
+    assert Operation.objects.get().request.render == "never"
+    with pytest.raises(InvalidInput, match="render"):
+        bind(render="sometimes")

@@ -192,3 +192,17 @@ def test_max_age_prints_a_recent_result_again(call, page, file_of, is_list):
     refused = call("browse", *source, "--max-age", -1)
     assert refused.status == 2
     assert "--max-age must be" in refused.err
+
+
+@pytest.mark.parametrize("render", ["never", "auto"])
+def test_render_reads_a_static_page_without_a_browser(call, site, loopback, render):
+    ending = call("browse", site.serve("/", "<h1>Tea</h1>"), "--render", render, "--json")
+    result = json.loads(ending.out)
+    assert (ending.status, result["rendered"], result["data"]["markdown"]) == (0, False, "# Tea")
+
+
+def test_a_screenshot_without_a_browser_is_refused(call, tmp_path):
+    ending = call("browse", URL, "--render", "never", "--screenshot", tmp_path / "page.png")
+    assert ending.status == 2
+    assert "screenshot" in ending.err
+    assert not Operation.objects.exists()
