@@ -22,6 +22,7 @@ from django_browser_ops.errors import ProviderError
 logger = logging.getLogger(__name__)
 
 CLOSE_SECONDS = 5
+NETWORK_SERVICE_SECONDS = 5
 _NETWORK_SERVICE = "network.mojom.NetworkService"
 # A page that declares no encoding is UTF-8. Chromium heeds only the last of these flags, so this
 # one repeats the mouse that Playwright's gives a headless browser.
@@ -114,6 +115,11 @@ class Chromium:
         with contextlib.suppress(psutil.Error):  # A confined browser has its own process ids.
             self.process = psutil.Process(pid)
             self._own_profile(self.process)
+        # On a busy machine the network service starts late, which would look like a restart.
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(NETWORK_SERVICE_SECONDS):
+                while not await self.network_services():
+                    await asyncio.sleep(0.02)
 
     def _own_profile(self, process: psutil.Process) -> None:
         # Joined, because Chromium may rewrite its arguments as one string.

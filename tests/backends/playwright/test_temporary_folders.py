@@ -15,6 +15,7 @@ from django_browser_ops.backends.playwright.temporary_folders import (
     OwnedFolder,
     remove_abandoned,
 )
+from tests.support.operations import reserved
 from tests.support.waiting import until
 
 
@@ -52,9 +53,12 @@ def test_only_our_abandoned_folders_are_removed(temporary, tmp_path):
 
 @pytest.mark.browser
 @pytest.mark.parametrize("executable", [None, "chromium"])
-def test_a_launch_removes_what_a_killed_worker_left(temporary, manage, configure, executable):
+def test_a_launch_removes_what_a_killed_worker_left(
+    temporary, manage, configure, executable, site, loopback
+):
     configure(BROWSER_EXECUTABLE=executable)
     worker = manage("runbrowserworker").until_it_prints("is ready")
+    assert reserved(url=site.serve("/", "Tea")).wait(60).status == "ok"
     theirs = {path for path in temporary.iterdir() if path.is_dir()}
     remove_abandoned()
     assert theirs
