@@ -9,7 +9,7 @@ import contextlib
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from typing import get_args
 
 from django.db import connections
 from django_rq.workers import get_exception_handlers
@@ -22,7 +22,7 @@ from rq.timeouts import TimerDeathPenalty
 from rq.worker import WorkerStatus
 
 from django_browser_ops.db.transactions import close_stale_connections
-from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.lifecycle.lease import Declined, Lease
 from django_browser_ops.runner.attempt import perform_leased
 from django_browser_ops.runner.dispatch import REDIS_TIMEOUT_SECONDS, open_queue
 from django_browser_ops.worker.database import DatabaseSource
@@ -55,6 +55,7 @@ class ThreadWorker(SimpleWorker):
         )
         self._database = database
         self._stopping = stopping
+        self._was_quick = False
         self._only_jobs_until = 0.0
 
     @property
@@ -63,27 +64,30 @@ class ThreadWorker(SimpleWorker):
         return DEQUEUE_SECONDS + REDIS_TIMEOUT_SECONDS
 
     def execute_job(self, job: Job, queue: Queue) -> None:
-        with self._noting_slow_work():
-            super().execute_job(job, queue)
+        started = time.monotonic()
+        super().execute_job(job, queue)
+        # A repeated message does nothing, and says nothing about how long the work takes.
+        if job.return_value() not in get_args(Declined):
+            self._note_work(started)
         ends_at = time.monotonic() + STREAK_SECONDS
         if lease := self._take_before(ends_at):
             with contextlib.suppress(RedisError):  # The lease must be used, whatever Redis does.
                 self.set_state(WorkerStatus.BUSY)
         while lease:
             close_stale_connections()
-            with self._noting_slow_work():
-                perform_leased(lease)
+            started = time.monotonic()
+            perform_leased(lease)
+            self._note_work(started)
             lease = self._take_before(ends_at)
 
     def _take_before(self, ends_at: float) -> Lease | None:
-        is_due = self._only_jobs_until <= time.monotonic() < ends_at
+        is_due = self._was_quick and self._only_jobs_until <= time.monotonic() < ends_at
         return self._database.take() if is_due else None
 
-    @contextlib.contextmanager
-    def _noting_slow_work(self) -> Iterator[None]:
-        started = time.monotonic()
-        yield
-        if (now := time.monotonic()) - started > QUICK_SECONDS:
+    def _note_work(self, started: float) -> None:
+        now = time.monotonic()
+        self._was_quick = now - started <= QUICK_SECONDS
+        if not self._was_quick:
             self._only_jobs_until = now + STREAK_SECONDS
 
     def _install_signal_handlers(self) -> None:

@@ -9,7 +9,7 @@ from django_browser_ops.models import Operation
 from django_browser_ops.worker import queue as queue_module
 from django_browser_ops.worker.database import DatabaseSource
 from django_browser_ops.worker.queue import ThreadWorker
-from tests.support.operations import history, reserved
+from tests.support.operations import deliver, history, reserved
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "fake")
 
@@ -52,3 +52,8 @@ def test_threads_that_race_with_the_messages_run_each_operation_once(queue, fake
     assert fake.calls.count("navigate") == 30
     states = ["reserved", "starting", "active", "closing", "closed"]
     assert all([state for state, _ in history(each)] == states for each in operations)
+
+
+def test_a_repeated_message_starts_no_streak(queue):
+    deliver(reserved())
+    assert closed_by_one_job(queue) == 1
