@@ -106,7 +106,7 @@ def test_so_does_a_list_of_urls_with_a_repeated_line(together):
     urls = [f"https://shop.test/{number}" for number in [0, *range(COUNT)]]
     lines = [SimpleNamespace(number=1, url=lambda url=url: url) for url in urls]
     Operation.objects.exists()
-    batch = Batch(template, actor_id=ACTOR, run_id="run:1", concurrency=COUNT + 1)
+    batch = Batch(template, actor_id=ACTOR, run_id="run:1", concurrency=COUNT + 1, max_age=None)
     records = batch.records(lines, on_finished=lambda: None)
     assert [record["status"] for record in records] == ["ok"] * len(urls)
 
