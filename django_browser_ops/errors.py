@@ -39,7 +39,7 @@ class NotAuthorized(BrowserOpsError):
 
 
 class UnsupportedSecurityCapability(BrowserOpsError):
-    """The backend does not enforce the egress policy."""
+    """The backend does not enforce the egress policy, or would ignore the proxy or the headers."""
 
     code = "UNSUPPORTED_SECURITY_CAPABILITY"
 
@@ -51,7 +51,7 @@ class BudgetExhausted(BrowserOpsError):
 
 
 class NavigationFailed(BrowserOpsError):
-    """The page could not be reached: DNS, TLS or the connection failed."""
+    """The page could not be reached: DNS, TLS, the connection or the proxy failed."""
 
     code = "NAVIGATION_FAILED"
     retryable = True

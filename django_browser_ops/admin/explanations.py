@@ -12,10 +12,12 @@ ADVICE = {
     "INVALID_INPUT": "Correct what the message names, in the call or in the context factory.",
     "NOT_AUTHORIZED": "If this page should be reachable, change the policy as the message says, "
     "restart the workers, and run it again. If a stranger chose the URL, the refusal did its job.",
-    "UNSUPPORTED_SECURITY_CAPABILITY": "Give the context a backend that enforces egress.",
+    "UNSUPPORTED_SECURITY_CAPABILITY": "Give the context a backend that enforces egress, and that "
+    "supports its proxy and headers.",
     "BUDGET_EXHAUSTED": "Run it again if the site was slow. If it keeps happening, raise the limit "
     "that the message names, and check that wait_for matches something.",
-    "NAVIGATION_FAILED": "Check the URL, and that workers can reach the site. Then run it again.",
+    "NAVIGATION_FAILED": "Check the URL, and that workers can reach the site. If the message names "
+    "the proxy, check the one that the context factory gives. Then run it again.",
     "HTTP_ERROR": "After 429 or 5xx, run it again later. After 401 or 403 the site wants a login "
     "or refuses robots, and after 404 the URL is wrong.",
     "BLOCKED": "The site does not want robots, and its challenge is not evaded. Ask the site for "
@@ -36,7 +38,8 @@ ADVICE = {
 WARNING_ADVICE = {
     "EMPTY_PAGE": "Try it in a browser, with a screenshot. If content comes late, add wait_for.",
     "NOT_SETTLED": "If something is missing, add wait_for with a selector for it.",
-    "RESOURCE_REFUSED": "If the page needs that host, change the policy as the message says.",
+    "RESOURCE_REFUSED": "If the page needs that host, change the policy or the proxy as the "
+    "message says.",
     "FIELD_MISSING": "Correct the selector, unless this page really lacks the value.",
     "BOT_CHALLENGE": ADVICE["BLOCKED"],
     "SITE_COMPLAINED": "The site may have refused the action. Look on the site itself before "

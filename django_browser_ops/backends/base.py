@@ -38,6 +38,8 @@ class Capabilities:
         renders: Whether it uses a browser. If not, it also serves ``render="never"``.
         show: Whether ``show`` can draw a fetched page, in a session that ends with its lease.
             Without this, ``render="auto"`` always uses the browser.
+        proxy: Whether every connection goes through ``Context.proxy``.
+        headers: Whether ``Context.headers`` are sent, each to its own origin alone.
     """
 
     enforces_egress: bool = False
@@ -51,6 +53,13 @@ class Capabilities:
     capture_image: bool = False
     renders: bool = True
     show: bool = False
+    proxy: bool = False
+    headers: bool = False
+
+    def ignored_options(self, context: Context) -> list[str]:
+        """Return the names of the context's options that the backend would not honour."""
+        options = ("proxy", "headers")
+        return [name for name in options if getattr(context, name) and not getattr(self, name)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.runtime.context import Context
+from django_browser_ops.values.headers import HeadersByOrigin
 
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 # What Playwright and Chromium call each field in their errors.
@@ -25,6 +26,7 @@ class ContextOptions:
     timezone: str | None = None
     user_agent: str | None = None
     storage_state: Mapping[str, Any] | None = field(default=None, repr=False)
+    headers: HeadersByOrigin = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, context: Context) -> Self:
@@ -40,6 +42,7 @@ class ContextOptions:
             timezone=context.timezone,
             user_agent=context.user_agent,
             storage_state=context.storage_state,
+            headers=context.headers,
         )
 
     def blamed_by(self, failure: str) -> InvalidInput | None:

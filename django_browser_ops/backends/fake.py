@@ -80,6 +80,8 @@ class FakeBackend(Backend):
         act=True,
         capture=True,
         capture_html=True,
+        proxy=True,
+        headers=True,
         capture_responses=True,
         reconcile=True,
         renders=False,

@@ -15,6 +15,7 @@ from django_browser_ops.errors import (
     SessionUnknown,
 )
 from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.proxy import Proxy
 from django_browser_ops.values.urls import Endpoint
 
 MAX_CONNECTIONS = 256
@@ -47,10 +48,19 @@ class Gate:
         self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
         return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
 
-    def open(self, *, policy: SourcePolicy, switch: DeadMansSwitch, max_bytes: int) -> None:
+    def open(
+        self,
+        *,
+        policy: SourcePolicy,
+        switch: DeadMansSwitch,
+        max_bytes: int,
+        proxy: Proxy | None = None,
+    ) -> None:
         """Start relaying. Only the first call counts, so a new switch cannot reopen the gate."""
         if not self._opened:
-            self.connector = Connector(policy=policy, switch=switch, max_bytes=max_bytes)
+            self.connector = Connector(
+                policy=policy, switch=switch, max_bytes=max_bytes, proxy=proxy
+            )
             self._opened = True
 
     def close(self) -> None:

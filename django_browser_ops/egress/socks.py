@@ -1,4 +1,4 @@
-"""The server's side of a SOCKS5 CONNECT (RFC 1928), and nothing more of the protocol."""
+"""The numbers of SOCKS5 (RFC 1928), and the server's side of a CONNECT."""
 
 from asyncio import StreamReader, StreamWriter
 from enum import IntEnum
@@ -6,8 +6,9 @@ from ipaddress import ip_address
 
 from django_browser_ops.values.urls import Endpoint, normal_host
 
-_VERSION, _NO_AUTHENTICATION, _CONNECT = 5, 0, 1
-_IPV4, _NAME, _IPV6 = 1, 3, 4
+VERSION, CONNECT = 5, 1
+NO_AUTHENTICATION, PASSWORD = 0, 2
+IPV4, NAME, IPV6 = 1, 3, 4
 
 
 class Reply(IntEnum):
@@ -21,22 +22,22 @@ class Reply(IntEnum):
 async def read_request(reader: StreamReader, writer: StreamWriter) -> Endpoint:
     """Return where the client wants to go. Anything but a CONNECT is a ``ValueError``."""
     version, methods = await reader.readexactly(2)
-    if version != _VERSION:
+    if version != VERSION:
         raise ValueError("not SOCKS5")
     await reader.readexactly(methods)
-    writer.write(bytes([_VERSION, _NO_AUTHENTICATION]))
+    writer.write(bytes([VERSION, NO_AUTHENTICATION]))
 
     _, command, _, kind = await reader.readexactly(4)
-    if command != _CONNECT or kind not in (_IPV4, _NAME, _IPV6):
+    if command != CONNECT or kind not in (IPV4, NAME, IPV6):
         raise ValueError("not a CONNECT")
-    if kind == _NAME:
+    if kind == NAME:
         (length,) = await reader.readexactly(1)
         host = (await reader.readexactly(length)).decode()
     else:
-        host = str(ip_address(await reader.readexactly(4 if kind == _IPV4 else 16)))
+        host = str(ip_address(await reader.readexactly(4 if kind == IPV4 else 16)))
     port = int.from_bytes(await reader.readexactly(2))
     return Endpoint(normal_host(host), port)
 
 
 def answer(writer: StreamWriter, reply: Reply) -> None:
-    writer.write(bytes([_VERSION, reply, 0, _IPV4, 0, 0, 0, 0, 0, 0]))
+    writer.write(bytes([VERSION, reply, 0, IPV4, 0, 0, 0, 0, 0, 0]))

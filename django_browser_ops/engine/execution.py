@@ -70,6 +70,10 @@ class Execution:
             raise UnsupportedSecurityCapability(
                 f"{name} does not enforce the egress policy, so it may not open a page."
             )
+        if ignored := " and ".join(capabilities.ignored_options(operation.context)):
+            raise UnsupportedSecurityCapability(
+                f"{name} would ignore the context's {ignored}, so it may not open a page."
+            )
         request = operation.request
         kinds = set(request.capture) - ({"image"} if capabilities.capture_image else set())
         captures = (_CAPTURE_ABILITIES.get(kind, "capture") for kind in sorted(kinds))

@@ -41,9 +41,9 @@ def backend_for(request: Request, context: Context) -> backends.Backend:
         return backend_of(context)
     if request.render == "never":
         return HttpBackend()
-    return (
-        backend_of(context) if own and not own.show else AutoBackend(partial(backend_of, context))
-    )
+    if own and (not own.show or own.ignored_options(context)):
+        return backend_of(context)
+    return AutoBackend(partial(backend_of, context))
 
 
 @borrowed_connections()

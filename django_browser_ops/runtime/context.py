@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.headers import HeadersByOrigin, parse_headers, secret_values
 from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.proxy import Proxy
 from django_browser_ops.values.redaction import SHORTEST_COOKIE
 from django_browser_ops.values.secrets import Secret, parse_secrets
 
@@ -47,6 +49,10 @@ class Context:
         timezone: The browser's time zone, such as ``"Europe/Berlin"``.
         user_agent: The browser's ``User-Agent``.
         sources: The host's own extraction sources. Each is called with the page's snapshot.
+        proxy: The URL of an HTTP or SOCKS5 proxy for every connection that the policy allows, such
+            as ``"http://user:password@proxy.example:3128"``.
+        headers: Request headers by the one origin that gets them, such as
+            ``{"https://example.com": {"Authorization": "Bearer ..."}}``.
     """
 
     actor_id: str
@@ -62,6 +68,10 @@ class Context:
     timezone: str | None = None
     user_agent: str | None = None
     sources: Sequence[Callable[[Snapshot], Source]] = ()
+    proxy: str | None = field(default=None, repr=False)
+    headers: HeadersByOrigin = field(default_factory=dict, repr=False)
+    upstream: Proxy | None = field(init=False, repr=False, compare=False)
+    """``proxy``, parsed."""
 
     def __post_init__(self) -> None:
         self._expect("source_policy", SourcePolicy, "a SourcePolicy")
@@ -72,6 +82,15 @@ class Context:
             self._expect(name, str | None, "a string")
         self.stored_values()
         object.__setattr__(self, "secrets", parse_secrets(self.secrets or {}))
+        object.__setattr__(self, "headers", parse_headers(self.headers or {}))
+        object.__setattr__(
+            self, "upstream", None if self.proxy is None else Proxy.parse(self.proxy)
+        )
+
+    @property
+    def is_signed_in(self) -> bool:
+        """Whether a site is given credentials, so that the cookies it sets may be a login's."""
+        return bool(self.storage_state or self.secrets or secret_values(self.headers))
 
     def stored_values(self) -> list[str]:
         """Return the values of the cookies and local storage in ``storage_state``."""
@@ -82,9 +101,11 @@ class Context:
         return [str(item.get("value", "")) for item in items]
 
     def values_to_scrub(self) -> list[str]:
-        """Return the cookies and secrets that must not appear in anything stored or logged."""
+        """Return the cookies and credentials that must not appear in anything stored or logged."""
         cookies = [value for value in self.stored_values() if len(value) >= SHORTEST_COOKIE]
-        return cookies + [secret.value for secret in self.secrets.values()]
+        secrets = [secret.value for secret in self.secrets.values()]
+        of_proxy = self.upstream.values_to_scrub() if self.upstream else []
+        return [*cookies, *secrets, *secret_values(self.headers), *of_proxy]
 
     def _expect(self, name: str, kind: Any, noun: str) -> None:
         if not isinstance(value := getattr(self, name), kind):

@@ -64,7 +64,7 @@ class LeasedOperation:
         Args:
             cookies: Returns them in Playwright's format. It is called only for such a session.
         """
-        if self.context.storage_state or self.context.secrets:
+        if self.context.is_signed_in:
             self.redactor.add(
                 cookie["value"]
                 for cookie in cookies()

@@ -20,7 +20,13 @@ class HttpBackend(Backend):
     """Fetches a page through the gate and parses its HTML. It runs no script, and no browser."""
 
     capabilities = Capabilities(
-        enforces_egress=True, renders=False, capture_image=True, capture_html=True, reconcile=True
+        enforces_egress=True,
+        renders=False,
+        capture_image=True,
+        capture_html=True,
+        reconcile=True,
+        proxy=True,
+        headers=True,
     )
 
     def __init__(self) -> None:

@@ -25,6 +25,7 @@ from django_browser_ops.egress.connector import Connector
 from django_browser_ops.egress.switch import clock
 from django_browser_ops.errors import InvalidInput, NavigationFailed, NotAuthorized
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.headers import overlaid
 from django_browser_ops.values.urls import Endpoint, endpoint_of, parse_url
 
 MAX_REDIRECTS = 20
@@ -70,14 +71,16 @@ class Client:
             policy=context.source_policy,
             switch=operation.switch,
             max_bytes=operation.budget.max_download_bytes,
+            proxy=context.upstream,
         )
         self._headers = {
             "User-Agent": options.user_agent or USER_AGENT,
             "Accept-Language": options.locale or "en-US",
             "Accept-Encoding": ACCEPT_ENCODING,
         }
+        self._own_headers = context.headers
         site = endpoint_of(parse_url(operation.request.url))
-        owner = (context.actor_id, context.source_policy, site)
+        owner = (context.actor_id, context.source_policy, context.upstream, site)
         self._connections = kept_connections().take(owner, self.connector)
 
     def close(self) -> None:
@@ -107,6 +110,7 @@ class Client:
         parsed = _parse(url)
         endpoint = endpoint_of(parsed)
         headers = {"Host": parsed.host, "Accept": accept} | self._headers
+        headers = overlaid(headers, self._own_headers.get(parsed.origin, {}))
         if cookie := self.cookies.header_for(url):
             headers["Cookie"] = cookie
         fetching = _is_fetching.set(True)

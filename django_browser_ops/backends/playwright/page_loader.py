@@ -59,6 +59,7 @@ class PageLoader:
             policy=operation.context.source_policy,
             switch=operation.switch,
             max_bytes=operation.budget.max_download_bytes,
+            proxy=operation.context.upstream,
         )
         await self.navigation.watch()
         await self.navigation.go(url)

@@ -7,6 +7,7 @@ from playwright.async_api import Request
 
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.egress.connector import MAX_HOSTS
+from django_browser_ops.egress.tunnels import ProxyFailed
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.values.urls import Endpoint, endpoint_of
 
@@ -24,11 +25,11 @@ class RefusedRequests:
         tab.page.on("websocket", lambda socket: self._note(socket.url, "a WebSocket"))
 
     def messages(self) -> list[str]:
-        """Return a message for each refused endpoint, with the setting that would allow it."""
+        """Return a message for each endpoint that the policy or the proxy kept from the page."""
         return [
             f"The page went without {purpose}. {error.message}"
             for endpoint, purpose in self._purposes.copy().items()
-            if isinstance(error := self._gate.failures.get(endpoint), NotAuthorized)
+            if isinstance(error := self._gate.failures.get(endpoint), NotAuthorized | ProxyFailed)
         ]
 
     def _requested(self, request: Request) -> None:

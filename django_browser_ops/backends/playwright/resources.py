@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from typing import Any
 
+from django_browser_ops.backends.playwright.origin_headers import add_headers
 from django_browser_ops.backends.playwright.responses import HeldResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.runtime.event_loop import spawn
@@ -33,6 +34,7 @@ async def fetch_resource(
 
     cdp.on("Fetch.requestPaused", paused)
     await cdp.send("Fetch.enable", {"patterns": [{"requestStage": "Response"}]})
+    await add_headers(page, tab.headers)
     await page.set_extra_http_headers({"Accept": accept})
     target = {"url": url, "referrer": referrer, "referrerPolicy": "strictOriginWhenCrossOrigin"}
     spawn(cdp.send("Page.navigate", target)).add_done_callback(lambda _: settle(None))

@@ -11,6 +11,7 @@ from django_browser_ops.backends import scripts
 from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
+from django_browser_ops.backends.playwright.origin_headers import add_headers
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.runtime.event_loop import spawn
 
@@ -65,6 +66,8 @@ class Tab:
         self.page.once("crash", lambda _: self._crashed.set_result(None))
         self.context.on("page", self._limit_popups)
         self.cdp = await self.context.new_cdp_session(self.page)
+        self.headers = options.headers
+        await add_headers(self.page, self.headers)
 
     async def wake(self) -> None:
         """Find the main frame, or raise ``StaleTab`` if the tab can no longer load a page."""

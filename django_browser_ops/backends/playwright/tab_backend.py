@@ -50,6 +50,8 @@ class TabBackend(Backend, Generic[S]):
         capture_responses=True,
         reconcile=True,
         show=True,
+        proxy=True,
+        headers=True,
     )
 
     def __init__(self) -> None:
