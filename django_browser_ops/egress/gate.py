@@ -33,7 +33,7 @@ class _Relay:
 class Gate:
     """A proxy that holds one session's traffic to its policy, byte budget and switch.
 
-    It relays nothing until it is opened for an operation, and nothing once it is closed.
+    It relays nothing until it is opened for an operation, and nothing once it is shut or closed.
     """
 
     def __init__(self) -> None:
@@ -56,14 +56,24 @@ class Gate:
         max_bytes: int,
         proxy: Proxy | None = None,
     ) -> None:
-        """Start relaying. Only the first call counts, so a new switch cannot reopen the gate."""
+        """Start relaying. A new switch cannot reopen a gate that has not been shut."""
         if not self._opened:
             self.connector = Connector(
                 policy=policy, switch=switch, max_bytes=max_bytes, proxy=proxy
             )
             self._opened = True
 
+    def shut(self) -> None:
+        """Cut every connection, and forget the operation. The gate can be opened for another."""
+        for task in self._connections:
+            task.cancel()
+        if self._opened:
+            self.connector.cancel_lookups()
+        self._opened = False
+        self.failures = {}
+
     def close(self) -> None:
+        """Shut the gate for good."""
         if self._closed:
             return
         self._closed = True
@@ -71,10 +81,7 @@ class Gate:
         loop = self._server.get_loop()
         loop.remove_reader(self._server.sockets[0].fileno())
         loop.call_soon(self._server.close)
-        for task in self._connections:
-            task.cancel()
-        if self._opened:
-            self.connector.cancel_lookups()
+        self.shut()
 
     def hang_up(self, endpoint: Endpoint, *, silent_for: float) -> int:
         """Close an endpoint's silent connections, open or still connecting, and return how many.

@@ -49,6 +49,7 @@ class Execution:
         except Exception as error:
             self._lease.store(self._failure(self._typed(error)), refused=[])
             return
+        status = None
         try:
             session_id = self._redactor.text(session.current.id)
             self._lease.session_started(backend=self._backend.name, session_id=session_id)
@@ -60,8 +61,9 @@ class Execution:
             result = self._result(findings, session.current)
             refused = self._backend.refused(session=session.current)[:MAX_REFUSED_HOSTS]
             self._lease.store(result, refused=self._redactor.data(refused))
+            status = result.status
         finally:
-            self._end(session.current)
+            self._end(session.current, status)
 
     def _check(self) -> None:
         operation, capabilities = self._operation, self._backend.capabilities
@@ -124,9 +126,10 @@ class Execution:
             captured_at=datetime.now(UTC),
         )
 
-    def _end(self, session: Session) -> None:
+    def _end(self, session: Session, status: Status | None) -> None:
+        operation = replace(self._operation, status=status)
         try:
-            confirmed = self._backend.end_session(session=session, operation=self._operation)
+            confirmed = self._backend.end_session(session=session, operation=operation)
             self.closed = confirmed is True
         except Exception as error:
             self._log(error)

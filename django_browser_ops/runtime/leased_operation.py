@@ -11,7 +11,7 @@ from django_browser_ops.runtime.usage import Usage
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.redaction import SHORTEST_COOKIE, Redactor
 from django_browser_ops.values.request import Request
-from django_browser_ops.values.result import MAX_MESSAGE_LENGTH
+from django_browser_ops.values.result import MAX_MESSAGE_LENGTH, Status
 from django_browser_ops.values.result_warnings import ResultWarning, WarningCode
 
 MAX_WARNINGS_PER_CODE = 10
@@ -32,6 +32,7 @@ class LeasedOperation:
         usage: What the operation has spent on a language model.
         warnings: What ``warn`` has recorded so far.
         crawl_id: The crawl that it is a page of, if any. Its pages may share a browser's tab.
+        status: The status of its stored result. Only ``end_session`` is given one.
     """
 
     id: UUID
@@ -44,6 +45,7 @@ class LeasedOperation:
     usage: Usage = field(default_factory=Usage)
     warnings: list[ResultWarning] = field(default_factory=list)
     crawl_id: UUID | None = None
+    status: Status | None = None
 
     def warn(self, code: str, message: str) -> None:
         """Add a warning to the result. Repeats are left out, as are all past ten of one code.

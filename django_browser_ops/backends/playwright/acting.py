@@ -61,6 +61,7 @@ class ActionRunner:
         )
         # Not sooner, because intercepting requests would slow the operations that only read.
         if to_act and not self._requests:
+            tab.can_be_cleared = False
             navigation.shows_errors = True
             self._requests = ActionRequests(tab, navigation)
             await self._requests.watch()

@@ -3,12 +3,13 @@
 import atexit
 import os
 import threading
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.chromium import Chromium
+from django_browser_ops.backends.playwright.kept_tabs import TabKey
 from django_browser_ops.backends.playwright.pool import Pool
 from django_browser_ops.backends.playwright.tab_backend import TabBackend, TabSession
 from django_browser_ops.errors import BrowserOpsError
@@ -22,6 +23,8 @@ _pools: dict[int, Pool] = {}
 
 class PlaywrightBackend(TabBackend[TabSession]):
     """Gives each operation a fresh Chromium context behind an egress gate of its own.
+
+    Only the pages of one crawl and one site follow one another in a context.
 
     It takes no arguments. All instances in a process share one running browser, which is found by
     ``BROWSER_OPS["BROWSER_EXECUTABLE"]`` or in the usual places.
@@ -39,15 +42,26 @@ class PlaywrightBackend(TabBackend[TabSession]):
         """Close the process's browser. The next operation launches another."""
         event_loop.call(_pool().close())
 
+    def drop_tabs(self, *, crawl_id: UUID) -> None:
+        """Close the tabs that this process keeps for a crawl, without waiting for them to expire.
+
+        Args:
+            crawl_id: The crawl that has ended.
+        """
+        event_loop.call(_pool().drop_tabs(crawl_id))
+
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
         session = Session(id=uuid4().hex)
 
         async def start() -> None:
-            tab = await _pool().acquire(ContextOptions.of(context))
+            tab = await _pool().acquire(ContextOptions.of(context), TabKey.of(operation))
             self._sessions[session.id] = TabSession(tab, operation)
 
         try:
             call(start(), operation)
+            if (opened := self._sessions[session.id]).tab.pages_cleared:
+                # The site may show a cookie that an earlier page got, and replace it in one answer.
+                opened.page.learn_cookies()
         except BrowserOpsError:
             # The tab may have become ready just as the wait for it ended.
             self.end_session(session=session, operation=operation)
@@ -55,9 +69,13 @@ class PlaywrightBackend(TabBackend[TabSession]):
         return session
 
     def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
+        key = TabKey.of(operation) if operation.status == "ok" else None
+        if key and not session.url.startswith(f"{key.origin}/"):
+            key = None
+
         async def end() -> bool:
             opened = self._sessions.pop(session.id, None)
-            return opened is None or await _pool().release(opened.tab)
+            return opened is None or await _pool().release(opened.tab, key)
 
         return call(end())
 

@@ -143,6 +143,14 @@ class Chromium:
             self._network_services = _living(await self._pids_of(_NETWORK_SERVICE))
         return {process.pid for process in self._network_services}
 
+    async def urls_in_context_of(self, page_id: str) -> list[str]:
+        """Return the URLs of all the pages and workers in a page's browser context."""
+        targets = (await self._cdp.send("Target.getTargets"))["targetInfos"]
+        contexts = {each["targetId"]: each.get("browserContextId") for each in targets}
+        return [
+            each["url"] for each in targets if contexts[each["targetId"]] == contexts.get(page_id)
+        ]
+
     async def _pids_of(self, kind: str) -> set[int]:
         processes = (await self._cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
         return {process["id"] for process in processes if process["type"] == kind}

@@ -60,7 +60,7 @@ class CurrentPage:
             if navigation.is_on_error_page:
                 # The status is the result, whatever else is wrong with the page that came with it.
                 self._unreadable = error
-                return replace(session, url=navigation.shown_url, http_status=navigation.status)
+                return self._at(session, navigation.shown_url)
             is_late = isinstance(error, BudgetExhausted) and operation.switch.remaining <= 0
             if is_late and operation.request.wait_for:
                 raise self._no_match(error.message) from None
@@ -83,8 +83,7 @@ class CurrentPage:
         try:
             return self._arrive(session, lambda: _parse(self.call(work)))
         except HttpError:
-            navigation = self.loader.navigation
-            return replace(session, url=navigation.url, http_status=navigation.status)
+            return self._at(session, self.loader.navigation.url)
 
     def _arrive(self, session: Session, take_snapshot: Callable[[], Snapshot]) -> Session:
         navigation = self.loader.navigation
@@ -97,7 +96,11 @@ class CurrentPage:
             for message in self._refused.messages():
                 self._operation.warn(WarningCode.RESOURCE_REFUSED, message)
         url, self._snapshot = snapshot.url, self._scrubbed(snapshot)
-        return replace(session, url=url, http_status=navigation.status)
+        return self._at(session, url)
+
+    def _at(self, session: Session, url: str) -> Session:
+        status, pause = self.loader.navigation.status, self.loader.navigation.retry_after
+        return replace(session, url=url, http_status=status, retry_after=pause)
 
     def unscrubbed_snapshot(self) -> Snapshot:
         """Return a new snapshot without waiting. It may hold secrets, and must not be stored."""

@@ -51,7 +51,7 @@ class JsonResponses:
 
     async def start(self) -> None:
         # A session of its own, so that no other use of the Network domain changes its buffers.
-        self._cdp = await self._tab.context.new_cdp_session(self._tab.page)
+        self._cdp = await self._tab.new_cdp_session()
         self._cdp.on("Network.requestWillBeSent", self._sent)
         self._cdp.on("Network.responseReceived", self._answered)
         self._cdp.on("Network.dataReceived", self._grew)

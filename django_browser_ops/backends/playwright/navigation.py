@@ -53,6 +53,8 @@ class Navigation:
     def __init__(self, tab: Tab, *, max_file_bytes: int) -> None:
         self.url = ""
         self.status: int | None = None
+        self.retry_after = ""
+        """The ``Retry-After`` header that came with ``status``."""
         self.hops = 0
         self.shows_errors = False
         """Whether a page with an error status is treated like any other, as after an action."""
@@ -85,10 +87,10 @@ class Navigation:
     async def watch(self) -> None:
         tab = self._tab
         tab.cdp.on("Fetch.requestPaused", lambda event: spawn(self._paused(event)) and None)
-        tab.page.on("request", self._requested)
-        tab.page.on("requestfailed", self._request_failed)
-        tab.page.on("crash", lambda _: self._lost("The page crashed its browser tab."))
-        tab.page.on("close", lambda _: self._lost("The browser or its tab went away."))
+        tab.on("request", self._requested)
+        tab.on("requestfailed", self._request_failed)
+        tab.on("crash", lambda _: self._lost("The page crashed its browser tab."))
+        tab.on("close", lambda _: self._lost("The browser or its tab went away."))
         stages = ("Request", "Response")
         patterns = [{"resourceType": "Document", "requestStage": stage} for stage in stages]
         await tab.cdp.send("Fetch.enable", {"patterns": patterns})
@@ -167,6 +169,7 @@ class Navigation:
                 self.on_download(label.file_name)
             raise _StaysOnPage
         self.status = response.status
+        self.retry_after = next((v for name, v in response.headers if name == "retry-after"), "")
         self._shown_url, self._shown_at = self.url, time.monotonic()
         if self.is_on_error_page:
             if _is_file(response):

@@ -45,7 +45,7 @@ class PageLoader:
         self.tab = tab
         self.navigation = Navigation(tab, max_file_bytes=operation.budget.max_download_bytes)
         self._operation = operation
-        self._requests = PendingRequests(tab.page)
+        self._requests = PendingRequests(tab)
         self._waiter = ReadinessWaiter(self._requests, tab.gate, operation.switch)
         self.deadline = self._waiter.deadline
 

@@ -6,23 +6,24 @@ import time
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from playwright.async_api import Page, Request
+from playwright.async_api import Request
 
 from django_browser_ops.backends.playwright.page_activity import PendingRequest
+from django_browser_ops.backends.playwright.tab import Tab
 
 
 class PendingRequests:
     """A page's unfinished requests, from the browser's events. Page scripts cannot see these."""
 
-    def __init__(self, page: Page) -> None:
-        self._page = page
+    def __init__(self, tab: Tab) -> None:
+        self._page = tab.page
         self._started: dict[Request, float] = {}
         self._arrived: set[str] = set()
         self._posts: set[Request] = set()
         self._changed = asyncio.Event()
-        page.on("request", self._start)
-        page.on("requestfinished", self._end)
-        page.on("requestfailed", self._end)
+        tab.on("request", self._start)
+        tab.on("requestfinished", self._end)
+        tab.on("requestfailed", self._end)
 
     async def wait(self, *, until: float, awaited_until: Callable[[PendingRequest], float]) -> None:
         """Wait until each request has ended or passed its own limit, but not beyond ``until``."""

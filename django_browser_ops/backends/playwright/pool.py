@@ -5,11 +5,13 @@ import contextlib
 import logging
 import math
 from collections import deque
+from uuid import UUID
 
 from playwright.async_api import Error
 
 from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright.chromium import Chromium
+from django_browser_ops.backends.playwright.kept_tabs import KeptTabs, TabKey
 from django_browser_ops.backends.playwright.tab import StaleTab, Tab
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BrowserOpsError
@@ -36,6 +38,7 @@ class WarmBrowser:
         self.in_use = 0
         self.retired = False
         self.closing: asyncio.Task[None] | None = None
+        self.kept = KeptTabs(on_stuck=self.retire)
         self._spares: deque[tuple[ContextOptions, asyncio.Task[Tab]]] = deque()
 
     def prepare(self, options: ContextOptions, count: int) -> None:
@@ -43,8 +46,13 @@ class WarmBrowser:
         while len(self._spares) < count and not self.retired and not options.storage_state:
             self._spares.append((options, spawn(Tab.prepare(self.chromium, options))))
 
-    async def take(self, options: ContextOptions) -> Tab:
-        """Return a spare tab that still works, or else a new one."""
+    async def take(self, options: ContextOptions, key: TabKey | None) -> Tab:
+        """Return a kept or a spare tab that still works, or else a new one."""
+        while key and (kept := self.kept.take(key)):
+            ready: asyncio.Future[Tab] = asyncio.Future()
+            ready.set_result(kept)
+            with contextlib.suppress(StaleTab):
+                return await self._wake(ready)
         while spare := self._spare_for(options):
             with contextlib.suppress(StaleTab):
                 return await self._wake(spare)
@@ -53,7 +61,7 @@ class WarmBrowser:
             return await self._wake(spawn(Tab.prepare(self.chromium, options)))
         return await self._wake(spawn(Tab.prepare(self.chromium, options)))
 
-    async def _wake(self, preparing: asyncio.Task[Tab]) -> Tab:
+    async def _wake(self, preparing: asyncio.Future[Tab]) -> Tab:
         try:
             async with asyncio.timeout(PREPARE_SECONDS):
                 tab = await asyncio.shield(preparing)
@@ -64,6 +72,10 @@ class WarmBrowser:
                 raise StaleTab("A process died while the tab was being prepared.") from error
             raise
         return tab
+
+    def retire(self) -> None:
+        self.retired = True
+        self.close_if_done()
 
     def close_if_done(self) -> None:
         if self.retired and not self.in_use and not self.closing:
@@ -79,7 +91,8 @@ class WarmBrowser:
         return None
 
     async def _close(self) -> None:
-        await asyncio.gather(*(_discard(preparing) for _, preparing in self._spares))
+        spares = (_discard(preparing) for _, preparing in self._spares)
+        await asyncio.gather(*spares, *self.kept.drop())
         await self.chromium.close()
 
 
@@ -98,20 +111,22 @@ class Pool:
         browser.prepare(ContextOptions(), spares)
         return browser.chromium
 
-    async def acquire(self, options: ContextOptions) -> Tab:
+    async def acquire(self, options: ContextOptions, key: TabKey | None = None) -> Tab:
+        """Lend a tab. With a ``key``, it may be one that was kept under that key."""
         try:
-            return await self._acquire(options)
+            return await self._acquire(options, key)
         except BrowserOpsError:
             raise
         except Exception:
             # No page has been opened yet, so a second try repeats nothing.
             logger.warning("The browser is gone, and is launched again.")
-            return await self._acquire(options)
+            return await self._acquire(options, key)
 
-    async def release(self, tab: Tab) -> bool:
-        """Close a tab, and return whether its closure is confirmed."""
+    async def release(self, tab: Tab, key: TabKey | None = None) -> bool:
+        """Close a tab, or keep it under ``key``. Returns whether its page is certainly gone."""
         browser = self._lent.pop(tab)
-        closed = await tab.close()
+        kept = key is not None and not browser.retired and await browser.kept.keep(tab, key)
+        closed = kept or await tab.close()
         browser.in_use -= 1
         if not closed:
             browser.retired = True
@@ -124,6 +139,10 @@ class Pool:
             return True
         return closed
 
+    async def drop_tabs(self, crawl_id: UUID) -> None:
+        for browser in self._browsers:
+            browser.kept.drop(crawl_id)
+
     async def close(self) -> None:
         if self._launching:
             await asyncio.wait([self._launching])
@@ -135,22 +154,22 @@ class Pool:
             browser.close_if_done()
         await asyncio.gather(*(browser.closing for browser in browsers if browser.closing))
 
-    async def _acquire(self, options: ContextOptions) -> Tab:
+    async def _acquire(self, options: ContextOptions, key: TabKey | None) -> Tab:
         browser = await self._current()
         browser.in_use += 1
         browser.served += 1
         browser.retired |= browser.served >= conf.recycle_after_operations
         try:
-            tab = await browser.take(options)
+            tab = await browser.take(options, key)
         except BaseException as error:
             browser.in_use -= 1
             browser.retired |= not isinstance(error, BrowserOpsError | asyncio.CancelledError)
             browser.close_if_done()
             raise
         self._lent[tab] = browser
-        # A process that runs a single operation should not pay for a spare.
+        # A process that runs a single operation should not pay for a spare, nor should a crawl.
         wanted = min(browser.served - 1, math.ceil(browser.in_use / TABS_PER_SPARE))
-        spares = self.spares or wanted
+        spares = self.spares or (0 if key else wanted)
         asyncio.get_running_loop().call_later(HEAD_START_SECONDS, browser.prepare, options, spares)
         return tab
 
@@ -174,10 +193,9 @@ class Pool:
 
     async def _retire_if_large(self, browser: WarmBrowser) -> None:
         if await asyncio.to_thread(browser.chromium.megabytes) > conf.recycle_above_megabytes:
-            browser.retired = True
-            browser.close_if_done()
+            browser.retire()
 
 
-async def _discard(preparing: asyncio.Task[Tab]) -> None:
+async def _discard(preparing: asyncio.Future[Tab]) -> None:
     with contextlib.suppress(Exception):
         await (await asyncio.wait_for(preparing, PREPARE_SECONDS)).close()

@@ -21,8 +21,8 @@ class RefusedRequests:
     def __init__(self, tab: Tab) -> None:
         self._gate = tab.gate
         self._purposes: dict[Endpoint, str] = {}
-        tab.page.on("request", self._requested)
-        tab.page.on("websocket", lambda socket: self._note(socket.url, "a WebSocket"))
+        tab.on("request", self._requested)
+        tab.on("websocket", lambda socket: self._note(socket.url, "a WebSocket"))
 
     def messages(self) -> list[str]:
         """Return a message for each endpoint that the policy or the proxy kept from the page."""

@@ -1,11 +1,11 @@
-"""A fresh browser context with one page, behind a gate of its own."""
+"""A browser context with one page, behind a gate of its own."""
 
 import asyncio
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, cast
 
-from playwright.async_api import BrowserContext, CDPSession, Error, Page
+from playwright.async_api import BrowserContext, CDPSession, Error, Frame, Page
 
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.context_options import ContextOptions
@@ -16,15 +16,21 @@ from django_browser_ops.egress.gate import Gate
 from django_browser_ops.runtime.event_loop import spawn
 
 CLOSE_SECONDS = 5
+CLEAR_SECONDS = 3
 MAX_POPUPS = 3
+BLANK = "about:blank"
 
 
 class StaleTab(Exception):
-    """A process that a prepared tab needs has died since. The tab has opened no page."""
+    """A waiting tab is no longer fit for a page, as when one of its processes has died."""
 
 
 class Tab:
-    """The browser context, page, DevTools session and gate that one operation uses."""
+    """The browser context, page, DevTools session and gate that one operation uses.
+
+    The pages of a crawl use one in turn. So that ``clear`` can undo a page's work, listen through
+    ``on``, ``cdp`` or ``new_cdp_session``, and unset ``can_be_cleared`` after any other change.
+    """
 
     context: BrowserContext
     page: Page
@@ -33,7 +39,11 @@ class Tab:
 
     def __init__(self, chromium: Chromium) -> None:
         self.gate = Gate()
+        self.can_be_cleared = True
+        self.pages_cleared = 0
         self._chromium = chromium
+        self._listeners: dict[str, list[Callable[[Any], object]]] = {}
+        self._cdp_sessions: list[CDPSession] = []
         self._crashed: asyncio.Future[None] = asyncio.Future()
 
     @classmethod
@@ -65,9 +75,25 @@ class Tab:
         self.page = await self.context.new_page()
         self.page.once("crash", lambda _: self._crashed.set_result(None))
         self.context.on("page", self._limit_popups)
-        self.cdp = await self.context.new_cdp_session(self.page)
+        self.cdp = await self.new_cdp_session()
         self.headers = options.headers
         await add_headers(self.page, self.headers)
+
+    def on(self, event: str, listener: Callable[[Any], object]) -> None:
+        """Listen to one of the page's events until the tab is cleared."""
+
+        def tell(subject: object) -> None:
+            for each in self._listeners[event]:
+                each(subject)
+
+        if event not in self._listeners:
+            self.page.on(cast("Any", event), tell)
+        self._listeners.setdefault(event, []).append(listener)
+
+    async def new_cdp_session(self) -> CDPSession:
+        """Return a DevTools session on the page, which ends when the tab is cleared."""
+        self._cdp_sessions.append(cdp := await self.context.new_cdp_session(self.page))
+        return cdp
 
     async def wake(self) -> None:
         """Find the main frame, or raise ``StaleTab`` if the tab can no longer load a page."""
@@ -83,6 +109,42 @@ class Tab:
         self.frame_id = asking.result()["frameTree"]["frame"]["id"]
         if self._network_services != await self._chromium.network_services():
             raise StaleTab("The network service died.")
+        if self.pages_cleared and not await self._is_empty():
+            raise StaleTab("The last page's popup or worker has started since.")
+
+    async def clear(self) -> bool:
+        """Shut the gate and leave the page. Returns whether the tab is fit for another page.
+
+        The context keeps its cache, cookies and storage.
+        """
+        self.gate.shut()
+        for listeners in self._listeners.values():
+            listeners.clear()
+        self.pages_cleared += 1
+        # A dead driver raises a bare Exception.
+        with contextlib.suppress(Exception):
+            async with asyncio.timeout(CLEAR_SECONDS):
+                return self.can_be_cleared and await self._leave_page()
+        return False
+
+    async def _leave_page(self) -> bool:
+        # What a script sent as its page unloads could arrive when the gate is open for the next.
+        await asyncio.gather(*map(self._stop_scripts, self.page.frames))
+        await self.page.goto(BLANK, wait_until="commit")
+        # A session's settings and interceptions end with it.
+        ended, self._cdp_sessions = self._cdp_sessions, []
+        await asyncio.gather(*(cdp.detach() for cdp in ended))
+        self.cdp = await self.new_cdp_session()
+        return await self._is_empty()
+
+    async def _stop_scripts(self, frame: Frame) -> None:
+        with contextlib.suppress(Error):  # Frames in their parent's process have no session.
+            cdp = await self.context.new_cdp_session(frame) if frame.parent_frame else self.cdp
+            await cdp.send("Emulation.setScriptExecutionDisabled", {"value": True})
+
+    async def _is_empty(self) -> bool:
+        """Return whether the context has only the blank page: no popup and no kind of worker."""
+        return await self._chromium.urls_in_context_of(self.frame_id) == [BLANK]
 
     async def add_cookies(self, cookies: Sequence[Mapping[str, Any]]) -> None:
         """Add a site's cookies. One that Chromium finds invalid is left out, as from a response."""
