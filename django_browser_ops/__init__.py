@@ -14,10 +14,15 @@ from django_browser_ops.values.secrets import Secret
 if TYPE_CHECKING:
     from django_browser_ops.api import (
         acancel,
+        acrawl,
         aenqueue,
         approve,
         arun,
+        awatch,
         cancel,
+        cancel_crawl,
+        cancel_watch,
+        crawl,
         enqueue,
         propose,
         reconcile,
@@ -25,6 +30,7 @@ if TYPE_CHECKING:
         rerun,
         revoke,
         run,
+        watch,
     )
 
 __all__ = [
@@ -36,10 +42,15 @@ __all__ = [
     "Secret",
     "SourcePolicy",
     "acancel",
+    "acrawl",
     "aenqueue",
     "approve",
     "arun",
+    "awatch",
     "cancel",
+    "cancel_crawl",
+    "cancel_watch",
+    "crawl",
     "enqueue",
     "propose",
     "reconcile",
@@ -47,6 +58,7 @@ __all__ = [
     "rerun",
     "revoke",
     "run",
+    "watch",
 ]
 
 

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django_browser_ops.crawling.visit import visit_of
 from django_browser_ops.db.transactions import close_stale_connections
 from django_browser_ops.runner.attempt import attempt
 
@@ -18,4 +19,4 @@ def perform(operation_id: UUID | str, actor_id: str, run_id: str, request_digest
         request_digest: The digest that the message says its request has.
     """
     close_stale_connections()
-    return attempt(operation_id, actor_id, run_id, request_digest)
+    return attempt(operation_id, actor_id, run_id, request_digest, visit_of=visit_of)

@@ -1,5 +1,6 @@
 """The public calls. Programs import them from ``django_browser_ops``."""
 
+from django_browser_ops.api.crawls import acrawl, cancel_crawl, crawl
 from django_browser_ops.api.operations import (
     acancel,
     aenqueue,
@@ -11,13 +12,19 @@ from django_browser_ops.api.operations import (
     run,
 )
 from django_browser_ops.api.proposals import approve, propose, reject, revoke
+from django_browser_ops.api.watches import awatch, cancel_watch, watch
 
 __all__ = [
     "acancel",
+    "acrawl",
     "aenqueue",
     "approve",
     "arun",
+    "awatch",
     "cancel",
+    "cancel_crawl",
+    "cancel_watch",
+    "crawl",
     "enqueue",
     "propose",
     "reconcile",
@@ -25,4 +32,5 @@ __all__ = [
     "rerun",
     "revoke",
     "run",
+    "watch",
 ]

@@ -4,25 +4,25 @@ Those that may use a backend import it late, so that a process that only enqueue
 engine and the readers.
 """
 
-import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from functools import partial
-from typing import Any, Required, TypedDict, TypeVar, Unpack
+from typing import Any, Required, TypedDict, Unpack
 from uuid import UUID
 
 from asgiref.sync import sync_to_async
 from django.db import transaction
 
+from django_browser_ops.api.ownership import of_actor
 from django_browser_ops.api.submission import submit
+from django_browser_ops.api.twins import documents_arguments_of
 from django_browser_ops.db.threads import in_own_thread
 from django_browser_ops.db.transactions import (
     database,
     refuse_open_transaction,
     short_transaction,
-    write_first,
 )
-from django_browser_ops.errors import InvalidInput, NotAuthorized
+from django_browser_ops.errors import InvalidInput
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.notifications import notify
 from django_browser_ops.models import Operation
@@ -31,8 +31,6 @@ from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.text import parse_uuid
-
-Call = TypeVar("Call", bound=Callable[..., Any])
 
 _NOT_IN_THE_REQUEST = ("actor_id", "run_id", "idempotency_key", "max_age")
 
@@ -101,14 +99,7 @@ def enqueue(**arguments: Unpack[Arguments]) -> Operation:
     return _submit(arguments)
 
 
-def _documents_arguments(call: Call) -> Call:
-    """Add the arguments of ``enqueue`` to the docstring of a call that takes the same ones."""
-    _, heading, arguments = (inspect.getdoc(enqueue) or "").partition("Args:")
-    call.__doc__ = f"{inspect.getdoc(call)}\n\n{heading}{arguments}"
-    return call
-
-
-@_documents_arguments
+@documents_arguments_of(enqueue)
 def run(**arguments: Unpack[Arguments]) -> Result:
     """Perform an operation in this process, with no worker, and return its result.
 
@@ -129,7 +120,7 @@ def cancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
         actor_id: Its actor. Another actor's operation, or a missing one, is ``NotAuthorized``.
     """
     with short_transaction():
-        operation = _of_actor(operation_id, actor_id)
+        operation = of_actor(Operation, operation_id, actor_id)
         cancelled = fencing.cancel(operation.pk)
     if cancelled:
         transaction.on_commit(partial(notify, operation.pk), using=database())
@@ -146,9 +137,13 @@ def rerun(operation_id: UUID | str, *, actor_id: str) -> Operation:
         actor_id: Its actor. Another actor's operation, or a missing one, is ``NotAuthorized``.
     """
     with short_transaction():
-        first = _of_actor(operation_id, actor_id)
+        first = of_actor(Operation, operation_id, actor_id)
         if first.kind not in KINDS:
-            raise InvalidInput("An action or its preview is never run again. Propose it anew.")
+            raise InvalidInput(
+                "Only an inspect or an extract is run again."
+                if first.crawl_id
+                else "An action or its preview is never run again. Propose it anew."
+            )
         return submit(first.request, actor_id=actor_id, run_id=first.run_id, rerun_of=first)
 
 
@@ -169,13 +164,13 @@ def reconcile(operation_id: UUID | str) -> Operation:
     return operation
 
 
-@_documents_arguments
+@documents_arguments_of(enqueue)
 async def aenqueue(**arguments: Unpack[Arguments]) -> Operation:
     """Reserve an operation for a worker, as ``enqueue`` does, from async code."""
     return await sync_to_async(enqueue)(**arguments)
 
 
-@_documents_arguments
+@documents_arguments_of(enqueue)
 async def arun(**arguments: Unpack[Arguments]) -> Result:
     """Perform an operation, as ``run`` does, in a thread. Cancelling the task does not stop it."""
     return await in_own_thread(partial(run, **arguments))
@@ -195,14 +190,3 @@ def _submit(arguments: Arguments, *, inline: bool = False) -> Operation:
     request: dict[str, Any] = dict(arguments)
     own = {name: request.pop(name) for name in _NOT_IN_THE_REQUEST if name in request}
     return submit(Request.parse(**request), inline=inline, **own)
-
-
-def _of_actor(operation_id: UUID | str, actor_id: str) -> Operation:
-    """Return the actor's operation. Missing and foreign ones raise alike, so ids stay secret."""
-    row = Operation.objects.filter(pk=(pk := parse_uuid("operation_id", operation_id)))
-    # No row lock: it would last as long as the caller's transaction, and stall the heartbeats.
-    write_first(row)
-    operation = row.first()
-    if operation is None or operation.actor_id != actor_id:
-        raise NotAuthorized(f"This actor has no operation {pk}.")
-    return operation

@@ -179,6 +179,26 @@ class Backend(ABC):
         """
         raise ProviderError(f"{type(self).__name__} cannot show a fetched page.")
 
+    def download(
+        self, *, session: Session, url: str, max_bytes: int, operation: LeasedOperation
+    ) -> tuple[Session, bytes]:
+        """Return the session with a file's URL and status, and the start of the file.
+
+        A crawl asks this, for robots.txt and sitemaps, of a backend that declares no ``renders``.
+
+        Args:
+            session: The session, as ``start`` returned it.
+            url: The file. The policy allows it, but each redirect must be checked too.
+            max_bytes: The most bytes to return.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        session = self.navigate(session=session, url=url, operation=operation)
+        if (session.http_status or 0) >= 400:
+            return session, b""
+        page = self.read(session=session, operation=operation)
+        text = page.plain_text or "\n".join(map(str, page.root.itertext()))
+        return session, text.encode()[:max_bytes]
+
     @abstractmethod
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         """Return a snapshot of the page as it is rendered. This may be called more than once.

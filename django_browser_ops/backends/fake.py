@@ -118,6 +118,14 @@ class FakeBackend(Backend):
         self._called("navigate")
         return self._open(session, url, None, operation)
 
+    def download(
+        self, *, session: Session, url: str, max_bytes: int, operation: LeasedOperation
+    ) -> tuple[Session, bytes]:
+        if not self.web and url not in self.pages:
+            return replace(session, url=url, http_status=404), b""
+        session = self.navigate(session=session, url=url, operation=operation)
+        return session, self._shown(session).html.encode()[:max_bytes]
+
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         operation.switch.check()
         self._called("read")
@@ -199,6 +207,7 @@ class FakeBackend(Backend):
     ) -> Session:
         for _ in range(MAX_REDIRECTS + 1):
             operation.context.source_policy.check_page(url)
+            operation.check_page(url)
             page = self.web(url, form) if self.web else self._page(url)
             _wait(page.delay, operation.switch)
             if not page.redirect:

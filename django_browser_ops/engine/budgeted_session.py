@@ -63,6 +63,15 @@ class BudgetedSession:
                     self._operation.warn(WarningCode.BOT_CHALLENGE, _CHALLENGED)
         self.check_status()
 
+    def download(self, *, max_bytes: int) -> bytes:
+        """Return the start of the file at the request's URL."""
+        self.spend_step("fetching the file")
+        url = self._operation.request.url
+        session, body = self._backend.download(url=url, max_bytes=max_bytes, **self._subject)
+        self._arrive(session)
+        self.check_status()
+        return body
+
     def check_status(self) -> None:
         if (status := self.current.http_status or 0) >= 400:
             message = f"The site answered with HTTP status {status}."

@@ -37,6 +37,7 @@ class Execution:
         self._operation = operation
         self._backend = backend
         self._lease = records.lease
+        self._visit = records.visit
         self._handler = HANDLERS[operation.request.kind](operation, records)
         self._redactor = operation.redactor
         self._redactor.add([*backend.secrets, *operation.context.values_to_scrub()])
@@ -53,7 +54,7 @@ class Execution:
         try:
             session_id = self._redactor.text(session.current.id)
             self._lease.session_started(backend=self._backend.name, session_id=session_id)
-            findings = self._work(session)
+            findings = self._survey(session, self._work(session))
             if findings.error and session.current.url:
                 # The first error is the one to report, whatever becomes of the captures.
                 with contextlib.suppress(Exception):
@@ -99,13 +100,24 @@ class Execution:
 
     def _work(self, session: BudgetedSession) -> Findings:
         try:
-            session.navigate()
+            if self._visit:
+                self._visit.take_turn(self._operation)
+            self._handler.open(session)
         except Exception as error:
             return Findings(error=self._typed(error))
         try:
             return self._handler.run(session)
         except Exception as error:
             return self._handler.after_failure(session, self._typed(error))
+
+    def _survey(self, session: BudgetedSession, findings: Findings) -> Findings:
+        """Let the crawl see the page. One that lacks the data may still link to pages with it."""
+        try:
+            if self._visit and session.current.url:
+                self._visit.survey(session.current, session.read)
+        except Exception as error:
+            return findings if findings.error else Findings(error=self._typed(error))
+        return findings
 
     def _result(self, findings: Findings, session: Session) -> Result:
         if findings.error:

@@ -1,9 +1,14 @@
 """The interfaces through which the engine stores its progress without importing the models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
+from django_browser_ops.backends import Session
+from django_browser_ops.backends.http.samples import Sampler
 from django_browser_ops.llm.learned.replay import Memory
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.target import Target
@@ -29,6 +34,30 @@ class ActionLog(Protocol):
     def confirm(self, step: int) -> None: ...
 
 
+class Visit(Protocol):
+    """A crawl's part in one of its operations."""
+
+    @property
+    def sampler(self) -> Sampler:
+        """Says whether the page needs a browser, from the crawl's earlier pages."""
+
+    @property
+    def max_file_bytes(self) -> int:
+        """How much of a robots.txt or a sitemap is read."""
+
+    def take_turn(self, operation: LeasedOperation) -> None:
+        """Return when the request may be sent, or raise if it may not."""
+
+    def survey(self, session: Session, read: Callable[[], Snapshot]) -> None:
+        """Take what the crawl needs from an open page, whatever the operation made of it."""
+
+    def read_file(self, body: bytes, *, url: str, is_cut: bool) -> dict[str, Any]:
+        """Take in a robots.txt or a sitemap, and return the result's data."""
+
+    def store(self, result: Result) -> None:
+        """Tell the crawl, in the transaction that stores the result. That may be tried again."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Records:
     """The stored records of one operation. ``memory`` holds its actor's learned selectors."""
@@ -36,3 +65,4 @@ class Records:
     lease: LeaseWriter
     action_log: ActionLog
     memory: Memory | None = None
+    visit: Visit | None = None

@@ -139,6 +139,8 @@ class Lease:
         self.operation = operation
         self.switch = switch
         self.usage = Usage()
+        self.store_with_result: Callable[[Result], None] | None = None
+        """Makes further writes in the transaction that stores the result."""
         self._artifacts: list[Artifact] = []
 
     def name_backend(self, name: str) -> None:
@@ -183,7 +185,9 @@ class Lease:
         cause = f"Result stored: {result.error.code if result.error else result.status}"
         changes = result_fields(self.operation, result) | asdict(self.usage)
         insert_artifacts = partial(Artifact.objects.bulk_create, self._artifacts)
-        also = [insert_artifacts] if self._artifacts else []
+        also: list[Callable[[], object]] = [insert_artifacts] if self._artifacts else []
+        if self.store_with_result:
+            also.append(partial(self.store_with_result, result))
         self._move(State.CLOSING, cause, *also, refused_hosts=refused, **changes)
 
     def release(self, *, closed: bool) -> None:

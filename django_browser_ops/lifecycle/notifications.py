@@ -4,7 +4,6 @@ The write that stores a result also sets ``signal_due_at``, and sending the sign
 process dies in between, the reaper finds the signal overdue and sends it.
 """
 
-import logging
 from uuid import UUID
 
 from django.db.models.functions import Now
@@ -16,18 +15,17 @@ from django_browser_ops.db.transactions import (
     drop_connection,
     from_now,
 )
-from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Approval, Operation
 from django_browser_ops.models.approval import OPEN
+from django_browser_ops.models.crawl_states import Role
 from django_browser_ops.models.states import LEASED
-from django_browser_ops.signals import approval_requested, operation_finished
-
-logger = logging.getLogger(__name__)
+from django_browser_ops.signals import approval_requested, operation_finished, send_safely
 
 
 def needs_notifying(operation: Operation) -> bool:
     """Return whether any receiver may want this operation's signals. If not, none is sent."""
-    return operation_finished.has_listeners(Operation) or _awaits_review(operation)
+    is_wanted = operation_finished.has_listeners(Operation) and not _is_a_crawl_file(operation)
+    return is_wanted or _awaits_review(operation)
 
 
 @borrowed_connections()
@@ -66,20 +64,20 @@ def notify_overdue(*, actor_id: str | None, limit: int) -> int:
     return sent
 
 
+def _is_a_crawl_file(operation: Operation) -> bool:
+    # The host did not ask for it, and its receivers would look for a page's data.
+    return operation.kind in (Role.ROBOTS, Role.SITEMAP)
+
+
 def _awaits_review(operation: Operation) -> bool:
     return operation.kind == "preview" and operation.outcome == "ok"
 
 
 def _send(operation: Operation) -> None:
-    try:
-        # Django logs a receiver's failure, and goes on to the next.
-        operation_finished.send_robust(Operation, operation=operation)
-        if _awaits_review(operation):
-            with borrowed_connections():
-                approvals = list(Approval.objects.filter(OPEN, preview=operation))
-            for approval in approvals:
-                approval_requested.send_robust(Approval, approval=approval)
-    except AttributeError:
-        # Django's own logging raises this for a receiver with no __qualname__, such as a partial.
-        message = "Operation %s: a receiver of its signal failed."
-        logger.exception(message, operation.pk, extra=log_fields(operation))
+    if not _is_a_crawl_file(operation):
+        send_safely(operation_finished, Operation, operation=operation)
+    if _awaits_review(operation):
+        with borrowed_connections():
+            approvals = list(Approval.objects.filter(OPEN, preview=operation))
+        for approval in approvals:
+            send_safely(approval_requested, Approval, approval=approval)

@@ -1,5 +1,7 @@
 """Storing a new operation."""
 
+from uuid import UUID
+
 from django.db import IntegrityError, transaction
 
 from django_browser_ops.conf import conf
@@ -23,6 +25,7 @@ def reserve(
     idempotency_key: str | None = None,
     max_age: float | None = None,
     rerun_of: Operation | None = None,
+    crawl_id: UUID | None = None,
     cause: str = "Asked for",
 ) -> Operation:
     """Store a new operation, unless one has this actor's key or a result within ``max_age``."""
@@ -33,6 +36,7 @@ def reserve(
         run_id=check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
         idempotency_key=idempotency_key,
         rerun_of=rerun_of,
+        crawl_id=crawl_id,
         kind=request.kind,
         url=request.url,
         request_json=request.to_json(),

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from django_browser_ops.models import Actor, Approval, LearnedSelectors, Operation
+from django_browser_ops.models import Actor, Approval, CrawlPage, LearnedSelectors, Operation
 from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import SETTLED, State
 
@@ -15,9 +15,9 @@ BATCH = 500
 def prune(older_than: timedelta) -> int:
     """Delete settled operations that finished this long ago, a short transaction at a time.
 
-    One whose ``operation_finished`` is still due stays until that has been sent. Selectors that
-    were learned that long ago go too, since they hold words from pages, and so do
-    actors that have no operation left.
+    One whose ``operation_finished`` is still due stays until that has been sent, and a crawl's
+    page for as long as the crawl. Selectors that were learned that long ago go too, since they hold
+    words from pages, and so do actors that have no operation left.
     """
     cutoff = timezone.now() - older_than
     old = Operation.objects.filter(finished_at__lt=cutoff)
@@ -25,6 +25,7 @@ def prune(older_than: timedelta) -> int:
     # A preview is the record of what was approved, so it goes only after its action has.
     needed = Q(operation__isnull=False) | OPEN
     old = old.exclude(Exists(Approval.objects.filter(needed, preview=OuterRef("pk"))))
+    old = old.exclude(Exists(CrawlPage.objects.filter(operation=OuterRef("pk"))))
     deleted = 0
     while batch := list(old.values_list("pk", flat=True)[:BATCH]):
         Operation.objects.filter(pk__in=batch).only("request_json").delete()

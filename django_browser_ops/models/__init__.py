@@ -2,9 +2,12 @@
 
 from django_browser_ops.models.approval import Approval
 from django_browser_ops.models.artifact import Artifact
+from django_browser_ops.models.crawl import Crawl
 from django_browser_ops.models.fresh import fresh_operation
+from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host
 from django_browser_ops.models.learned_selectors import LearnedSelectors
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
+from django_browser_ops.models.watch import Change, Watch
 from django_browser_ops.models.worker_presence import Presence
 
 __all__ = [
@@ -12,9 +15,15 @@ __all__ = [
     "Actor",
     "Approval",
     "Artifact",
+    "Change",
+    "Crawl",
+    "CrawlPage",
+    "CrawlSite",
     "Event",
+    "Host",
     "LearnedSelectors",
     "Operation",
     "Presence",
+    "Watch",
     "fresh_operation",
 ]

@@ -49,7 +49,9 @@ class Operation(PrimaryModel):
         run_id: The caller's name for the larger piece of work.
         idempotency_key: The caller's key for this operation, or ``None``.
         rerun_of: The operation that ``rerun`` copied, or ``None``.
-        kind: ``inspect`` or ``extract``; for actions, ``preview`` or ``act``.
+        crawl_id: The id of the crawl that asked for it, or ``None``.
+        kind: ``inspect`` or ``extract``; for actions, ``preview`` or ``act``; for a crawl's own
+            files, ``robots`` or ``sitemap``.
         url: The normalised URL.
         request_json: The stored form of ``request``.
         request_digest: A digest of every argument that shapes the work.
@@ -88,6 +90,8 @@ class Operation(PrimaryModel):
     # NULL rather than blank, so that operations without a key pass the unique constraint.
     idempotency_key = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001
     rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
+    # No foreign key: its check would make each insert wait for the crawl's lock.
+    crawl_id = models.UUIDField(null=True)
 
     kind = models.CharField(max_length=16)
     url = models.TextField("URL")

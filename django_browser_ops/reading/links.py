@@ -1,4 +1,4 @@
-"""The links that a person can see and follow."""
+"""The links of a page."""
 
 from collections.abc import Container
 
@@ -22,6 +22,15 @@ def visible_links(
         if (url := link_target(snapshot, element)) and not texts.get(url):
             texts[url] = snapshot.text(element) or accessible_name(snapshot, element)
     return [{"text": text, "url": url} for url, text in texts.items()]
+
+
+def all_links(snapshot: Snapshot) -> list[str]:
+    """Return each web page that a page links to or frames, once. Hidden menus count too."""
+    written = (
+        (element, element.get("src" if element.tag == "frame" else "href", "").partition("#")[0])
+        for element in snapshot.root.iter("a", "area", "frame")
+    )
+    return list(filter(None, dict.fromkeys(web_url(snapshot, *link) for link in written)))
 
 
 def link_target(snapshot: Snapshot, link: Element) -> str | None:

@@ -71,6 +71,19 @@ def has_scripts(page: Snapshot) -> bool:
     )
 
 
+def scripts_and_styles(page: Snapshot) -> list[str]:
+    """Return what could make a browser show a page differently, as names that like pages share."""
+    names = set()
+    for element in page.root.iter("script", "style", "link"):
+        if element.tag == "script" and not _SCRIPT_TYPES.fullmatch(element.get("type", "").strip()):
+            continue
+        if element.tag == "link" and "stylesheet" not in element.get("rel", "").lower().split():
+            continue
+        source = element.get("src") or element.get("href") or element.tag
+        names.add(source.partition("?")[0].rpartition("/")[2])
+    return sorted(names) or ["script"] * has_scripts(page)
+
+
 def is_only_frames(page: Snapshot) -> bool:
     """Return whether a page has frames that were not loaded, and no text of its own."""
     if not any(_unloaded_frames(page)):

@@ -1,6 +1,7 @@
 """One attempt at an operation: lease it, run the engine, and release it."""
 
 import logging
+from collections.abc import Callable
 from uuid import UUID
 
 from ada_url import URL
@@ -16,7 +17,7 @@ from django_browser_ops.db.transactions import (
     refuse_open_transaction,
 )
 from django_browser_ops.engine.execution import Execution
-from django_browser_ops.engine.records import Records
+from django_browser_ops.engine.records import Records, Visit
 from django_browser_ops.errors import BrowserOpsError, FencedOut, NotAuthorized, SessionUnknown
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.action_log import StoredActionLog
@@ -39,6 +40,9 @@ logger = logging.getLogger(__name__)
 running: set[Lease] = set()
 """The leases that this process holds."""
 
+VisitOf = Callable[[Operation], Visit | None]
+"""Finds a crawl's part in an operation. Crawls are a layer above, so the caller provides it."""
+
 
 @Prepared
 def _brief(pk: Parameter) -> QuerySet[Operation]:
@@ -46,7 +50,14 @@ def _brief(pk: Parameter) -> QuerySet[Operation]:
     return Operation.objects.filter(pk=pk).only(*fields)
 
 
-def attempt(operation_id: UUID | str, actor_id: str, run_id: str, request_digest: str) -> str:
+def attempt(
+    operation_id: UUID | str,
+    actor_id: str,
+    run_id: str,
+    request_digest: str,
+    *,
+    visit_of: VisitOf | None = None,
+) -> str:
     """Run an operation unless it was already leased, and return how the attempt ended.
 
     Unlike ``jobs.perform``, this leaves the caller's connections and cursors open.
@@ -58,21 +69,21 @@ def attempt(operation_id: UUID | str, actor_id: str, run_id: str, request_digest
         drop_connection()
         lease = _lease(operation_id, actor_id, run_id, request_digest)
     if isinstance(lease, Lease):
-        return perform_leased(lease)
+        return perform_leased(lease, visit_of)
     # An actor has one message in the queue. This one is used up, so queue its next operation.
     dispatch(actor_id)
     return lease
 
 
 @borrowed_connections()
-def perform_leased(lease: Lease) -> str:
+def perform_leased(lease: Lease, visit_of: VisitOf | None = None) -> str:
     """Run a leased operation to its end, send its signal, and return how it ended."""
     operation = lease.operation
     running.add(lease)
     try:
         with heartbeat(lease):
             dispatch(operation.actor_id)
-            ending = _execute(lease)
+            ending = _execute(lease, visit_of)
         dispatch(operation.actor_id)
         _log(operation, ending)
         if ending == operation.state and operation.signal_due_at is not None:
@@ -108,10 +119,11 @@ def _lease(operation_id: UUID | str, actor_id: str, run_id: str, digest: str) ->
     return lease
 
 
-def _execute(lease: Lease) -> str:
+def _execute(lease: Lease, visit_of: VisitOf | None) -> str:
     execution = None
     try:
-        if execution := _prepare(lease):
+        visit = visit_of(lease.operation) if visit_of else None
+        if execution := _prepare(lease, visit):
             execution.run()
         lease.release(closed=not execution or execution.closed)
     except FencedOut:
@@ -122,10 +134,11 @@ def _execute(lease: Lease) -> str:
     return str(lease.operation.state)
 
 
-def _prepare(lease: Lease) -> Execution | None:
+def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
     """Return the execution. If the context cannot be built, store the error and return ``None``."""
     operation = lease.operation
     request = operation.request
+    lease.store_with_result = visit.store if visit else None
     budget = request.full_budget(conf.budget)
     lease.switch.limit_to(budget.max_seconds)
     try:
@@ -135,7 +148,7 @@ def _prepare(lease: Lease) -> Execution | None:
         return None
     budget = budget.tightened_by(context.budget or Budget())
     lease.switch.limit_to(budget.max_seconds)
-    backend = backend_for(request, context)
+    backend = backend_for(request, context, visit.sampler if visit else None)
     if backend is context.backend:
         lease.name_backend(backend.name)
     leased = LeasedOperation(
@@ -146,9 +159,10 @@ def _prepare(lease: Lease) -> Execution | None:
         switch=lease.switch,
         fence=operation.fence,
         usage=lease.usage,
+        crawl_id=operation.crawl_id,
     )
     memory = ActorMemory(operation.actor_id)
-    records = Records(lease=lease, action_log=StoredActionLog(lease), memory=memory)
+    records = Records(lease=lease, action_log=StoredActionLog(lease), memory=memory, visit=visit)
     return Execution(leased, backend, records)
 
 

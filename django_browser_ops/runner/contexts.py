@@ -9,6 +9,7 @@ from django.utils.module_loading import import_string
 from django_browser_ops import backends
 from django_browser_ops.backends.http.auto import AutoBackend
 from django_browser_ops.backends.http.backend import HttpBackend
+from django_browser_ops.backends.http.samples import Sampler
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderError
@@ -34,7 +35,9 @@ def backend_of(context: Context) -> backends.Backend:
     return context.backend if isinstance(context.backend, backends.Backend) else default_backend()
 
 
-def backend_for(request: Request, context: Context) -> backends.Backend:
+def backend_for(
+    request: Request, context: Context, sampler: Sampler | None = None
+) -> backends.Backend:
     """Return the backend that serves a request's ``render``. No browser is loaded for a fetch."""
     own = context.backend.capabilities if isinstance(context.backend, backends.Backend) else None
     if request.render == "browser" or request.need_for_browser or (own and not own.renders):
@@ -43,7 +46,7 @@ def backend_for(request: Request, context: Context) -> backends.Backend:
         return HttpBackend()
     if own and (not own.show or own.ignored_options(context)):
         return backend_of(context)
-    return AutoBackend(partial(backend_of, context))
+    return AutoBackend(partial(backend_of, context), sampler)
 
 
 @borrowed_connections()

@@ -32,6 +32,7 @@ class LeasedOperation:
         usage: What the operation has spent on a language model.
         warnings: What ``warn`` has recorded so far.
         crawl_id: The crawl that it is a page of, if any. Its pages may share a browser's tab.
+        page_checks: Functions that raise for a URL which its crawl may not ask for.
         status: The status of its stored result. Only ``end_session`` is given one.
     """
 
@@ -45,7 +46,17 @@ class LeasedOperation:
     usage: Usage = field(default_factory=Usage)
     warnings: list[ResultWarning] = field(default_factory=list)
     crawl_id: UUID | None = None
+    page_checks: list[Callable[[str], None]] = field(default_factory=list)
     status: Status | None = None
+
+    def check_page(self, url: str) -> None:
+        """Raise if a crawl's rules, such as robots.txt, forbid a page. Call it for each redirect.
+
+        Args:
+            url: The page that is about to be asked for.
+        """
+        for check in self.page_checks:
+            check(url)
 
     def warn(self, code: str, message: str) -> None:
         """Add a warning to the result. Repeats are left out, as are all past ten of one code.

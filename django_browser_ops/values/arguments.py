@@ -29,16 +29,20 @@ def parse_max_bytes(value: int) -> int:
     return Budget(max_bytes=value).max_bytes
 
 
-def parse_max_age(value: object, *, name: str = "max_age") -> float | None:
-    """Return seconds or a ``timedelta`` as seconds."""
-    if value is None:
-        return None
+def parse_seconds(name: str, value: object, *, lowest: float, highest: float) -> float:
+    """Return a number of seconds or a ``timedelta`` as seconds."""
     seconds = value.total_seconds() if isinstance(value, timedelta) else value
     if isinstance(seconds, bool) or not isinstance(seconds, int | float):
-        raise InvalidInput(f"{name} must be seconds or a timedelta, not {type(value).__name__}.")
-    if not 0 <= seconds <= timedelta(days=MAX_AGE_DAYS).total_seconds():
-        raise InvalidInput(f"{name} must be from 0 seconds to {MAX_AGE_DAYS:,} days.")
+        raise InvalidInput(f"{name} must be seconds or a timedelta, not {value!r:.40}.")
+    if not lowest <= seconds <= highest:
+        raise InvalidInput(f"{name} must be from {lowest:,} to {highest:,} seconds, not {seconds}.")
     return float(seconds)
+
+
+def parse_max_age(value: object, *, name: str = "max_age") -> float | None:
+    if value is None:
+        return None
+    return parse_seconds(name, value, lowest=0, highest=MAX_AGE_DAYS * 86_400)
 
 
 def one_of(name: str, choices: tuple[str, ...], value: object) -> str:

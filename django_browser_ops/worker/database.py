@@ -5,6 +5,7 @@ import threading
 
 from django.db import connections
 
+from django_browser_ops.crawling.visit import visit_of
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import (
@@ -42,7 +43,7 @@ class DatabaseSource:
         try:
             while lease := self._wait_for_lease():
                 close_stale_connections()
-                perform_leased(lease)
+                perform_leased(lease, visit_of)
                 self._slot_freed.set()
         finally:
             connections.close_all()

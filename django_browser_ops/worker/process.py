@@ -1,4 +1,4 @@
-"""One worker process: a thread for each operation at once, and the reaper beside them."""
+"""One worker process: a thread for each operation at once, beside the reaper and scheduler."""
 
 import gc
 import logging
@@ -10,6 +10,7 @@ from django.db import connections
 
 from django_browser_ops.backends import close_browser
 from django_browser_ops.conf import conf
+from django_browser_ops.crawling.scheduling import has_ended, is_due_sooner, settle_lost_pages
 from django_browser_ops.db.heartbeat_connections import heartbeat_pool
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.db.transactions import (
@@ -27,6 +28,7 @@ from django_browser_ops.runner.reaper import fence_expired, reconcile_due, send_
 from django_browser_ops.worker.browser_check import check_browser
 from django_browser_ops.worker.database import DatabaseSource
 from django_browser_ops.worker.presence import stay_present
+from django_browser_ops.worker.scheduler import IDLE_SECONDS, Scheduler
 from django_browser_ops.worker.team import Team
 
 logger = logging.getLogger(__name__)
@@ -35,7 +37,13 @@ ABORT_SECONDS = 3
 LONGEST_REAP_INTERVAL = 5
 _ABORTED = "The worker was aborted by a second signal"
 # Each has a thread, so that a slow backend or receiver of the host's delays no other duty.
-_REAPER_DUTIES = (fence_expired, reconcile_due, send_overdue_signals, dispatch_lost)
+_REAPER_DUTIES = (
+    fence_expired,
+    reconcile_due,
+    send_overdue_signals,
+    settle_lost_pages,
+    dispatch_lost,
+)
 
 
 class Worker:
@@ -54,6 +62,7 @@ class Worker:
         self._signals = 0
         self._stopping = threading.Event()
         self._stopped = threading.Event()
+        self._scheduler = Scheduler(self._stopping, burst=burst)
 
     def stop(self) -> None:
         """Finish the running operations and exit; on a second call, abort them.
@@ -85,6 +94,7 @@ class Worker:
     def _work(self, serve: Callable[[], None]) -> None:
         threads = [_start(self._keep_serving, serve) for _ in range(self._concurrency)]
         beside = [_start(self._keep_reaping, duty) for duty in _REAPER_DUTIES]
+        beside += [_start(self._keep_scheduling), _start(self._keep_wrapping_up)]
         beside.append(_start(stay_present, self._concurrency, self._stopped))
         self._team.report_ready()
         logger.info("Worker %s is ready, for %d at once.", worker_name(), self._concurrency)
@@ -94,6 +104,8 @@ class Worker:
         finally:
             self._drain(threads)
             self._stopped.set()
+            is_due_sooner.set()
+            has_ended.set()
             _join(beside)
             close_browser()
 
@@ -124,13 +136,33 @@ class Worker:
             pause = min(max(interval, spent * 10), conf.lease_seconds / 4) * self._team.size
         connections.close_all()
 
+    def _keep_scheduling(self) -> None:
+        while not self._stopped.is_set():
+            pause = _recover(self._scheduler.start_what_is_due) or IDLE_SECONDS
+            is_due_sooner.wait(pause * self._team.size if pause == IDLE_SECONDS else pause)
+        connections.close_all()
+
+    def _keep_wrapping_up(self) -> None:
+        """Send the signals of crawls and watches, apart, so that no receiver delays a page."""
+        interval = min(conf.lease_seconds / 8, LONGEST_REAP_INTERVAL) * self._team.size
+        while True:
+            is_last_pass = self._stopped.is_set()
+            count = _recover(self._scheduler.wrap_up_what_has_ended)
+            if is_last_pass:
+                break
+            if not (count or self._stopped.is_set()):
+                has_ended.wait(interval)
+        connections.close_all()
+
     @borrowed_connections()
     def _is_drained(self) -> bool:
         """Return whether nothing runs here, and all waiting work needs slots held elsewhere."""
         waiting = (next_of(actor, once_free=worker_name()) for actor in waiting_actors())
         try:
             # Asked twice, because a thread may take the last operation while we look.
-            return not attempt.running and not any(waiting) and not attempt.running
+            return not (
+                attempt.running or self._scheduler.has_work() or any(waiting) or attempt.running
+            )
         except DATABASE_TROUBLE:
             drop_connection()
             return False
@@ -155,14 +187,15 @@ class Worker:
 
 
 @borrowed_connections()
-def _recover(duty: Callable[[], int]) -> None:
+def _recover(duty: Callable[[], float]) -> float:
     try:
         close_stale_connections()  # Factories and receivers run here too.
-        duty()
+        return duty()
     except DATABASE_TROUBLE:
         drop_connection()
     except Exception:
         logger.exception("Reaping failed.")
+    return 0
 
 
 def _join(threads: list[threading.Thread]) -> None:

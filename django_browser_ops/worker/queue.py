@@ -21,6 +21,7 @@ from rq.suspension import is_suspended
 from rq.timeouts import TimerDeathPenalty
 from rq.worker import WorkerStatus
 
+from django_browser_ops.crawling.visit import visit_of
 from django_browser_ops.db.transactions import close_stale_connections
 from django_browser_ops.lifecycle.lease import Declined, Lease
 from django_browser_ops.runner.attempt import perform_leased
@@ -76,7 +77,7 @@ class ThreadWorker(SimpleWorker):
         while lease:
             close_stale_connections()
             started = time.monotonic()
-            perform_leased(lease)
+            perform_leased(lease, visit_of)
             self._note_work(started)
             lease = self._take_before(ends_at)
 

@@ -10,14 +10,16 @@ import cssselect
 from django_browser_ops.backends.base import Backend, Closure, Session, UnsettledOperation
 from django_browser_ops.backends.content_types import Format
 from django_browser_ops.backends.http.backend import HttpBackend
+from django_browser_ops.backends.http.samples import Sampler, Way, read_alike
 from django_browser_ops.backends.http.session import HttpSession
 from django_browser_ops.backends.http.streams import TlsFailed
 from django_browser_ops.backends.large_pages import apply_to, is_large
-from django_browser_ops.errors import ElementNotFound, SchemaMismatch
+from django_browser_ops.errors import ElementNotFound, ProviderError, SchemaMismatch
 from django_browser_ops.reading.extraction import Extraction, Source, extract
 from django_browser_ops.reading.needs_browser import has_scripts, needs_browser
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.narrowing import narrow
+from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.reader_processes import reader_pool
@@ -33,12 +35,14 @@ class AutoBackend(Backend):
 
     Args:
         browser: Returns a backend that can ``show`` a fetched page. It is called only if needed.
+        sampler: Within a crawl, says whether pages like this one have needed a browser.
     """
 
     capabilities = HttpBackend.capabilities
 
-    def __init__(self, browser: Callable[[], Backend]) -> None:
+    def __init__(self, browser: Callable[[], Backend], sampler: Sampler | None = None) -> None:
         self._browser = browser
+        self._sampler = sampler
         self._fetcher = HttpBackend()
         self._backend: Backend = self._fetcher
         self._extraction: Extraction | None = None
@@ -65,10 +69,12 @@ class AutoBackend(Backend):
             self._hand_over(fetch, operation)
             self._session = self._backend.navigate(url=url, **self._subject(operation))
         else:
-            if not self._is_enough(fetch, operation):
+            way = self._way(fetch, operation)
+            if way == "browser":
                 self._hand_over(fetch, operation)
-                page = fetch.for_browser()
-                self._session = self._backend.show(page=page, **self._subject(operation))
+                self._show(fetch, operation)
+            elif way == "both":
+                self._sample(fetch, operation)
         return replace(self._session, id=session.id)
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
@@ -105,6 +111,29 @@ class AutoBackend(Backend):
         """Return the arguments for a call on whichever backend has the page."""
         return {"session": self._session, "operation": operation}
 
+    def _way(self, fetch: HttpSession, operation: LeasedOperation) -> Way:
+        if not self._is_enough(fetch, operation):
+            return "browser"
+        document = fetch.document
+        is_a_page = document.format is Format.PAGE and document.response.status < 400
+        return self._sampler.choose(document.snapshot) if self._sampler and is_a_page else "plain"
+
+    def _sample(self, fetch: HttpSession, operation: LeasedOperation) -> None:
+        """Read the page in a browser too, and tell the sampler whether that made a difference."""
+        assert self._sampler
+        plain = scrub(fetch.document.snapshot, operation.redactor)
+        try:
+            self._hand_over(fetch, operation)
+        except ProviderError:
+            return  # This worker has no browser, and the HTML seems to be enough.
+        self._show(fetch, operation)
+        drawn = self._backend.read(**self._subject(operation))
+        if not is_large(drawn):  # Reading it twice here would hold up the process.
+            self._sampler.record(alike=read_alike(plain, drawn, operation))
+
+    def _show(self, fetch: HttpSession, operation: LeasedOperation) -> None:
+        self._session = self._backend.show(page=fetch.for_browser(), **self._subject(operation))
+
     def _is_enough(self, fetch: HttpSession, operation: LeasedOperation) -> bool:
         """Return whether the HTML alone holds all that a browser would show of what is asked."""
         request, document = operation.request, fetch.document
@@ -130,16 +159,16 @@ class AutoBackend(Backend):
         return self._extraction is not None
 
     def _hand_over(self, fetch: HttpSession, operation: LeasedOperation) -> None:
-        """End the fetch, and start a browser's session with what is left of the budget."""
-        self._fetcher.end_session(**self._subject(operation))
+        """Start a browser's session with what is left of the budget, and end the fetch."""
         spent = fetch.client.connector.bytes_relayed
         left = Budget(max_download_bytes=max(1, operation.budget.max_download_bytes - spent))
         browser = self._browser()
-        self._session = browser.start(
+        session = browser.start(
             context=operation.context,
             operation=replace(operation, budget=operation.budget.tightened_by(left)),
         )
-        self._backend = browser
+        self._fetcher.end_session(**self._subject(operation))
+        self._backend, self._session, self._extraction = browser, session, None
 
 
 def _has_named_parts(page: Snapshot, request: Request) -> bool:

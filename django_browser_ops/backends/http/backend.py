@@ -10,6 +10,7 @@ from django_browser_ops.backends.base import (
     Session,
     UnsettledOperation,
 )
+from django_browser_ops.backends.http.client import Response
 from django_browser_ops.backends.http.session import HttpSession
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import Context
@@ -43,9 +44,14 @@ class HttpBackend(Backend):
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
         opened = self.opened(session)
         opened.open(url)
-        response = opened.document.response
-        pause = response.header("retry-after")
-        return replace(session, url=response.url, http_status=response.status, retry_after=pause)
+        return _answered(session, opened.document.response)
+
+    def download(
+        self, *, session: Session, url: str, max_bytes: int, operation: LeasedOperation
+    ) -> tuple[Session, bytes]:
+        with self.opened(session).client.get(url, accept="*/*", is_page=True) as response:
+            body = response.body().first(max_bytes) if response.status < 400 else b""
+        return _answered(session, response), body[:max_bytes]
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         return self.opened(session).snapshot
@@ -69,3 +75,8 @@ class HttpBackend(Backend):
     def reconcile(self, *, operation: UnsettledOperation) -> Closure:
         # Nothing passes the gate once the lease is over, even if the worker lives on.
         return "closed" if operation.lease_is_over else "unknown"
+
+
+def _answered(session: Session, response: Response) -> Session:
+    pause = response.header("retry-after")
+    return replace(session, url=response.url, http_status=response.status, retry_after=pause)

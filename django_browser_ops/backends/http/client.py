@@ -79,6 +79,7 @@ class Client:
             "Accept-Encoding": ACCEPT_ENCODING,
         }
         self._own_headers = context.headers
+        self._check_page = operation.check_page
         site = endpoint_of(parse_url(operation.request.url))
         owner = (context.actor_id, context.source_policy, context.upstream, site)
         self._connections = kept_connections().take(owner, self.connector)
@@ -107,6 +108,7 @@ class Client:
     def _exchange(self, url: str, *, accept: str, is_page: bool) -> Iterator[Response]:
         if is_page:
             self.connector.admit_page(url)
+            self._check_page(url)
         parsed = _parse(url)
         endpoint = endpoint_of(parsed)
         headers = {"Host": parsed.host, "Accept": accept} | self._headers

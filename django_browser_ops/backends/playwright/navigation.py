@@ -24,6 +24,7 @@ from django_browser_ops.errors import (
     UnsupportedContent,
 )
 from django_browser_ops.runtime.event_loop import spawn
+from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.urls import Endpoint
 
 T = TypeVar("T")
@@ -50,7 +51,7 @@ class _StaysOnErrorPage(Exception):
 class Navigation:
     """Intercepts the main frame's documents, and keeps its URL, status and first failure."""
 
-    def __init__(self, tab: Tab, *, max_file_bytes: int) -> None:
+    def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
         self.url = ""
         self.status: int | None = None
         self.retry_after = ""
@@ -69,7 +70,7 @@ class Navigation:
         """The answer to the main frame's next request, which is then not sent."""
         self._tab = tab
         self._endpoint: Endpoint | None = None
-        self._max_file_bytes = max_file_bytes
+        self._operation = operation
         self._shown_url = ""
         self._shown_at = self._left_at = 0.0
         self._failure: asyncio.Future[Exception] = asyncio.Future()
@@ -150,6 +151,7 @@ class Navigation:
         if self.hops > MAX_HOPS:
             raise NavigationFailed(f"The page redirected over {MAX_HOPS} times.", retryable=False)
         self._endpoint = self._tab.gate.admit_page(url)
+        self._operation.check_page(url)
         if self.url == self._shown_url:
             self._left_at = time.monotonic()
         self.url = url
@@ -197,7 +199,7 @@ class Navigation:
         found = label.sniff(await _start_of(body, hurry=label.format is Format.OTHER))
         if found is Format.OTHER:
             raise unreadable_download(label)
-        content = await body.whole(self._max_file_bytes)
+        content = await body.whole(self._operation.budget.max_download_bytes)
         if found is Format.PDF:
             raise PdfServed(content)
         await (response.show_as_page if found is Format.PAGE else response.show_as_text)(content)

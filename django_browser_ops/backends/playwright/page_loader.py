@@ -43,7 +43,7 @@ class PageLoader:
 
     def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
         self.tab = tab
-        self.navigation = Navigation(tab, max_file_bytes=operation.budget.max_download_bytes)
+        self.navigation = Navigation(tab, operation)
         self._operation = operation
         self._requests = PendingRequests(tab)
         self._waiter = ReadinessWaiter(self._requests, tab.gate, operation.switch)

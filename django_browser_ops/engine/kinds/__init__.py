@@ -1,6 +1,7 @@
 """One handler for each kind of operation. A new kind is a new module, and a line here."""
 
 from django_browser_ops.engine.kinds.act import Act
+from django_browser_ops.engine.kinds.crawl_file import CrawlFile
 from django_browser_ops.engine.kinds.extract import Extract
 from django_browser_ops.engine.kinds.handler import Findings, Handler
 from django_browser_ops.engine.kinds.inspect import Inspect
@@ -13,4 +14,6 @@ HANDLERS: dict[str, type[Handler]] = {
     "extract": Extract,
     "preview": Preview,
     "act": Act,
+    "robots": CrawlFile,
+    "sitemap": CrawlFile,
 }

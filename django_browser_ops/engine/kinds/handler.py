@@ -41,6 +41,10 @@ class Handler(ABC):
     def check(self) -> None:  # noqa: B027
         """Raise if the operation must not start a session."""
 
+    def open(self, session: BudgetedSession) -> None:
+        """Ask the site for the request's URL."""
+        session.navigate()
+
     @abstractmethod
     def run(self, session: BudgetedSession) -> Findings:
         """Do the work on the page, which is open and ready."""

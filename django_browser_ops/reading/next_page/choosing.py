@@ -25,7 +25,10 @@ class _Page:
     def __init__(self, snapshot: Snapshot) -> None:
         self.here = place_of(snapshot.url)
         self.heads, self.links = (
-            {each: Link(snapshot, each, self.here) for each in tree.main_document(snapshot.root, tag)}
+            {
+                each: Link(snapshot, each, self.here)
+                for each in tree.main_document(snapshot.root, tag)
+            }
             for tag in ("link", "a")
         )
         self.passed: set[str] = set()
@@ -87,7 +90,7 @@ class _Page:
         return link.is_in_pager
 
     def _has_single_arrow_beside(self, link: Link) -> bool:
-        """Return whether a » follows a › or a "Next", and so means the last page."""
+        """Return whether a double arrow follows a single one, and so means the last page."""
         before = link.wrappers[-1].getprevious()
         inner = () if before is None else before.iter("a")
         return any(self.links[each].says in (Says.NEXT, Says.ARROW) for each in inner)

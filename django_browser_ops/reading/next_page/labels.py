@@ -37,7 +37,9 @@ _NEXT = _words("""
     selanjutnya seterusnya tiếp sau ถัดไป หน้าถัดไป หน้าต่อไป 下一页 下一頁 下页 下頁 后页 次 次へ
     次のページ 次のページへ 次ページ 다음 다음페이지
 """)
-_MORE = _words("more mehr weitere plus más mais altri meer fler więcej ещё 更多 加载更多 もっと見る 더보기")
+_MORE = _words(
+    "more mehr weitere plus más mais altri meer fler więcej ещё 更多 加载更多 もっと見る 더보기"
+)
 _OTHER_PAGE = _words("""
     previous prev newer back first last end zurück vorherige neuere erste letzte précédent
     précédente première dernière dernier fin anterior primera última último precedente vorige
@@ -68,7 +70,11 @@ def says(label: str) -> Says:
         return Says.OTHER_WORDS
     text = _plain(_JAPANESE_COUNT.sub("次 ", label))
     if words := set(_WORD.findall(text)):
-        for meaning, own in ((Says.OTHER_PAGE, _OTHER_PAGE), (Says.NEXT, _NEXT), (Says.MORE, _MORE)):
+        for meaning, own in (
+            (Says.OTHER_PAGE, _OTHER_PAGE),
+            (Says.NEXT, _NEXT),
+            (Says.MORE, _MORE),
+        ):
             if words & own and words - own <= _FILLERS:
                 return meaning
         return Says.OTHER_WORDS

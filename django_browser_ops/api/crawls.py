@@ -1,0 +1,147 @@
+"""The public calls that start and cancel a crawl."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from functools import partial
+from itertools import islice
+from typing import Any, Required, TypedDict, Unpack
+from uuid import UUID
+
+from asgiref.sync import sync_to_async
+from django.db import transaction
+
+from django_browser_ops.api.ownership import of_actor
+from django_browser_ops.api.twins import documents_arguments_of
+from django_browser_ops.crawling import starting
+from django_browser_ops.crawling.wrapping_up import wrap_up
+from django_browser_ops.db.transactions import database, short_transaction
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.models import Crawl
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.crawl_plan import MAX_PAGES, CrawlPlan
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.urls import parse_url
+
+
+class JobArguments(TypedDict, total=False):
+    """The keyword arguments that ``crawl`` and ``watch`` share."""
+
+    actor_id: Required[str]
+    run_id: Required[str]
+    idempotency_key: str | None
+    follow: str | None
+    max_pages: int
+    max_depth: int | None
+    include: str | Sequence[str] | None
+    exclude: str | Sequence[str] | None
+    robots: bool
+    delay: float | timedelta | None
+    retries: int
+    kind: str
+    budget: Budget | None
+    instruction: str | None
+    schema: Any
+    max_bytes: int | None
+    wait_for: str | None
+    content: str
+    only: str | Sequence[str] | None
+    without: str | Sequence[str] | None
+    capture: Iterable[str]
+    scroll: int
+    render: str
+
+
+class CrawlArguments(JobArguments, total=False):
+    """The keyword arguments of ``crawl``."""
+
+    url: str | None
+    urls: Iterable[str] | None
+    sitemap: bool
+    max_age: float | timedelta | None
+
+
+def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
+    """Have the workers read a site, a listing or a list of URLs, and return the ``Crawl`` at once.
+
+    Each page is an operation, and takes the further arguments of ``enqueue``::
+
+        job = crawl(actor_id="user:7", run_id="docs", url=url, content="main")
+        for result in job.wait(timeout=600).results():
+            print(result.final_url, result.status)
+
+    Args:
+        actor_id: Who asks, in your own words. Required.
+        run_id: Your name for the larger piece of work that this belongs to. Required.
+        url: Where to start: a page, or a sitemap.
+        urls: Several places to start, in place of ``url``.
+        follow: ``"site"`` (the default with ``url``) follows links on the same host, under the
+            start's folder. ``"next"`` follows a listing's next page. ``None`` (the default with
+            ``urls``) follows nothing.
+        max_pages: The most pages to read. The default is 1,000.
+        max_depth: The most links between a start and a page.
+        include: A glob or a list of them. A link is followed only if its path and query match one.
+        exclude: A glob or a list of them. A link is not followed if its path and query match one.
+        sitemap: Whether to also read the pages that the site's sitemaps list.
+        robots: Whether to obey robots.txt. The default is to.
+        delay: The seconds between two starts on one host, across all workers. The default is
+            robots.txt's ``Crawl-delay``, or else 0.25.
+        retries: How many new operations a page gets after a retryable error or an ``unknown``. The
+            default is 2.
+        max_age: Seconds or a ``timedelta``. A page with an ``ok`` result that is no older is not
+            read again.
+        idempotency_key: A later call with this actor and key gets the same crawl.
+        kind: ``"inspect"``, or ``"extract"``, which is the default if ``schema`` is given.
+        render: As for ``enqueue``, but the default is ``"auto"``.
+
+    Raises:
+        InvalidInput: An argument is wrong.
+        NotAuthorized: The key belongs to another run or request.
+    """
+    given: dict[str, Any] = dict(arguments)
+    url, urls = given.pop("url", None), given.pop("urls", None)
+    if (url is None) == (urls is None):
+        raise InvalidInput("Give either url or urls.")
+    starts = [parse_url(url).href] if urls is None else _parse_urls(urls)
+    defaults = {"follow": "site" if urls is None else None, "render": "auto"}
+    fields = job_fields(defaults | given | {"url": starts[0]}, starts)
+    return starting.start_crawl(Crawl(**fields), starts)
+
+
+def cancel_crawl(crawl_id: UUID | str, *, actor_id: str) -> Crawl:
+    """Stop a crawl, and return it. It keeps the results that it has. An ended one is left as it is.
+
+    Args:
+        crawl_id: The crawl's ``id``.
+        actor_id: Its actor. Another actor's crawl, or a missing one, is ``NotAuthorized``.
+    """
+    with short_transaction():
+        job = of_actor(Crawl, crawl_id, actor_id)
+        if starting.cancel_crawl(job.pk):
+            # A worker would do this a moment later, so a failure loses nothing.
+            transaction.on_commit(partial(wrap_up, job.pk), using=database(), robust=True)
+    job.refresh_from_db()
+    return job
+
+
+@documents_arguments_of(crawl)
+async def acrawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
+    """Start a crawl, as ``crawl`` does, from async code."""
+    return await sync_to_async(crawl)(**arguments)
+
+
+def job_fields(arguments: dict[str, Any], *also_digested: object) -> dict[str, Any]:
+    """Check the arguments that crawls and watches share, and return their row's values."""
+    names = ("actor_id", "run_id", "idempotency_key")
+    owner = {name: arguments.pop(name) for name in names if name in arguments}
+    plan = CrawlPlan.take_from(arguments)
+    arguments.setdefault("kind", "inspect" if arguments.get("schema") is None else "extract")
+    return starting.job_fields(Request.parse(**arguments), plan, *also_digested, **owner)
+
+
+def _parse_urls(urls: object) -> list[str]:
+    if isinstance(urls, str | bytes) or not isinstance(urls, Iterable):
+        raise InvalidInput(f"urls must be a list of URLs, not {type(urls).__name__}.")
+    given = list(islice(urls, MAX_PAGES + 1))
+    if not 0 < len(given) <= MAX_PAGES:
+        raise InvalidInput(f"urls must hold from 1 to {MAX_PAGES:,} URLs.")
+    return [parse_url(url, field=f"urls[{index}]").href for index, url in enumerate(given)]

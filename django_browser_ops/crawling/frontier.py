@@ -1,0 +1,226 @@
+"""A crawl's frontier: the table of every URL that it has met, and what it decided about each."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import islice
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F, Model, QuerySet
+
+from django_browser_ops.crawling import robots, scope
+from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.db.clock import database_now
+from django_browser_ops.db.prepared import Parameter, Prepared
+from django_browser_ops.db.transactions import connection
+from django_browser_ops.models import Crawl, CrawlPage, CrawlSite
+from django_browser_ops.models.crawl_states import PageState, Role, Skip
+from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
+from django_browser_ops.values.redaction import REDACTED
+
+MAX_SKIPPED = 10_000
+"""How many of the skipped URLs that a crawl finds are kept on record."""
+MAX_SITEMAPS = 1_000
+MAX_SITEMAP_DEPTH = 5
+LIMITS = (Skip.MAX_PAGES, Skip.MAX_DEPTH, Skip.MAX_SITEMAPS, Skip.ENDLESS_PATH, Skip.REPEATED_PAGE)
+
+_BATCH = 500
+
+
+@Prepared
+def _crawl(pk: Parameter) -> QuerySet[Crawl]:
+    return Crawl.objects.filter(pk=pk).select_for_update()
+
+
+@Prepared
+def _site(pk: Parameter) -> QuerySet[CrawlSite]:
+    return CrawlSite.objects.filter(pk=pk)
+
+
+@Prepared
+def _page(pk: Parameter) -> QuerySet[CrawlPage]:
+    return CrawlPage.objects.filter(pk=pk)
+
+
+@contextmanager
+def open_frontier(crawl_id: UUID) -> Iterator["Frontier | None"]:
+    """Lock a crawl, within a transaction, and save what this block changes of it and its sites."""
+    if not connection().features.has_select_for_update:  # See `write_first`.
+        _crawl.update({"actor_id": F("actor_id")}, pk=crawl_id)
+    if (crawl := _crawl.first(pk=crawl_id)) is None:
+        yield None
+        return
+    yield (frontier := Frontier(crawl))
+    frontier.save()
+
+
+class Frontier:
+    """The pages and sites of a locked crawl. Changes to it and its sites last once it is saved."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self.crawl = crawl
+        self.plan = crawl.plan
+        self.now = database_now()
+        self._sites: dict[str, CrawlSite] = {}
+        self._as_saved: dict[Model, dict[str, Any]] = {crawl: _values_of(crawl)}
+
+    def save(self) -> None:
+        for row, saved in self._as_saved.items():
+            values = _values_of(row)
+            if changes := {name: value for name, value in values.items() if value != saved[name]}:
+                (_crawl if row is self.crawl else _site).update(changes, pk=row.pk)
+                saved.update(changes)
+
+    def site_of(self, page: CrawlPage) -> CrawlSite:
+        known = (site for site in self._sites.values() if site.pk == page.site_id)
+        return next(known, None) or self.track(_site.first(pk=page.site_id))
+
+    def site_at(self, origin: str) -> CrawlSite:
+        return self._sites.get(origin) or self.track(
+            CrawlSite.objects.get_or_create(crawl=self.crawl, origin=origin)[0]
+        )
+
+    def track(self, site: CrawlSite) -> CrawlSite:
+        """Return the one instance of a site that this frontier changes and saves."""
+        if site.origin not in self._sites:
+            self._sites[site.origin] = site
+            self._as_saved[site] = _values_of(site)
+        return self._sites[site.origin]
+
+    def wake(self, site: CrawlSite, at: datetime | None = None) -> None:
+        """Have a site looked at for pages that are ready, now or no later than ``at``."""
+        site.due_at = min(filter(None, [site.due_at, at or self.now]))
+
+    def report_limit(self, name: str) -> None:
+        if name not in self.crawl.limits:
+            self.crawl.limits = [*self.crawl.limits, str(name)]
+
+    def update(self, page: CrawlPage, **changes: Any) -> None:
+        _page.update(changes, pk=page.pk)
+        for name, value in changes.items():
+            setattr(page, name, value)
+
+    def skip(self, page: CrawlPage, reason: Skip) -> None:
+        """Give up a page that had been taken on. It no longer counts toward ``max_pages``."""
+        self.update(page, state=PageState.SKIPPED, reason=reason)
+        self.crawl.page_count -= page.role == Role.PAGE
+
+    def add_starts(self, urls: Iterable[str]) -> None:
+        """Add the URLs that the caller gave. Each is asked for as it was written."""
+
+        def page_at(href: str) -> tuple[PageUrl, CrawlPage]:
+            url = PageUrl.of(href)
+            role = Role.SITEMAP if scope.is_a_sitemap(url, self.plan) else Role.PAGE
+            within = scope.scope_of_start(url, self.plan)
+            return url, CrawlPage(
+                url=href, key=url.key(role), role=role, scope=within, is_start=True
+            )
+
+        for batch in _batches(map(page_at, urls)):
+            pages = {page.key: (url, page) for url, page in reversed(batch)}
+            keys = self._unknown(page.key for _, page in batch)
+            self._insert(pages[key] for key in keys)
+
+    def add_found(
+        self,
+        urls: Iterable[PageUrl],
+        *,
+        within: str,
+        depth: int,
+        role: Role = Role.PAGE,
+        refusal: Skip | None = None,
+    ) -> None:
+        """Add the URLs that are new, each as waiting or as skipped.
+
+        Args:
+            urls: A page's links, or the entries of a sitemap.
+            within: The scope of the page or sitemap that led to them.
+            depth: Their depth.
+            role: What they are fetched for.
+            refusal: The reason to skip those that would otherwise be taken on.
+        """
+        if role == Role.PAGE and self.plan.max_depth is not None and depth > self.plan.max_depth:
+            refusal = Skip.MAX_DEPTH
+
+        def judged(key: str, url: PageUrl) -> tuple[PageUrl, CrawlPage]:
+            page = CrawlPage(url=url.href, key=key, role=role, scope=within, depth=depth)
+            if role == Role.PAGE:
+                page.reason = self.reason_to_skip(url, within) or refusal or ""
+            return url, page
+
+        for batch in _batches(urls):
+            by_key: dict[str, PageUrl] = {}
+            for url in batch:
+                by_key.setdefault(url.key(role), url)
+            self._insert(judged(key, by_key[key]) for key in self._unknown(by_key, within, depth))
+
+    def reason_to_skip(self, url: PageUrl, within: str) -> Skip | None:
+        if REDACTED in url.href:
+            return Skip.HOLDS_A_SECRET
+        return scope.reason_to_skip(url, within, self.plan) or robots.reason_to_skip(
+            self.site_at(url.origin), url.href, self.plan
+        )
+
+    def _unknown(self, keys: Iterable[str], within: str = "", depth: int = 0) -> list[str]:
+        """Return the keys that have no row yet, in order.
+
+        A URL that was skipped for the way it was found loses its row, to be judged again: pages end
+        in any order, so a shorter way to it may be found later.
+        """
+        keys = list(dict.fromkeys(keys))
+        rows = CrawlPage.objects.filter(crawl=self.crawl, key__in=keys)
+        known, overturned = set(), []
+        for key, reason, its_scope, its_depth in rows.values_list(
+            "key", "reason", "scope", "depth"
+        ):
+            is_nearer = reason == Skip.MAX_DEPTH and depth < its_depth
+            is_foreign = reason in (Skip.OTHER_SITE, Skip.OUTSIDE_FOLDER) and its_scope != within
+            if is_nearer or is_foreign:
+                overturned.append(key)
+            else:
+                known.add(key)
+        if overturned:
+            stale = rows.filter(key__in=overturned)
+            known.update(stale.exclude(site=None).values_list("key", flat=True))
+            self.crawl.skipped_count -= stale.filter(site=None).delete()[0]
+        return [key for key in keys if key not in known]
+
+    def _insert(self, pages: Iterable[tuple[PageUrl, CrawlPage]]) -> None:
+        crawl, rows = self.crawl, []
+        for url, page in pages:
+            page.crawl_id = crawl.pk
+            page.reason = page.reason or self._limit_on(page, url) or ""
+            if page.reason in LIMITS:
+                self.report_limit(page.reason)
+            if not page.reason:
+                page.site = site = self.site_at(url.origin)
+                self.wake(site)
+                crawl.page_count += page.role == Role.PAGE
+                crawl.sitemap_count += page.role == Role.SITEMAP
+            elif page.is_start or crawl.skipped_count < MAX_SKIPPED:
+                page.state = PageState.SKIPPED
+                crawl.skipped_count += not page.is_start
+            else:
+                self.report_limit("max_skipped")
+                continue
+            rows.append(page)
+        CrawlPage.objects.bulk_create(rows)
+
+    def _limit_on(self, page: CrawlPage, url: PageUrl) -> Skip | None:
+        if len(url.origin) > MAX_ORIGIN_LENGTH:  # No such name can exist.
+            return Skip.OTHER_SITE
+        if self.crawl.page_count >= self.plan.max_pages and page.role == Role.PAGE:
+            return Skip.MAX_PAGES
+        is_too_many = self.crawl.sitemap_count >= MAX_SITEMAPS or page.depth > MAX_SITEMAP_DEPTH
+        return Skip.MAX_SITEMAPS if page.role == Role.SITEMAP and is_too_many else None
+
+
+def _values_of(row: Model) -> dict[str, Any]:
+    return {field.attname: getattr(row, field.attname) for field in row._meta.fields}
+
+
+def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, _BATCH)):
+        yield batch

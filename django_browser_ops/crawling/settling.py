@@ -1,0 +1,104 @@
+"""What a crawl does with the result of one of its pages: keep it and follow it, or try again."""
+
+from datetime import timedelta
+
+from django_browser_ops.crawling import pace, robots, scope
+from django_browser_ops.crawling.frontier import Frontier
+from django_browser_ops.crawling.leads import Leads
+from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.models import CrawlPage
+from django_browser_ops.models.crawl_states import PageState, Role, Skip
+from django_browser_ops.values.result import Result
+
+LONGEST_BACK_OFF = 60
+NEEDS_BROWSER = -1
+"""Stands in ``CrawlSite.shapes`` for a shape of which a sample read differently in the browser."""
+
+
+def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
+    site = frontier.site_of(page)
+    frontier.wake(site)
+    back_off = min(2**page.failures, LONGEST_BACK_OFF)
+    if result.http_status in pace.PAUSING_STATUSES:
+        asked = pace.seconds_asked_by(leads.retry_after)
+        host = PageUrl.of(result.final_url or page.url).host
+        for name in sorted({host, site.host}):
+            pace.pause(name, back_off if asked is None else asked, frontier.now)
+    if leads.sample:
+        shape, agrees = leads.sample
+        if (count := site.shapes.get(shape, 0)) != NEEDS_BROWSER:
+            site.shapes = site.shapes | {shape: count + 1 if agrees else NEEDS_BROWSER}
+    if leads.was_postponed:
+        frontier.update(page, state=PageState.WAITING)
+    elif _is_worth_retrying(result) and page.failures < frontier.plan.retries:
+        retry_at = frontier.now + timedelta(seconds=back_off)
+        frontier.update(
+            page, state=PageState.WAITING, failures=page.failures + 1, retry_at=retry_at
+        )
+    elif page.role == Role.PAGE:
+        _settle_page(frontier, page, result, leads)
+    else:
+        _end(frontier, page, result, leads)
+        if page.role == Role.ROBOTS:
+            robots.learn(site, result, text=leads.robots_text, agent=leads.agent, now=frontier.now)
+        else:
+            frontier.add_found(leads.pages, within=page.scope, depth=0)
+            frontier.add_found(
+                leads.sitemaps, within=page.scope, depth=page.depth + 1, role=Role.SITEMAP
+            )
+
+
+def ask_for_sitemaps(frontier: Frontier, start: CrawlPage, url: PageUrl) -> None:
+    """Have a start's sitemaps added. That waits until now, since a redirect may move its scope."""
+    if frontier.plan.sitemap and start.is_start:
+        site = frontier.site_at(url.origin)
+        site.sitemap_scope = start.scope if frontier.crawl.start_count == 1 else f"{url.host}/"
+        frontier.wake(site)
+
+
+def _is_worth_retrying(result: Result) -> bool:
+    return result.status == "unknown" or bool(result.error and result.error.retryable)
+
+
+def _end(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
+    frontier.update(
+        page,
+        state=result.status,
+        reason=result.error.code if result.error else "",
+        scope=page.scope,
+        fingerprint=leads.fingerprint,
+        links="\n".join(url.href for url in leads.pages) if page.role == Role.PAGE else "",
+    )
+    if leads.limit:
+        frontier.report_limit(leads.limit)
+
+
+def _settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
+    asked, final = PageUrl.of(page.url), PageUrl.of(result.final_url or page.url)
+    if page.is_start:
+        page.scope = scope.scope_after_redirect(asked, final, frontier.plan)
+        ask_for_sitemaps(frontier, page, final)
+    reason = Skip.ROBOTS if leads.was_disallowed else None
+    if not reason and final.key() != page.key and (result.http_status or 0) < 400:
+        reason = _judge_redirect(frontier, page, final)
+    if reason:
+        frontier.skip(page, reason)
+        return
+    copies = frontier.crawl.pages.filter(fingerprint=leads.fingerprint)
+    refusal = Skip.REPEATED_PAGE if leads.fingerprint and copies.exists() else None
+    _end(frontier, page, result, leads)
+    frontier.add_found(leads.pages, within=page.scope, depth=page.depth + 1, refusal=refusal)
+
+
+def _judge_redirect(frontier: Frontier, page: CrawlPage, final: PageUrl) -> Skip | None:
+    """Return why a page that ended on another URL is left out, or let it stand for that URL."""
+    if not page.is_start and (reason := frontier.reason_to_skip(final, page.scope)):
+        return reason
+    defaults = {"url": final.href, "state": PageState.ALIAS}
+    other, is_new = frontier.crawl.pages.get_or_create(key=final.key(), defaults=defaults)
+    if not is_new:
+        if other.state not in (PageState.WAITING, PageState.SKIPPED):
+            return Skip.DUPLICATE
+        frontier.crawl.page_count -= other.state == PageState.WAITING
+        frontier.update(other, state=PageState.ALIAS, reason="")
+    return None

@@ -1,0 +1,91 @@
+"""Storing a new crawl or watch, and cancelling a crawl."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+
+from django_browser_ops.crawling.feeding import end
+from django_browser_ops.crawling.frontier import Frontier, open_frontier
+from django_browser_ops.crawling.scheduling import advance, prompt_on_commit
+from django_browser_ops.db.transactions import database, short_transaction
+from django_browser_ops.errors import NotAuthorized
+from django_browser_ops.models import MAX_ID_LENGTH, Crawl
+from django_browser_ops.models.crawl import Job
+from django_browser_ops.models.crawl_states import CrawlState, PageState, Skip
+from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.crawl_plan import CrawlPlan
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.text import check_text
+
+J = TypeVar("J", bound=Job)
+
+
+def job_fields(
+    request: Request,
+    plan: CrawlPlan,
+    *also_digested: object,
+    actor_id: str,
+    run_id: str,
+    idempotency_key: str | None = None,
+) -> dict[str, Any]:
+    """Return the checked values of the fields that crawls and watches share."""
+    if idempotency_key is not None:
+        check_text("idempotency_key", idempotency_key, max_length=MAX_ID_LENGTH)
+    return {
+        "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
+        "run_id": check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
+        "idempotency_key": idempotency_key,
+        "digest": digest_of([request.digest, plan.to_dict(), *also_digested]),
+        "url": request.url,
+        "request_json": request.to_json(),
+        "plan_json": json.dumps(plan.to_dict(), ensure_ascii=False),
+    }
+
+
+def save_or_attach(job: J, then: Callable[[], object] = lambda: None) -> J:
+    """Save a job and call ``then``, or return the job that already has this actor's key."""
+    try:
+        with transaction.atomic(using=database()):
+            job.save(using=database(), force_insert=True)
+            then()
+    except IntegrityError:
+        if job.idempotency_key is None:
+            raise
+        existing = type(job).objects.get(actor_id=job.actor_id, idempotency_key=job.idempotency_key)
+        if existing.run_id != job.run_id:
+            raise NotAuthorized("This idempotency_key already belongs to another run.") from None
+        if existing.digest != job.digest:
+            message = "This idempotency_key already belongs to a different request."
+            raise NotAuthorized(message) from None
+        return existing
+    return job
+
+
+def start_crawl(crawl: Crawl, urls: Sequence[str]) -> Crawl:
+    """Save a crawl with its first pages. They get operations once the transaction commits."""
+
+    def add_pages() -> None:
+        frontier = Frontier(crawl)
+        frontier.add_starts(urls)
+        crawl.due_at = frontier.now
+        frontier.save()
+        # A worker would do this a moment later, so a failure loses nothing.
+        transaction.on_commit(lambda: advance(crawl.pk), using=database(), robust=True)
+
+    crawl.start_count = len(urls)
+    return save_or_attach(crawl, add_pages)
+
+
+def cancel_crawl(crawl_id: UUID) -> bool:
+    """End a running crawl, and return whether it was running. Wrapping up stops its operations."""
+    with short_transaction(), open_frontier(crawl_id) as frontier:
+        if frontier is None or frontier.crawl.state != CrawlState.RUNNING:
+            return False
+        end(frontier, CrawlState.CANCELLED)
+        unfinished = frontier.crawl.pages.filter(state__in=[PageState.WAITING, PageState.RUNNING])
+        unfinished.update(state=PageState.SKIPPED, reason=Skip.CANCELLED)
+        prompt_on_commit(frontier.crawl)
+    return True

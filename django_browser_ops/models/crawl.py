@@ -1,0 +1,173 @@
+"""The table of crawls."""
+
+import json
+import time
+import uuid
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Self
+
+from django.db import models
+from django.utils import timezone
+
+from django_browser_ops.db.polling import pauses
+from django_browser_ops.db.pooling import borrowed_connections, release_connections
+from django_browser_ops.db.transactions import refuse_open_transaction
+from django_browser_ops.models.base import PrimaryModel
+from django_browser_ops.models.crawl_states import FINAL, CrawlState, PageState, Role
+from django_browser_ops.models.fields import DatabaseClockField
+from django_browser_ops.models.operation import MAX_ID_LENGTH
+from django_browser_ops.values.crawl_plan import CrawlPlan
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.result import Result
+
+BATCH = 100
+
+
+class Job(PrimaryModel):
+    """What a crawl and a watch have in common: whose they are, and what they read."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    actor_id = models.CharField("actor", max_length=MAX_ID_LENGTH)
+    run_id = models.CharField("run", max_length=MAX_ID_LENGTH)
+    idempotency_key = models.CharField(max_length=MAX_ID_LENGTH, null=True)  # noqa: DJ001
+    digest = models.CharField(max_length=64)
+    url = models.TextField("URL")
+    request_json = models.TextField()
+    plan_json = models.TextField()
+    created_at = models.DateTimeField("created", default=timezone.now)
+
+    class Meta(PrimaryModel.Meta):
+        abstract = True
+
+    @cached_property
+    def request(self) -> Request:
+        """What is asked of each page. Its ``url`` is the first page's."""
+        return Request.from_dict(json.loads(self.request_json))
+
+    @cached_property
+    def plan(self) -> CrawlPlan:
+        """Which pages are visited, and how politely."""
+        return CrawlPlan.from_dict(json.loads(self.plan_json))
+
+
+class Crawl(Job):
+    """Many pages, each read by an operation. Change it only through the public calls.
+
+    Attributes:
+        id: A UUID.
+        actor_id: Who asked. Each page is an operation of this actor.
+        run_id: The caller's name for the larger piece of work.
+        idempotency_key: The caller's key for this crawl, or ``None``.
+        digest: A digest of every argument that shapes the work.
+        url: The first URL that was given.
+        start_count: How many URLs were given.
+        state: ``running``, ``finished`` or ``cancelled``.
+        limits: The names of the limits that it reached, such as ``"max_pages"``.
+        watch: The watch that this is a check of, or ``None``.
+        page_count: How many pages count toward ``max_pages``.
+        sitemap_count: How many sitemaps it has taken on.
+        skipped_count: How many of the skipped URLs that it found are on record.
+        due_at: When it can next start a page, or ``None`` while it waits for running ones.
+        served_at: When it last reserved an operation. Crawls of one host take turns by this.
+        wrap_up_at: When a worker will send ``crawl_finished``, if it has not been sent.
+        created_at: When it was asked for.
+        finished_at: When it ended, or ``None``.
+        pages: The related manager of its ``CrawlPage`` rows.
+    """
+
+    start_count = models.PositiveIntegerField(default=1)
+    state = models.CharField(max_length=16, choices=CrawlState, default=CrawlState.RUNNING)
+    limits = models.JSONField(default=list)
+    watch = models.ForeignKey("Watch", models.CASCADE, null=True, related_name="checks")
+
+    page_count = models.PositiveIntegerField(default=0)
+    sitemap_count = models.PositiveIntegerField(default=0)
+    skipped_count = models.PositiveIntegerField(default=0)
+
+    due_at = DatabaseClockField(null=True)
+    served_at = DatabaseClockField(null=True)
+    wrap_up_at = DatabaseClockField(null=True)
+    finished_at = models.DateTimeField("finished", null=True)
+
+    class Meta(Job.Meta):
+        permissions = [("cancel_crawl", "Can cancel crawl")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["idempotency_key", "actor_id"], name="browser_ops_one_crawl_per_key"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["due_at"], name="browser_ops_crawl_due"),
+            models.Index(fields=["wrap_up_at"], name="browser_ops_crawl_wrap_up"),
+            models.Index(fields=["finished_at"], name="browser_ops_crawl_finished"),
+            models.Index(fields=["created_at"], name="browser_ops_crawl_created"),
+        ]
+
+    def __str__(self) -> str:
+        return f"crawl {self.id}"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many pages are in each state now.
+
+        The keys are ``waiting``, ``running``, ``ok``, ``truncated``, ``error``, ``unknown`` and
+        ``skipped``.
+        """
+        states = [state for state in PageState.values if state != PageState.ALIAS]
+        pages = self.pages.filter(role=Role.PAGE, state__in=states).order_by()
+        with borrowed_connections():
+            found = dict(pages.values_list("state").annotate(models.Count("pk")))
+        return {state: found.get(state, 0) for state in states}
+
+    def wait(self, timeout: float | None = None) -> Self:
+        """Block until the crawl has ended, refresh this instance, and return it.
+
+        Args:
+            timeout: The most seconds to wait, or ``None`` for no limit.
+
+        Raises:
+            TimeoutError: It is still running, and goes on.
+            InvalidInput: The call is inside a transaction, or ``timeout`` is not a number.
+            Crawl.DoesNotExist: The crawl was rolled back or deleted.
+        """
+        refuse_open_transaction("wait()")
+        release_connections()
+        for pause in pauses(timeout):
+            time.sleep(pause)
+            with borrowed_connections():
+                self.refresh_from_db()
+            if self.state != CrawlState.RUNNING:
+                return self
+        counts = self.counts
+        done = sum(counts[state] for state in FINAL)
+        hint = "" if done else " Is `manage.py runbrowserworker` running?"
+        raise TimeoutError(
+            f"Crawl {self.id} is still running after {timeout} s, with {done:,} pages done and "
+            f"{counts['waiting'] + counts['running']:,} to do.{hint}"
+        )
+
+    def results(self) -> Iterator[Result]:
+        """Yield the final result of each page that has one, in the order the pages were found.
+
+        It holds a few results in memory at a time, and does not wait for a running crawl.
+        """
+        pages = self.pages.filter(role=Role.PAGE, state__in=FINAL, operation__isnull=False)
+        for (stored,) in _in_batches(pages, "operation__result_json"):
+            yield Result.from_dict(json.loads(stored))
+
+    def skipped(self) -> Iterator[tuple[str, str]]:
+        """Yield each URL that was left out, with the name of the reason."""
+        return _in_batches(self.pages.filter(state=PageState.SKIPPED), "url", "reason")
+
+
+def _in_batches(pages: models.QuerySet[Any], *columns: str) -> Iterator[Any]:
+    # Not iterator(): its open cursor would hold SQLite's lock while the caller works.
+    rows, last = pages.order_by("pk").values_list("pk", *columns), 0
+    while True:
+        with borrowed_connections():
+            batch = list(rows.filter(pk__gt=last)[:BATCH])
+        if not batch:
+            return
+        last = batch[-1][0]
+        yield from (row[1:] for row in batch)

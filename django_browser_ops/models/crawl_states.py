@@ -1,0 +1,75 @@
+"""The states of crawls, their pages and watches, and the reasons for skipping a URL."""
+
+from django.db.models import TextChoices
+
+
+class CrawlState(TextChoices):
+    """The states of a crawl. A finished one may have failed pages, or have reached a limit."""
+
+    RUNNING = "running"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+
+class WatchState(TextChoices):
+    """The states of a watch."""
+
+    ACTIVE = "active"
+    CANCELLED = "cancelled"
+
+
+class Role(TextChoices):
+    """What a crawl fetches a URL for. The last two are also kinds of operation."""
+
+    PAGE = "page"
+    ROBOTS = "robots", "robots.txt"
+    SITEMAP = "sitemap"
+
+
+class PageState(TextChoices):
+    """The states of a crawl's page. Those in ``FINAL`` are the status of its last result.
+
+    An ``ALIAS`` is the URL that another page was redirected to, and was read under.
+    """
+
+    WAITING = "waiting"
+    RUNNING = "running"
+    OK = "ok", "OK"
+    TRUNCATED = "truncated"
+    ERROR = "error"
+    UNKNOWN = "unknown"
+    SKIPPED = "skipped"
+    ALIAS = "alias"
+
+
+FINAL = (PageState.OK, PageState.TRUNCATED, PageState.ERROR, PageState.UNKNOWN)
+
+
+class Skip(TextChoices):
+    """Why a URL was left out. Each label completes "It was skipped because"."""
+
+    OTHER_SITE = "other_site", "it is on another host"
+    OUTSIDE_FOLDER = "outside_folder", "it is outside the start's folder"
+    EXCLUDED = "excluded", "it matches exclude"
+    NOT_INCLUDED = "not_included", "it does not match include"
+    NOT_A_PAGE = "not_a_page", "its name is that of a picture, an archive or the like"
+    HOLDS_A_SECRET = "holds_a_secret", "it holds a secret or a cookie"
+    ROBOTS = "robots", "robots.txt disallows it"
+    ROBOTS_UNAVAILABLE = "robots_unavailable", "the site failed to serve its robots.txt"
+    DUPLICATE = "duplicate", "it redirects to a page that the crawl has"
+    CANCELLED = "cancelled", "the crawl was cancelled"
+    MAX_PAGES = "max_pages", "the crawl had reached max_pages"
+    MAX_DEPTH = "max_depth", "it is deeper than max_depth"
+    MAX_SITEMAPS = "max_sitemaps", "there are too many sitemaps, or they are nested too deeply"
+    ENDLESS_PATH = "endless_path", "its path is too deep, or repeats itself"
+    REPEATED_PAGE = "repeated_page", "it was found on a copy of a page, under another query"
+
+
+class Robots(TextChoices):
+    """What a crawl knows of a site's robots.txt."""
+
+    NOT_ASKED = "not_asked"
+    ASKED = "asked"
+    KNOWN = "known"
+    UNAVAILABLE = "unavailable"
+    UNREACHABLE = "unreachable"

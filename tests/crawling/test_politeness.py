@@ -1,0 +1,159 @@
+"""A crawl obeys robots.txt, and keeps to each host's pace."""
+
+import time
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from itertools import pairwise
+
+import pytest
+
+from django_browser_ops import crawl
+from django_browser_ops.api.inline_crawls import InlineCrawl
+from django_browser_ops.crawling import feeding, pace, robots
+from django_browser_ops.models import Host, Operation
+from django_browser_ops.models.backlog import next_of
+from tests.crawling.pages import OWNER, TEXT, asked, page, paths, serve, skipped
+from tests.support.operations import at_once, deliver, reserved
+from tests.support.ports import free_port
+from tests.support.site import Reply
+
+
+def test_what_robots_txt_disallows_is_never_asked_for(crawled, site):
+    rules = "\ufeffUser-agent: *\r\nDisallow: /private\r\nAllow: /private/open$\r\n"
+    site.serve("/robots.txt", rules, content_type=TEXT)
+    site.serve("/sneaky", status=302, headers={"Location": "/private/b"})
+    start = serve(site, {"/": ["private/a", "private/open", "sneaky"], "/private/open": []})
+    job = crawled(start)
+    assert asked(site) == ["/", "/private/open", "/sneaky"]
+    assert skipped(job) == {"/private/a": "robots", "/sneaky": "robots"}
+    assert site.hits("/robots.txt") == 1
+
+
+@pytest.mark.browser
+def test_the_browser_follows_no_redirect_that_robots_txt_disallows(crawled, site):
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /private", content_type=TEXT)
+    start = site.serve("/", "<script>location = '/private'</script>")
+    assert skipped(crawled(start, render="browser")) == {"/": "robots"}
+    assert site.hits("/private") == 0
+
+
+def test_the_rules_for_the_hosts_user_agent_apply(crawled, site, use_context):
+    rules = "User-agent: *\nDisallow: /\n\nUser-agent: ShopBot\nDisallow: /a\n"
+    site.serve("/robots.txt", rules, content_type=TEXT)
+    start = serve(site, {"/": ["a", "b"], "/b": []})
+    assert skipped(crawled(start)) == {"/": "robots"}
+    use_context(user_agent="ShopBot/1.0 (+https://example.com/bot)")
+    assert paths(crawled(start)) == ["/", "/b"]
+    assert site.visits[-1].headers["User-Agent"].startswith("ShopBot")
+
+
+def test_robots_txt_can_be_ignored(crawled, site):
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /", content_type=TEXT)
+    assert paths(crawled(serve(site, {"/": []}), robots=False)) == ["/"]
+    assert site.hits("/robots.txt") == 0
+
+
+def test_a_site_that_fails_to_serve_robots_txt_is_left_alone(crawled, site, no_back_off):
+    site.serve("/robots.txt", status=500)
+    assert skipped(crawled(serve(site, {"/": []}))) == {"/": "robots_unavailable"}
+
+
+def test_a_dead_site_gives_each_page_an_error(crawled, no_back_off):
+    (result,) = crawled(f"http://127.0.0.1:{free_port()}/").results()
+    assert result.error.code == "NAVIGATION_FAILED"
+
+
+def test_a_refused_site_gives_the_policys_error(crawled, configure):
+    configure(POLICY={"allowed_hosts": ["allowed.test"]})
+    (result,) = crawled("https://refused.test/").results()
+    assert result.error.code == "NOT_AUTHORIZED"
+
+
+def test_a_huge_robots_txt_is_read_up_to_its_limit(crawled, site):
+    rules = "User-agent: *\nDisallow: /a\n" + "# Filler\n" * robots.MAX_ROBOTS_BYTES
+    site.serve("/robots.txt", rules, content_type=TEXT)
+    assert skipped(crawled(serve(site, {"/": ["a"]}))) == {"/a": "robots"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "given", "delay"),
+    [("", None, 0.25), ("Crawl-delay: 2", None, 2), ("Crawl-delay: 2", 0.5, 0.5)],
+)
+def test_the_delay_is_the_callers_or_else_the_sites(crawled, site, rules, given, delay):
+    site.serve("/robots.txt", f"User-agent: *\nDisallow: /\n{rules}", content_type=TEXT)
+    job = crawled(site.url(), delay=given)
+    assert robots.delay_of(job.sites.get(), job.plan) == delay
+
+
+def test_the_pace_holds_across_crawls_and_threads(crawled, site, monkeypatch):
+    turns, start_turn = [], pace.start_turn
+
+    def recording(*arguments):
+        turns.append(start := start_turn(*arguments))
+        return start
+
+    monkeypatch.setattr(pace, "start_turn", recording)
+    urls = [site.serve(f"/{n}", page()) for n in range(4)]
+    began = time.monotonic()
+    jobs = at_once(2, lambda _: crawled(urls=urls, delay=0.1, robots=False, concurrency=3))
+    assert time.monotonic() - began >= 0.7
+    assert [job.counts["ok"] for job in jobs] == [4, 4]
+    starts = sorted(filter(None, turns))
+    assert len(starts) == len(site.visits) == 8
+    assert min(later - first for first, later in pairwise(starts)) >= timedelta(seconds=0.1)
+
+
+def test_a_page_that_waits_for_its_turn_has_no_operation(transactional_db, loopback, site):
+    urls = [site.serve(f"/{n}", page()) for n in range(3)]
+    job = crawl(**OWNER, urls=urls, delay=3600, robots=False)
+    deliver(Operation.objects.get())
+    assert (job.counts["ok"], job.counts["waiting"], Operation.objects.count()) == (1, 2, 1)
+
+
+@pytest.mark.parametrize("render", ["never", pytest.param("browser", marks=pytest.mark.browser)])
+def test_retry_after_pauses_the_host_for_every_crawl(transactional_db, loopback, site, render):
+    busy = site.serve("/busy", "Slow down", status=429, headers={"Retry-After": "120"})
+    crawl(**OWNER, urls=[busy], delay=0, robots=False, render=render)
+    deliver(Operation.objects.get())
+    assert Host.objects.get().paused_until > datetime.now(UTC) + timedelta(seconds=60)
+    other = crawl(actor_id="user:2", run_id="r", urls=[site.url()], delay=0, robots=False)
+    assert (other.counts["waiting"], Operation.objects.count()) == (1, 1)
+
+
+def test_pages_that_were_reserved_before_a_pause_wait_and_lose_no_retry(crawled, site):
+    times, replies = [], iter([Reply(status=503, headers={"Retry-After": "1"})])
+
+    def answer(_):
+        times.append(time.monotonic())
+        return next(replies, Reply(page()))
+
+    job = crawled(urls=[site.serve(f"/{n}", answer) for n in range(3)], robots=False, retries=0)
+    assert [result.http_status for result in job.results()] == [503, 200, 200]
+    assert times[1] - times[0] >= 1
+
+
+def test_retry_after_is_seconds_or_a_date_and_has_a_limit():
+    soon = format_datetime(datetime.now(UTC) + timedelta(minutes=10), usegmt=True)
+    assert 500 < pace.seconds_asked_by(soon) <= 600
+    assert pace.seconds_asked_by(" 7 ") == 7
+    assert pace.seconds_asked_by("9" * 400) == pace.LONGEST_PAUSE
+    assert {pace.seconds_asked_by(text) for text in ("", "soon", "-1", "nan")} == {None}
+
+
+def test_the_actors_other_work_waits_for_a_few_pages_at_most(transactional_db, loopback, site):
+    site.serve("/", page())
+    job = crawl(**OWNER, urls=[site.url(f"/?{n}") for n in range(50)], delay=0, robots=False)
+    urgent = reserved(url=site.url(), render="never")
+    while (waiting := next_of(job.actor_id)).id != urgent.pk:
+        deliver(Operation.objects.get(pk=waiting.id))
+    assert job.counts["ok"] <= feeding.WINDOW
+
+
+def test_a_full_backlog_delays_a_crawl_and_loses_nothing(
+    transactional_db, loopback, site, configure, monkeypatch
+):
+    monkeypatch.setattr(feeding, "_FULL_BACKLOG_PAUSE", timedelta())
+    configure(MAX_BACKLOG=2)
+    job = crawl(**OWNER, urls=[site.serve(f"/{n}", page()) for n in range(6)], delay=0)
+    InlineCrawl(job).perform()
+    assert job.counts["ok"] == 6

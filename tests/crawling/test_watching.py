@@ -1,0 +1,184 @@
+"""A watch reports real changes, and nothing else."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from django_browser_ops import cancel_watch, watch
+from django_browser_ops.api.inline_crawls import InlineCrawl
+from django_browser_ops.api.maintenance import prune
+from django_browser_ops.crawling import retention, watching
+from django_browser_ops.errors import NotAuthorized
+from django_browser_ops.models import Crawl, Operation, Watch
+from django_browser_ops.signals import crawl_finished, watch_changed, watch_failing
+from tests.crawling.pages import OWNER, heard
+from tests.support.operations import at_once
+from tests.support.site import Reply
+from tests.support.waiting import until
+
+ROWS = {
+    "type": "array",
+    "items": {
+        "type": "object",
+        "properties": {"name": {"type": "string"}, "price": {"type": "number"}},
+    },
+}
+CHALLENGE = """<title>Just a moment...</title><h1>Checking your browser before accessing</h1>
+<p>Verify you are human by completing the action below.</p><div id="challenge-form"></div>"""
+
+
+def table(**prices):
+    rows = "".join(f"<tr><td>{name}<td>{price}" for name, price in prices.items())
+    return f"<table><tr><th>Name<th>Price{rows}</table>"
+
+
+@pytest.fixture
+def start(transactional_db, loopback, site):
+    return lambda **arguments: watch(
+        **OWNER | {"url": site.url(), "every": 3600, "render": "never"} | arguments
+    )
+
+
+@pytest.fixture
+def check(site):
+    """Serve a page, and make the watch's next check now."""
+
+    def check(job, *body, **reply):
+        if body or reply:
+            site.serve("/", *body, **reply)
+        Watch.objects.filter(pk=job.pk).update(due_at=timezone.now() - timedelta(seconds=1))
+        watching.start_check(job.pk)
+        InlineCrawl(job.checks.get(state="running")).perform()
+        job.refresh_from_db()
+
+    return check
+
+
+def test_changed_text_is_a_unified_diff(start, check):
+    job = start()
+    with heard(watch_changed) as changes, heard(crawl_finished) as crawls:
+        for text in ("Open", "Open", "Closed"):
+            check(job, f"<h1>Shop</h1><p>{text}</p>")
+    change = job.changes.get()
+    assert (change.before.split()[-1], change.after.split()[-1]) == ("Open", "Closed")
+    assert "\n-Open\n+Closed\n" in change.diff
+    assert [(call["watch"], call["change"]) for call in changes] == [(job, change)]
+    assert (job.value, crawls) == (change.after, [])
+
+
+def test_changed_data_is_listed_by_pointer_and_a_new_order_is_no_change(start, check):
+    job = start(schema=ROWS, key="name")
+    check(job, table(Mug=5, Pot=9))
+    check(job, table(Pot=9, Mug=5))
+    check(job, table(Jug=7, Mug=4, Pot=9))
+    assert job.changes.get().diff == [
+        {"pointer": "/1/price", "before": 5, "after": 4},
+        {"pointer": "/0", "before": None, "after": {"name": "Jug", "price": 7}},
+    ]
+
+
+@pytest.mark.parametrize("schema", [None, ROWS], ids=["markdown", "data"])
+@pytest.mark.parametrize(
+    "failure",
+    [{"status": 500}, {"body": CHALLENGE}, {"body": "<body></body>"}],
+    ids=["error", "challenge", "empty"],
+)
+def test_a_failed_check_is_no_change(start, check, schema, failure):
+    job = start(schema=schema)
+    check(job, table(Mug=5, Pot=9))
+    check(job, **failure)
+    assert (job.failures, bool(job.failure)) == (1, True)
+    check(job, table(Mug=5, Pot=9))
+    assert (job.changes.count(), job.failures, job.failure) == (0, 0, "")
+
+
+def test_watch_failing_is_sent_once_for_each_run_of_three(start, check):
+    job, sent = start(), []
+    with heard(watch_failing) as calls:
+        for status in (500, 500, 500, 500, 200, 500, 500, 500):
+            check(job, "<p>Text</p>", status=status)
+            sent.append(len(calls))
+    assert sent == [0, 0, 1, 1, 1, 1, 1, 2]
+
+
+def test_a_check_covers_a_listing_and_fails_with_any_of_its_pages(start, check, site):
+    onward = '<a rel="next" href="/2">Next</a>'
+    job = start(schema=ROWS, key="name", follow="next", delay=0)
+    site.serve("/2", table(Pot=9, Pan=3))
+    check(job, table(Mug=5, Jug=1) + onward)
+    site.serve("/2", status=500)
+    check(job)
+    assert job.failures == 1
+    site.serve("/2", table(Mug=5, Pan=2))
+    check(job, table(Pot=9, Jug=1) + onward)
+    assert job.changes.get().diff == [{"pointer": "/3/price", "before": 3, "after": 2}]
+
+
+def test_missed_checks_are_not_made_up(start, check):
+    job = start()
+    Watch.objects.update(created_at=timezone.now() - timedelta(days=9))
+    check(job, "<p>Text</p>")
+    assert job.due_at > timezone.now() + timedelta(minutes=50)
+
+
+def test_workers_that_race_start_one_check(start):
+    job = start()
+    at_once(4, lambda _: watching.start_check(job.pk))
+    assert (Crawl.objects.count(), Operation.objects.count()) == (1, 1)
+
+
+def test_one_actors_watches_are_checked_a_few_at_a_time(start, monkeypatch):
+    monkeypatch.setattr(watching, "CHECKS_AT_ONCE", 2)
+    jobs = [start() for _ in range(3)] + [start(actor_id="user:2")]
+    assert watching.due_watches(timezone.now()) == [jobs[0].pk, jobs[1].pk, jobs[3].pk]
+
+
+def test_history_is_bounded_and_retention_spares_the_baseline(start, check, monkeypatch):
+    monkeypatch.setattr(retention, "KEPT_CHANGES", 2)
+    monkeypatch.setattr(retention, "KEPT_CHECKS", 3)
+    job = start()
+    for number in range(6):
+        check(job, f"<p>Number {number}</p>")
+    assert [change.after.strip() for change in job.changes.all()] == ["Number 4", "Number 5"]
+    assert job.checks.count() == Operation.objects.count() == 3
+    assert prune(timedelta()) == 3
+    check(job, "<p>Number 6</p>")
+    assert job.changes.last().before.strip() == "Number 5"
+
+
+def test_a_cancelled_watch_stops_its_check_and_can_be_pruned(start):
+    job = start()
+    watching.start_check(job.pk)
+    with pytest.raises(NotAuthorized):
+        cancel_watch(job.pk, actor_id="somebody else")
+    assert cancel_watch(job.pk, actor_id=job.actor_id).state == "cancelled"
+    job.refresh_from_db()
+    assert (job.due_at, job.running_check, Operation.objects.get().state) == (
+        None,
+        None,
+        "cancelled",
+    )
+    prune(timedelta())
+    assert not Watch.objects.exists()
+
+
+@pytest.mark.slow
+def test_workers_check_a_watch_with_no_other_scheduler(start, manage, site):
+    numbers = iter(range(10_000))
+    site.serve("/", lambda _: Reply(f"<p>Number {next(numbers)}</p>"))
+    job = start(every=0.2)
+    for _ in range(2):
+        manage("runbrowserworker")
+    until(lambda: job.changes.count() >= 4)
+    seen = [change.after.strip() for change in job.changes.all()[:4]]
+    assert seen == [f"Number {n}" for n in range(1, 5)]
+
+
+@pytest.mark.slow
+def test_a_burst_worker_makes_each_due_check_once(start, manage, site):
+    site.serve("/", "<p>Text</p>")
+    job = start(every=0.1)
+    assert manage("runbrowserworker", "--burst").wait() == 0
+    job.refresh_from_db()
+    assert (site.hits("/"), job.value.strip()) == (1, "Text")
