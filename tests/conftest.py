@@ -3,7 +3,8 @@ import contextlib
 import hypothesis
 import pytest
 
-from django_browser_ops import run
+from django_browser_ops import crawl, run
+from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.backends import FakeBackend, PlaywrightBackend
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import leased_operation
@@ -95,6 +96,18 @@ def browse(transactional_db, loopback):
         )
 
     return browse
+
+
+@pytest.fixture
+def crawled(transactional_db, loopback):
+    """Perform a crawl in this process, with no delay unless one is given, and return it."""
+
+    def crawled(url=None, *, concurrency=1, **arguments):
+        job = crawl(**{"actor_id": "user:1", "run_id": "run:1", "url": url, "delay": 0} | arguments)
+        InlineCrawl(job).perform(concurrency=concurrency)
+        return job
+
+    return crawled
 
 
 @pytest.fixture

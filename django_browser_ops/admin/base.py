@@ -150,6 +150,13 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             raise Http404(f"There is no such {self.opts.verbose_name}. It may have been pruned.")
         return obj
 
+    def may_view(self, request: HttpRequest, model: type[Model], obj: Any = None) -> bool:
+        """Return whether this admin site has pages for a model that the user may open."""
+        site = self.admin_site
+        return site.is_registered(model) and site.get_model_admin(model).has_view_permission(
+            request, obj
+        )
+
     def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
         request.current_app = self.admin_site.name
         shared = self.admin_site.each_context(request) | {"opts": self.opts}

@@ -1,4 +1,4 @@
-"""The form of the admin's "Try a URL" page."""
+"""The forms with which an operator starts an operation, a crawl or a watch."""
 
 import json
 from typing import Any
@@ -7,13 +7,17 @@ from django import forms
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.arguments import parse_selectors
-from django_browser_ops.values.request import Request
+from django_browser_ops.values.crawl_plan import MAX_PAGES, CrawlPlan
 from django_browser_ops.values.schema import MAX_CHARACTERS, parse_schema
 from django_browser_ops.values.urls import MAX_URL_LENGTH, complete_url, parse_url
 
+_CAPTURES = ("screenshot", "html", "responses")
 
-class TryForm(forms.Form):
-    """A URL and a few options, from which an operator enqueues an operation."""
+
+class PageForm(forms.Form):
+    """A URL, and what to read there."""
+
+    default_render = "browser"
 
     url = forms.CharField(
         label="URL",
@@ -36,17 +40,19 @@ class TryForm(forms.Form):
         label="Use a browser",
         required=False,
         choices=[("browser", "Always"), ("auto", "If the page needs one"), ("never", "Never")],
-        help_text="Plain HTML is faster, but runs no scripts. A screenshot needs a browser.",
+        help_text="Plain HTML is faster, but runs no scripts.",
     )
-    screenshot = forms.BooleanField(label="Take a screenshot", required=False, initial=True)
-    html = forms.BooleanField(label="Keep the HTML", required=False)
-    responses = forms.BooleanField(label="Keep JSON responses", required=False)
     schema = forms.CharField(
         required=False,
         max_length=MAX_CHARACTERS,
         widget=forms.Textarea({"class": "vLargeTextField", "rows": 6}),
         help_text='To extract data, a JSON Schema: {"properties": {"price": {"type": "number"}}}',
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["browser"].initial = self.default_render
+        self.fields["schema"] = self.fields.pop("schema")  # The largest field goes last.
 
     def clean_url(self) -> str:
         try:
@@ -75,23 +81,77 @@ class TryForm(forms.Form):
         except (ValueError, RecursionError) as error:
             raise forms.ValidationError(f"This is not JSON: {error}.") from None
 
-    def clean(self) -> None:
-        if not self.errors:
-            try:
-                Request.parse(**self.arguments())
-            except InvalidInput as error:
-                raise forms.ValidationError(error.message) from None
-
     def arguments(self) -> dict[str, Any]:
-        """Return the cleaned data as arguments of ``enqueue``."""
+        """Return the cleaned data as arguments of the public call."""
         data = self.cleaned_data
         return {
             "kind": "inspect" if data["schema"] is None else "extract",
             "url": data["url"],
             "schema": data["schema"],
             "content": "main" if data["main"] else "page",
-            "render": data["browser"] or "browser",
+            "render": data["browser"] or self.default_render,
             "only": data["only"],
             "without": data["without"],
-            "capture": [kind for kind in ("screenshot", "html", "responses") if data[kind]],
+        }
+
+
+class TryForm(PageForm):
+    """The form of "Try a URL"."""
+
+    screenshot = forms.BooleanField(
+        label="Take a screenshot", required=False, initial=True, help_text="It needs a browser."
+    )
+    html = forms.BooleanField(label="Keep the HTML", required=False)
+    responses = forms.BooleanField(label="Keep JSON responses", required=False)
+
+    def arguments(self) -> dict[str, Any]:
+        captures = [kind for kind in _CAPTURES if self.cleaned_data[kind]]
+        return super().arguments() | {"capture": captures}
+
+
+class CrawlForm(PageForm):
+    """The form of "Crawl a site". It has no way to ignore robots.txt or to hurry."""
+
+    default_render = "auto"
+    field_order = ["url", "follow", "max_pages", "exclude", "sitemap"]
+
+    follow = forms.ChoiceField(
+        choices=[("site", "Links under this folder"), ("next", "The listing's next pages")]
+    )
+    max_pages = forms.IntegerField(
+        label="Most pages", min_value=1, max_value=MAX_PAGES, initial=CrawlPlan().max_pages
+    )
+    exclude = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"class": "vTextField"}),
+        help_text="Paths not to follow, with spaces between them: /archive/* *.pdf",
+    )
+    sitemap = forms.BooleanField(label="Also read the pages in the sitemaps", required=False)
+
+    def arguments(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        plan = {name: data[name] for name in ("follow", "max_pages", "sitemap")}
+        return super().arguments() | plan | {"exclude": data["exclude"].split()}
+
+
+class WatchForm(PageForm):
+    """The form of "Watch a page"."""
+
+    field_order = ["url", "minutes", "next_pages"]
+
+    minutes = forms.IntegerField(
+        label="Every", min_value=1, max_value=525_600, initial=60, help_text="Minutes."
+    )
+    next_pages = forms.BooleanField(label="Also read the listing's next pages", required=False)
+    key = forms.CharField(
+        required=False,
+        help_text="If the schema has a list, the property that identifies its items: sku",
+    )
+
+    def arguments(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        return super().arguments() | {
+            "every": 60 * data["minutes"],
+            "follow": "next" if data["next_pages"] else None,
+            "key": data["key"] or None,
         }

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.html import format_html
@@ -15,7 +15,6 @@ from django.utils.text import Truncator
 from django_browser_ops import api
 from django_browser_ops.admin import charts, presentation
 from django_browser_ops.admin.artifacts import serve_artifact
-from django_browser_ops.admin.base import RecordAdmin
 from django_browser_ops.admin.changelist import (
     MAX_SEARCHED,
     AttentionFilter,
@@ -27,17 +26,24 @@ from django_browser_ops.admin.changelist import (
 from django_browser_ops.admin.explanations import ADVICE, advised_warnings, why_waiting
 from django_browser_ops.admin.forms import TryForm
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
+from django_browser_ops.admin.starting import Start, StartingAdmin
 from django_browser_ops.admin.steps import step_rows
-from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.models import Approval, Operation
 from django_browser_ops.models.states import SETTLED, State
 from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
 
 
-class OperationAdmin(RecordAdmin):
+class OperationAdmin(StartingAdmin):
     """The list of operations, the page of each, the overview and "Try a URL"."""
 
     remedies = REMEDIES
+    start = Start(
+        title="Try a URL",
+        button="Read the page",
+        form=TryForm,
+        call=api.enqueue,
+        history="Tried from the admin.",
+    )
     list_display = ["address", "state_badge", "outcome_badge", "actor", "kind", "took", "created"]
     list_per_page = 50
     list_filter = [AttentionFilter, KindFilter, "state", OutcomeFilter, "created_at"]
@@ -152,31 +158,10 @@ class OperationAdmin(RecordAdmin):
             return {}
         approval = Approval.objects.filter(Q(preview=operation) | Q(operation=operation)).first()
         receipt = operation.result if operation.kind == "act" else None
-        may_review = self.admin_site.is_registered(Approval) and (
-            self.admin_site.get_model_admin(Approval).has_view_permission(request, approval)
-        )
         return {
             "steps": step_rows(actions, approval.targets if approval else [], receipt),
-            "approval": approval if may_review else None,
+            "approval": approval if self.may_view(request, Approval, approval) else None,
         }
-
-    def add_view(
-        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
-    ) -> HttpResponse:
-        if not self.has_add_permission(request):
-            raise PermissionDenied
-        form = TryForm(request.POST if request.method == "POST" else None)
-        if form.is_valid():
-            # The operator may not choose the actor: the page would get that actor's logins.
-            actor_id = f"admin:{request.user.pk}"
-            try:
-                operation = api.enqueue(actor_id=actor_id, run_id="admin", **form.arguments())
-            except BrowserOpsError as error:
-                form.add_error(None, error.message)
-            else:
-                self.log_addition(request, operation, "Tried from the admin.")
-                return HttpResponseRedirect(self.url_of("change", operation.pk))
-        return self.render(request, "operation/try", {"title": "Try a URL", "form": form})
 
     def overview_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_permission(request):

@@ -17,9 +17,9 @@ from django_browser_ops.values.result import Result
 MAX_ROWS = 500
 
 _TONES = (
-    dict.fromkeys(("ok", "approved", "done"), "good")
+    dict.fromkeys(("ok", "approved", "done", "finished"), "good")
     | dict.fromkeys(("truncated", "cleanup_pending", "unknown", "pending", "warning"), "doubtful")
-    | dict.fromkeys(("starting", "active", "closing"), "busy")
+    | dict.fromkeys(("starting", "active", "closing", "running"), "busy")
     | {"error": "bad"}
 )
 

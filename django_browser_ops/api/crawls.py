@@ -77,7 +77,7 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
         follow: ``"site"`` (the default with ``url``) follows links on the same host, under the
             start's folder. ``"next"`` follows a listing's next page. ``None`` (the default with
             ``urls``) follows nothing.
-        max_pages: The most pages to read. The default is 1,000.
+        max_pages: The most pages to read. The default is 1,000, or all of a longer ``urls``.
         max_depth: The most links between a start and a page.
         include: A glob or a list of them. A link is followed only if its path and query match one.
         exclude: A glob or a list of them. A link is not followed if its path and query match one.
@@ -97,14 +97,7 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
         InvalidInput: An argument is wrong.
         NotAuthorized: The key belongs to another run or request.
     """
-    given: dict[str, Any] = dict(arguments)
-    url, urls = given.pop("url", None), given.pop("urls", None)
-    if (url is None) == (urls is None):
-        raise InvalidInput("Give either url or urls.")
-    starts = [parse_url(url).href] if urls is None else _parse_urls(urls)
-    defaults = {"follow": "site" if urls is None else None, "render": "auto"}
-    fields = job_fields(defaults | given | {"url": starts[0]}, starts)
-    return starting.start_crawl(Crawl(**fields), starts)
+    return starting.start_crawl(*parse_crawl(dict(arguments)))
 
 
 def cancel_crawl(crawl_id: UUID | str, *, actor_id: str) -> Crawl:
@@ -127,6 +120,20 @@ def cancel_crawl(crawl_id: UUID | str, *, actor_id: str) -> Crawl:
 async def acrawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
     """Start a crawl, as ``crawl`` does, from async code."""
     return await sync_to_async(crawl)(**arguments)
+
+
+def parse_crawl(arguments: dict[str, Any]) -> tuple[Crawl, list[str]]:
+    """Check the arguments of ``crawl``, and return the unsaved crawl and its first URLs."""
+    url, urls = arguments.pop("url", None), arguments.pop("urls", None)
+    if (url is None) == (urls is None):
+        raise InvalidInput("Give either url or urls.")
+    starts = [parse_url(url).href] if urls is None else _parse_urls(urls)
+    defaults = {
+        "follow": "site" if urls is None else None,
+        "render": "auto",
+        "max_pages": max(CrawlPlan().max_pages, len(starts)),
+    }
+    return Crawl(**job_fields(defaults | arguments | {"url": starts[0]}, starts)), starts
 
 
 def job_fields(arguments: dict[str, Any], *also_digested: object) -> dict[str, Any]:

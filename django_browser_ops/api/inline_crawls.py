@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 from uuid import UUID
 
 from django.db import connections
 
-from django_browser_ops.crawling import scheduling
+from django_browser_ops.api.crawls import parse_crawl
+from django_browser_ops.crawling import scheduling, starting
 from django_browser_ops.crawling.visit import visit_of
 from django_browser_ops.crawling.wrapping_up import wrap_up
 from django_browser_ops.db.polling import pauses
@@ -20,6 +22,22 @@ from django_browser_ops.runner.attempt import attempt
 from django_browser_ops.runner.reaper import reap
 
 REAP_SECONDS = 1
+
+
+def start_or_resume(arguments: dict[str, Any], *, by_run: bool) -> tuple[Crawl, bool]:
+    """Return the actor's running crawl with these arguments or a new one, and whether it is new.
+
+    With ``by_run``, the earlier crawl must have the same ``run_id``, and may have finished.
+    """
+    job, starts = parse_crawl(arguments)
+    alike = Crawl.objects.filter(actor_id=job.actor_id, digest=job.digest, watch=None)
+    if by_run:
+        alike = alike.filter(run_id=job.run_id).exclude(state=CrawlState.CANCELLED)
+    else:
+        alike = alike.filter(state=CrawlState.RUNNING)
+    if earlier := alike.order_by("created_at").last():
+        return earlier, False
+    return starting.start_crawl(job, starts), True
 
 
 class InlineCrawl:

@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.models import Crawl, CrawlPage, Host, Operation, Watch
 from django_browser_ops.models.states import SETTLED
+from django_browser_ops.models.watch import KEPT_CHANGES
 
-KEPT_CHANGES = 200
 KEPT_CHECKS = 10
 BATCH = 500
 

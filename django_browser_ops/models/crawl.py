@@ -120,6 +120,21 @@ class Crawl(Job):
             found = dict(pages.values_list("state").annotate(models.Count("pk")))
         return {state: found.get(state, 0) for state in states}
 
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many pages have a final result, and how many known ones are still to do."""
+        counts = self.counts
+        return sum(counts[state] for state in FINAL), counts["waiting"] + counts["running"]
+
+    def pages_in(self, *states: str) -> models.QuerySet[Any]:
+        """Return the pages and sitemaps in these states, in the order found."""
+        return self.pages.filter(state__in=states).exclude(role=Role.ROBOTS).order_by("pk")
+
+    def count_reasons(self, *states: str) -> dict[str, int]:
+        """Return how many URLs in these states have each error code or reason to be skipped."""
+        rows = self.pages_in(*states).values_list("reason")
+        return dict(rows.annotate(count=models.Count("pk")).order_by("-count", "reason"))
+
     def wait(self, timeout: float | None = None) -> Self:
         """Block until the crawl has ended, refresh this instance, and return it.
 
@@ -139,12 +154,11 @@ class Crawl(Job):
                 self.refresh_from_db()
             if self.state != CrawlState.RUNNING:
                 return self
-        counts = self.counts
-        done = sum(counts[state] for state in FINAL)
+        done, to_do = self.progress
         hint = "" if done else " Is `manage.py runbrowserworker` running?"
         raise TimeoutError(
             f"Crawl {self.id} is still running after {timeout} s, with {done:,} pages done and "
-            f"{counts['waiting'] + counts['running']:,} to do.{hint}"
+            f"{to_do:,} to do.{hint}"
         )
 
     def results(self) -> Iterator[Result]:
@@ -152,9 +166,13 @@ class Crawl(Job):
 
         It holds a few results in memory at a time, and does not wait for a running crawl.
         """
+        return (result for _, result in self.results_by_url())
+
+    def results_by_url(self) -> Iterator[tuple[str, Result]]:
+        """Yield the same results, each after the URL that was asked for."""
         pages = self.pages.filter(role=Role.PAGE, state__in=FINAL, operation__isnull=False)
-        for (stored,) in _in_batches(pages, "operation__result_json"):
-            yield Result.from_dict(json.loads(stored))
+        for url, stored in _in_batches(pages, "url", "operation__result_json"):
+            yield url, Result.from_dict(json.loads(stored))
 
     def skipped(self) -> Iterator[tuple[str, str]]:
         """Yield each URL that was left out, with the name of the reason."""

@@ -42,7 +42,8 @@ class PageState(TextChoices):
     ALIAS = "alias"
 
 
-FINAL = (PageState.OK, PageState.TRUNCATED, PageState.ERROR, PageState.UNKNOWN)
+FAILED = (PageState.ERROR, PageState.UNKNOWN)
+FINAL = (PageState.OK, PageState.TRUNCATED, *FAILED)
 
 
 class Skip(TextChoices):

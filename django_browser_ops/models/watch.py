@@ -11,6 +11,7 @@ from django_browser_ops.models.crawl import Job
 from django_browser_ops.models.crawl_states import WatchState
 from django_browser_ops.models.fields import DatabaseClockField
 
+KEPT_CHANGES = 200
 FAILING_AFTER = 3
 """How many checks in a row must fail before ``watch_failing`` is sent."""
 

@@ -16,11 +16,11 @@ def live_server(django_db_setup, live_server):
 
 @pytest.fixture
 def staff():
-    """A client logged in with only these permissions on operations: ``staff("view", "cancel")``."""
+    """A client logged in with only these permissions on a model: ``staff("view", "cancel")``."""
 
-    def staff(*verbs):
+    def staff(*verbs, model="operation"):
         user = User.objects.create_user(f"staff-{User.objects.count()}", is_staff=True)
-        names = [f"{verb}_operation" for verb in verbs]
+        names = [f"{verb}_{model}" for verb in verbs]
         user.user_permissions.set(Permission.objects.get(codename=name) for name in names)
         client = Client()
         client.force_login(user)

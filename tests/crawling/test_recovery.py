@@ -83,7 +83,8 @@ def test_retention_spares_a_running_crawl_and_deletes_an_ended_one_whole(job):
     InlineCrawl(job).perform()
     assert prune(timedelta(hours=1)) == 0
     assert prune(timedelta()) == 3
-    assert not (Crawl.objects.exists() or CrawlPage.objects.exists())
+    assert not Crawl.objects.exists()
+    assert not CrawlPage.objects.exists()
 
 
 def test_wait_says_how_far_the_crawl_is(job):

@@ -7,42 +7,24 @@ from typing import Any, Self
 from uuid import uuid4
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.management.browsing.inputs import STDIN, read_schema
-from django_browser_ops.models import MAX_ID_LENGTH
-from django_browser_ops.values.arguments import parse_max_age
-from django_browser_ops.values.budget import Budget
+from django_browser_ops.management.browsing.inputs import STDIN
+from django_browser_ops.management.browsing.page_flags import PageFlags
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
-from django_browser_ops.values.text import check_text
 
 DEFAULT_CHUNK_SIZE = 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Flags:
+class Flags(PageFlags):
     """The checked options of one ``browse`` command, named as on the command line."""
 
-    url: str | None
-    urls: str | None
-    main: bool
-    only: list[str] | None
-    without: list[str] | None
-    schema: str | None
     screenshot: Path | None
     html: Path | None
     responses: Path | None
     chunks: bool
     chunk_size: int | None
     json: bool
-    wait_for: str | None
-    scroll: int
-    render: str
-    timeout: float | None
-    max_bytes: int | None
-    max_age: float | None
-    actor: str
-    run: str
-    concurrency: int
 
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> Self:
@@ -53,9 +35,6 @@ class Flags:
             values |= {"url": None, "urls": STDIN}
         if values["run"] is None:
             values["run"] = f"browse-{uuid4().hex[:8]}"
-        for name in ("actor", "run"):
-            check_text(f"--{name}", values[name], max_length=MAX_ID_LENGTH)
-        parse_max_age(values["max_age"], name="--max-age")
         if values["chunk_size"] is not None:
             values["chunks"] = True
             if values["chunk_size"] < 1:
@@ -81,18 +60,4 @@ class Flags:
 
     def request(self, url: str, **limits: Any) -> Request:
         """Return the request for a URL. ``limits`` are further arguments of its budget."""
-        given = {"max_seconds": self.timeout, "max_bytes": self.max_bytes}
-        limits |= {name: value for name, value in given.items() if value is not None}
-        return Request.parse(
-            kind="inspect" if self.schema is None else "extract",
-            url=url,
-            schema=None if self.schema is None else read_schema(self.schema),
-            content="main" if self.main else "page",
-            only=self.only,
-            without=self.without,
-            capture=self.files,
-            wait_for=self.wait_for,
-            scroll=self.scroll,
-            render=self.render,
-            budget=Budget(**limits),
-        )
+        return Request.parse(url=url, capture=self.files, **self.page_arguments(**limits))

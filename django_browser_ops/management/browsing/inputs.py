@@ -1,5 +1,6 @@
-"""Reading the URL list and the schema file that ``browse`` is given."""
+"""Reading the URL list and the schema file that a command is given."""
 
+import csv
 import io
 import json
 import re
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import webencodings
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.management.browsing.tables import NoUrlColumn, url_column
 from django_browser_ops.values.urls import complete_url, parse_url
 
 STDIN = "-"
@@ -39,15 +41,20 @@ class Line(NamedTuple):
 
 
 def read_urls(path: str) -> list[Line]:
-    """Return the lines of a list, without blank ones and comments."""
+    """Return the URLs of a list or of a table's ``url`` column, without blanks and comments."""
     # Not splitlines(), which breaks at more characters than an editor counts lines by.
-    rows = io.StringIO(_read("--urls", path, MAX_LIST_BYTES), newline=None)
-    texts = [_COMMENT.sub("", row).strip() for row in islice(rows, MAX_LINES + 1)]
-    if len(texts) > MAX_LINES:
+    text = io.StringIO(_read("--urls", path, MAX_LIST_BYTES), newline=None)
+    rows = list(islice(text, MAX_LINES + 1))
+    if len(rows) > MAX_LINES:
         raise InvalidInput(f"--urls: {path} has more than the limit of {MAX_LINES:,} lines.")
-    if not any(texts):
+    try:
+        cells = url_column(rows) or enumerate((_COMMENT.sub("", row) for row in rows), 1)
+        lines = [Line(number, cell.strip()) for number, cell in cells if cell.strip()]
+    except (NoUrlColumn, csv.Error) as error:
+        raise InvalidInput(f"--urls: {path} cannot be read as a table: {error}.") from None
+    if not lines:
         raise InvalidInput("No URL was given: the list is empty.")
-    return [Line(number, text) for number, text in enumerate(texts, 1) if text]
+    return lines
 
 
 def read_schema(path: str) -> dict[str, Any]:

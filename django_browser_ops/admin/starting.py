@@ -1,0 +1,58 @@
+"""The admin page on which an operator starts an operation, a crawl or a watch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+
+from django_browser_ops.admin.base import RecordAdmin
+from django_browser_ops.admin.forms import PageForm
+from django_browser_ops.errors import BrowserOpsError
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Start:
+    """A form, and the public call that takes its arguments.
+
+    Attributes:
+        title: The page's title.
+        button: The text of its button.
+        form: The form's class.
+        call: Such as ``enqueue``.
+        history: What the record's history says.
+    """
+
+    title: str
+    button: str
+    form: type[PageForm]
+    call: Callable[..., Model]
+    history: str = "Started from the admin."
+
+
+class StartingAdmin(RecordAdmin):
+    """A record admin whose "add" page starts work."""
+
+    start: Start
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        start = self.start
+        form = start.form(request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            # The operator may not choose the actor: the page would get that actor's logins.
+            actor_id = f"admin:{request.user.pk}"
+            try:
+                record = start.call(actor_id=actor_id, run_id="admin", **form.arguments())
+            except BrowserOpsError as error:
+                form.add_error(None, error.message)
+            else:
+                self.log_addition(request, record, start.history)
+                return HttpResponseRedirect(self.url_of("change", record.pk))
+        context = {"title": start.title, "button": start.button, "form": form}
+        return self.render(request, "start", context)

@@ -1,0 +1,86 @@
+"""A crawl's results as the lines of a file, for the terminal and the admin's downloads."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from django_browser_ops.models import Crawl
+from django_browser_ops.values.result import Result
+
+_PAGE_COLUMNS = ("page_url", "page_status", "page_error", "page_warnings")
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
+
+
+def records(job: Crawl) -> Iterator[dict[str, Any]]:
+    """Yield each page's result as JSON values, with the ``url`` that was asked for."""
+    for url, result in job.results_by_url():
+        yield {"url": url} | result.to_dict()
+
+
+def json_lines(job: Crawl) -> Iterator[str]:
+    for record in records(job):
+        yield json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+
+
+def csv_lines(job: Crawl) -> Iterator[str]:
+    """Yield a header, and then a row for each page, or for each item if the pages hold lists."""
+    columns, items_of = _table_of(job.request.schema)
+    # Without a byte-order mark, Excel reads the file in the system's old encoding.
+    yield "\ufeff" + _line([*_PAGE_COLUMNS, *columns])
+    for url, result in job.results_by_url():
+        items = [] if result.data is None else items_of(result.data)
+        for item in items or [{}]:
+            yield _line([*_page_cells(url, result), *map(item.get, columns)])
+
+
+FORMATS = {"jsonl": json_lines, "csv": csv_lines}
+
+# JSON allows these unescaped, but many programs that read lines break at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+_Items = Callable[[Any], list[dict[str, Any]]]
+
+
+def _table_of(schema: dict[str, Any] | None) -> tuple[list[str], _Items]:
+    """Return the columns for a schema, and a function from a page's data to its rows."""
+    if schema is None:
+        return ["title", "markdown"], lambda data: [data]
+    if columns := _item_properties(schema):
+        return columns, lambda data: [item or {} for item in data]
+    if not (properties := schema.get("properties")):
+        return ["value"], lambda data: [{"value": data}]
+    lists = {name: found for name, each in properties.items() if (found := _item_properties(each))}
+    if len(lists) != 1:
+        return list(properties), lambda data: [data]
+    [(name, inner)] = lists.items()
+    outer = [each for each in properties if each != name]
+    labels = {each: f"{name}.{each}" if each in outer else each for each in inner}
+    return [*outer, *labels.values()], lambda data: [
+        data | {label: (item or {}).get(each) for each, label in labels.items()}
+        for item in data.get(name) or [None]
+    ]
+
+
+def _item_properties(schema: object) -> list[str]:
+    items = schema.get("items") if isinstance(schema, dict) else None
+    return list(items.get("properties", ())) if isinstance(items, dict) else []
+
+
+def _page_cells(url: str, result: Result) -> tuple[str, ...]:
+    error = f"{result.error.code}: {result.error.message}" if result.error else ""
+    return url, result.status, error, " ".join(each.code for each in result.warnings)
+
+
+def _line(values: Iterable[Any]) -> str:
+    csv.writer(line := io.StringIO()).writerow(map(_cell, values))
+    return line.getvalue()
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else json.dumps(value, ensure_ascii=False)
+    # A spreadsheet would run a page's text as a formula.
+    return f"'{value}" if _FORMULA.match(value) else value
