@@ -131,7 +131,8 @@ def _waiting_pages(frontier: Frontier, site: CrawlSite) -> QuerySet[CrawlPage]:
         key = url.key(Role.ROBOTS)
         if site.robots == Robots.NOT_ASKED or has_expired:
             new = {"url": url.href, "site": site, "role": Role.ROBOTS, "operation": None}
-            crawl.pages.update_or_create(new | {"state": PageState.WAITING, "failures": 0}, key=key)
+            anew = {"state": PageState.WAITING, "failures": 0}
+            crawl.pages.update_or_create(key=key, defaults=new | anew)
             site.robots, site.robots_expire_at = Robots.ASKED, None
         if site.robots == Robots.ASKED:
             return crawl.pages.filter(key=key, state=PageState.WAITING)

@@ -47,8 +47,8 @@ class Parameter(Expression):
 class _NewValue(Parameter):
     """Stands for the value that an update gives to a field."""
 
-    def __init__(self, field: Any) -> None:
-        super().__init__(f"new {field.name}")
+    def __init__(self, name: str, field: Any) -> None:
+        super().__init__(f"new {name}")
         self.output_field = field
 
     def bind(self, values: Mapping[str, Any], db: BaseDatabaseWrapper) -> Any:
@@ -148,7 +148,7 @@ class Prepared:
     def _compile_update(self, db: BaseDatabaseWrapper, shape: dict[str, Any]) -> _Statement:
         query: Any = self._queryset().query.chain(UpdateQuery)
         field = query.model._meta.get_field
-        query.add_update_values({k: v or _NewValue(field(k)) for k, v in shape.items()})
+        query.add_update_values({k: v or _NewValue(k, field(k)) for k, v in shape.items()})
         return _Statement(*query.get_compiler(connection=db).as_sql())
 
 

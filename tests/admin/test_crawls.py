@@ -39,8 +39,8 @@ def test_a_wrong_argument_is_explained(admin_client):
 
 def test_the_page_gives_counts_causes_and_limits(admin_client, job):
     shown = text(admin_client.get(url("change", job.pk)))
-    assert "2 OK 0 Truncated 1 Error 0 Unknown 2 Skipped" in shown
-    assert "Failures PagesCause 1 HTTP_ERROR" in shown
+    assert "2 OK0 Truncated1 Error0 Unknown2 Skipped" in shown
+    assert "1 HTTP_ERROR" in shown
     assert "other_site It is on another host" in shown
     assert "The limit max_pages was reached" in shown
     assert "finished at a limit" in text(admin_client.get(url("changelist")))

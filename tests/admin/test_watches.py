@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from itertools import pairwise
 
 from django.urls import reverse
 
@@ -20,7 +21,7 @@ def url(name, *arguments):
 def watched(*values, **arguments):
     """A watch that has read these values an hour apart, and the last once more."""
     job = watch(**OWNER, url="https://shop.test/", every=3600, **arguments)
-    for hours, (before, after) in enumerate(zip(values, values[1:], strict=False), 1):
+    for hours, (before, after) in enumerate(pairwise(values), 1):
         diff = (data_diff if arguments else markdown_diff)(before, after)
         job.changes.create(
             created_at=job.created_at + timedelta(hours=hours),

@@ -48,6 +48,7 @@ def test_links_come_from_the_whole_page_whatever_is_read(crawled, site):
     assert paths(job) == ["/", "/a", "/b"]
 
 
+@pytest.mark.browser
 def test_a_page_without_the_data_still_leads_to_those_with_it(crawled, site):
     site.serve("/mug", "<h1>Mug</h1>")
     name = {"type": "string", "x-selector": "h1"}

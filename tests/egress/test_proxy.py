@@ -1,13 +1,12 @@
 """Every connection goes through the host's proxy, after the policy, or is not made."""
 
-import ipaddress
 import json
 import ssl
 import subprocess
 
 import pytest
 
-from django_browser_ops.egress import dns, proxy_tls
+from django_browser_ops.egress import proxy_tls
 from django_browser_ops.models import Operation
 from tests.support.ports import free_port
 from tests.support.proxy import ProxyServer
@@ -63,13 +62,8 @@ def test_a_dead_site_is_told_from_a_dead_proxy(through, proxy, scheme):
     assert error.message.startswith("The proxy could not connect to 127.0.0.1")
 
 
-def test_the_proxy_is_given_only_an_address_that_the_policy_passed(
-    through, proxy, site, monkeypatch
-):
-    async def resolve(host):
-        return [ipaddress.ip_address({"shop.test": "127.0.0.1", "inner.test": "10.0.0.1"}[host])]
-
-    monkeypatch.setattr(dns, "resolve", resolve)
+def test_the_proxy_is_given_only_an_address_that_the_policy_passed(through, proxy, site, names):
+    names |= {"shop.test": ["127.0.0.1"], "inner.test": ["10.0.0.1"]}
     site.serve("/", status=302, headers={"Location": "http://inner.test/"})
     assert through(proxy.url(), f"http://shop.test:{site.port}/").error.code == "NOT_AUTHORIZED"
     assert proxy.tunnels == [("127.0.0.1", site.port)]
@@ -88,9 +82,21 @@ def test_a_kept_connection_does_not_go_round_the_proxy(through, proxy, site):
 
 def test_an_https_proxy_needs_a_trusted_certificate(through, site, tmp_path, monkeypatch):
     pem = tmp_path / "proxy.pem"
-    command = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=proxy", "-addext"]
-    names = "subjectAltName=IP:127.0.0.1"
-    subprocess.run([*command, names, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    command = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ed25519",
+        "-nodes",
+        "-subj",
+        "/CN=proxy",
+        "-addext",
+    ]
+    address = "subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [*command, address, "-keyout", pem, "-out", pem], check=True, capture_output=True
+    )
     (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem)
     url = site.serve("/", "Tea")
     with ProxyServer(tls=tls) as proxy:

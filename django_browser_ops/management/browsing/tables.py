@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 _DELIMITERS = ",;\t"
-_BEFORE_THE_HEADER = re.compile(r"[\s,;]*$|sep=.$|#\s", re.IGNORECASE)
+_BEFORE_THE_HEADER = re.compile(r"[\s,;]*$|sep=.$|# ", re.IGNORECASE)
 _LIKE_A_URL = re.compile(r"\w[.:]\w|//|localhost")
 
 
@@ -18,12 +18,12 @@ def url_column(rows: list[str]) -> Iterator[tuple[int, str]] | None:
     start = next((n for n, row in enumerate(rows) if not _BEFORE_THE_HEADER.match(row)), None)
     if start is None:
         return None
-    delimiter = max(_DELIMITERS, key=re.sub(r'"[^"]*"', "", rows[start]).count)
-    header = [name.strip(' "\n').casefold() for name in rows[start].split(delimiter)]
-    if "url" in header:
-        return _cells(rows, start, delimiter)
-    if len(header) > 1 and not _LIKE_A_URL.search(rows[start]):
-        raise NoUrlColumn(f"no column is named url in {rows[start].strip()!r:.100}")
+    first = rows[start]
+    for delimiter in _DELIMITERS:
+        if "url" in (name.strip(' "\n').casefold() for name in first.split(delimiter)):
+            return _cells(rows, start, delimiter)
+    if set(first.strip()) & set(_DELIMITERS) and not _LIKE_A_URL.search(first):
+        raise NoUrlColumn(f"no column is named url in {first.strip()!r:.100}")
     return None
 
 

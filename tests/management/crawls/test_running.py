@@ -109,7 +109,7 @@ def test_no_file_is_written_through_a_link_out_of_the_folder(crawl, site, tmp_pa
 
 
 @pytest.mark.slow
-def test_the_same_command_goes_on_after_ctrl_c(shell, site, tmp_path):
+def test_the_same_command_goes_on_after_ctrl_c(shell, site, loopback, tmp_path):
     leaves = [f"/{number}" for number in range(12)]
     url = serve(site, {"/": leaves} | {leaf: [] for leaf in leaves})
     command = ("crawl", url, "--render", "never", "--delay", 0.2, "--out", tmp_path)
