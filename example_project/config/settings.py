@@ -20,7 +20,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_browser_ops",
     "demo",
+    "manual",
     "previews",
+    "prices",
     "shop",
 ]
 

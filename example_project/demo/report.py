@@ -6,8 +6,9 @@ from typing import Any
 
 from django.utils.text import Truncator
 from django_browser_ops import Result
-from django_browser_ops.models import Approval
+from django_browser_ops.models import Approval, Crawl, Watch
 
+from manual.models import Passage
 from previews.models import Preview
 
 
@@ -62,3 +63,17 @@ def describe_proposal(approval: Approval) -> Iterator[str]:
         yield f"{number}. {action.method:<8}{target.description:<22}{', '.join(action.arguments)}"
     yield f"\nThe form goes to {targets[-1].destination}"
     yield "Nothing is ordered until a person approves this in the admin."
+
+
+def describe_search(job: Crawl, word: str) -> Iterator[str]:
+    yield f"Read {job.counts['ok']} pages into {Passage.objects.count()} passages."
+    yield f'\nA search for "{word}" finds:'
+    for passage in Passage.objects.filter(text__icontains=word).order_by("pk"):
+        yield f"  {passage.title:<22}{passage.link}"
+
+
+def describe_changes(job: Watch) -> Iterator[str]:
+    yield "The shop changed the price, and the next check found:"
+    for change in job.changes.all():
+        for each in change.diff:
+            yield f"  {each['pointer']} went from {each['before']:.2f} to {each['after']:.2f}"

@@ -3,22 +3,27 @@
 import socket
 import time
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
 from subprocess import Popen
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.urls import reverse
-from django_browser_ops import Action, Result, enqueue, propose
-from django_browser_ops.models import Approval, Operation
+from django_browser_ops import Action, Result, cancel_watch, enqueue, propose
+from django_browser_ops.models import Approval, Crawl, Operation, Watch
 
 from demo import report
 from demo.schemas import PLAIN_PRODUCT, PRODUCT_LIST
 from demo.services import HOST, check_running
+from manual.indexing import copy_manual
 from previews.models import Preview
 from previews.operations import request_preview
+from prices.watching import watch_price
+from shop.models import Offer
 
 WAIT_SECONDS = 120
+WATCH_SECONDS = 3
 SHOPPER = "shopper"
 ORDER = [
     Action("select", "[name=size]", ["Two 50 g tins"]),
@@ -37,6 +42,7 @@ class Tour:
     def __init__(self, port: int, worker: Popen[bytes]) -> None:
         self.port = port
         self.worker = worker
+        self.watch: Watch | None = None
 
     def __iter__(self) -> Iterator[Stop]:
         url = self._url("shop:product-detail", "morning-assam")
@@ -62,9 +68,34 @@ class Tour:
             refused = self._preview(url, Preview.Status.REFUSED)
         yield f"Preview {url}, which the policy forbids", report.describe_refusal(refused)
 
+        url = self._url("manual:index")
+        yield f"Crawl {url}", report.describe_search(self._crawl(url), "green")
+
+        url = self._url("shop:product-detail", "earl-grey")
+        yield f"Watch {url}", report.describe_changes(self._watch_a_sale(url, "earl-grey"))
+
         url = self._url("shop:order-form", "mountain-oolong")
         self.proposal = self._propose_order(url)
         yield f"Propose an order on {url}", report.describe_proposal(self.proposal)
+
+    def close(self) -> None:
+        """End the watch, since the next demo will have another port."""
+        if self.watch:
+            cancel_watch(self.watch.pk, actor_id=self.watch.actor_id)
+
+    def _crawl(self, url: str) -> Crawl:
+        job = copy_manual(url)
+        # The time is cleared once the signal's receivers have run.
+        self._wait(job, until=lambda: job.state != "running" and not job.wrap_up_at)
+        return job
+
+    def _watch_a_sale(self, url: str, slug: str) -> Watch:
+        Offer.objects.filter(slug=slug).delete()
+        self.watch = job = watch_price(url, every=WATCH_SECONDS)
+        self._wait(job, until=lambda: job.value is not None)
+        Offer.objects.create(slug=slug, price=Decimal("6.95"))
+        self._wait(job, until=job.changes.exists)
+        return job
 
     def _url(self, name: str, *args: str) -> str:
         return f"http://{HOST}:{self.port}{reverse(name, args=args)}"

@@ -17,3 +17,13 @@ class Order(models.Model):
 
     def __str__(self) -> str:
         return f"Order {self.pk}"
+
+
+class Offer(models.Model):
+    """A price in place of the catalogue's. Change one in the admin to see the watch notice."""
+
+    slug = models.SlugField("product", unique=True)
+    price = models.DecimalField(max_digits=6, decimal_places=2)
+
+    def __str__(self) -> str:
+        return self.slug

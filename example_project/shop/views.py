@@ -1,6 +1,6 @@
 """The product pages arrive empty and are drawn from JSON, so only a browser can read them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
@@ -12,7 +12,7 @@ from django.urls import reverse
 from shop import accounts
 from shop.catalogue import PRODUCTS, Product
 from shop.forms import OrderForm
-from shop.models import Order
+from shop.models import Offer, Order
 from shop.pictures import tin_png
 
 
@@ -33,7 +33,7 @@ def product_picture(request: HttpRequest, slug: str) -> HttpResponse:
 def product_data(request: HttpRequest) -> JsonResponse:
     products = [
         asdict(product) | {"url": reverse("shop:product-detail", args=[product.slug])}
-        for product in PRODUCTS
+        for product in _products()
     ]
     return JsonResponse({"products": products})
 
@@ -73,8 +73,13 @@ def order_list(request: HttpRequest, shopper: User) -> HttpResponse:
     return render(request, "shop/order_list.html", {"shopper": shopper, "orders": orders})
 
 
+def _products() -> list[Product]:
+    offers = dict(Offer.objects.values_list("slug", "price"))
+    return [replace(each, price=offers.get(each.slug, each.price)) for each in PRODUCTS]
+
+
 def _find(slug: str) -> Product:
-    for product in PRODUCTS:
+    for product in _products():
         if product.slug == slug:
             return product
     raise Http404("The shop has no such product.")

@@ -2,7 +2,7 @@ import secrets
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from textwrap import indent
 from typing import Any
 
@@ -17,7 +17,7 @@ USERNAME = "demo"
 
 
 class Command(BaseCommand):
-    help = "Start the site and a worker, read the shop, propose an order and serve the admin."
+    help = "Start the site and a worker, run a few jobs on the shop and serve the admin."
 
     def handle(self, *args: Any, **options: Any) -> None:
         # Dying of the signal would leave the worker behind.
@@ -28,9 +28,10 @@ class Command(BaseCommand):
         try:
             with serve_site() as port, run_worker(port) as worker:
                 self.stdout.write(f"Started the site and a worker (process {worker.pid}).")
-                self.show(tour := Tour(port, worker))
-                if self.stdout.isatty():
-                    self.keep_serving(tour)
+                with closing(Tour(port, worker)) as tour:
+                    self.show(tour)
+                    if self.stdout.isatty():
+                        self.keep_serving(tour)
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=128 + signal.SIGINT) from None
 
@@ -49,6 +50,8 @@ class Command(BaseCommand):
             self.stdout.write(
                 f"\n  Previews  {origin}{reverse('previews:home')}"
                 f"\n  Shop      {origin}{reverse('shop:product-list')}"
+                f"\n  Search    {origin}{reverse('manual:search')}"
+                f"\n  Watch     {origin}{reverse('admin:django_browser_ops_watch_changelist')}"
                 f"\n  Admin     {origin}{reverse('admin:django_browser_ops_operation_changelist')}"
                 f"\n  Proposal  {origin}{proposal}"
                 f"\n  Username  {USERNAME} in the admin, {SHOPPER} in the shop"
