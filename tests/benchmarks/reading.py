@@ -21,8 +21,10 @@ from django_browser_ops.reading.obstacles import is_bot_challenge, is_empty
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.redaction import Redactor
 from tests.benchmarks import trafilatura_reader
+from tests.benchmarks.rivals import python_with
 from tests.benchmarks.trafilatura_reader import timed
 
+MANUAL = "/usr/share/doc/postgresql-doc-15/html"
 RIVAL = "trafilatura==2.4.0"
 URL = "https://example.com/docs/page.html"
 MAX_BYTES = 1_000_000
@@ -35,7 +37,7 @@ MIN_PARAGRAPH_CHARS = 40
 
 def parse_arguments(arguments):
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.reading", description=__doc__)
-    parser.add_argument("--manual", type=Path, default="/usr/share/doc/postgresql-doc-15/html")
+    parser.add_argument("--manual", type=Path, default=MANUAL)
     parser.add_argument("--pages", type=int, default=300, help="Chosen at random, with a seed.")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--rival", default=".venv/trafilatura", help="Made if it does not exist.")
@@ -48,14 +50,6 @@ def sample_of(manual, count):
         sys.exit(f"{manual} has no HTML pages. Install postgresql-doc-15, or name a --manual.")
     chosen = random.Random(1).sample(paths, min(count, len(paths)))
     return [path.read_text(encoding="utf-8") for path in chosen]
-
-
-def rival_python(folder):
-    python = Path(folder) / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", RIVAL], check=True)
-    return python
 
 
 def inspect(html):
@@ -114,7 +108,7 @@ def report(rounds, count):
 def main(arguments=None):
     options = parse_arguments(arguments)
     pages = sample_of(options.manual, options.pages)
-    command = [rival_python(options.rival), "-m", trafilatura_reader.__name__]
+    command = [python_with([RIVAL], options.rival), "-m", trafilatura_reader.__name__]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as rival:

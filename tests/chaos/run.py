@@ -6,12 +6,14 @@ from collections import Counter
 from django_browser_ops.models import Operation
 from django_browser_ops.models.states import SETTLED
 from tests.chaos import verdict
+from tests.chaos.crawl import ChaosCrawl
 from tests.chaos.faults import Faults
 from tests.chaos.fleet import Fleet
 from tests.chaos.schedule import BACKLOG, schedule
 from tests.chaos.traffic import Traffic
 from tests.support.site import Site
 
+OPERATIONS_FOR_EACH_CRAWLED_PAGE = 4
 STALL_SECONDS = 60
 SUPERVISED = 2
 """The ``--processes`` of the first ``runbrowserworker``. The others have one each."""
@@ -34,7 +36,7 @@ class Progress:
         return time.monotonic() - self._started
 
     def results(self):
-        return Operation.objects.exclude(outcome="").count()
+        return Operation.objects.filter(crawl_id=None).exclude(outcome="").count()
 
     def wait(self, condition):
         results, changed = None, None
@@ -44,7 +46,7 @@ class Progress:
                 raise OutOfTime(f"The run took more than {self._limit} s.")
             if value := condition():
                 return value
-            if results != (results := self.results()):
+            if results != (results := Operation.objects.exclude(outcome="").count()):
                 changed = self.seconds
             if self.seconds - changed > STALL_SECONDS:
                 raise OutOfTime(f"Nothing happened for {STALL_SECONDS} s.")
@@ -60,10 +62,12 @@ def run(postgresql, redis, *, operations, workers, seed, verbose):
         fleet.start([SUPERVISED] + [1] * (workers - 1))
         progress = Progress(fleet, operations)
         faults = Faults(fleet, postgresql, redis, progress.wait)
+        crawl = ChaosCrawl(site, max(1, operations // OPERATIONS_FOR_EACH_CRAWLED_PAGE))
         overruns = []
         with Traffic(site, operations=operations, seed=seed) as traffic:
             try:
                 _inject(schedule(operations, seed), faults, traffic, progress, operations)
+                progress.wait(crawl.has_ended)
                 _settle(fleet, progress, operations)
             except OutOfTime as error:
                 overruns.append(error)
@@ -72,7 +76,8 @@ def run(postgresql, redis, *, operations, workers, seed, verbose):
         for worker in fleet.started if verbose else fleet.failed:
             print(f"Log of worker {worker.pid}:\n{worker.output}")
         print(f"Took {progress.seconds:.0f} s.")
-        broken = verdict.broken_promises(site, operations) | {
+        broken = verdict.broken_promises(site, operations) | crawl.broken_promises()
+        broken |= {
             "stray processes": strays,
             "workers failed": [f"{each.pid}: status {each.returncode}" for each in fleet.failed],
             "time limits passed": overruns,
@@ -96,4 +101,5 @@ def _inject(plan, faults, traffic, progress, operations):
 
 def _settle(fleet, progress, operations):
     progress.wait(lambda: not any(worker.thaws_at for worker in fleet.running))
-    progress.wait(lambda: Operation.objects.filter(state__in=SETTLED).count() == operations)
+    progress.wait_for_results(operations)
+    progress.wait(lambda: not Operation.objects.exclude(state__in=SETTLED).exists())

@@ -10,14 +10,14 @@ EXAMPLES = 5
 
 
 def outcomes():
-    pairs = Operation.objects.values_list("outcome", "error_code")
+    pairs = Operation.objects.filter(crawl_id=None).values_list("outcome", "error_code")
     return Counter(" ".join(pair).strip() or "none" for pair in pairs)
 
 
 def broken_promises(site, operations):
     """For each promise, a description of every operation that breaks it."""
     hits = Counter(visit.path for visit in site.visits)
-    rows = {int(row.idempotency_key): row for row in Operation.objects.all()}
+    rows = {int(row.idempotency_key): row for row in Operation.objects.filter(crawl_id=None)}
 
     def holds_its_page(number):
         text = rows[number].result.data["markdown"].strip()

@@ -24,6 +24,7 @@ class Target(NamedTuple):
 NEVER = 'A static article, `render="never"` against our browser'
 CRAWL4AI = "The links page against Crawl4AI"
 BARE = "The links page against bare Playwright"
+LIST = "A list of the links page as one crawl, against Crawl4AI"
 COMPARISONS = {
     "fetching": [Target(NEVER, "article", 4, "ours-no-browser", "ours-sqlite", 6)],
     "browser": [
@@ -31,6 +32,7 @@ COMPARISONS = {
         Target(CRAWL4AI, "links", 4, "ours-sqlite", "crawl4ai", 1.2),
         Target(BARE, "links", 4, "ours-sqlite", "bare-playwright", 0.85),
     ],
+    "list": [Target(LIST, "links", 4, "ours-list", "crawl4ai", 1.7)],
 }
 # Each sets Django up in its own way, so each gets a process.
 MODULES = {
@@ -39,6 +41,9 @@ MODULES = {
     "backlog": ["tests.benchmarks.backlog"],
     "neighbours": ["tests.benchmarks.neighbours"],
     "memory": ["tests.benchmarks.memory"],
+    "manual": ["tests.benchmarks.crawls.manual"],
+    "large-site": ["tests.benchmarks.crawls.large_site"],
+    "watches": ["tests.benchmarks.crawls.idle_watches"],
 }
 PARTS = [*COMPARISONS, *MODULES]
 
@@ -46,7 +51,7 @@ PARTS = [*COMPARISONS, *MODULES]
 def parse_arguments():
     parser = argparse.ArgumentParser(prog=f"python -m {__package__}", description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    group = parser.add_argument_group(f"for {' and '.join(COMPARISONS)}")
+    group = parser.add_argument_group(f"for {', '.join(COMPARISONS)}")
     group.add_argument("--rounds", type=int, default=5)
     group.add_argument("--operations", type=int, default=24, help="In each round.")
     group.add_argument("--processes", type=int, default=1, help="Of our worker.")

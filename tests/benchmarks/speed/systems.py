@@ -5,9 +5,9 @@ import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 from tests.benchmarks.processes import cpu_by_part
+from tests.benchmarks.rivals import python_with
 from tests.benchmarks.speed.runners.protocol import ANSWER
 from tests.benchmarks.speed.workloads import SELECTOR
 
@@ -17,6 +17,7 @@ SYSTEMS = {
     "ours-no-wait-for": ["ours", "--no-wait-for"],
     "ours-postgresql": ["ours", "--postgresql"],
     "ours-no-browser": ["ours", "--no-wait-for", "--no-browser"],
+    "ours-list": ["our_list"],
     "crawl4ai": ["crawl"],
     "scrapy-playwright": ["spider"],
     "bare-playwright": ["bare"],
@@ -26,19 +27,10 @@ SYSTEMS = {
 BROWSERS = [system for system, command in SYSTEMS.items() if "--no-browser" not in command]
 
 
-def rivals_python(folder):
-    """The other systems pin their own dependencies, so they get an environment of their own."""
-    python = Path(folder) / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *RIVALS], check=True)
-    return python
-
-
 class Runner:
     def __init__(self, system, concurrency, *, processes, executable, rivals):
         module, *flags = SYSTEMS[system]
-        python = rivals_python(rivals) if module in ("crawl", "spider") else sys.executable
+        python = python_with(RIVALS, rivals) if module in ("crawl", "spider") else sys.executable
         self.system = system
         self._folder = tempfile.TemporaryDirectory()
         self._process = subprocess.Popen(

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import time
+from functools import partial
 
 CONCURRENCY = int(os.environ.get("BENCHMARK_CONCURRENCY", 1))
 PROCESSES = int(os.environ.get("BENCHMARK_PROCESSES", 1))
@@ -14,9 +15,14 @@ ANSWER = "answer:"
 
 async def serve(read):
     """``await read(url, selector)`` must return the page's text."""
+    await serve_rounds(partial(_round, read))
+
+
+async def serve_rounds(run):
+    """``await run(pages, selector)`` must return the round's times and wrong answers."""
     print(f"{ANSWER}null", flush=True)
     while line := await asyncio.to_thread(sys.stdin.readline):
-        print(ANSWER + json.dumps(await _round(read, **json.loads(line))), flush=True)
+        print(ANSWER + json.dumps(await run(**json.loads(line))), flush=True)
 
 
 async def _round(read, pages, selector):

@@ -1,0 +1,75 @@
+"""Crawl a manual to markdown, against Scrapy with trafilatura."""
+
+import argparse
+import json
+import mimetypes
+import statistics
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+
+from tests.benchmarks import reading
+from tests.benchmarks.deployment import deployment, running_worker
+from tests.benchmarks.rivals import python_with
+from tests.support.site import Site
+
+RIVALS = ("scrapy==2.19.0", reading.RIVAL)
+PROCESSES, CONCURRENCY = 2, 4
+
+
+def ours(url):
+    from django_browser_ops import Budget, crawl
+
+    budget = Budget(max_concurrent=PROCESSES * CONCURRENCY)
+    plan = {"content": "main", "delay": 0, "max_pages": 10_000, "budget": budget}
+    with running_worker(CONCURRENCY, PROCESSES):
+        started = time.perf_counter()
+        job = crawl(actor_id="a", run_id="r", url=url, **plan).wait()
+        seconds = time.perf_counter() - started
+    return seconds, {url: each.data and each.data["markdown"] for url, each in job.results_by_url()}
+
+
+def scrapy(url):
+    command = [python_with(RIVALS, ".venv/scrapy"), "-m", f"{__package__}.scrapy_crawler", url]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def measure(system, site, pages):
+    """Return the pages a second, the wrong answers and the pages not requested exactly once."""
+    site.visits.clear()
+    seconds, answers = system(site.url("/index.html"))
+    hits = Counter(visit.path for visit in site.visits)
+    wrong = sum(not reading.is_right(pages[path], answers.get(site.url(path))) for path in pages)
+    return len(pages) / seconds, wrong, sum(hits[path] != 1 for path in pages)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--manual", type=Path, default=reading.MANUAL)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--postgresql", action="store_true", help="with django-rq")
+    options = parser.parse_args()
+    pages = {f"/{file.name}": file.read_text() for file in options.manual.glob("*.html")}
+    rounds = {ours: [], scrapy: []}
+    with deployment(postgresql=options.postgresql), Site() as site:
+        for file in options.manual.iterdir():
+            content_type = f"{mimetypes.guess_type(file)[0]}; charset=utf-8"
+            site.serve(f"/{file.name}", file.read_bytes(), content_type=content_type)
+        for _ in range(options.rounds):
+            for system, found in rounds.items():
+                found.append(measure(system, site, pages))
+    print(f"| {len(pages):,} pages | A second (range) | Wrong answers | Not requested once |")
+    print("| --- " * 4 + "|")
+    for system, found in rounds.items():
+        rates, wrong, repeated = zip(*found, strict=True)
+        rate = f"{statistics.median(rates):.0f} ({min(rates):.0f}–{max(rates):.0f})"
+        print(f"| {system.__name__} | {rate} | {max(wrong)} | {max(repeated)} |")
+    ratio = statistics.median(a[0] / b[0] for a, b in zip(*rounds.values(), strict=True))
+    print(f"\nOurs is {ratio:.2f} times as fast (target: over 1).")
+    if any(wrong or repeated for _, wrong, repeated in rounds[ours]):
+        raise SystemExit("Our crawl did not read every page once and right.")
+
+
+if __name__ == "__main__":
+    main()
