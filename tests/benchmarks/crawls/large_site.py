@@ -44,7 +44,7 @@ def pages_ahead(site, tree, request):
 
 
 def measure(site, size):
-    """Return the ms a page, the worker's MB through the crawl, and the pages ahead of each probe."""
+    """Return the ms a page, and at each probe the worker's MB and the pages that went first."""
     from django_browser_ops import Budget, crawl
 
     tree, used, ahead = Tree(site, size), [], []
