@@ -44,8 +44,12 @@ def watch(**arguments: Unpack[WatchArguments]) -> Watch:
         every: The time between checks, as seconds or a ``timedelta``. The first check is due at
             once. Required.
         key: The property that identifies a list's items, such as ``"sku"``.
-        follow: ``"next"`` makes each check cover a listing's next pages too. ``max_pages``,
-            ``delay`` and the like then mean what they do for ``crawl``.
+        follow: ``"next"`` makes each check cover a listing's next pages too.
+        max_pages: The most pages in one check, as for ``crawl``.
+        max_depth: As for ``crawl``.
+        include: As for ``crawl``.
+        exclude: As for ``crawl``.
+        delay: As for ``crawl``.
         robots: Whether to obey robots.txt. The default is to, only if the watch follows links.
         retries: As for ``crawl``, but the default is 0, since the next check tries again.
         idempotency_key: A later call with this actor and key gets the same watch.
