@@ -147,9 +147,9 @@ class Chromium:
         """Return the URLs of all the pages and workers in a page's browser context."""
         targets = (await self._cdp.send("Target.getTargets"))["targetInfos"]
         contexts = {each["targetId"]: each.get("browserContextId") for each in targets}
-        return [
-            each["url"] for each in targets if contexts[each["targetId"]] == contexts.get(page_id)
-        ]
+        urls = [t["url"] for t in targets if contexts[t["targetId"]] == contexts.get(page_id)]
+        # The full browser lists parts of its own window, such as the address bar's popup.
+        return [url for url in urls if not url.startswith("chrome://")]
 
     async def _pids_of(self, kind: str) -> set[int]:
         processes = (await self._cdp.send("SystemInfo.getProcessInfo"))["processInfo"]

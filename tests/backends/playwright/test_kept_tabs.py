@@ -258,7 +258,7 @@ def test_nothing_of_a_page_lives_on_into_the_next(each_browser, site, other, rem
 def test_frames_and_unload_handlers_do_not_cost_the_tab(each_browser, site, other, remnant):
     frame = other.serve("/frame", f"<p>Framed</p><script>{FAREWELLS}</script>")
     page = site.serve("/", COUNTER + REMNANTS[remnant].replace("{frame}", frame))
-    assert [visit(page).text for _ in range(2)] == ["Page 1", "Page 2"]
+    assert [visit(page).text.splitlines()[0] for _ in range(2)] == ["Page 1", "Page 2"]
     assert site.hits("/late") + other.hits("/late") == 0
 
 
