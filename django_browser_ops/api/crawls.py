@@ -118,7 +118,10 @@ def cancel_crawl(crawl_id: UUID | str, *, actor_id: str) -> Crawl:
 
 @documents_arguments_of(crawl)
 async def acrawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
-    """Start a crawl, as ``crawl`` does, from async code."""
+    """Start a crawl, as ``crawl`` does, from async code.
+
+    Each page takes the further arguments of ``enqueue``.
+    """
     return await sync_to_async(crawl)(**arguments)
 
 

@@ -90,7 +90,10 @@ def cancel_watch(watch_id: UUID | str, *, actor_id: str) -> Watch:
 
 @documents_arguments_of(watch)
 async def awatch(**arguments: Unpack[WatchArguments]) -> Watch:
-    """Start a watch, as ``watch`` does, from async code."""
+    """Start a watch, as ``watch`` does, from async code.
+
+    Each check takes the further arguments of ``enqueue``, except ``max_age``.
+    """
     return await sync_to_async(watch)(**arguments)
 
 

@@ -173,7 +173,8 @@ def test_a_person_orders_with_a_gift_card_and_the_shops_login_opens_no_admin(pag
     page.wait_for_url("**/orders/")
 
     [order] = orders(page, announced)
-    assert order.endswith("Earl Grey\tOne 100 g tin\t<b>Soon</b>\t$8.75")
+    # The demo's watch has seen this tea go on offer.
+    assert order.endswith("Earl Grey\tOne 100 g tin\t<b>Soon</b>\t$6.95")
     assert page.goto(announced["Shop"] + "products/silver-needle/order/").status == 404
     page.goto(announced["Admin"])
     assert "/admin/login/" in page.url
