@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 from django_browser_ops import api
 from django_browser_ops.admin import presentation
 from django_browser_ops.admin.base import Done, Remedy
-from django_browser_ops.admin.explanations import ADVICE
+from django_browser_ops.admin.explanations import ADVICE, LIMIT_EFFECTS
 from django_browser_ops.admin.forms import CrawlForm
 from django_browser_ops.admin.jobs import JobAdmin
 from django_browser_ops.admin.starting import Start
@@ -80,7 +80,7 @@ class CrawlAdmin(JobAdmin):
             "counts": {PageState(state).label: f"{count:,}" for state, count in counts.items()},
             "done": done,
             "total": done + counts["waiting"] + counts["running"],
-            "limits": [Skip(name) for name in job.limits],
+            "limits": {name: LIMIT_EFFECTS[name] for name in job.limits},
             "failures": _causes(job, FAILED, ADVICE),
             "skips": _causes(job, [PageState.SKIPPED], dict(Skip.choices)),
             "latest": [

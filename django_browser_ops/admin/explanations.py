@@ -2,6 +2,7 @@
 
 from django_browser_ops.models import Operation
 from django_browser_ops.models.backlog import slots_held
+from django_browser_ops.models.crawl_states import Skip
 from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import UNCONFIRMED, State
 from django_browser_ops.monitoring import live_workers
@@ -35,6 +36,13 @@ ADVICE = {
     "APPROVAL_REQUIRED": "The approval was revoked or ran out. The actions must be proposed anew.",
     "APPROVAL_STALE": "The page is no longer what was approved. The actions must be proposed anew.",
 }
+LIMIT_EFFECTS = {
+    **{reason.value: f"at least one URL was skipped because {reason.label}" for reason in Skip},
+    "max_links": "only the first of a page's links were followed",
+    "max_skipped": "further skipped URLs are not on record",
+    "sitemap_size": "only the first part of a sitemap was used",
+}
+
 WARNING_ADVICE = {
     "EMPTY_PAGE": "Try it in a browser, with a screenshot. If content comes late, add wait_for.",
     "NOT_SETTLED": "If something is missing, add wait_for with a selector for it.",

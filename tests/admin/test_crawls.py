@@ -74,3 +74,20 @@ def test_a_viewer_can_change_nothing(staff):
 
 def test_other_staff_cannot_download(staff, job):
     assert staff("view").get(url("download", job.pk, "csv")).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("limit", "meaning"),
+    [
+        ("max_depth", "skipped because it is deeper than max_depth"),
+        ("max_links", "links were followed"),
+        ("sitemap_size", "part of a sitemap"),
+        ("max_skipped", "not on record"),
+    ],
+)
+def test_a_limit_is_explained_even_if_it_skipped_no_url(admin_client, limit, meaning):
+    job = crawl(**OWNER, url="https://docs.test/")
+    Crawl.objects.update(limits=[limit])
+    shown = text(admin_client.get(url("change", job.pk)))
+    assert f"The limit {limit} was reached" in shown
+    assert meaning in shown
