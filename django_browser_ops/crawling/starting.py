@@ -11,14 +11,13 @@ from django_browser_ops.crawling.feeding import end
 from django_browser_ops.crawling.frontier import Frontier, open_frontier
 from django_browser_ops.crawling.scheduling import advance, prompt_on_commit
 from django_browser_ops.db.transactions import database, short_transaction
-from django_browser_ops.errors import NotAuthorized
-from django_browser_ops.models import MAX_ID_LENGTH, Crawl
+from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fields
+from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl import Job
 from django_browser_ops.models.crawl_states import CrawlState, PageState, Skip
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.request import Request
-from django_browser_ops.values.text import check_text
 
 J = TypeVar("J", bound=Job)
 
@@ -32,12 +31,8 @@ def job_fields(
     idempotency_key: str | None = None,
 ) -> dict[str, Any]:
     """Return the checked values of the fields that crawls and watches share."""
-    if idempotency_key is not None:
-        check_text("idempotency_key", idempotency_key, max_length=MAX_ID_LENGTH)
     return {
-        "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
-        "run_id": check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
-        "idempotency_key": idempotency_key,
+        **owner_fields(actor_id, run_id, idempotency_key),
         "digest": digest_of([request.digest, plan.to_dict(), *also_digested]),
         "url": request.url,
         "request_json": request.to_json(),
@@ -55,11 +50,9 @@ def save_or_attach(job: J, then: Callable[[], object] = lambda: None) -> J:
         if job.idempotency_key is None:
             raise
         existing = type(job).objects.get(actor_id=job.actor_id, idempotency_key=job.idempotency_key)
-        if existing.run_id != job.run_id:
-            raise NotAuthorized("This idempotency_key already belongs to another run.") from None
-        if existing.digest != job.digest:
-            message = "This idempotency_key already belongs to a different request."
-            raise NotAuthorized(message) from None
+        check_key_reuse(
+            same_run=existing.run_id == job.run_id, same_request=existing.digest == job.digest
+        )
         return existing
     return job
 

@@ -7,12 +7,11 @@ from django.db import IntegrityError, transaction
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import connection, database, from_now, write_first
-from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.lifecycle.backlog_limit import check_backlog
-from django_browser_ops.models import MAX_ID_LENGTH, Event, Operation, fresh_operation
+from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fields
+from django_browser_ops.models import Event, Operation, fresh_operation
 from django_browser_ops.models.states import State
 from django_browser_ops.values.request import Request
-from django_browser_ops.values.text import check_text
 
 AWAITED_SECONDS = 5
 
@@ -29,12 +28,8 @@ def reserve(
     cause: str = "Asked for",
 ) -> Operation:
     """Store a new operation, unless one has this actor's key or a result within ``max_age``."""
-    if idempotency_key is not None:
-        check_text("idempotency_key", idempotency_key, max_length=MAX_ID_LENGTH)
     operation = Operation(
-        actor_id=check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
-        run_id=check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
-        idempotency_key=idempotency_key,
+        **owner_fields(actor_id, run_id, idempotency_key),
         rerun_of=rerun_of,
         crawl_id=crawl_id,
         kind=request.kind,
@@ -85,8 +80,8 @@ def _attach(wanted: Operation) -> Operation:
     existing = Operation.objects.get(
         actor_id=wanted.actor_id, idempotency_key=wanted.idempotency_key
     )
-    if existing.run_id != wanted.run_id:
-        raise NotAuthorized("This idempotency_key already belongs to another run.")
-    if existing.request_digest != wanted.request_digest:
-        raise NotAuthorized("This idempotency_key already belongs to a different request.")
+    check_key_reuse(
+        same_run=existing.run_id == wanted.run_id,
+        same_request=existing.request_digest == wanted.request_digest,
+    )
     return existing
