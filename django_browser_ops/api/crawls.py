@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from functools import partial
 from itertools import islice
-from typing import Any, Required, TypedDict, Unpack
+from typing import Any, Unpack
 from uuid import UUID
 
 from asgiref.sync import sync_to_async
 from django.db import transaction
 
+from django_browser_ops.api.operations import SharedArguments
 from django_browser_ops.api.ownership import of_actor
 from django_browser_ops.api.twins import documents_arguments_of
 from django_browser_ops.crawling import starting
@@ -17,18 +18,14 @@ from django_browser_ops.crawling.wrapping_up import wrap_up
 from django_browser_ops.db.transactions import database, short_transaction
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Crawl
-from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.crawl_plan import MAX_PAGES, CrawlPlan
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.urls import parse_url
 
 
-class JobArguments(TypedDict, total=False):
+class JobArguments(SharedArguments, total=False):
     """The keyword arguments that ``crawl`` and ``watch`` share."""
 
-    actor_id: Required[str]
-    run_id: Required[str]
-    idempotency_key: str | None
     follow: str | None
     max_pages: int
     max_depth: int | None
@@ -38,17 +35,6 @@ class JobArguments(TypedDict, total=False):
     delay: float | timedelta | None
     retries: int
     kind: str
-    budget: Budget | None
-    instruction: str | None
-    schema: Any
-    max_bytes: int | None
-    wait_for: str | None
-    content: str
-    only: str | Sequence[str] | None
-    without: str | Sequence[str] | None
-    capture: Iterable[str]
-    scroll: int
-    render: str
 
 
 class CrawlArguments(JobArguments, total=False):

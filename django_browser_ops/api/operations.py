@@ -35,16 +35,13 @@ from django_browser_ops.values.text import parse_uuid
 _NOT_IN_THE_REQUEST = ("actor_id", "run_id", "idempotency_key", "max_age")
 
 
-class Arguments(TypedDict, total=False):
-    """The keyword arguments of ``enqueue``, which ``run`` and the async twins share."""
+class SharedArguments(TypedDict, total=False):
+    """The keyword arguments that ``enqueue``, ``crawl`` and ``watch`` take alike."""
 
     actor_id: Required[str]
     run_id: Required[str]
-    kind: Required[str]
-    url: Required[str]
     budget: Budget | None
     idempotency_key: str | None
-    max_age: float | timedelta | None
     instruction: str | None
     schema: Any
     max_bytes: int | None
@@ -55,6 +52,14 @@ class Arguments(TypedDict, total=False):
     capture: Iterable[str]
     scroll: int
     render: str
+
+
+class Arguments(SharedArguments, total=False):
+    """The keyword arguments of ``enqueue``, which ``run`` and the async twins share."""
+
+    kind: Required[str]
+    url: Required[str]
+    max_age: float | timedelta | None
 
 
 def enqueue(**arguments: Unpack[Arguments]) -> Operation:
