@@ -34,7 +34,7 @@ def _crawl(pk: Parameter) -> QuerySet[Crawl]:
 
 
 @Prepared
-def _site(pk: Parameter) -> QuerySet[CrawlSite]:
+def site_by_id(pk: Parameter) -> QuerySet[CrawlSite]:
     return CrawlSite.objects.filter(pk=pk)
 
 
@@ -69,12 +69,12 @@ class Frontier:
         for row, saved in self._as_saved.items():
             values = _values_of(row)
             if changes := {name: value for name, value in values.items() if value != saved[name]}:
-                (_crawl if row is self.crawl else _site).update(changes, pk=row.pk)
+                (_crawl if row is self.crawl else site_by_id).update(changes, pk=row.pk)
                 saved.update(changes)
 
     def site_of(self, page: CrawlPage) -> CrawlSite:
         known = (site for site in self._sites.values() if site.pk == page.site_id)
-        return next(known, None) or self.track(_site.first(pk=page.site_id))
+        return next(known, None) or self.track(site_by_id.first(pk=page.site_id))
 
     def site_at(self, origin: str) -> CrawlSite:
         return self._sites.get(origin) or self.track(

@@ -11,7 +11,7 @@ from django_browser_ops.backends import Session
 from django_browser_ops.backends.http.client import USER_AGENT
 from django_browser_ops.crawling import pace, robots, scheduling
 from django_browser_ops.crawling.feeding import feed
-from django_browser_ops.crawling.frontier import open_frontier
+from django_browser_ops.crawling.frontier import open_frontier, site_by_id
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, short_digest
 from django_browser_ops.crawling.settling import settle
@@ -21,7 +21,7 @@ from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import short_transaction
 from django_browser_ops.errors import Cancelled, NavigationFailed, NotAuthorized
-from django_browser_ops.models import Crawl, CrawlPage, CrawlSite, Operation
+from django_browser_ops.models import Crawl, CrawlPage, Operation
 from django_browser_ops.models.crawl_states import CrawlState, PageState, Robots, Role
 from django_browser_ops.reading.links import all_links
 from django_browser_ops.reading.next_page import next_page
@@ -42,11 +42,6 @@ def _running_page(operation_id: Parameter) -> QuerySet[CrawlPage]:
 
 
 @Prepared
-def _site(pk: Parameter) -> QuerySet[CrawlSite]:
-    return CrawlSite.objects.filter(pk=pk)
-
-
-@Prepared
 def _crawl(pk: Parameter) -> QuerySet[Crawl]:
     return Crawl.objects.filter(pk=pk)
 
@@ -56,7 +51,7 @@ def visit_of(operation: Operation) -> "PageVisit | None":
     """Return the visit that an operation makes for a crawl, if it makes one."""
     if operation.crawl_id is None or not (page := _running_page.first(operation_id=operation.pk)):
         return None
-    page.crawl, page.site = _crawl.first(pk=page.crawl_id), _site.first(pk=page.site_id)
+    page.crawl, page.site = _crawl.first(pk=page.crawl_id), site_by_id.first(pk=page.site_id)
     return PageVisit(page)
 
 

@@ -115,9 +115,9 @@ def _record(watch: Watch, check: Crawl, outcome: Reading | CheckFailed, diff: An
     watch.due_at = database_now() + max(left, timedelta())
     if check.state == CrawlState.CANCELLED:
         return
-    if isinstance(outcome, Reading) and (diff or not watch.baseline_json):
-        digest, earlier = digest_of(outcome.value), watch.unconfirmed
-        if outcome.doubt and digest != earlier:
+    if isinstance(outcome, Reading) and outcome.doubt and (diff or not watch.baseline_json):
+        digest = digest_of(outcome.value)
+        if digest != watch.unconfirmed:
             watch.unconfirmed = digest
             outcome = CheckFailed(f"{outcome.doubt} It counts if the next check reads the same.")
     if isinstance(outcome, CheckFailed):

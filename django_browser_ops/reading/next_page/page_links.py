@@ -97,11 +97,10 @@ class Link:
         A pager that is hidden whole still counts: scripts that load on scrolling hide theirs.
         """
         pager = self.wrappers[-1].getparent()
-        is_hidden = not tree.is_visible(self.element) and pager is not None
         return (
             self.is_disabled
             or "inactive" in names_of(self.wrappers)
-            or (is_hidden and pager is not None and tree.is_visible(pager))
+            or (not tree.is_visible(self.element) and pager is not None and tree.is_visible(pager))
         )
 
     @property
