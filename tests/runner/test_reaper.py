@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from django.core.management import call_command
+from django.db import transaction
 from django.utils import timezone
 
 from django_browser_ops import Budget, reconcile, rerun
@@ -128,13 +129,16 @@ def test_the_hosts_slow_code_does_not_delay_fencing(fake, configure, monkeypatch
         entered.set()
         over.wait(60)
 
+    # In one transaction, or the running worker could lease the operation first.
+    lost_unseen = transaction.atomic(lost)
+
     def work(index):
         if index:
             return worker.run()
         try:
-            lost(fake.name)
+            lost_unseen(fake.name)
             assert entered.wait(30)
-            second = lost()
+            second = lost_unseen()
             return until(lambda: stored(second).outcome)
         finally:
             over.set()

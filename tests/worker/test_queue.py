@@ -78,7 +78,8 @@ def test_work_outlives_a_redis_that_stops_or_is_wiped(
     redis_server.start()
     page.until_asked_for()
     second = reserved(url=url)
-    assert str(second.pk) in queue.job_ids
+    # One message serves an actor. It is the first one's if that was sent as Redis came back.
+    assert {str(first.pk), str(second.pk)} & set(queue.job_ids)
     queue.connection.flushall()
     page.set()
     assert [reaches(each, "closed").outcome for each in (first, second)] == ["ok", "ok"]
