@@ -38,6 +38,8 @@ ADVICE = {
 }
 LIMIT_EFFECTS = {
     **{reason.value: f"at least one URL was skipped because {reason.label}" for reason in Skip},
+    "max_pages": "the site has further pages, which were skipped",
+    "max_depth": "the site has deeper pages, which were skipped",
     "max_links": "only the first of a page's links were followed",
     "max_skipped": "further skipped URLs are not on record",
     "sitemap_size": "only the first part of a sitemap was used",

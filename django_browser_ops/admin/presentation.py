@@ -47,7 +47,7 @@ def duration(seconds: float | None) -> str:
     for size, unit in ((86_400, "days"), (3_600, "h"), (60, "min")):
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
-    return f"{seconds:.1f} s"
+    return f"{seconds:.{1 if seconds < 10 else 0}f} s"
 
 
 def ago(moment: datetime) -> str:

@@ -3,7 +3,7 @@
 import atexit
 import os
 import threading
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.context_options import ContextOptions
@@ -41,14 +41,6 @@ class PlaywrightBackend(TabBackend[TabSession]):
     def close(self) -> None:
         """Close the process's browser. The next operation launches another."""
         event_loop.call(_pool().close())
-
-    def drop_tabs(self, *, crawl_id: UUID) -> None:
-        """Close the tabs that this process keeps for a crawl, without waiting for them to expire.
-
-        Args:
-            crawl_id: The crawl that has ended.
-        """
-        event_loop.call(_pool().drop_tabs(crawl_id))
 
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
         session = Session(id=uuid4().hex)

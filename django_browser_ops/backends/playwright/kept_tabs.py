@@ -78,10 +78,9 @@ class KeptTabs:
                 return self._remove(tab)
         return None
 
-    def drop(self, crawl_id: UUID | None = None) -> list[asyncio.Task[None]]:
-        """Start to close one crawl's tabs, or all."""
-        tabs = [tab for tab, (key, _) in self._tabs.items() if crawl_id in (None, key.crawl_id)]
-        return [self._drop(tab) for tab in tabs]
+    def drop_all(self) -> list[asyncio.Task[None]]:
+        """Start to close every tab."""
+        return [self._drop(tab) for tab in list(self._tabs)]
 
     def _drop(self, tab: Tab) -> asyncio.Task[None]:
         return spawn(self._close(self._remove(tab)))

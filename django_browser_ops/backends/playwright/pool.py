@@ -5,7 +5,6 @@ import contextlib
 import logging
 import math
 from collections import deque
-from uuid import UUID
 
 from playwright.async_api import Error
 
@@ -92,7 +91,7 @@ class WarmBrowser:
 
     async def _close(self) -> None:
         spares = (_discard(preparing) for _, preparing in self._spares)
-        await asyncio.gather(*spares, *self.kept.drop())
+        await asyncio.gather(*spares, *self.kept.drop_all())
         await self.chromium.close()
 
 
@@ -138,10 +137,6 @@ class Pool:
             await asyncio.shield(browser.closing)
             return True
         return closed
-
-    async def drop_tabs(self, crawl_id: UUID) -> None:
-        for browser in self._browsers:
-            browser.kept.drop(crawl_id)
 
     async def close(self) -> None:
         if self._launching:

@@ -73,15 +73,17 @@ def _perform(job: Crawl, concurrency: int, output: Output) -> None:
 
 def _report(job: Crawl, output: Output) -> None:
     counts = job.counts
-    done, to_do = job.progress
+    done = sum(counts[state] for state in FINAL)
     if job.state == CrawlState.RUNNING:
+        to_do = counts["waiting"] + counts["running"]
         raise CommandError(
             f"Interrupted with {done:,} pages done and {to_do:,} to do. The same command goes on.",
             returncode=Exit.INTERRUPTED,
         )
-    failed = job.pages_in(*FAILED).values_list("url", "reason")
-    for url, code in failed[:FAILURES_SHOWN]:
-        output.note(f"Failed with {code}: {url}")
+    for page in job.pages_in(*FAILED).select_related("operation")[:FAILURES_SHOWN]:
+        result = page.operation and page.operation.result
+        cause = f" ({result.error.message})" if result and result.error else ""
+        output.note(f"Failed with {page.reason}: {page.url}{cause}")
     for reason, count in job.count_reasons(PageState.SKIPPED).items():
         output.note(f"Skipped {count:,} because {Skip(reason).label}.")
     if job.limits:

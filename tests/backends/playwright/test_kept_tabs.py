@@ -13,8 +13,10 @@ from django_browser_ops import Budget, Context, SourcePolicy
 from django_browser_ops.backends import PlaywrightBackend
 from django_browser_ops.backends.http.auto import AutoBackend
 from django_browser_ops.backends.playwright import kept_tabs, tab
+from django_browser_ops.backends.playwright.backend import _pool
 from django_browser_ops.engine.execution import Execution
 from django_browser_ops.engine.records import Records
+from django_browser_ops.runtime import event_loop
 from django_browser_ops.runtime.leased_operation import leased_operation
 from django_browser_ops.values.request import Request
 from tests.support.browser_processes import NETWORK_SERVICE, kill_part
@@ -33,12 +35,17 @@ COUNTER = """<p id="count"></p><script>
 SCRIPT = "text/javascript"
 
 
+async def drop_kept_tabs():
+    for browser in _pool()._browsers:
+        browser.kept.drop_all()
+
+
 @pytest.fixture(autouse=True)
 def no_kept_tabs(monkeypatch, patient_with_extras):
     monkeypatch.setattr(kept_tabs, "IDLE_SECONDS", PATIENT_SECONDS)
     monkeypatch.setattr(tab, "CLEAR_SECONDS", PATIENT_SECONDS)
     yield
-    PlaywrightBackend().drop_tabs(crawl_id=CRAWL)
+    event_loop.call(drop_kept_tabs())
 
 
 @pytest.fixture
@@ -267,7 +274,7 @@ def test_a_tab_is_dropped_after_a_number_of_pages(counter, monkeypatch):
     assert [visit(counter).text for _ in range(3)] == ["Page 1", "Page 2", "Page 1"]
 
 
-def test_tabs_are_few_and_end_with_their_crawl_or_when_idle(own_browser, counter, monkeypatch):
+def test_tabs_are_few_and_end_when_idle(own_browser, counter, monkeypatch):
     def tabs():
         return len(own_browser.browser.contexts)
 
@@ -276,11 +283,9 @@ def test_tabs_are_few_and_end_with_their_crawl_or_when_idle(own_browser, counter
     for crawl_id in crawls:
         visit(counter, crawl_id=crawl_id)
     until(lambda: tabs() == 2)  # And no spare.
-    PlaywrightBackend().drop_tabs(crawl_id=crawls[1])
-    until(lambda: tabs() == 1)
     monkeypatch.setattr(kept_tabs, "IDLE_SECONDS", 0.1)
     assert visit(counter, crawl_id=crawls[2]).text == "Page 2"
-    until(lambda: tabs() == 0)
+    until(lambda: tabs() == 1)
 
 
 def test_a_kept_tab_does_not_put_off_recycling(own_browser, counter, configure):

@@ -57,7 +57,7 @@ def test_a_spreadsheets_urls_become_a_table_of_data(crawl, site, file_of, tmp_pa
     schema_file, out = file_of(json.dumps(schema), name="schema.json"), tmp_path / "out.csv"
     ending = crawl("--urls", table, "--schema", schema_file, "--out", out)
     assert ending.status == 1
-    assert f"Failed with HTTP_ERROR: {gone}" in ending.err
+    assert f"Failed with HTTP_ERROR: {gone} (The site answered with HTTP" in ending.err
     rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
     assert [(row["page_url"], row["page_status"], row["name"]) for row in rows] == [
         (tea, "ok", "'=1+1"),
