@@ -7,6 +7,7 @@ from django_browser_ops.runtime.context import Context
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.chunks import Chunk
+from django_browser_ops.values.login import Login
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.secrets import Secret
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
         cancel_watch,
         crawl,
         enqueue,
+        forget_login,
+        invoke,
         propose,
         reconcile,
         reject,
@@ -38,6 +41,7 @@ __all__ = [
     "Budget",
     "Chunk",
     "Context",
+    "Login",
     "Result",
     "Secret",
     "SourcePolicy",
@@ -52,6 +56,8 @@ __all__ = [
     "cancel_watch",
     "crawl",
     "enqueue",
+    "forget_login",
+    "invoke",
     "propose",
     "reconcile",
     "reject",

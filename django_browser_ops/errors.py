@@ -76,7 +76,7 @@ class UnsupportedContent(BrowserOpsError):
 
 
 class ElementNotFound(BrowserOpsError):
-    """Nothing on the page matches a selector that must match, such as ``only``."""
+    """Nothing on the page matches a selector that must match, such as ``only`` or a step's."""
 
     code = "ELEMENT_NOT_FOUND"
 
@@ -112,7 +112,10 @@ class Cancelled(BrowserOpsError):
 
 
 class ApprovalRequired(BrowserOpsError):
-    """The approval is missing, expired, rejected, revoked or used, or has no successful preview."""
+    """The approval is missing, expired, rejected, revoked or used, or has no successful preview.
+
+    It is also the error of a read whose step would submit a form by POST.
+    """
 
     code = "APPROVAL_REQUIRED"
 
@@ -121,6 +124,12 @@ class ApprovalStale(BrowserOpsError):
     """The page is no longer the one that was approved."""
 
     code = "APPROVAL_STALE"
+
+
+class LoginRequired(BrowserOpsError):
+    """Signing in failed or is paused, or the page does not show that the login is signed in."""
+
+    code = "LOGIN_REQUIRED"
 
 
 class FencedOut(SessionUnknown):

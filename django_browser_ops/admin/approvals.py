@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern
 
@@ -17,14 +18,17 @@ from django_browser_ops.api import proposals
 from django_browser_ops.models import Approval
 from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import SETTLED, Decision
+from django_browser_ops.values.parameters import parameter_names
 from django_browser_ops.values.target import Target
 
+USES_SHOWN = 50
 _OPERATIONS = ("preview", "operation")
+_IN_FORCE = Q(operation__outcome="") | Q(uses__isnull=False, expires_at__gt=Now())
 
 
 def _approve(approval: Approval, *, by: Any) -> Done:
-    proposals.approve(approval.pk, by=by)
-    return Done(text="Approved.")
+    is_standing = proposals.approve(approval.pk, by=by) is None
+    return Done(text="Approved. Nothing runs until it is invoked." if is_standing else "Approved.")
 
 
 def _reject(approval: Approval, *, by: Any) -> Done:
@@ -56,7 +60,7 @@ class ApprovalAdmin(RecordAdmin):
         # Approving is not a list action, because the list does not show the preview.
         _remedy("approve", _approve, OPEN & Q(preview__outcome="ok"), in_list=False),
         _remedy("reject", _reject, OPEN),
-        _remedy("revoke", _revoke, Q(state=Decision.APPROVED, operation__outcome="")),
+        _remedy("revoke", _revoke, Q(state=Decision.APPROVED) & _IN_FORCE),
     )
     list_display = ["address", "status", "outcome", "actor_id", "proposed", "decided_by"]
     list_filter = ["state"]
@@ -72,6 +76,8 @@ class ApprovalAdmin(RecordAdmin):
     def status(self, approval: Any) -> str:
         if count := approval.steps_before_revocation:
             return badge("warning", f"revoked after step {count}")
+        if approval.is_standing and approval.state == Decision.APPROVED and approval.is_expired:
+            return badge("expired")
         if approval.state != Decision.PENDING:
             return badge(approval.state)
         if not approval.is_open:
@@ -84,6 +90,8 @@ class ApprovalAdmin(RecordAdmin):
 
     @admin.display(description="outcome")
     def outcome(self, approval: Approval) -> str:
+        if approval.is_standing:
+            return badge("standing", f"{approval.uses_taken:,} of {approval.uses:,} uses taken")
         if (operation := approval.operation) is None:
             return badge("unknown", "record deleted") if approval.action_was_deleted else ""
         return outcome_badge(operation) or badge(operation.state)
@@ -95,7 +103,8 @@ class ApprovalAdmin(RecordAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
         approvals: QuerySet[Approval] = super().get_queryset(request)
         large = [f"{to}__{name}_json" for to in _OPERATIONS for name in ("request", "result")]
-        return approvals.select_related(*_OPERATIONS).defer(*large).annotate(is_open=OPEN)
+        approvals = approvals.annotate(is_open=OPEN, is_expired=Q(expires_at__lte=Now()))
+        return approvals.select_related(*_OPERATIONS).defer(*large)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         reviews = request.user.has_perm(proposals.PERMISSION)
@@ -106,13 +115,15 @@ class ApprovalAdmin(RecordAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Approval | None = None) -> bool:
         in_use = obj and obj.operation and obj.operation.state not in SETTLED
+        in_use = in_use or (obj and obj.invocations.exclude(operation__state__in=SETTLED).exists())
         return not in_use and super().has_delete_permission(request, obj)
 
     def get_urls(self) -> list[URLPattern]:
         picture = self.route(
             "<object_id>/screenshots/<slug:when>/", self.screenshot_view, "screenshot"
         )
-        return [picture, *super().get_urls()]
+        file = self.route("<object_id>/files/<slug:kind>/", self.file_view, "file")
+        return [picture, file, *super().get_urls()]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "Approvals"} | (extra_context or {}))
@@ -122,6 +133,14 @@ class ApprovalAdmin(RecordAdmin):
         if not (operation := {"before": approval.preview, "after": approval.operation}.get(when)):
             raise Http404("The approval has no such screenshot.")
         return serve_artifact(operation, "screenshot")
+
+    def file_view(self, request: HttpRequest, object_id: str, kind: str) -> HttpResponseBase:
+        approval = self.viewable(request, object_id)
+        if not (
+            operation := {"upload": approval.preview, "download": approval.operation}.get(kind)
+        ):
+            raise Http404("The approval has no such file.")
+        return serve_artifact(operation, kind, request.GET.get("name", ""))
 
     def page_context(self, request: HttpRequest, approval: Approval) -> dict[str, Any]:
         preview, operation = approval.preview, approval.operation
@@ -133,15 +152,37 @@ class ApprovalAdmin(RecordAdmin):
             "badges": [self.status(approval), self.outcome(approval)],
             "refreshes": not preview.outcome or (operation and not receipt),
             "preview": preview.result,
-            "has_picture": preview.artifacts.exists(),
-            "steps": step_rows(approval.actions, targets, receipt),
+            "has_picture": preview.artifacts.filter(kind="screenshot").exists(),
+            "asked": (asked := preview.request),
+            "steps": step_rows(asked.actions, targets, receipt, asked),
+            "parameters": parameter_names(asked.actions) if approval.is_standing else [],
+            "uploads": (asked.flow.files or {}).values(),
+            "downloads": operation and operation.artifacts.filter(kind="download"),
+            "uses": _uses(approval),
+            "earlier_uses": max(approval.uses_taken - USES_SHOWN, 0),
             "surroundings": list(dict.fromkeys(each.text for each in targets if each.text)),
             "totals": targets[0].totals if targets else "",
             "other_values": _other_values(targets),
             "receipt": receipt,
             "warnings": advised_warnings(receipt or preview.result),
-            "has_receipt_picture": operation and operation.artifacts.exists(),
+            "has_receipt_picture": operation
+            and operation.artifacts.filter(kind="screenshot").exists(),
         }
+
+
+def _uses(approval: Approval) -> list[dict[str, Any]]:
+    """Return a standing approval's latest uses, each with its parameters and its receipt."""
+    latest = approval.invocations.select_related("operation").order_by("-pk")[:USES_SHOWN]
+    return [
+        {
+            "number": each.number,
+            "operation": (operation := each.operation),
+            "params": operation.request.params or {},
+            "outcome": outcome_badge(operation) or badge(operation.state),
+            "receipt": operation.result,
+        }
+        for each in latest
+    ]
 
 
 def _other_values(targets: list[Target]) -> list[tuple[str, str]]:

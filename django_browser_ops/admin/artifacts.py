@@ -3,20 +3,24 @@
 from django.http import FileResponse, Http404
 
 from django_browser_ops.models import Operation
+from django_browser_ops.values.text import storable
 
 
-def serve_artifact(operation: Operation, kind: str) -> FileResponse:
+def serve_artifact(operation: Operation, kind: str, name: str = "") -> FileResponse:
     """Return an artifact's file, sandboxed as it is untrusted. The caller checks permissions."""
-    artifact = operation.artifacts.filter(kind=kind).first()
+    artifacts = operation.artifacts.filter(kind=kind)
+    artifact = (artifacts.filter(name=storable(name)) if name else artifacts).first()
     if artifact is None:
         raise Http404("The operation has no such artifact.")
     try:
         file = artifact.file.open()
-    except FileNotFoundError:
+        file.read(0)  # A remote storage asks for the file only now.
+    except Exception:  # Each storage raises exceptions of its own.
         raise Http404("The file is missing. Do workers and this server share a storage?") from None
     return FileResponse(
         file,
         as_attachment=not artifact.is_picture,
-        content_type=artifact.content_type,
+        filename=artifact.name,
+        content_type="application/octet-stream" if kind == "upload" else artifact.content_type,
         headers={"Content-Security-Policy": "sandbox", "X-Content-Type-Options": "nosniff"},
     )

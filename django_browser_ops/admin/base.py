@@ -32,6 +32,8 @@ class Done:
     show: Model | None = None
     is_warning: bool = False
     """Whether the operator must read it, even when it is one of many."""
+    is_gone: bool = False
+    """Whether the record was deleted, so that the list is shown next."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -137,6 +139,8 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             return self._ask(request, remedy, objects, form, page_of)
         fields = form.cleaned_data if remedy.question else {}
         done = self._perform(request, remedy, objects, fields)
+        if page_of and done and done[0].is_gone:
+            return HttpResponseRedirect(self.url_of("changelist"))
         if page_of and done and (shown := done[0].show):
             return HttpResponseRedirect(self.url_of("change", shown.pk))
         return None

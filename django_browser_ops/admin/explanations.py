@@ -23,7 +23,8 @@ ADVICE = {
     "or refuses robots, and after 404 the URL is wrong.",
     "BLOCKED": "The site does not want robots, and its challenge is not evaded. Ask the site for "
     "access, or use its API.",
-    "UNSUPPORTED_CONTENT": "Pages, text and PDFs can be read. Fetch other files some other way.",
+    "UNSUPPORTED_CONTENT": "Pages, text and PDFs can be read. To keep another file, ask for "
+    'capture=["download"].',
     "ELEMENT_NOT_FOUND": "Try the URL with “Keep the HTML” to see what the page has. Then "
     "correct the selector, or add wait_for if the element comes late.",
     "SCHEMA_MISMATCH": "Try the URL with a screenshot to see what the page shows. Then give the "
@@ -33,7 +34,10 @@ ADVICE = {
     "SESSION_UNKNOWN": "The site may or may not have been visited. A read can be run again. "
     "After an action, look on the site itself before anyone proposes it anew.",
     "CANCELLED": "Run it again if it is still wanted.",
-    "APPROVAL_REQUIRED": "The approval was revoked or ran out. The actions must be proposed anew.",
+    "APPROVAL_REQUIRED": "Nobody has approved this, or the approval was revoked or ran out. The "
+    "actions must be proposed.",
+    "LOGIN_REQUIRED": "Check the login's steps, secrets and signed_in in the context factory. "
+    "After a failed sign-in it is paused: forget it under Logins to try again at once.",
     "APPROVAL_STALE": "The page is no longer what was approved. The actions must be proposed anew.",
 }
 LIMIT_EFFECTS = {
@@ -54,10 +58,13 @@ WARNING_ADVICE = {
     "BOT_CHALLENGE": ADVICE["BLOCKED"],
     "SITE_COMPLAINED": "The site may have refused the action. Look on the site itself before "
     "anyone proposes it anew.",
-    "DOWNLOAD_DROPPED": "If the file is needed, fetch it some other way.",
+    "DOWNLOAD_DROPPED": 'If the file is needed, ask for capture=["download"].',
     "WRITE_FAILED": "Look on the site: the action may lack that request's effect.",
+    "WRITE_BLOCKED": "If the page lacks something, and that request only reads, allow it with the "
+    "policy's read_posts. To change something on the site, propose the steps.",
+    "NO_EFFECT": "Check the step's selector, unless this page really has nothing more to show.",
     "FILE_NOT_STORED": "Free some disk space, or repair the storage.",
-    "CAPTURE_INCOMPLETE": "If a missing response is needed, scroll less, or read its URL itself.",
+    "CAPTURE_INCOMPLETE": "If what the message names is needed, read its URL itself.",
 }
 
 

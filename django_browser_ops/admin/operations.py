@@ -28,7 +28,7 @@ from django_browser_ops.admin.forms import TryForm
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
 from django_browser_ops.admin.starting import Start, StartingAdmin
 from django_browser_ops.admin.steps import step_rows
-from django_browser_ops.models import Approval, Operation
+from django_browser_ops.models import Approval, Invocation, Operation
 from django_browser_ops.models.states import SETTLED, State
 from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
 
@@ -130,7 +130,7 @@ class OperationAdmin(StartingAdmin):
         options = {
             name: value
             for name, value in asked.items()
-            if value and name not in ("kind", "url", "actions")
+            if value and name not in ("kind", "url", "actions", "steps")
         }
         badges = dict.fromkeys([self.state_badge(operation), self.outcome_badge(operation)])
         return {
@@ -155,11 +155,15 @@ class OperationAdmin(StartingAdmin):
 
     def _action_context(self, request: HttpRequest, operation: Operation) -> dict[str, Any]:
         if not (actions := operation.request.actions):
-            return {}
-        approval = Approval.objects.filter(Q(preview=operation) | Q(operation=operation)).first()
+            return {"steps": step_rows(operation.request.steps, [], None, operation.request)}
+        invoked = Invocation.objects.filter(operation=operation).values_list("approval", flat=True)
+        its = Q(preview=operation) | Q(operation=operation) | Q(pk=invoked.first())
+        approval = Approval.objects.filter(its).first()
         receipt = operation.result if operation.kind == "act" else None
         return {
-            "steps": step_rows(actions, approval.targets if approval else [], receipt),
+            "steps": step_rows(
+                actions, approval.targets if approval else [], receipt, operation.request
+            ),
             "approval": approval if self.may_view(request, Approval, approval) else None,
         }
 
@@ -178,4 +182,4 @@ class OperationAdmin(StartingAdmin):
         return self.render(request, "operation/overview", context)
 
     def artifact_view(self, request: HttpRequest, object_id: str, kind: str) -> HttpResponseBase:
-        return serve_artifact(self.viewable(request, object_id), kind)
+        return serve_artifact(self.viewable(request, object_id), kind, request.GET.get("name", ""))

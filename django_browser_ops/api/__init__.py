@@ -1,6 +1,7 @@
 """The public calls. Programs import them from ``django_browser_ops``."""
 
 from django_browser_ops.api.crawls import acrawl, cancel_crawl, crawl
+from django_browser_ops.api.logins import forget_login
 from django_browser_ops.api.operations import (
     acancel,
     aenqueue,
@@ -11,7 +12,7 @@ from django_browser_ops.api.operations import (
     rerun,
     run,
 )
-from django_browser_ops.api.proposals import approve, propose, reject, revoke
+from django_browser_ops.api.proposals import approve, invoke, propose, reject, revoke
 from django_browser_ops.api.watches import awatch, cancel_watch, watch
 
 __all__ = [
@@ -26,6 +27,8 @@ __all__ = [
     "cancel_watch",
     "crawl",
     "enqueue",
+    "forget_login",
+    "invoke",
     "propose",
     "reconcile",
     "reject",

@@ -4,7 +4,7 @@ Those that may use a backend import it late, so that a process that only enqueue
 engine and the readers.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 from typing import Any, Required, TypedDict, Unpack
@@ -27,6 +27,7 @@ from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.notifications import notify
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.dispatch import dispatch_on_commit
+from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.result import Result
@@ -52,6 +53,8 @@ class SharedArguments(TypedDict, total=False):
     capture: Iterable[str]
     scroll: int
     render: str
+    steps: Sequence[Action | Mapping[str, Any]] | None
+    login: str | None
 
 
 class Arguments(SharedArguments, total=False):
@@ -91,10 +94,14 @@ def enqueue(**arguments: Unpack[Arguments]) -> Operation:
             the result is the error ``ELEMENT_NOT_FOUND``.
         without: A CSS selector, or a list of up to 50: leave out what they match.
         capture: Files to keep as artifacts: a list of ``"screenshot"``, ``"pdf"``, ``"image"``,
-            ``"html"`` (the page as drawn) and ``"responses"`` (the JSON that the page fetched).
+            ``"html"`` (the page as drawn), ``"responses"`` (the JSON that the page fetched) and
+            ``"download"`` (the files that the URL or a step gives).
         scroll: How many screens to scroll before reading, for lists that load lazily.
         render: ``"browser"`` (the default); ``"never"``, to read the plain HTML with no scripts or
             style sheets; or ``"auto"``, to use a browser only if the HTML seems to need one.
+        steps: ``Action`` values to carry out before ``wait_for``, ``scroll`` and reading, such as a
+            click on a tab. They need no approval, because the page can then send no write.
+        login: The name of a login in ``Context.logins``, to read the page signed in.
 
     Raises:
         InvalidInput: An argument is wrong. What goes wrong in the browser is in ``result.error``.

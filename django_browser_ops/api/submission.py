@@ -1,5 +1,6 @@
 """The one way to submit work. The public calls, the admin, the commands and the tools use it."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django_browser_ops.lifecycle import approvals
@@ -7,6 +8,7 @@ from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.dispatch import dispatch_on_commit
 from django_browser_ops.values.arguments import parse_max_age
+from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.request import Request
 
 
@@ -18,6 +20,7 @@ def submit(
     idempotency_key: str | None = None,
     max_age: float | timedelta | None = None,
     rerun_of: Operation | None = None,
+    files: Iterable[CapturedFile] = (),
     inline: bool = False,
 ) -> Operation:
     """Reserve an operation, unless one has this actor's key or a result within ``max_age``.
@@ -31,11 +34,12 @@ def submit(
         idempotency_key: A name by which a repeated call finds the same operation.
         max_age: How old an ``ok`` result of the same request may be, to be used again.
         rerun_of: The operation that this one repeats.
+        files: What a proposal uploads.
         inline: The caller will pass it to ``perform_inline``, so no worker is told of it.
     """
     if request.kind == "preview":
         operation = approvals.propose(
-            request, actor_id=actor_id, run_id=run_id, key=idempotency_key
+            request, actor_id=actor_id, run_id=run_id, key=idempotency_key, files=files
         )
     else:
         operation = reserve(

@@ -79,8 +79,8 @@ class Verdict:
 
 def judge(endings: Iterable[Ending], *, method: str) -> Verdict:
     """Return the verdict on an action with this ``Action.method``, given its endings in order."""
-    # A click or a key may send an order to another site. Typing sends at most telemetry.
-    may_submit = method in ("click", "press")
+    # A click, a key or a file may send an order to another site. Typing sends at most telemetry.
+    may_submit = method in ("click", "press", "upload")
     endings = list(endings)
     accepted = any(map(is_accepted, endings))
     doubt, rejections = "", {}

@@ -13,7 +13,7 @@ from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.files import FetchedResponse
+from django_browser_ops.values.files import Download, FetchedResponse
 from django_browser_ops.values.selectors import BOUNDARY
 from django_browser_ops.values.urls import parse_url
 
@@ -40,6 +40,11 @@ class Capabilities:
             Without this, ``render="auto"`` always uses the browser.
         proxy: Whether every connection goes through ``Context.proxy``.
         headers: Whether ``Context.headers`` are sent, each to its own origin alone.
+        block_writes: Whether ``block_writes`` can keep a page from writing, for a read's ``steps``.
+        upload: Whether ``act`` can carry out an ``upload``, from ``operation.uploads``.
+        capture_downloads: Whether ``capture_downloads`` can give the files that were downloaded.
+        keep_logins: Whether ``storage_state`` can give a session's cookies and local storage, and
+            ``Context.storage_state`` is honoured.
     """
 
     enforces_egress: bool = False
@@ -55,6 +60,10 @@ class Capabilities:
     show: bool = False
     proxy: bool = False
     headers: bool = False
+    block_writes: bool = False
+    upload: bool = False
+    capture_downloads: bool = False
+    keep_logins: bool = False
 
     def ignored_options(self, context: Context) -> list[str]:
         """Return the names of the context's options that the backend would not honour."""
@@ -75,6 +84,7 @@ class Session:
             ``"the browser did not send the form."``. The engine then stops with ``INVALID_INPUT``.
         rendered: Whether a browser draws the page.
         retry_after: The page's ``Retry-After`` header, for which a crawl pauses the host.
+        is_page: Whether the URL gave HTML, and not a file, which cannot show a login's marker.
     """
 
     id: str
@@ -83,6 +93,7 @@ class Session:
     step_failure: str = ""
     rendered: bool = True
     retry_after: str = ""
+    is_page: bool = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -168,6 +179,27 @@ class Backend(ABC):
             url: The page to open. The policy allows it, but each redirect must be checked too.
             operation: The running operation, with its request, context, budget and switch.
         """
+
+    def finish_loading(self, *, session: Session, operation: LeasedOperation) -> Session:
+        """Wait for the request's ``wait_for``, and scroll.
+
+        This is called only if the request ``defers_waiting``, in which case ``navigate`` should
+        have done neither.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        return session
+
+    def refresh(self, *, session: Session, operation: LeasedOperation) -> Session:
+        """Return the session as it is now, and make the next ``read`` take a new snapshot.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        return session
 
     def show(self, *, session: Session, page: FetchedPage, operation: LeasedOperation) -> Session:
         """Open a page as ``navigate`` does, but take its first answer from ``page``, not the site.
@@ -297,6 +329,35 @@ class Backend(ABC):
             operation: The running operation, with its request, context, budget and switch.
         """
         raise ProviderError(f"{type(self).__name__} cannot capture responses.")
+
+    def capture_downloads(self, *, session: Session, operation: LeasedOperation) -> list[Download]:
+        """Return the files that the URL and the steps have given, once they are whole.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation. The files may not exceed its ``max_downloaded_bytes``.
+        """
+        raise ProviderError(f"{type(self).__name__} cannot capture downloads.")
+
+    def storage_state(self, *, session: Session, operation: LeasedOperation) -> Mapping[str, Any]:
+        """Return the session's cookies and local storage, in Playwright's format.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        raise ProviderError(f"{type(self).__name__} cannot keep logins.")
+
+    def block_writes(self, *, session: Session, operation: LeasedOperation) -> None:
+        """From now on, send only what the policy's ``only_reads`` allows, and no socket message.
+
+        ``act`` must then raise ``ApprovalRequired`` for a step that would submit a form by POST.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        raise ProviderError(f"{type(self).__name__} cannot block writes.")
 
     def locate(
         self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation

@@ -104,6 +104,11 @@ class ContentType:
         is_vague = self.media_type and _VAGUE_TYPE.fullmatch(self.media_type)
         return self.is_attachment or bool(is_vague) or self.format is Format.OTHER
 
+    @property
+    def is_file(self) -> bool:
+        """Whether ``capture=["download"]`` keeps the body: whatever is not a page."""
+        return self.is_download or self.format is not Format.PAGE
+
     def sniff(self, start: bytes) -> Format:
         """Return the format of a body that starts so. Servers mislabel files of all kinds."""
         start, claimed = start[:SNIFF_BYTES], self.format

@@ -16,15 +16,16 @@ from django_browser_ops.backends.base import (
     Session,
     UnsettledOperation,
 )
+from django_browser_ops.backends.content_types import file_name_in
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
-from django_browser_ops.errors import InvalidInput, NavigationFailed
+from django_browser_ops.errors import ApprovalRequired, InvalidInput, NavigationFailed
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.files import FetchedResponse
+from django_browser_ops.values.files import Download, FetchedResponse
 from django_browser_ops.values.urls import parse_url
 
 MAX_REDIRECTS = 20
@@ -40,7 +41,7 @@ class FakePage:
         status: The HTTP status.
         final_url: The URL to report instead of the real one, as when a script rewrites the address.
             It is not opened, and only the engine checks it against the policy.
-        files: What ``capture`` returns, by kind.
+        files: What ``capture`` returns, by kind. The ``"download"`` is named after the URL.
         redirect: An absolute URL that is opened instead, if the policy allows it.
         delay: The seconds until the page answers.
         responses: The JSON values that the page is said to have fetched, by URL.
@@ -85,6 +86,10 @@ class FakeBackend(Backend):
         capture_responses=True,
         reconcile=True,
         renders=False,
+        block_writes=True,
+        upload=True,
+        capture_downloads=True,
+        keep_logins=True,
     )
 
     def __init__(
@@ -162,7 +167,11 @@ class FakeBackend(Backend):
         operation.switch.check()
         self.actions.append(action)
         self._called("act")
-        if not self.web or not (post := self._tabs[session.id].use(session, action)):
+        post = self._tabs[session.id].use(session, action)
+        policy = operation.context.source_policy
+        if post and operation.request.steps and not policy.only_reads("POST", post[0]):
+            raise ApprovalRequired(f"A step would submit a form, by POST {post[0]}.")
+        if not (self.web and post):
             return session
         # An answer's status is not judged: it reaches the engine as the test scripted it.
         endings: list[Ending] = []
@@ -190,6 +199,19 @@ class FakeBackend(Backend):
         self._called("capture_responses")
         bodies = self._shown(session).responses.items()
         return [FetchedResponse(url=url, body=json.dumps(body).encode()) for url, body in bodies]
+
+    def capture_downloads(self, *, session: Session, operation: LeasedOperation) -> list[Download]:
+        self._called("capture_downloads")
+        content = self._shown(session).files.get("download")
+        return (
+            [] if content is None else [Download(name=file_name_in(session.url), content=content)]
+        )
+
+    def storage_state(self, *, session: Session, operation: LeasedOperation) -> Mapping[str, Any]:
+        return operation.context.storage_state or {"cookies": [], "origins": []}
+
+    def block_writes(self, *, session: Session, operation: LeasedOperation) -> None:
+        self._called("block_writes")
 
     def end_session(self, *, session: Session, operation: LeasedOperation) -> bool:
         self._closures[operation.id] = "cleanup_pending"

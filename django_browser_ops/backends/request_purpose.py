@@ -12,6 +12,7 @@ Purpose = Literal["work", "telemetry", "unclear"]
 _WORK_WORD = re.compile(
     r"\b(book(ing)?|buy|charge|checkout|order|pay(ment)?|purchase|transaction|transfer)s?\b"
 )
+_DRAFT_WORD = re.compile(r"\b(auto-?save|draft)/?$")
 _TELEMETRY_ENDING = re.compile(
     r"\b(analytics|beacon|collect|metrics|pixel|rum|telemetry|track(er|ing)?)(/events?)?(\.\w+)?/?$"
     r"|^/api/\d+/envelope/$"  # Sentry's protocol, which many error reporters speak.
@@ -24,16 +25,22 @@ def purpose_of(url: str, *, mode: str, own: bool) -> Purpose:
 
     The host's name says nothing if it is the page's ``own`` site, which may sell analytics.
     """
-    parsed = URL(url)
-    path = parsed.pathname.lower().replace("_", "-")
-    says_work = _WORK_WORD.search(path)
-    says_telemetry = _TELEMETRY_ENDING.search(path) or (
-        not own and _TELEMETRY_HOST.search(parsed.hostname)
+    says_telemetry = _TELEMETRY_ENDING.search(_path_of(url)) or (
+        not own and _TELEMETRY_HOST.search(URL(url).hostname)
     )
-    if says_telemetry and not says_work and mode != "navigate":
+    if says_telemetry and not says_work(url) and mode != "navigate":
         return "telemetry"
     # A page that cares for the answer does not ask for one that it cannot read.
-    return "unclear" if mode == "no-cors" and not says_work else "work"
+    return "unclear" if mode == "no-cors" and not says_work(url) else "work"
+
+
+def says_work(url: str) -> bool:
+    """Return whether a URL's path names an order, a payment or the like, and not its draft."""
+    return bool(_WORK_WORD.search(path := _path_of(url))) and not _DRAFT_WORD.search(path)
+
+
+def _path_of(url: str) -> str:
+    return URL(url).pathname.lower().replace("_", "-")
 
 
 def site_of(url: str) -> str:

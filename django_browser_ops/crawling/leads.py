@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.models.crawl_states import Skip
 
 
 @dataclass(slots=True, kw_only=True)
@@ -11,6 +12,7 @@ class Leads:
 
     Attributes:
         pages: The page's links, its next page, or the pages of a sitemap.
+        sign_outs: The links that it leaves alone, because they would end the login's session.
         sitemaps: The entries of an index of sitemaps.
         limit: The name of the limit that cut those lists short, or empty.
         fingerprint: A digest of the page's path and text, if it has a query.
@@ -19,10 +21,11 @@ class Leads:
         retry_after: The answer's ``Retry-After`` header.
         sample: The shape of a page that was read both ways, and whether the readings were alike.
         was_postponed: Whether the host's turn had passed, so that nothing was sent.
-        was_disallowed: Whether it was redirected to a URL that robots.txt disallows.
+        refusal: Why it was not followed to the URL that it was redirected to, if it was not.
     """
 
     pages: list[PageUrl] = field(default_factory=list)
+    sign_outs: list[PageUrl] = field(default_factory=list)
     sitemaps: list[PageUrl] = field(default_factory=list)
     limit: str = ""
     fingerprint: str = ""
@@ -31,4 +34,4 @@ class Leads:
     retry_after: str = ""
     sample: tuple[str, bool] | None = None
     was_postponed: bool = False
-    was_disallowed: bool = False
+    refusal: Skip | None = None

@@ -1,6 +1,7 @@
 """What a crawl does with the result of one of its pages: keep it and follow it, or try again."""
 
 from datetime import timedelta
+from functools import partial
 
 from django_browser_ops.crawling import pace, robots, scope
 from django_browser_ops.crawling.frontier import Frontier
@@ -78,7 +79,7 @@ def _settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Lea
     if page.is_start:
         page.scope = scope.scope_after_redirect(asked, final, frontier.plan)
         ask_for_sitemaps(frontier, page, final)
-    reason = Skip.ROBOTS if leads.was_disallowed else None
+    reason = leads.refusal
     if not reason and final.key() != page.key and (result.http_status or 0) < 400:
         reason = _judge_redirect(frontier, page, final)
     if reason:
@@ -87,7 +88,9 @@ def _settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Lea
     copies = frontier.crawl.pages.filter(fingerprint=leads.fingerprint)
     refusal = Skip.REPEATED_PAGE if leads.fingerprint and copies.exists() else None
     _end(frontier, page, result, leads)
-    frontier.add_found(leads.pages, within=page.scope, depth=page.depth + 1, refusal=refusal)
+    found = partial(frontier.add_found, within=page.scope, depth=page.depth + 1)
+    found(leads.sign_outs, refusal=Skip.SIGNS_OUT)
+    found(leads.pages, refusal=refusal)
 
 
 def _judge_redirect(frontier: Frontier, page: CrawlPage, final: PageUrl) -> Skip | None:

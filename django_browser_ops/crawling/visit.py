@@ -22,9 +22,10 @@ from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import short_transaction
 from django_browser_ops.errors import Cancelled, NavigationFailed, NotAuthorized
 from django_browser_ops.models import Crawl, CrawlPage, Operation
-from django_browser_ops.models.crawl_states import CrawlState, PageState, Robots, Role
+from django_browser_ops.models.crawl_states import CrawlState, PageState, Robots, Role, Skip
 from django_browser_ops.reading.links import all_links
 from django_browser_ops.reading.next_page import next_page
+from django_browser_ops.reading.sign_in import sign_out_links, signs_out
 from django_browser_ops.reading.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -77,6 +78,8 @@ class PageVisit:
                     retryable=False,
                 )
             operation.page_checks.append(self._check_redirect)
+        if operation.request.login:
+            operation.page_checks.append(self._check_sign_out)
         if self._page.crawl.state != CrawlState.RUNNING:
             raise Cancelled("The crawl was cancelled.")
         if (seconds := self._seconds_to_turn()) is None:
@@ -95,7 +98,9 @@ class PageVisit:
             found = all_links(page)
         else:
             found = list(filter(None, [next_page(page)]))
-        self._leads.pages = self._urls(found[:MAX_LINKS])
+        exits = self._sign_outs(page, found) if self._operation.request.login else {}
+        self._leads.sign_outs = self._urls(exits)
+        self._leads.pages = self._urls(url for url in found[:MAX_LINKS] if url not in exits)
         self._leads.limit = "max_links" if len(found) > MAX_LINKS else ""
         if (url := PageUrl.of(session.url)).query:
             self._leads.fingerprint = short_digest(f"{url.plain_path} {page.text(page.root)}")
@@ -142,8 +147,18 @@ class PageVisit:
         if url.startswith(f"{self._site.origin}/") and robots.reason_to_skip(
             self._site, url, self._plan
         ):
-            self._leads.was_disallowed = True
+            self._leads.refusal = Skip.ROBOTS
             raise NotAuthorized("The page redirects to a URL that robots.txt disallows.")
+
+    def _sign_outs(self, page: Snapshot, links: list[str]) -> dict[str, None]:
+        labelled = set(sign_out_links(page))
+        return dict.fromkeys(url for url in links if url in labelled or signs_out(url))
+
+    def _check_sign_out(self, url: str) -> None:
+        """Refuse what no link's text has warned of: a sitemap's entry, or a redirect."""
+        if signs_out(url):
+            self._leads.refusal = Skip.SIGNS_OUT
+            raise NotAuthorized("The page would end the login's session.")
 
     def _note_sample(self, sample: tuple[str, bool]) -> None:
         self._leads.sample = sample

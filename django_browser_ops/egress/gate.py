@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import re
 from asyncio import StreamReader, StreamWriter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from django_browser_ops.egress import socks
@@ -20,6 +22,8 @@ from django_browser_ops.values.urls import Endpoint
 
 MAX_CONNECTIONS = 256
 _CHUNK_BYTES = 65_536
+_REQUEST_LINE = re.compile(rb"[A-Za-z-]+ /")
+_OFFERS_HTTP_2 = b"\x02h2\x08http/1.1"
 
 
 @dataclass(slots=True)
@@ -28,6 +32,8 @@ class _Relay:
 
     line: Line
     moved_at: float = field(default_factory=clock)
+    is_http: bool | None = None
+    """Whether it carries HTTP requests, and not a WebSocket or the like. Its first bytes tell."""
 
 
 class Gate:
@@ -40,6 +46,8 @@ class Gate:
         self._closed = False
         self.resends = ResendGuard()
         self.failures: dict[Endpoint, BrowserOpsError] = {}
+        self.on_channel: Callable[[Endpoint], None] | None = None
+        """Once this is set, only HTTP goes out. It is told of each new channel that is refused."""
         self._opened = False
         self._connections: dict[asyncio.Task[None], _Relay | None] = {}
 
@@ -143,6 +151,15 @@ class Gate:
                 for pump in pumps:
                     pump.cancel()
 
+    def _may_leave(self, chunk: bytes, relay: _Relay) -> bool:
+        """Return whether to pass the browser's bytes on. An open channel may still listen."""
+        if relay.is_http is None:
+            relay.is_http = _begins_http(chunk)
+            if self.on_channel and not relay.is_http:
+                self.on_channel(relay.line.endpoint)
+                raise ConnectionAbortedError
+        return relay.is_http or not self.on_channel
+
     async def _pump(
         self, source: StreamReader, sink: StreamWriter, relay: _Relay, *, outward: bool
     ) -> None:
@@ -154,6 +171,8 @@ class Gate:
             while chunk := await source.read(_CHUNK_BYTES):
                 relay.moved_at = clock()
                 self.connector.count(len(chunk))
+                if outward and not self._may_leave(chunk, relay):
+                    continue
                 if outward:
                     await self.resends.clearance(line.endpoint)
                     line.sent(chunk)
@@ -171,3 +190,10 @@ class Gate:
             self.connector.switch.trip(
                 SessionUnknown(f"{line.endpoint} hung up without an answer.")
             )
+
+
+def _begins_http(chunk: bytes) -> bool:
+    if _REQUEST_LINE.match(chunk):
+        return b"\r\nupgrade: websocket" not in chunk.partition(b"\r\n\r\n")[0].lower()
+    # In its TLS greeting, Chromium offers HTTP/2 for requests, and not for WebSockets or WebRTC.
+    return _OFFERS_HTTP_2 in chunk

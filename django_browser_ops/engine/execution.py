@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -10,11 +11,13 @@ from django_browser_ops.backends import Backend, Session
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds import HANDLERS, Findings
 from django_browser_ops.engine.records import Records
+from django_browser_ops.engine.sessions import Sessions
+from django_browser_ops.engine.signing_in import SignedInPage
 from django_browser_ops.errors import (
     BrowserOpsError,
     FencedOut,
+    LoginRequired,
     ProviderError,
-    SessionUnknown,
     UnsupportedSecurityCapability,
 )
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -25,46 +28,67 @@ logger = logging.getLogger(__name__)
 
 MAX_REFUSED_HOSTS = 100
 
-_CAPTURE_ABILITIES = {"html": "capture_html", "responses": "capture_responses"}
+_CAPTURE_ABILITIES = {
+    "html": "capture_html",
+    "responses": "capture_responses",
+    "download": "capture_downloads",
+}
 
 
 class Execution:
-    """One operation's run through a backend. What it does on the page is its handler's job."""
+    """One operation's run through a backend. What it does on the page is its handler's job.
 
-    def __init__(self, operation: LeasedOperation, backend: Backend, records: Records) -> None:
-        self.closed = True
-        """Whether it is certain that no session is open. It is right also when ``run`` raises."""
+    Args:
+        operation: What to do.
+        backend: The backend that opens its page.
+        records: Where its progress is stored.
+        browser: Returns the backend that signs in, if that is another one.
+    """
+
+    def __init__(
+        self,
+        operation: LeasedOperation,
+        backend: Backend,
+        records: Records,
+        *,
+        browser: Callable[[], Backend] | None = None,
+    ) -> None:
         self._operation = operation
         self._backend = backend
-        self._lease = records.lease
+        self._browser = browser or (lambda: backend)
+        self._records = records
+        self._sessions = Sessions(records.lease, self._log)
         self._visit = records.visit
+        self._has_had_turn = False
         self._handler = HANDLERS[operation.request.kind](operation, records)
         self._redactor = operation.redactor
         self._redactor.add([*backend.secrets, *operation.context.values_to_scrub()])
 
+    @property
+    def closed(self) -> bool:
+        """Whether it is certain that no session is open. It is right also when ``run`` raises."""
+        return self._sessions.closed
+
     def run(self) -> None:
         """Store exactly one result, or raise ``FencedOut``. Either way, end the session."""
-        try:
-            self._check()
-            session = self._start()
-        except Exception as error:
-            self._lease.store(self._failure(self._typed(error)), refused=[])
-            return
         status = None
         try:
-            session_id = self._redactor.text(session.current.id)
-            self._lease.session_started(backend=self._backend.name, session_id=session_id)
-            findings = self._survey(session, self._work(session))
+            findings = self._work()
+            if (session := self._sessions.open) is None:
+                assert findings.error
+                self._records.lease.store(self._failure(findings.error), refused=[])
+                return
+            findings = self._survey(session, findings)
             if findings.error and session.current.url:
                 # The first error is the one to report, whatever becomes of the captures.
                 with contextlib.suppress(Exception):
                     self._handler.capture_after_failure(session)
             result = self._result(findings, session.current)
-            refused = self._backend.refused(session=session.current)[:MAX_REFUSED_HOSTS]
-            self._lease.store(result, refused=self._redactor.data(refused))
+            refused = session.backend.refused(session=session.current)[:MAX_REFUSED_HOSTS]
+            self._records.lease.store(result, refused=self._redactor.data(refused))
             status = result.status
         finally:
-            self._end(session.current, status)
+            self._sessions.end(status)
 
     def _check(self) -> None:
         operation, capabilities = self._operation, self._backend.capabilities
@@ -80,7 +104,12 @@ class Execution:
         request = operation.request
         kinds = set(request.capture) - ({"image"} if capabilities.capture_image else set())
         captures = (_CAPTURE_ABILITIES.get(kind, "capture") for kind in sorted(kinds))
-        for ability in (*self._handler.needs, *captures):
+        optional = {
+            "block_writes": request.steps,
+            "upload": request.flow.files,
+            "keep_logins": request.login,
+        }
+        for ability in (*self._handler.needs, *captures, *filter(optional.get, optional)):
             if not getattr(capabilities, ability):
                 raise ProviderError(f"{name} cannot {ability.replace('_', ' ')}.")
         self._handler.check()
@@ -88,32 +117,40 @@ class Execution:
         operation.context.source_policy.check_page(request.url)
         operation.switch.check()
 
-    def _start(self) -> BudgetedSession:
-        operation = self._operation
-        self.closed = False
+    def _work(self) -> Findings:
+        login = None
         try:
-            session = self._backend.start(context=operation.context, operation=operation)
-        except BrowserOpsError as error:
-            self.closed = not isinstance(error, SessionUnknown)
-            raise
-        return BudgetedSession(self._backend, session, operation, self._lease)
-
-    def _work(self, session: BudgetedSession) -> Findings:
-        try:
-            if self._visit:
-                self._visit.take_turn(self._operation)
-            self._handler.open(session)
+            self._check()
+            if store := self._records.login:
+                login = SignedInPage(self._operation, store, self._sessions, self._browser)
+                login.open(self._backend, self._open)
+            else:
+                self._open(self._sessions.start(self._backend, self._operation))
         except Exception as error:
             return Findings(error=self._typed(error))
+        session = self._sessions.open
+        assert session
         try:
-            return self._handler.run(session)
+            findings = self._handler.run(session)
         except Exception as error:
-            return self._handler.after_failure(session, self._typed(error))
+            findings = self._handler.after_failure(session, self._typed(error))
+        if login:
+            # What was read or done counts, even if the next operation has to sign in again.
+            with contextlib.suppress(Exception):
+                login.keep_renewals()
+        return findings
+
+    def _open(self, session: BudgetedSession) -> None:
+        if self._visit and not self._has_had_turn:
+            self._visit.take_turn(self._operation)
+            self._has_had_turn = True
+        self._handler.open(session)
 
     def _survey(self, session: BudgetedSession, findings: Findings) -> Findings:
         """Let the crawl see the page. One that lacks the data may still link to pages with it."""
         try:
-            if self._visit and session.current.url:
+            is_signed_out = isinstance(findings.error, LoginRequired)
+            if self._visit and session.current.url and not is_signed_out:
                 self._visit.survey(session.current, session.read)
         except Exception as error:
             return findings if findings.error else Findings(error=self._typed(error))
@@ -137,14 +174,6 @@ class Execution:
             rendered=session.rendered and bool(session.url),
             captured_at=datetime.now(UTC),
         )
-
-    def _end(self, session: Session, status: Status | None) -> None:
-        operation = replace(self._operation, status=status)
-        try:
-            confirmed = self._backend.end_session(session=session, operation=operation)
-            self.closed = confirmed is True
-        except Exception as error:
-            self._log(error)
 
     def _failure(self, error: BrowserOpsError) -> Result:
         error.message = self._redactor.text(error.message)

@@ -1,8 +1,10 @@
 """The interfaces through which the engine stores its progress without importing the models."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Protocol
+from uuid import UUID
 
 from django_browser_ops.backends import Session
 from django_browser_ops.backends.http.samples import Sampler
@@ -29,9 +31,43 @@ class ActionLog(Protocol):
 
     def approved_targets(self) -> list[Target]: ...
 
+    def approved_files(self) -> dict[str, CapturedFile]: ...
+
     def record_dispatch(self, step: int) -> None: ...
 
     def confirm(self, step: int) -> None: ...
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class KeptSession:
+    """A login's cookies and local storage, and the sign-in that they come from."""
+
+    state: Mapping[str, Any] = field(repr=False)
+    version: UUID
+    since: datetime
+
+
+class LoginStore(Protocol):
+    """Where the session of an operation's login is kept."""
+
+    def kept(self) -> KeptSession | None: ...
+
+    def begin_sign_in(self, lapsed: KeptSession | None) -> KeptSession | bool:
+        """Return a session newer than the lapsed one, or else whether this operation may sign in.
+
+        If it may, it must call one of the next three. A paused login raises ``LoginRequired``.
+        """
+
+    def signed_in(self, state: Mapping[str, Any]) -> KeptSession: ...
+
+    def failed(self, message: str) -> None:
+        """Pause the login."""
+
+    def gave_up(self) -> None:
+        """Let another operation try, since the site was sent nothing."""
+
+    def renew(self, session: KeptSession, state: Mapping[str, Any]) -> None:
+        """Keep the newer cookies of a session, unless it has been replaced or forgotten."""
 
 
 class Visit(Protocol):
@@ -66,3 +102,4 @@ class Records:
     action_log: ActionLog
     memory: Memory | None = None
     visit: Visit | None = None
+    login: LoginStore | None = None

@@ -1,14 +1,17 @@
 """The record of dispatched steps, which keeps a step from running twice or without approval."""
 
+from dataclasses import replace
+from typing import Any
+
 from django.db.models import QuerySet
 
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import lock
-from django_browser_ops.errors import ApprovalRequired
-from django_browser_ops.lifecycle.approvals import approved_request, check_unexpired
+from django_browser_ops.errors import ApprovalRequired, ApprovalStale, ProviderError
+from django_browser_ops.lifecycle.approvals import approved_request, check_in_force
 from django_browser_ops.lifecycle.lease import Lease
-from django_browser_ops.models import Approval
-from django_browser_ops.models.states import Decision
+from django_browser_ops.models import Approval, Artifact, Invocation
+from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.target import Target
 
 
@@ -21,6 +24,15 @@ class StoredActionLog:
     @borrowed_connections()
     def approved_targets(self) -> list[Target]:
         return self._check(self._approval.first()).targets
+
+    def approved_files(self) -> dict[str, CapturedFile]:
+        """Return the files to upload, if each is still the one that was approved."""
+        if not (described := self._lease.operation.request.flow.files):
+            return {}
+        with borrowed_connections():
+            uploads = self._check(self._approval.first()).preview.artifacts.filter(kind="upload")
+            stored = {artifact.name: artifact for artifact in uploads}
+        return {key: _read(stored.get(each["name"]), each) for key, each in described.items()}
 
     def record_dispatch(self, step: int) -> None:
         """Record that a step is about to be dispatched, unless the approval no longer holds."""
@@ -36,18 +48,36 @@ class StoredActionLog:
 
     @property
     def _approval(self) -> QuerySet[Approval]:
-        return Approval.objects.filter(operation=self._lease.operation.pk)
+        operation = self._lease.operation
+        if not operation.request.flow.uses:
+            return Approval.objects.filter(operation=operation.pk)
+        invocation = Invocation.objects.filter(operation=operation.pk)
+        return Approval.objects.filter(pk__in=invocation.values("approval"))
 
     def _check(self, approval: Approval | None) -> Approval:
         operation = self._lease.operation
         if approval is None:
             raise ApprovalRequired("Nobody has approved these actions.")
-        if approval.state != Decision.APPROVED:
-            raise ApprovalRequired(approval.late_revocation or f"The approval is {approval.state}.")
-        check_unexpired(approval)
+        check_in_force(approval)
+        asked = operation.request
+        asked = replace(asked, params=None) if approval.is_standing else asked
         granted = (approval.actor_id, approval.run_id, approved_request(approval).digest)
-        if granted != (operation.actor_id, operation.run_id, operation.request.digest):
+        if granted != (operation.actor_id, operation.run_id, asked.digest):
             raise ApprovalRequired(
                 "The approval is for another actor, run, URL or list of actions."
             )
         return approval
+
+
+def _read(artifact: Artifact | None, approved: dict[str, Any]) -> CapturedFile:
+    name = approved["name"]
+    if artifact is None or not artifact.file.storage.exists(artifact.file.name):
+        raise ProviderError(f"{name} is missing. Do workers and web servers share a storage?")
+    with artifact.file.open() as stored:
+        content = stored.read(approved["size"] + 1)
+    file = CapturedFile(
+        kind=artifact.kind, content_type=artifact.content_type, content=content, name=name
+    )
+    if file.digest != approved["sha256"]:
+        raise ApprovalStale(f"{name} is no longer the file that was approved.")
+    return file

@@ -1,5 +1,6 @@
-"""An approval's life: pending, then approved, rejected or revoked."""
+"""An approval's life: pending, then approved, rejected or revoked. A standing one is invoked."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from uuid import UUID
 
@@ -14,9 +15,12 @@ from django_browser_ops.db.transactions import (
     short_transaction,
 )
 from django_browser_ops.errors import ApprovalRequired, InvalidInput, NotAuthorized
+from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fields
 from django_browser_ops.lifecycle.reserve import reserve
-from django_browser_ops.models import Approval, Operation
+from django_browser_ops.models import Approval, Artifact, Invocation, Operation
 from django_browser_ops.models.states import Decision
+from django_browser_ops.values.files import CapturedFile
+from django_browser_ops.values.parameters import parse_params
 from django_browser_ops.values.request import Request
 
 DECISIONS = {
@@ -29,20 +33,30 @@ DECISIONS = {
 _BOUND = ("actor_id", "run_id", "url", "request_digest")
 
 
-def propose(request: Request, *, actor_id: str, run_id: str, key: str | None) -> Operation:
-    """Reserve a preview together with its approval, and return the preview."""
+def propose(
+    request: Request,
+    *,
+    actor_id: str,
+    run_id: str,
+    key: str | None,
+    files: Iterable[CapturedFile] = (),
+) -> Operation:
+    """Reserve a preview together with its approval and its files, and return the preview."""
     with transaction.atomic(using=database()):
         preview = reserve(request, actor_id=actor_id, run_id=run_id, idempotency_key=key)
         bound = {name: getattr(preview, name) for name in _BOUND}
-        expiry = {"expires_at": from_now(conf.approval_seconds)}
-        _, is_new = Approval.objects.get_or_create(preview=preview, defaults=bound | expiry)
+        expires_at = from_now(request.flow.expires_in or conf.approval_seconds)
+        terms = {"expires_at": expires_at, "uses": request.flow.uses}
+        _, is_new = Approval.objects.get_or_create(preview=preview, defaults=bound | terms)
         if is_new and preview.outcome:
             raise NotAuthorized("This idempotency_key belongs to a proposal that was deleted.")
+        for file in set(files) if is_new else ():
+            Artifact.saved(file, operation_id=preview.pk).save()
         return preview
 
 
 def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
-    """Record a decision. If it approves, also reserve the operation that acts.
+    """Record a decision. If it approves an ordinary proposal, also reserve the operation that acts.
 
     The row is locked, so only one of several simultaneous decisions succeeds.
     """
@@ -56,7 +70,9 @@ def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
             raise ApprovalRequired("It is too late: the approval has been used.")
         if decision == Decision.APPROVED:
             check_unexpired(approval)
-            row.update(operation=_reserve_action(approval, by=by))
+            request = approved_request(approval)
+            action = None if approval.is_standing else _reserve_action(approval, request, by=by)
+            row.update(operation=action, approved_by=by)
         elif approval.operation:
             # Exact, because a step is dispatched only under the lock that is held here.
             row.update(steps_before_revocation=approval.operation.steps_dispatched)
@@ -64,14 +80,63 @@ def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
         return row.get()
 
 
-def _reserve_action(approval: Approval, *, by: str) -> Operation:
-    # The timeline keeps the approver's name, which a revocation replaces in the approval.
+def invoke(approval_id: UUID, *, actor_id: str, params: object, key: str | None) -> Operation:
+    """Take one use of a standing approval, and reserve its operation, unless the key repeats.
+
+    The row is locked, so uses are counted exactly, and none is taken after a revocation.
+    """
+    with short_transaction():
+        row = Approval.objects.filter(pk=approval_id, actor_id=actor_id)
+        if (approval := lock(row)) is None:
+            raise NotAuthorized(f"This actor has no approval {approval_id}.")
+        if not approval.is_standing:
+            raise InvalidInput("Only a proposal with uses can be invoked. This one runs once.")
+        given = parse_params(params, approval.actions) or None
+        if repeated := _invoked_before(approval, key, given):
+            return repeated
+        check_in_force(approval)
+        if not approval.uses_left:
+            raise ApprovalRequired(f"All {approval.uses:,} uses are taken. Propose it again.")
+        request = replace(approved_request(approval), params=given)
+        operation = _reserve_action(approval, request, by=approval.approved_by, key=key)
+        number = approval.uses_taken + 1
+        Invocation.objects.create(approval=approval, number=number, operation=operation)
+        row.update(uses_taken=number)
+        return operation
+
+
+def _invoked_before(
+    approval: Approval, key: str | None, params: dict[str, str] | None
+) -> Operation | None:
+    owner = owner_fields(approval.actor_id, approval.run_id, key)
+    keyed = Operation.objects.filter(actor_id=approval.actor_id, idempotency_key=key)
+    if key is None or (earlier := keyed.first()) is None:
+        return None
+    is_its_use = approval.invocations.filter(operation=earlier).exists()
+    check_key_reuse(
+        same_run=earlier.run_id == owner["run_id"],
+        same_request=is_its_use and earlier.request.params == params,
+    )
+    return earlier
+
+
+def _reserve_action(
+    approval: Approval, request: Request, *, by: str, key: str | None = None
+) -> Operation:
     return reserve(
-        approved_request(approval),
+        request,
         actor_id=approval.actor_id,
         run_id=approval.run_id,
+        idempotency_key=key,
         cause=f"Approved by {by}",
     )
+
+
+def check_in_force(approval: Approval) -> None:
+    """Raise ``ApprovalRequired`` unless it is approved, and neither revoked nor expired."""
+    if approval.state != Decision.APPROVED:
+        raise ApprovalRequired(approval.late_revocation or f"The approval is {approval.state}.")
+    check_unexpired(approval)
 
 
 def check_unexpired(approval: Approval) -> None:

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
-from django.core.files.base import ContentFile
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Greatest, Now
 from django.utils import timezone
@@ -35,7 +34,6 @@ from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.models.polled_queries import fence_of
 from django_browser_ops.models.states import LEASED, SETTLED, State
 from django_browser_ops.runtime.usage import Usage
-from django_browser_ops.storage import saving
 from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
@@ -166,19 +164,15 @@ class Lease:
         self.update_in_memory(**changes)
 
     def session_started(self, *, backend: str, session_id: str) -> None:
-        self._move(State.ACTIVE, "Session started", backend=backend, session_id=session_id)
+        session = {"backend": backend, "session_id": session_id}
+        if self.operation.state == State.ACTIVE:  # Signing in takes a session of its own.
+            self.record_progress("Next session started", check=None, **session)
+        else:
+            self._move(State.ACTIVE, "Session started", **session)
 
     def save_artifact(self, file: CapturedFile) -> None:
         """Save a file now. Its row is written with the result, so that both appear or neither."""
-        artifact = Artifact(
-            operation_id=self.operation.pk,
-            kind=file.kind,
-            content_type=file.content_type,
-            size=len(file.content),
-        )
-        with saving(artifact.path, kind=file.kind):
-            artifact.file.save(artifact.path, ContentFile(file.content), save=False)
-        self._artifacts.append(artifact)
+        self._artifacts.append(Artifact.saved(file, operation_id=self.operation.pk))
 
     def store(self, result: Result, *, refused: list[str]) -> None:
         """Store the result, its artifacts and the refused hosts, and move on to ``closing``."""

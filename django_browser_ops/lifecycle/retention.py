@@ -5,8 +5,15 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from django_browser_ops.models import Actor, Approval, CrawlPage, LearnedSelectors, Operation
-from django_browser_ops.models.approval import OPEN
+from django_browser_ops.models import (
+    Actor,
+    Approval,
+    CrawlPage,
+    Invocation,
+    LearnedSelectors,
+    Operation,
+)
+from django_browser_ops.models.approval import INVOCABLE, OPEN
 from django_browser_ops.models.states import SETTLED, State
 
 BATCH = 500
@@ -23,7 +30,8 @@ def prune(older_than: timedelta) -> int:
     old = Operation.objects.filter(finished_at__lt=cutoff)
     old = old.filter(state__in=SETTLED, signal_due_at=None).order_by("finished_at")
     # A preview is the record of what was approved, so it goes only after its action has.
-    needed = Q(operation__isnull=False) | OPEN
+    is_invoked = Exists(Invocation.objects.filter(approval=OuterRef("pk")))
+    needed = Q(operation__isnull=False) | OPEN | INVOCABLE | Q(is_invoked)
     old = old.exclude(Exists(Approval.objects.filter(needed, preview=OuterRef("pk"))))
     old = old.exclude(Exists(CrawlPage.objects.filter(operation=OuterRef("pk"))))
     deleted = 0

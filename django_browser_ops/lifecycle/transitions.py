@@ -59,7 +59,7 @@ def result_fields(operation: Operation, result: Result) -> dict[str, Any]:
     if operation.kind == "act" and result.data is None:
         # However it ended, even before it had a page, an action's result lists its steps.
         dispatched, done = operation.steps_dispatched, operation.steps_done
-        steps = record_of(operation.request.actions, dispatched=dispatched, done=done)
+        steps = record_of(operation.request.actions_with_params, dispatched=dispatched, done=done)
         result = replace(result, data={"steps": steps})
     now, started_at = timezone.now(), operation.started_at
     return {

@@ -1,12 +1,13 @@
 """The app's tables. Read them freely, and change them only through the public calls."""
 
-from django_browser_ops.models.approval import Approval
+from django_browser_ops.models.approval import Approval, Invocation
 from django_browser_ops.models.artifact import Artifact
 from django_browser_ops.models.crawl import Crawl
 from django_browser_ops.models.fresh import fresh_operation
 from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host
 from django_browser_ops.models.learned_selectors import LearnedSelectors
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
+from django_browser_ops.models.stored_login import StoredLogin
 from django_browser_ops.models.watch import Change, Watch
 from django_browser_ops.models.worker_presence import Presence
 
@@ -21,9 +22,11 @@ __all__ = [
     "CrawlSite",
     "Event",
     "Host",
+    "Invocation",
     "LearnedSelectors",
     "Operation",
     "Presence",
+    "StoredLogin",
     "Watch",
     "fresh_operation",
 ]

@@ -15,6 +15,8 @@ from django_browser_ops.values.target import Target
 
 OPEN = models.Q(state=Decision.PENDING, expires_at__gt=Now())
 """The approvals that still wait for a decision."""
+INVOCABLE = models.Q(state=Decision.APPROVED, expires_at__gt=Now(), uses__gt=models.F("uses_taken"))
+"""The standing approvals that can be invoked now."""
 
 
 class Approval(PrimaryModel):
@@ -28,9 +30,13 @@ class Approval(PrimaryModel):
         request_digest: The digest of the preview's request. No other request is authorised.
         preview: The operation that looked at the page without touching it.
         operation: The operation that acts, or ``None`` before approval and after its deletion.
+            A standing approval has ``invocations`` instead.
+        uses: How often a standing approval may be invoked, or ``None`` for an ordinary one.
+        uses_taken: How often it has been.
         state: ``pending``, ``approved``, ``rejected`` or ``revoked``.
         decided_by: The name of whoever made the latest decision.
         decided_at: When that decision was made, or ``None``.
+        approved_by: The name of whoever approved it, which a revocation leaves in place.
         steps_before_revocation: How many steps had been dispatched when it was revoked.
         created_at: When the actions were proposed.
         expires_at: The time after which the approval can be neither given nor used.
@@ -43,11 +49,14 @@ class Approval(PrimaryModel):
     request_digest = models.CharField(max_length=64)
     preview = models.OneToOneField(Operation, models.CASCADE, related_name="proposal")
     operation = models.OneToOneField(Operation, models.SET_NULL, null=True, related_name="approval")
+    uses = models.PositiveIntegerField(null=True)
+    uses_taken = models.PositiveIntegerField(default=0, db_default=0)
 
     state = models.CharField(max_length=16, choices=Decision, default=Decision.PENDING)
     # A name, not a key: users may be deleted, or live in another database.
     decided_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
     decided_at = models.DateTimeField(null=True)
+    approved_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True, default="", db_default="")
     # Kept here as well as on the action, whose record may be deleted.
     steps_before_revocation = models.PositiveIntegerField(default=0, db_default=0)
     created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
@@ -69,7 +78,17 @@ class Approval(PrimaryModel):
     def action_was_deleted(self) -> bool:
         """Whether the proposal was approved and its acting operation has since been deleted."""
         was_used = self.state == Decision.APPROVED or self.steps_before_revocation > 0
-        return was_used and self.operation_id is None
+        return was_used and self.operation_id is None and not self.is_standing
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether code invokes it, with ``invoke``."""
+        return self.uses is not None
+
+    @property
+    def uses_left(self) -> int:
+        """How many of a standing approval's uses have not been taken."""
+        return (self.uses or 0) - self.uses_taken
 
     @property
     def late_revocation(self) -> str:
@@ -90,3 +109,24 @@ class Approval(PrimaryModel):
         """What the preview found for each action. Empty unless it has succeeded."""
         result = self.preview.result
         return [Target(**each) for each in result.data["targets"]] if result and result.data else []
+
+
+class Invocation(PrimaryModel):
+    """One use of a standing approval. It is deleted with its operation, and stays counted.
+
+    Attributes:
+        approval: The standing approval.
+        number: Its place among the approval's uses, from 1.
+        operation: The operation that acts. Its ``request.params`` are the parameters.
+    """
+
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="invocations")
+    number = models.PositiveIntegerField()
+    operation = models.OneToOneField(Operation, models.CASCADE, related_name="invocation")
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"use {self.number} of proposal {self.approval_id}"

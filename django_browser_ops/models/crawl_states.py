@@ -55,6 +55,7 @@ class Skip(TextChoices):
     NOT_INCLUDED = "not_included", "it does not match include"
     NOT_A_PAGE = "not_a_page", "its name is that of a picture, an archive or the like"
     HOLDS_A_SECRET = "holds_a_secret", "it holds a secret or a cookie"
+    SIGNS_OUT = "signs_out", "it would sign out"
     ROBOTS = "robots", "robots.txt disallows it"
     ROBOTS_UNAVAILABLE = "robots_unavailable", "the site failed to serve its robots.txt"
     DUPLICATE = "duplicate", "it redirects to a page that the crawl has"

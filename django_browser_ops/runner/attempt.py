@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from uuid import UUID
 
 from ada_url import URL
@@ -27,10 +28,11 @@ from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, decline
 from django_browser_ops.lifecycle.notifications import notify, notify_overdue
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
-from django_browser_ops.runner.contexts import backend_for, build_context
+from django_browser_ops.runner.contexts import backend_for, backend_of, build_context
 from django_browser_ops.runner.dispatch import dispatch
 from django_browser_ops.runner.learned_selectors import ActorMemory
 from django_browser_ops.runner.reaper import BATCH, reap
+from django_browser_ops.runner.stored_logins import ActorLogin
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.result import Result
@@ -162,8 +164,14 @@ def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
         crawl_id=operation.crawl_id,
     )
     memory = ActorMemory(operation.actor_id)
-    records = Records(lease=lease, action_log=StoredActionLog(lease), memory=memory, visit=visit)
-    return Execution(leased, backend, records)
+    records = Records(
+        lease=lease,
+        action_log=StoredActionLog(lease),
+        memory=memory,
+        visit=visit,
+        login=ActorLogin(leased) if request.login else None,
+    )
+    return Execution(leased, backend, records, browser=partial(backend_of, context))
 
 
 @borrowed_connections()

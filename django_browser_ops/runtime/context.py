@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.headers import HeadersByOrigin, parse_headers, secret_values
+from django_browser_ops.values.login import Login, parse_logins
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.proxy import Proxy
 from django_browser_ops.values.redaction import SHORTEST_COOKIE
@@ -53,6 +54,7 @@ class Context:
             as ``"http://user:password@proxy.example:3128"``.
         headers: Request headers by the one origin that gets them, such as
             ``{"https://example.com": {"Authorization": "Bearer ..."}}``.
+        logins: ``Login`` values by name, which a call names as its ``login``.
     """
 
     actor_id: str
@@ -70,6 +72,7 @@ class Context:
     sources: Sequence[Callable[[Snapshot], Source]] = ()
     proxy: str | None = field(default=None, repr=False)
     headers: HeadersByOrigin = field(default_factory=dict, repr=False)
+    logins: Mapping[str, Login] = field(default_factory=dict, repr=False)
     upstream: Proxy | None = field(init=False, repr=False, compare=False)
     """``proxy``, parsed."""
 
@@ -82,6 +85,7 @@ class Context:
             self._expect(name, str | None, "a string")
         self.stored_values()
         object.__setattr__(self, "secrets", parse_secrets(self.secrets or {}))
+        object.__setattr__(self, "logins", parse_logins(self.logins or {}))
         object.__setattr__(self, "headers", parse_headers(self.headers or {}))
         object.__setattr__(
             self, "upstream", None if self.proxy is None else Proxy.parse(self.proxy)
@@ -94,11 +98,7 @@ class Context:
 
     def stored_values(self) -> list[str]:
         """Return the values of the cookies and local storage in ``storage_state``."""
-        state = self.storage_state or {}
-        items = _entries(state, "cookies")
-        for origin in _entries(state, "origins"):
-            items += _entries(origin, "localStorage")
-        return [str(item.get("value", "")) for item in items]
+        return values_in(self.storage_state or {})
 
     def values_to_scrub(self) -> list[str]:
         """Return the cookies and credentials that must not appear in anything stored or logged."""
@@ -110,6 +110,14 @@ class Context:
     def _expect(self, name: str, kind: Any, noun: str) -> None:
         if not isinstance(value := getattr(self, name), kind):
             raise InvalidInput(f"context: {name} must be {noun}, not {type(value).__name__}.")
+
+
+def values_in(state: Mapping[str, Any]) -> list[str]:
+    """Return the values of the cookies and local storage in a state of Playwright's format."""
+    items = _entries(state, "cookies")
+    for origin in _entries(state, "origins"):
+        items += _entries(origin, "localStorage")
+    return [str(item.get("value", "")) for item in items]
 
 
 def _entries(parent: Mapping[str, Any], key: str) -> list[Mapping[str, Any]]:

@@ -9,6 +9,8 @@ from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.usage import Usage
 from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.files import MAX_DOWNLOADED_BYTES, CapturedFile
+from django_browser_ops.values.login import Login
 from django_browser_ops.values.redaction import SHORTEST_COOKIE, Redactor
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import MAX_MESSAGE_LENGTH, Status
@@ -33,6 +35,7 @@ class LeasedOperation:
         warnings: What ``warn`` has recorded so far.
         crawl_id: The crawl that it is a page of, if any. Its pages may share a browser's tab.
         page_checks: Functions that raise for a URL which its crawl may not ask for.
+        uploads: The proposal's files, by the names that its ``upload`` steps use.
         status: The status of its stored result. Only ``end_session`` is given one.
     """
 
@@ -47,7 +50,18 @@ class LeasedOperation:
     warnings: list[ResultWarning] = field(default_factory=list)
     crawl_id: UUID | None = None
     page_checks: list[Callable[[str], None]] = field(default_factory=list)
+    uploads: dict[str, CapturedFile] = field(default_factory=dict)
     status: Status | None = None
+
+    @property
+    def login(self) -> Login | None:
+        """The login that the request names, if the context has it."""
+        return self.context.logins.get(self.request.login or "")
+
+    @property
+    def max_downloaded_bytes(self) -> int:
+        """How large its downloads may be together, unpacked."""
+        return min(self.budget.max_download_bytes, MAX_DOWNLOADED_BYTES)
 
     def check_page(self, url: str) -> None:
         """Raise if a crawl's rules, such as robots.txt, forbid a page. Call it for each redirect.
@@ -77,7 +91,7 @@ class LeasedOperation:
         Args:
             cookies: Returns them in Playwright's format. It is called only for such a session.
         """
-        if self.context.is_signed_in:
+        if self.context.is_signed_in or self.request.login:
             self.redactor.add(
                 cookie["value"]
                 for cookie in cookies()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from django_browser_ops.errors import InvalidInput
@@ -11,6 +11,9 @@ from django_browser_ops.values.text import check_text
 MAX_ACTIONS = 50
 MAX_SELECTOR_LENGTH = 2_000
 MAX_ARGUMENT_LENGTH = 20_000
+MAX_REPEAT = 500
+MAX_EXPECT_LENGTH = 120
+PARAMETER = re.compile(r"\{\{\s*param:\s*([\w.-]+)\s*\}\}")
 SECRET = re.compile(r"\{\{\s*secret:\s*([\w.-]+)\s*\}\}")
 
 # For each method: how few and how many arguments, and what they are.
@@ -20,7 +23,11 @@ _ARGUMENTS = {
     "select": (1, 100, "the values or labels of the options"),
     "check": (0, 1, 'no arguments, or "false" to uncheck'),
     "press": (1, 1, 'one argument, a key such as "Enter"'),
+    "hover": (0, 0, "no arguments"),
+    "wait": (0, 0, "no arguments"),
+    "upload": (1, 20, "the names of some of the proposal's files"),
 }
+METHODS = tuple(_ARGUMENTS)
 _MODIFIERS = ("Alt", "Control", "Meta", "Shift")
 _NAMED_KEYS = (
     *("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown", "Home", "End"),
@@ -34,23 +41,42 @@ class Action:
     """One step on a page, such as ``Action("fill", "#note", ["text"])``.
 
     Attributes:
-        method: ``"click"``, ``"fill"``, ``"select"``, ``"check"`` or ``"press"``.
+        method: ``"click"``, ``"fill"``, ``"select"``, ``"check"``, ``"press"``, ``"hover"``,
+            ``"upload"``, or ``"wait"``, which waits until the element is shown.
         selector: The selector of the element, such as one from the ``actions`` of ``inspect``.
-        arguments: A list of strings. ``click`` takes none. ``fill`` takes the text, in which
-            ``{{secret:name}}`` stands for a secret of the context. ``select`` takes the options'
-            values or labels. ``check`` takes none, or ``"false"`` to uncheck. ``press`` takes a
-            key, such as ``"Enter"``.
+        arguments: A list of strings. ``fill`` takes the text, in which ``{{secret:name}}`` stands
+            for a secret of the context. ``select`` takes the options' values or labels. ``check``
+            takes none, or ``"false"`` to uncheck. ``press`` takes a key, such as ``"Enter"``.
+            ``upload`` takes names from the proposal's ``files``. The others take none.
+        expect: The accessible name that the element must have, such as ``"Place order"``. A
+            proposal needs it for an element that is not in the page yet.
+        repeat: For a click among the ``steps`` of a read: click again until the element is gone,
+            this many times at most.
     """
 
     method: str
     selector: str
     arguments: Sequence[str] = ()
+    _: KW_ONLY
+    expect: str | None = None
+    repeat: int = 1
 
     def __post_init__(self) -> None:
         if not isinstance(self.method, str) or self.method not in _ARGUMENTS:
             raise InvalidInput(f"action: method must be one of {', '.join(_ARGUMENTS)}.")
         check_text("action: selector", self.selector, max_length=MAX_SELECTOR_LENGTH)
         object.__setattr__(self, "arguments", self._checked_arguments())
+        if self.expect is not None:
+            check_text("action: expect", self.expect, max_length=MAX_EXPECT_LENGTH)
+        if type(self.repeat) is not int or not 1 <= self.repeat <= MAX_REPEAT:
+            raise InvalidInput(f"action: repeat must be a whole number from 1 to {MAX_REPEAT}.")
+        if self.repeat > 1 and self.method != "click":
+            raise InvalidInput("action: only click can be repeated.")
+
+    @property
+    def may_submit(self) -> bool:
+        """Whether it is a click or a key, by which a person sends a form."""
+        return self.method in ("click", "press")
 
     @property
     def secret_names(self) -> list[str]:
@@ -59,7 +85,10 @@ class Action:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the step as plain JSON values, with its secrets not filled in."""
-        return {"method": self.method, "selector": self.selector, "arguments": list(self.arguments)}
+        step = {"method": self.method, "selector": self.selector, "arguments": list(self.arguments)}
+        # Without the defaults, so that stored digests still match.
+        expect = {} if self.expect is None else {"expect": self.expect}
+        return step | expect | ({} if self.repeat == 1 else {"repeat": self.repeat})
 
     def _checked_arguments(self) -> tuple[str, ...]:
         fewest, most, wanted = _ARGUMENTS[self.method]
@@ -83,20 +112,34 @@ class Action:
         return tuple(given)
 
 
-def parse_actions(values: object) -> tuple[Action, ...]:
+def parse_actions(values: object, *, name: str = "actions") -> tuple[Action, ...]:
     """Return a caller's list as actions. It may hold the dicts that ``inspect`` gives."""
     if not isinstance(values, list | tuple) or not 1 <= len(values) <= MAX_ACTIONS:
-        raise InvalidInput(f"actions must be a list of 1 to {MAX_ACTIONS} actions.")
-    return tuple(map(_action, values))
+        raise InvalidInput(f"{name} must be a list of 1 to {MAX_ACTIONS} actions.")
+    return tuple(_action(name, value) for value in values)
 
 
-def _action(value: object) -> Action:
+def parse_read_steps(values: object) -> tuple[Action, ...]:
+    """Return the steps before a read. Nobody approves them, so they hand the site nothing."""
+    steps = () if values in (None, (), []) else parse_actions(values, name="steps")
+    if any(step.secret_names for step in steps):
+        raise InvalidInput("steps cannot type a secret. To sign in, use login.")
+    if any(step.method == "upload" for step in steps):
+        raise InvalidInput("steps only read, so they cannot upload. Use propose().")
+    return steps
+
+
+def _action(name: str, value: object) -> Action:
     if isinstance(value, Mapping):
         return Action(
-            value.get("method", ""), value.get("selector", ""), value.get("arguments", ())
+            value.get("method", ""),
+            value.get("selector", ""),
+            value.get("arguments", ()),
+            expect=value.get("expect"),
+            repeat=value.get("repeat", 1),
         )
     if not isinstance(value, Action):
-        raise InvalidInput(f"actions must hold Action values, not {type(value).__name__}.")
+        raise InvalidInput(f"{name} must hold Action values, not {type(value).__name__}.")
     return value
 
 

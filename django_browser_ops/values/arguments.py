@@ -12,9 +12,10 @@ from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.text import check_text
 
-CAPTURES = ("screenshot", "pdf", "image", "html", "responses")
+CAPTURES = ("screenshot", "pdf", "image", "html", "responses", "download")
 MAX_AGE_DAYS = 3_650
 MAX_INSTRUCTION_LENGTH = 10_000
+MAX_LOGIN_NAME_LENGTH = 100
 MAX_SCROLL = 500
 MAX_SELECTORS = 50
 
@@ -86,6 +87,10 @@ def parse_captures(value: object) -> tuple[str, ...]:
     if isinstance(value, str) or not isinstance(value, Iterable):
         raise InvalidInput('capture must be a list or tuple, such as ["screenshot"].')
     return tuple(sorted({one_of("capture", CAPTURES, each) for each in value}))
+
+
+def parse_login_name(value: object, *, name: str = "login") -> str:
+    return check_text(name, value, max_length=MAX_LOGIN_NAME_LENGTH)
 
 
 def parse_scroll(value: object) -> int:

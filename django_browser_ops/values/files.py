@@ -1,9 +1,21 @@
-"""The files that an operation captures."""
+"""The files that an operation captures, downloads or uploads."""
 
+import hashlib
+import re
+import unicodedata
+from collections.abc import Container
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 MAX_FILE_BYTES = 20_000_000
 MAX_RESPONSES = 1_000
+MAX_DOWNLOADS = 20
+MAX_DOWNLOADED_BYTES = 500_000_000
+"""Of one operation, whatever its budget, since they are held in memory."""
+MAX_NAME_BYTES = 200
+
+_UNSAFE_IN_NAMES = re.compile(r'[<>:"|?*]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 # A file's first bytes decide its type, not a site's header. SVG is left out: it can hold scripts.
 _SIGNATURES = {
@@ -22,6 +34,20 @@ def media_type_of(content: bytes) -> str:
         if content.startswith(signature, offset):
             return media_type
     return ""
+
+
+def safe_name(name: str, *, taken: Container[str] = ()) -> str:
+    """Return a file's name with no folder and no character that a file system treats specially."""
+    name = PurePosixPath(name.replace("\\", "/")).name
+    name = "".join(each for each in name if not unicodedata.category(each).startswith("C"))
+    name = _UNSAFE_IN_NAMES.sub("_", name).lstrip(" .-").rstrip(" .") or "file"
+    path = PurePosixPath(f"_{name}" if _DEVICE.match(name) else name)
+    suffix = path.suffix[:16]
+    stem = path.stem.encode()[: MAX_NAME_BYTES - len(suffix.encode())].decode(errors="ignore")
+    name, number = stem + suffix, 1
+    while name in taken:
+        name = f"{stem}-{(number := number + 1)}{suffix}"
+    return name
 
 
 def png_width(content: bytes) -> int | None:
@@ -46,9 +72,27 @@ class FetchedResponse:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Download:
+    """A file that the URL or a step gave, as a backend reports it.
+
+    Args:
+        name: The name that the site suggested.
+        content: The whole file.
+    """
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class CapturedFile:
-    """A file that ``capture`` asked for, in memory, before it is stored as an artifact."""
+    """A file in memory, before it is stored as an artifact. Downloads and uploads have a name."""
 
     kind: str
     content_type: str
     content: bytes = field(repr=False)
+    name: str = ""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()

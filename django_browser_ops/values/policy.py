@@ -1,7 +1,9 @@
 """The policy that says which hosts, ports and addresses a session may connect to."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any, TypeVar
 
@@ -10,6 +12,8 @@ from django_browser_ops.values.addresses import Address, is_public, known_addres
 from django_browser_ops.values.urls import Endpoint, endpoint_of, normal_host, parse_url
 
 T = TypeVar("T")
+
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,18 +30,23 @@ class SourcePolicy:
         ports: The ports of every connection, or ``None`` for any port.
         allowed_networks: Non-public ranges to allow, such as ``"10.1.0.0/16"``. Listing
             ``localhost`` as a host does not allow its address.
+        read_posts: The URLs to which the ``steps`` of a read may POST, because that only reads, as
+            a search does. In each, such as ``"https://example.com/graphql*"``, a star stands for
+            any text within the host, or within the rest.
     """
 
     allowed_hosts: Sequence[str] = ("*",)
     resource_hosts: Sequence[str] = ("*",)
     ports: Sequence[int] | None = (80, 443)
     allowed_networks: Sequence[str] = ()
+    read_posts: Sequence[str] = ()
     _networks: tuple[IPv4Network | IPv6Network, ...] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         self._normalise("allowed_hosts", _host_pattern, 'a host, "*.example.com" or "*"')
         self._normalise("resource_hosts", _host_pattern, 'a host, "*.example.com" or "*"')
         self._normalise("allowed_networks", _network, 'a network such as "10.1.0.0/16"')
+        self._normalise("read_posts", _url_pattern, 'a URL such as "https://example.com/search*"')
         if self.ports is not None:
             self._normalise("ports", _port, "a port number")
         object.__setattr__(self, "_networks", tuple(map(ip_network, self.allowed_networks)))
@@ -66,6 +75,12 @@ class SourcePolicy:
     def allows_address(self, address: Address) -> bool:
         """Return whether an IP address is public or in ``allowed_networks``."""
         return is_public(address) or any(unwrapped(address) in net for net in self._networks)
+
+    def only_reads(self, method: str, url: str) -> bool:
+        """Return whether a request changes nothing, by its method or by ``read_posts``."""
+        if method != "POST":
+            return method in SAFE_METHODS
+        return any(_matches_url(pattern, url) for pattern in self.read_posts)
 
     def _check(self, endpoint: Endpoint, hosts: str) -> None:
         # Report every reason at once: localhost:8000 fails on both its address and its port.
@@ -114,6 +129,34 @@ def _host_pattern(value: object) -> str:
     if "*" in host or host.startswith("."):
         raise ValueError(value)
     return ("*." if "*" in value else "") + normal_host(host)
+
+
+def _url_pattern(value: object) -> str:
+    if not isinstance(value, str) or not value.strip().lower().startswith(("http", "*")):
+        raise ValueError(value)
+    return value.strip()
+
+
+def _split(url: str) -> tuple[str, str]:
+    """Return a URL's origin, without a user name or a default port, and its path and query."""
+    scheme, mark, rest = url.partition("://")
+    host, slash, path = (rest if mark else url).partition("/")
+    origin = f"{scheme}://{host.rpartition('@')[2]}" if mark else host
+    return re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin.lower()), slash + path
+
+
+def _is_like(text: str, pattern: str) -> bool:
+    # Only the star is special: URLs have question marks and brackets of their own.
+    return fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))
+
+
+def _matches_url(pattern: str, url: str) -> bool:
+    (origin, rest), (its_origin, its_rest) = _split(url.partition("#")[0]), _split(pattern)
+    its_rest = its_rest or ("*" if its_origin.endswith("*") else "/")
+    # "*/graphql" names a path's end, on any host.
+    its_rest = f"*{its_rest}" if set(its_origin) == {"*"} else its_rest
+    spellings = (rest, rest.partition("?")[0])
+    return _is_like(origin, its_origin) and any(_is_like(each, its_rest) for each in spellings)
 
 
 def _network(value: object) -> str:

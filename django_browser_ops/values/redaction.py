@@ -50,7 +50,9 @@ class Redactor:
         return [match.span() for match in self._secrets.finditer(text)] if self._secrets else []
 
     def text(self, text: str) -> str:
-        text = storable(text)
+        return self.without_secrets(storable(text))
+
+    def without_secrets(self, text: str) -> str:
         return self._secrets.sub(REDACTED, text) if self._secrets else text
 
     def data(self, value: Any) -> Any:

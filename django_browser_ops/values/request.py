@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any, Self
 
 from django_browser_ops.errors import BudgetExhausted, InvalidInput
-from django_browser_ops.values.action import Action
+from django_browser_ops.values.action import Action, parse_read_steps
 from django_browser_ops.values.arguments import (
     one_of,
     parse_budget,
     parse_captures,
     parse_instruction,
+    parse_login_name,
     parse_max_bytes,
     parse_scroll,
     parse_selector,
@@ -20,6 +21,8 @@ from django_browser_ops.values.arguments import (
 )
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.flow import Flow
+from django_browser_ops.values.parameters import with_params
 from django_browser_ops.values.pydantic_rules import without_rules
 from django_browser_ops.values.schema import parse_schema
 from django_browser_ops.values.urls import parse_url
@@ -36,7 +39,8 @@ class Request:
     """Everything that shapes an operation's work.
 
     A field with a ``parse`` function is an argument of ``enqueue``, which documents it. Declaring
-    it here is all that it takes to check it, store it and bind idempotency keys to it.
+    it here is all that it takes to check it, store it and bind idempotency keys to it. ``actions``
+    and ``flow`` come from ``propose``, and ``params`` from ``invoke``.
     """
 
     kind: str = field(metadata={"parse": partial(one_of, "kind", KINDS)})
@@ -56,7 +60,11 @@ class Request:
     capture: tuple[str, ...] = field(default=(), metadata={"parse": parse_captures})
     scroll: int = field(default=0, metadata={"parse": parse_scroll})
     render: str = field(default="browser", metadata={"parse": partial(one_of, "render", RENDERS)})
+    steps: tuple[Action, ...] = field(default=(), metadata={"parse": parse_read_steps})
+    login: str | None = field(default=None, metadata={"parse": parse_login_name})
     actions: tuple[Action, ...] = ()
+    flow: Flow = Flow()  # noqa: RUF009  # It is frozen.
+    params: dict[str, str] | None = None
 
     @classmethod
     def parse(cls, **arguments: Any) -> Self:
@@ -88,7 +96,9 @@ class Request:
         values["budget"] = Budget(**stored.get("budget", {}))
         for name in ("only", "without", "capture"):
             values[name] = tuple(stored.get(name, ()))
-        values["actions"] = tuple(Action(**each) for each in stored.get("actions", ()))
+        for name in ("steps", "actions"):
+            values[name] = tuple(Action(**each) for each in stored.get(name, ()))
+        values["flow"] = Flow.from_dict(stored.get("flow", {}))
         return cls(**values)
 
     def to_dict(self) -> dict[str, Any]:
@@ -98,8 +108,10 @@ class Request:
             for each in fields(self)
             if getattr(self, each.name) != each.default
         }
-        if self.actions:
-            values["actions"] = [action.to_dict() for action in self.actions]
+        for name in values.keys() & {"steps", "actions"}:
+            values[name] = [action.to_dict() for action in values[name]]
+        if "flow" in values:
+            values["flow"] = self.flow.to_dict()
         return values | {"budget": self.budget.given()}
 
     def to_json(self) -> str:
@@ -122,14 +134,25 @@ class Request:
     def need_for_browser(self) -> str | None:
         """The argument that only a browser can serve, whatever the page, if there is one."""
         needs = [f'capture="{kind}"' for kind in self.capture if kind in _DRAWN_CAPTURES]
-        needs += [name for name in ("scroll", "actions") if getattr(self, name)]
+        needs += [name for name in ("scroll", "steps", "actions") if getattr(self, name)]
         return needs[0] if needs else None
+
+    @property
+    def defers_waiting(self) -> bool:
+        """Whether ``wait_for`` and ``scroll`` apply only after the steps, or once signed in."""
+        return bool((self.steps or self.login) and (self.wait_for or self.scroll))
+
+    @property
+    def actions_with_params(self) -> tuple[Action, ...]:
+        """The actions with their parameters filled in, to show or compare. Never type these."""
+        return tuple(with_params(action, self.params or {}) for action in self.actions)
 
     def check_steps(self, budget: Budget) -> None:
         """Raise ``BudgetExhausted`` if ``max_steps`` is too low for all the actions."""
-        if (needed := 1 + len(self.actions)) > budget.max_steps:
+        count = len(self.actions or self.steps)
+        if (needed := 1 + count) > budget.max_steps:
             raise BudgetExhausted(
-                f"Opening the page and {len(self.actions)} actions are {needed} steps, "
+                f"Opening the page and {count} actions are {needed} steps, "
                 f"and the budget has max_steps={budget.max_steps}."
             )
 

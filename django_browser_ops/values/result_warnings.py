@@ -17,6 +17,8 @@ class WarningCode(StrEnum):
     BOT_CHALLENGE = "BOT_CHALLENGE"
     SITE_COMPLAINED = "SITE_COMPLAINED"
     WRITE_FAILED = "WRITE_FAILED"
+    WRITE_BLOCKED = "WRITE_BLOCKED"
+    NO_EFFECT = "NO_EFFECT"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

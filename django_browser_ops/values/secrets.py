@@ -1,14 +1,18 @@
 """Secrets that steps may type, each bound to the origins where that is allowed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pyotp
+
 from django_browser_ops.errors import InvalidInput, NotAuthorized
-from django_browser_ops.values.action import SECRET, Action
+from django_browser_ops.values.action import PARAMETER, SECRET, Action
 from django_browser_ops.values.urls import parse_url
 
 MAX_SECRET_LENGTH = 10_000
+_REFERENCE = re.compile(f"{SECRET.pattern}|{PARAMETER.pattern}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,10 +23,13 @@ class Secret:
         value: The text to type, of up to 10,000 characters. It is left out of ``repr()``.
         origins: Where it may be typed: each a scheme, host and port, such as
             ``"https://example.com"``.
+        totp: Whether the value is the key of an authenticator app, in base32 or as an
+            ``otpauth://`` link. The current one-time code is then typed in its place.
     """
 
     value: str = field(repr=False)
     origins: Sequence[str]
+    totp: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.value, str) or not self.value.strip():
@@ -33,6 +40,27 @@ class Secret:
             raise InvalidInput('secret: origins must be a list, such as ["https://example.com"].')
         origins = (parse_url(each, field="secret: an origin").origin for each in self.origins)
         object.__setattr__(self, "origins", tuple(origins))
+        try:
+            self.text()
+        except ValueError:
+            raise InvalidInput(
+                "secret: with totp=True, its value must be a base32 key or an otpauth://totp link."
+            ) from None
+
+    @property
+    def codes(self) -> pyotp.TOTP | None:
+        """The source of its one-time codes, if it has them."""
+        if not self.totp:
+            return None
+        if not self.value.strip().startswith("otpauth://"):
+            return pyotp.TOTP(re.sub(r"[\s-]", "", self.value))
+        if not isinstance(codes := pyotp.parse_uri(self.value.strip()), pyotp.TOTP):
+            raise ValueError("The link's codes do not depend on the time.")
+        return codes
+
+    def text(self) -> str:
+        """Return what is typed now."""
+        return codes.now() if (codes := self.codes) else self.value
 
 
 def parse_secrets(values: object) -> dict[str, Secret]:
@@ -45,17 +73,32 @@ def _secret(name: str, value: Any) -> Secret:
     match value:
         case Secret():
             return value
+        case {"value": text, "origins": origins, "totp": totp}:
+            return Secret(text, origins, totp=totp)
         case {"value": text, "origins": origins} | [text, origins]:
             return Secret(text, origins)
     raise InvalidInput(f"context: secrets[{name!r}] must be a Secret(value, origins).")
 
 
-def with_secrets(action: Action, secrets: Mapping[str, Secret], *, origin: str) -> Action:
-    """Fill in each ``{{secret:name}}``, if the host bound it to the origin of the field."""
+def with_secrets(
+    action: Action,
+    secrets: Mapping[str, Secret],
+    *,
+    origin: str,
+    params: Mapping[str, str] | None = None,
+) -> Action:
+    """Fill in each ``{{secret:name}}``, if the host bound it to the origin of the field.
+
+    Parameters are filled in by the same pass, so that none of their text is read as a reference.
+    """
     for name in action.secret_names:
         if name not in secrets:
             raise NotAuthorized(f"The context has no secret named {name!r}.")
         if origin not in secrets[name].origins:
             raise NotAuthorized(f"The secret {name!r} may not be typed on {origin}.")
-    filled = [SECRET.sub(lambda match: secrets[match[1]].value, each) for each in action.arguments]
-    return replace(action, arguments=filled)
+
+    def text(reference: re.Match[str]) -> str:
+        secret, parameter = reference.groups()
+        return secrets[secret].text() if secret else (params or {}).get(parameter, reference[0])
+
+    return replace(action, arguments=[_REFERENCE.sub(text, each) for each in action.arguments])

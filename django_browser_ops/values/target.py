@@ -1,6 +1,7 @@
 """The element that a step acts on, as the preview found it."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 MAX_TEXT_CHARS = 3_000
 
@@ -33,6 +34,8 @@ class Target:
     values: dict[str, str] = field(default_factory=dict)
     """The values that its form holds, each under its field's ``key``."""
     box: list[float] = field(default_factory=list)
+    seen: Literal["shown", "hidden", "later"] = "shown"
+    """How the preview saw it. Of one that comes later, only the name and the origin are known."""
 
     @property
     def description(self) -> str:

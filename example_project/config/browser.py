@@ -2,9 +2,10 @@
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django_browser_ops import Budget, Context, Secret, SourcePolicy
+from django_browser_ops import Action, Budget, Context, Login, Secret, SourcePolicy
 from django_browser_ops.errors import NotAuthorized
 
+from demo import buying
 from previews import operations
 from previews.models import Preview
 from shop import accounts
@@ -16,6 +17,8 @@ THIS_MACHINE = ["127.0.0.1/32"]
 def build_context(*, actor_id: str, run_id: str) -> Context:
     if actor_id.startswith("shopper:"):
         return _shopper_context(actor_id, run_id)
+    if actor_id == buying.ACTOR:
+        return _buyer_context(actor_id, run_id)
     budget = None
     if actor_id == operations.ACTOR:
         policy = _policy_for_link(Preview.objects.get(pk=run_id))
@@ -42,7 +45,33 @@ def _shopper_context(actor_id: str, run_id: str) -> Context:
         run_id=run_id,
         source_policy=_policy_for_this_site(port),
         storage_state={"cookies": [cookie]},
-        secrets={"gift_card": Secret(settings.SHOP_GIFT_CARD, origins=[shop])},
+        secrets={"gift_card": Secret(settings.SHOP_GIFT_CARD_SECRET, origins=[shop])},
+    )
+
+
+def _buyer_context(actor_id: str, run_id: str) -> Context:
+    """Signs in to the shop by its form, as it would have to on somebody else's site."""
+    port = int(run_id.removeprefix("port:"))
+    shop = f"http://127.0.0.1:{port}"
+    login = Login(
+        url=f"{shop}/shop/login/",
+        steps=[
+            Action("fill", "[name=username]", [buying.USERNAME]),
+            Action("fill", "[name=password]", ["{{secret:password}}"]),
+            Action("click", "form button"),
+        ],
+        signed_in="#shopper",
+    )
+    secrets = {
+        "password": Secret(settings.SHOP_BUYER_PASSWORD, origins=[shop]),
+        "gift_card": Secret(settings.SHOP_GIFT_CARD_SECRET, origins=[shop]),
+    }
+    return Context(
+        actor_id=actor_id,
+        run_id=run_id,
+        source_policy=_policy_for_this_site(port),
+        secrets=secrets,
+        logins={"shop": login},
     )
 
 

@@ -7,13 +7,15 @@ from decimal import Decimal
 from subprocess import Popen
 from typing import Any
 
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.urls import reverse
 from django_browser_ops import Action, Result, cancel_watch, enqueue, propose
 from django_browser_ops.models import Approval, Crawl, Operation, Watch
 
-from demo import report
+from demo import buying, report
 from demo.schemas import PLAIN_PRODUCT, PRODUCT_LIST
 from demo.services import HOST, check_running
 from manual.indexing import copy_manual
@@ -37,7 +39,8 @@ Stop = tuple[str, Iterable[str]]
 
 class Tour:
     proposal: Approval
-    """The last stop leaves it waiting for a person."""
+    checkout: Approval
+    """The last two stops leave these waiting for a person."""
 
     def __init__(self, port: int, worker: Popen[bytes]) -> None:
         self.port = port
@@ -78,6 +81,10 @@ class Tour:
         self.proposal = self._propose_order(url)
         yield f"Propose an order on {url}", report.describe_proposal(self.proposal)
 
+        url = self._url("shop:checkout", "morning-assam")
+        self.checkout = self._propose_checkout(url)
+        yield f"Sign in, and propose a checkout on {url}", report.describe_proposal(self.checkout)
+
     def close(self) -> None:
         """End the watch, since the next demo will have another port."""
         if self.watch:
@@ -111,6 +118,13 @@ class Tour:
         approval = propose(
             actor_id=f"shopper:{SHOPPER}", run_id=f"port:{self.port}", url=url, actions=ORDER
         )
+        self._result_of(approval.preview)
+        return approval
+
+    def _propose_checkout(self, url: str) -> Approval:
+        password = make_password(settings.SHOP_BUYER_PASSWORD)
+        User.objects.update_or_create(username=buying.USERNAME, defaults={"password": password})
+        approval = buying.propose_checkout(url, port=self.port)
         self._result_of(approval.preview)
         return approval
 

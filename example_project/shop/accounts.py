@@ -34,6 +34,7 @@ def shopper_required(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **kwargs: str) -> HttpResponse:
         if shopper := shopper_of(request):
+            request.shopper = shopper  # For the page's header.
             return view(request, shopper, **kwargs)
         return redirect_to_login(request.get_full_path(), "shop:login")
 

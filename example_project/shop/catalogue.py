@@ -16,6 +16,7 @@ class Product:
     description: str
 
 
+DELIVERY = Decimal("3.50")
 PRODUCTS = (
     Product(
         slug="morning-assam",

@@ -1,21 +1,30 @@
 from django import forms
 from django.conf import settings
 from django.utils.crypto import constant_time_compare
+from django.views.decorators.debug import sensitive_variables
 
 from shop.models import Order
 
 
-class OrderForm(forms.ModelForm):
+@sensitive_variables()
+def check_gift_card(code: str) -> None:
+    if not constant_time_compare(code, settings.SHOP_GIFT_CARD_SECRET):
+        raise forms.ValidationError("The shop knows no gift card with this code.")
+
+
+class PaymentForm(forms.Form):
     gift_card = forms.CharField(
-        max_length=100, help_text="Its code is SHOP_GIFT_CARD in the settings."
+        max_length=100,
+        validators=[check_gift_card],
+        help_text="Its code is SHOP_GIFT_CARD_SECRET in the settings.",
     )
 
+
+class OrderForm(PaymentForm, forms.ModelForm):
     class Meta:
         model = Order
         fields = ["size", "note"]
 
-    def clean_gift_card(self) -> str:
-        code: str = self.cleaned_data["gift_card"]
-        if not constant_time_compare(code, settings.SHOP_GIFT_CARD):
-            raise forms.ValidationError("The shop knows no gift card with this code.")
-        return code
+
+class AddressForm(forms.Form):
+    address = forms.CharField(max_length=200)

@@ -12,6 +12,7 @@ class Order(models.Model):
     tea = models.CharField(max_length=100)
     size = models.CharField(max_length=3, choices=Size, default=Size.WHOLE)
     note = models.CharField(max_length=200, blank=True)
+    address = models.CharField(max_length=200, blank=True)
     total = models.DecimalField(max_digits=8, decimal_places=2)
     placed_at = models.DateTimeField(auto_now_add=True)
 

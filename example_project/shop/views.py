@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from shop import accounts
-from shop.catalogue import PRODUCTS, Product
-from shop.forms import OrderForm
+from shop.catalogue import DELIVERY, PRODUCTS, Product
+from shop.forms import AddressForm, OrderForm, PaymentForm
 from shop.models import Offer, Order
 from shop.pictures import tin_png
 
@@ -56,15 +56,39 @@ class ShopLoginView(LoginView):
 
 @accounts.shopper_required
 def order_form(request: HttpRequest, shopper: User, slug: str) -> HttpResponse:
-    product = _find(slug)
-    if not product.stock:
-        raise Http404("This tea is sold out.")
+    product = _in_stock(slug)
     order = Order(shopper=shopper, tea=product.name, total=product.price)
     form = OrderForm(request.POST or None, instance=order, label_suffix="")
     if form.is_valid():
         form.save()
         return redirect("shop:order-list")
     return render(request, "shop/order_form.html", {"product": product, "form": form})
+
+
+@accounts.shopper_required
+def checkout_address(request: HttpRequest, shopper: User, slug: str) -> HttpResponse:
+    product, form = _in_stock(slug), AddressForm(request.POST or None, label_suffix="")
+    if form.is_valid():
+        request.session["address"] = form.cleaned_data["address"]
+        return redirect("shop:checkout-payment", slug)
+    return render(request, "shop/checkout.html", {"product": product, "form": form})
+
+
+@accounts.shopper_required
+def checkout_payment(request: HttpRequest, shopper: User, slug: str) -> HttpResponse:
+    """The total is first shown here, so a proposal needs max_total to get past this page."""
+    product, form = _in_stock(slug), PaymentForm(request.POST or None, label_suffix="")
+    if not (address := request.session.get("address")):
+        return redirect("shop:checkout", slug)
+    order = Order(
+        shopper=shopper, tea=product.name, address=address, total=product.price + DELIVERY
+    )
+    if form.is_valid():
+        order.save()
+        del request.session["address"]
+        return redirect("shop:order-list")
+    context = {"product": product, "form": form, "order": order, "delivery": DELIVERY}
+    return render(request, "shop/checkout.html", context)
 
 
 @accounts.shopper_required
@@ -76,6 +100,12 @@ def order_list(request: HttpRequest, shopper: User) -> HttpResponse:
 def _products() -> list[Product]:
     offers = dict(Offer.objects.values_list("slug", "price"))
     return [replace(each, price=offers.get(each.slug, each.price)) for each in PRODUCTS]
+
+
+def _in_stock(slug: str) -> Product:
+    if not (product := _find(slug)).stock:
+        raise Http404("This tea is sold out.")
+    return product
 
 
 def _find(slug: str) -> Product:

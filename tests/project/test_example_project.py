@@ -159,6 +159,19 @@ def test_approving_the_demos_proposal_places_one_order(demo, page, announced):
     assert GIFT_CARD.encode() not in Path(demo.database).read_bytes()
 
 
+def test_approving_the_demos_checkout_pays_a_total_that_only_the_second_page_shows(page, announced):
+    log_in(page, announced)
+    page.goto(announced["Checkout"])
+    expect(page.locator("#content")).to_contain_text("15.00 USD")
+    expect(page.get_by_text("Not previewed")).to_have_count(2)
+
+    page.get_by_role("button", name="Approve").click()
+
+    page.get_by_role("heading", name="The page afterwards").wait_for()
+    expect(page.locator(".ops-bar")).to_contain_text("approved ok")
+    expect(page.locator("#content")).to_contain_text("To 1 Orchard Lane | $11.00")
+
+
 def test_a_person_orders_with_a_gift_card_and_the_shops_login_opens_no_admin(page, announced):
     page.goto(announced["Shop"] + "products/earl-grey/")
     page.get_by_role("link", name="Order", exact=True).click()

@@ -1,6 +1,6 @@
 """The backend of ``render="auto"``."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,6 +17,7 @@ from django_browser_ops.backends.large_pages import apply_to, is_large
 from django_browser_ops.errors import ElementNotFound, ProviderError, SchemaMismatch
 from django_browser_ops.reading.extraction import Extraction, Source, extract
 from django_browser_ops.reading.needs_browser import has_scripts, needs_browser
+from django_browser_ops.reading.sign_in import is_signed_in
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.narrowing import narrow
 from django_browser_ops.reading.snapshot.scrubbing import scrub
@@ -24,6 +25,7 @@ from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.reader_processes import reader_pool
 from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.files import Download
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.validation import check_data
 
@@ -57,6 +59,7 @@ class AutoBackend(Backend):
         return self._backend.reads_only_the_snapshot
 
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
+        self._backend, self._extraction = self._fetcher, None
         self._session = self._fetcher.start(context=context, operation=operation)
         return self._session
 
@@ -75,6 +78,10 @@ class AutoBackend(Backend):
                 self._show(fetch, operation)
             elif way == "both":
                 self._sample(fetch, operation)
+        return replace(self._session, id=session.id)
+
+    def finish_loading(self, *, session: Session, operation: LeasedOperation) -> Session:
+        self._session = self._backend.finish_loading(**self._subject(operation))
         return replace(self._session, id=session.id)
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
@@ -97,6 +104,12 @@ class AutoBackend(Backend):
 
     def capture_html(self, *, session: Session, operation: LeasedOperation) -> str | None:
         return self._backend.capture_html(**self._subject(operation))
+
+    def capture_downloads(self, *, session: Session, operation: LeasedOperation) -> list[Download]:
+        return self._backend.capture_downloads(**self._subject(operation))
+
+    def storage_state(self, *, session: Session, operation: LeasedOperation) -> Mapping[str, Any]:
+        return self._backend.storage_state(**self._subject(operation))
 
     def refused(self, *, session: Session) -> list[str]:
         return self._backend.refused(session=self._session)
@@ -143,6 +156,9 @@ class AutoBackend(Backend):
             return False
         if document.response.status >= 400:
             return True
+        # A script may draw the marker, from what local storage holds.
+        if (login := operation.login) and not is_signed_in(document.snapshot, login.signed_in):
+            return not has_scripts(document.snapshot)
         if request.wait_for or request.only:
             has_parts = partial(_has_named_parts, request=request)
             if not apply_to(document.snapshot, has_parts, operation.switch):

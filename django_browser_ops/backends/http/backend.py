@@ -1,6 +1,8 @@
 """The backend of ``render="never"``."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 from uuid import uuid4
 
 from django_browser_ops.backends.base import (
@@ -10,11 +12,13 @@ from django_browser_ops.backends.base import (
     Session,
     UnsettledOperation,
 )
+from django_browser_ops.backends.content_types import Format
 from django_browser_ops.backends.http.client import Response
 from django_browser_ops.backends.http.session import HttpSession
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.files import Download
 
 
 class HttpBackend(Backend):
@@ -28,6 +32,8 @@ class HttpBackend(Backend):
         reconcile=True,
         proxy=True,
         headers=True,
+        capture_downloads=True,
+        keep_logins=True,
     )
 
     def __init__(self) -> None:
@@ -44,7 +50,8 @@ class HttpBackend(Backend):
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
         opened = self.opened(session)
         opened.open(url)
-        return _answered(session, opened.document.response)
+        is_page = opened.document.format is Format.PAGE
+        return replace(_answered(session, opened.document.response), is_page=is_page)
 
     def download(
         self, *, session: Session, url: str, max_bytes: int, operation: LeasedOperation
@@ -63,6 +70,23 @@ class HttpBackend(Backend):
 
     def capture_html(self, *, session: Session, operation: LeasedOperation) -> str | None:
         return self.opened(session).document.html
+
+    def capture_downloads(self, *, session: Session, operation: LeasedOperation) -> list[Download]:
+        document = self.opened(session).document
+        if document.format is not Format.OTHER:
+            return []
+        return [Download(name=document.response.content_type.file_name, content=document.body)]
+
+    def storage_state(self, *, session: Session, operation: LeasedOperation) -> Mapping[str, Any]:
+        # A browser keeps more of each cookie, such as SameSite.
+        stored = (operation.context.storage_state or {}).get("cookies", ())
+        known = {(each["name"], each.get("domain"), each.get("path")): each for each in stored}
+        return {
+            "cookies": [
+                {**known.get((each["name"], each["domain"], each["path"]), {}), **each}
+                for each in self.opened(session).client.cookies.export()
+            ]
+        }
 
     def refused(self, *, session: Session) -> list[str]:
         return list(dict.fromkeys(self.opened(session).client.refused))

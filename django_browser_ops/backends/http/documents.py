@@ -15,6 +15,7 @@ from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.from_html import decode_html
 from django_browser_ops.reading.snapshot.from_pdf import read_pdf
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.files import safe_name
 
 MAX_ERROR_PAGE_BYTES = 2_000_000
 
@@ -78,17 +79,27 @@ def _fetch(client: Client, url: str, operation: LeasedOperation) -> Document:
     with client.get(url, accept=ACCEPT_PAGE, is_page=True) as response:
         if response.status >= 400:
             found, body = Format.PAGE, _error_page(response)
+        elif _is_kept(response, operation):
+            found, body = Format.OTHER, response.body().whole(operation.max_downloaded_bytes)
         else:
             found, body = _download(response, operation.budget.max_download_bytes)
     url = response.url
     if found is Format.PDF:
         snapshot = read_pdf(body, url=url, check=operation.switch.check)
+    elif found is Format.OTHER:
+        snapshot = Snapshot.from_text(safe_name(response.content_type.file_name), url=url)
     elif found is Format.TEXT:
         text, _ = webencodings.decode(body, response.content_type.encoding(body))
         snapshot = Snapshot.from_text(text, url=url)
     else:
         snapshot = snapshot_of_html(_html(response, body), url=url, switch=operation.switch)
     return Document(response=response, format=found, body=body, snapshot=snapshot)
+
+
+def _is_kept(response: Response, operation: LeasedOperation) -> bool:
+    """Return whether the body is kept as a download, and so not read."""
+    is_file = response.status in (200, 201, 203) and response.content_type.is_file
+    return is_file and "download" in operation.request.capture
 
 
 def _download(response: Response, limit: int) -> tuple[Format, bytes]:

@@ -1,7 +1,8 @@
 """Carries out actions on a session's page. Its public methods run in the operation's thread."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
+from typing import Any
 
 from playwright.async_api import ElementHandle
 
@@ -14,6 +15,7 @@ from django_browser_ops.backends.playwright.masking import Mask
 from django_browser_ops.backends.playwright.page_loader import RawSnapshot
 from django_browser_ops.backends.playwright.step_effects import StepWatch, WrittenFields
 from django_browser_ops.backends.playwright.step_warnings import StepWarnings
+from django_browser_ops.backends.playwright.write_block import WriteBlock
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 
@@ -21,7 +23,10 @@ Dispatch = Callable[[ElementHandle, Action], Awaitable[None]]
 
 
 class ActionRunner:
-    """Finds an action's target, dispatches the action once, and confirms its outcome."""
+    """Finds an action's target, dispatches the action once, and confirms its outcome.
+
+    After ``block_writes`` an action can have no outcome to confirm, and the page is only awaited.
+    """
 
     def __init__(
         self, page: CurrentPage, mask: Mask, dispatch: Dispatch, operation: LeasedOperation
@@ -29,13 +34,24 @@ class ActionRunner:
         self._page = page
         self._mask = mask
         self._dispatch = dispatch
+        self._operation = operation
         self._requests: ActionRequests | None = None
+        self._block: WriteBlock | None = None
         self._target: ElementHandle
         self._redactor = operation.redactor
         self._fields = WrittenFields(page.tab.page, operation.redactor)
         self._warnings = StepWarnings(page.tab, page.loader.navigation, operation)
         self._has_secrets = any(action.secret_names for action in operation.request.actions)
         self._failure = ""
+
+    @property
+    def downloads_begun(self) -> int:
+        return self._warnings.downloads_begun
+
+    def block_writes(self) -> None:
+        self._block = WriteBlock(self._page.tab, self._operation)
+        self._page.call(self._block.begin())
+        self._page.call(self._prepare())
 
     def locate(self, action: Action, *, to_act: bool) -> str:
         """Find the target that ``act`` will use, and return the origin of its document."""
@@ -44,42 +60,67 @@ class ActionRunner:
 
     def act(self, session: Session, action: Action) -> Session:
         """Dispatch the action. Raise ``SessionUnknown`` unless its outcome is certain."""
-        assert self._requests, "locate() comes first"
         self._page.forget_snapshot()
-        session = self._page.arrive(session, self._act(action, self._requests))
-        verdict = judge(self._requests.endings, method=action.method)
-        verdict.confirm()
-        status = verdict.rejection or session.http_status
+        session = self._arrive(session, self._act(action))
+        status = session.http_status
+        if self._requests:
+            verdict = judge(self._requests.endings, method=action.method)
+            verdict.confirm()
+            status = verdict.rejection or status
         return replace(session, http_status=status, step_failure=self._failure)
 
+    def refresh(self, session: Session) -> Session:
+        if self._page.pdf:
+            return session
+        return self._arrive(session, self._page.loader.snapshot())
+
+    def _arrive(self, session: Session, work: Coroutine[Any, Any, RawSnapshot]) -> Session:
+        session = self._page.arrive(session, work)
+        if self._block:
+            self._block.check()
+        return session
+
+    async def _prepare(self) -> None:
+        self._page.tab.can_be_cleared = False
+        self._page.loader.navigation.shows_errors = True
+        self._warnings.watch()
+
     async def _locate(self, action: Action, to_act: bool) -> str:
-        tab, navigation = self._page.tab, self._page.loader.navigation
+        tab = self._page.tab
         self._target = await (
             elements.usable(tab.page, action)
             if to_act
             else elements.find(tab.page, action.selector)
         )
         # Not sooner, because intercepting requests would slow the operations that only read.
-        if to_act and not self._requests:
-            tab.can_be_cleared = False
-            navigation.shows_errors = True
-            self._requests = ActionRequests(tab, navigation)
+        if to_act and not (self._requests or self._block):
+            self._requests = ActionRequests(tab, self._page.loader.navigation)
             await self._requests.watch()
-            self._warnings.watch()
+            await self._prepare()
         return await elements.origin_of(self._target)
 
-    async def _act(self, action: Action, requests: ActionRequests) -> RawSnapshot:
+    async def _act(self, action: Action) -> RawSnapshot:
+        requests, loader = self._requests, self._page.loader
+        assert requests or self._block, "locate() comes first"
         self._mask.note(self._target, action)
         self._failure = ""
-        watch = await StepWatch.begin(self._target, action)
-        requests.begin_action()
+        watch = await StepWatch.begin(self._target, action, only_reads=not requests)
+        loader.navigation.hops_before_step = loader.navigation.hops
+        if requests:
+            requests.begin_action()
         self._warnings.begin_action()
-        await self._dispatch(self._target, action)
-        snapshot = await requests.settle(self._page.loader.snapshot)
+        if action.method == "upload":
+            files = [self._operation.uploads[name] for name in action.arguments]
+            await elements.upload(self._target, files)
+        else:
+            await self._dispatch(self._target, action)
+        snapshot = await (requests.settle(loader.snapshot) if requests else loader.first_snapshot())
         refusal, downloads = await watch.end(self._redactor, typed_secret=self._has_secrets)
         self._failure = refusal or await self._fields.check(self._target, action)
         await self._warnings.expect_downloads(downloads)
-        if action.method in ("click", "press"):
-            for endpoint in requests.unreachable_sites():
-                self._warnings.write_failed(endpoint)
+        if requests:
+            self._warnings.about_writes(requests, may_submit=action.may_submit)
+        else:
+            self._warnings.about_popups()
+            self._page.warn_if_unsettled(snapshot)
         return snapshot

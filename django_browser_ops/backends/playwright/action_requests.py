@@ -18,19 +18,18 @@ from django_browser_ops.backends.action_verdict import (
     Unanswered,
     is_accepted,
 )
-from django_browser_ops.backends.playwright.fetch_modes import FetchModes
 from django_browser_ops.backends.playwright.navigation import Navigation
+from django_browser_ops.backends.playwright.request_causes import RequestCauses
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.backends.request_purpose import purpose_of, site_of
+from django_browser_ops.backends.request_purpose import purpose_of, says_work, site_of
 from django_browser_ops.errors import NotAuthorized, SessionUnknown
+from django_browser_ops.values.policy import SAFE_METHODS
 from django_browser_ops.values.urls import Endpoint, endpoint_of
 
 T = TypeVar("T")
 
 ANSWER_SECONDS = 30
 FOREIGN_ANSWER_SECONDS = 3
-
-_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class ActionRequests:
@@ -45,7 +44,7 @@ class ActionRequests:
         self._ended: list[tuple[Request, Ending]] = []
         self._form_accepted = False
         self._tab = tab
-        self._modes = FetchModes(tab.cdp)
+        self._causes = RequestCauses(tab.cdp)
         self._navigation = navigation
         self._resends = tab.gate.resends
         self._awaited: dict[Request, bool] = {}
@@ -57,14 +56,14 @@ class ActionRequests:
         context.on("request", self._redirected)
         context.on("response", self._answered)
         context.on("requestfailed", self._failed)
-        await self._modes.watch()
+        await self._causes.watch()
         await context.route("**/*", self._leaving)
 
     def begin_action(self) -> None:
         """Start a new record, for the action that is about to be dispatched."""
         self.endings, self._ended, self._awaited = [], [], {}
         self._form_accepted = False
-        self._modes.forget()
+        self._causes.forget()
 
     async def settle(self, take_snapshot: Callable[[], Awaitable[T]]) -> T:
         """Return a snapshot that was taken after the action's requests had ended."""
@@ -78,7 +77,8 @@ class ActionRequests:
             # While a form waits for its answer, its page cannot be read for the receipt.
             await self._tab.cdp.send("Page.stopLoading")
             raise SessionUnknown(f"The site did not answer within {ANSWER_SECONDS} s.") from None
-        self.endings = [self._with_purpose(*each) for each in self._ended]
+        own = (each for each in self._ended if not self._is_background(each[0]))
+        self.endings = [self._with_purpose(*each) for each in own]
         return page
 
     def _with_purpose(self, request: Request, ending: Ending) -> Ending:
@@ -86,11 +86,31 @@ class ActionRequests:
             return ending
         if self._form_accepted and not isinstance(ending, Answered):
             return ending  # The form has its answer, so the requests beside it need none.
-        mode = "navigate" if request.resource_type == "document" else self._modes.of(request.url)
+        mode = (
+            "navigate" if request.resource_type == "document" else self._causes.mode_of(request.url)
+        )
         own = not isinstance(ending, Unanswered) and ending.own
         if isinstance(ending, Failed) and not own and (ending.never_left or ending.aborted):
             mode = "no-cors"  # This is a tracker's usual fate, so only its path can say otherwise.
         return replace(ending, purpose=purpose_of(request.url, mode=mode, own=own))
+
+    def _is_background(self, request: Request) -> bool:
+        """Return whether a request is the page's own saving, and no effect of the action."""
+        is_a_script = request.resource_type != "document"
+        return (
+            is_a_script and self._causes.is_background(request.url) and not says_work(request.url)
+        )
+
+    def failed_in_background(self) -> list[Endpoint]:
+        """Return where the page's own saving went, if the site did not take it."""
+        last = {each.url: ending for each, ending in self._ended if self._is_background(each)}
+        return [
+            _endpoint(url)
+            for url, ending in last.items()
+            if site_of(url) == site_of(self._navigation.url)
+            and purpose_of(url, mode="", own=True) != "telemetry"
+            and not (isinstance(ending, Answered) and ending.status < 400)
+        ]
 
     def unreachable_sites(self) -> list[Endpoint]:
         """Return the other sites that were down when the action wrote to them, trackers aside."""
@@ -100,9 +120,10 @@ class ActionRequests:
             endpoint
             for request, ending in self._ended
             if isinstance(ending, Failed)
+            and not self._is_background(request)
             and ending.never_left
             and not ending.own
-            and purpose_of(request.url, mode=self._modes.of(request.url), own=False) == "work"
+            and purpose_of(request.url, mode=self._causes.mode_of(request.url), own=False) == "work"
             # What the policy refused has a warning of its own.
             and not isinstance(
                 self._tab.gate.failures.get(endpoint := _endpoint(request.url)), NotAuthorized
@@ -119,7 +140,10 @@ class ActionRequests:
         self._awaited.clear()
 
     async def _wait(self, *, own_only: bool) -> None:
-        while any(own or not own_only for own in self._awaited.values()):
+        while any(
+            not own_only or (own and not self._is_background(request))
+            for request, own in self._awaited.items()
+        ):
             self._changed.clear()
             await self._changed.wait()
 
@@ -137,7 +161,7 @@ class ActionRequests:
         endpoint = _endpoint(request.url)
         is_page = request.resource_type == "document"
         own = is_page or site_of(request.url) == site_of(self._navigation.url)
-        self._resends.begin(request, endpoint, vital=own)
+        self._resends.begin(request, endpoint, vital=own and not self._is_background(request))
         if is_page or request.resource_type in ("fetch", "xhr"):
             self._awaited[request] = own
 
@@ -192,7 +216,7 @@ class ActionRequests:
 
 
 def _writes(request: Request) -> bool:
-    return request.method not in _SAFE_METHODS
+    return request.method not in SAFE_METHODS
 
 
 def _endpoint(url: str) -> Endpoint:

@@ -1,4 +1,4 @@
-"""Makes the files that ``capture=`` asks for: pictures, PDFs, HTML and JSON responses."""
+"""Makes the files that ``capture=`` asks for: pictures, PDFs, HTML, JSON and downloads."""
 
 import asyncio
 import base64
@@ -9,6 +9,7 @@ from playwright.async_api import Error
 
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.current_page import CurrentPage
+from django_browser_ops.backends.playwright.downloads import Downloads
 from django_browser_ops.backends.playwright.isolated_world import DocumentGone, IsolatedWorld
 from django_browser_ops.backends.playwright.json_responses import JsonResponses
 from django_browser_ops.backends.playwright.masking import Mask, Take
@@ -18,7 +19,7 @@ from django_browser_ops.errors import BudgetExhausted
 from django_browser_ops.reading.metadata import page_metadata
 from django_browser_ops.reading.snapshot.scrubbing import can_be_printed, holders_of_secrets
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.files import MAX_FILE_BYTES, FetchedResponse, media_type_of
+from django_browser_ops.values.files import MAX_FILE_BYTES, Download, FetchedResponse, media_type_of
 
 MAX_SCREENSHOT_HEIGHT = 8_000
 MAX_PDF_PAGES = 100
@@ -41,6 +42,19 @@ class Capturer:
         if "responses" in self._operation.request.capture and not self._responses:
             self._responses = JsonResponses(self._page.tab)
             call(self._responses.start(), self._operation)
+        operation, navigation = self._operation, self._page.loader.navigation
+        if "download" in operation.request.capture and not navigation.downloads:
+            navigation.downloads = Downloads(
+                self._page.tab, max_bytes=operation.max_downloaded_bytes
+            )
+            call(navigation.downloads.start(), operation)
+
+    def downloads(self, *, expected: int) -> list[Download]:
+        """Return the downloaded files, not yet scrubbed, of which steps have begun ``expected``."""
+        downloads = self._page.loader.navigation.downloads
+        files = self._page.call(downloads.collect(expected=expected)) if downloads else []
+        self._page.learn_cookies()
+        return files
 
     def responses(self) -> list[FetchedResponse]:
         """Return the JSON that the page has fetched, not yet scrubbed."""

@@ -145,11 +145,23 @@ class Chromium:
 
     async def urls_in_context_of(self, page_id: str) -> list[str]:
         """Return the URLs of all the pages and workers in a page's browser context."""
-        targets = (await self._cdp.send("Target.getTargets"))["targetInfos"]
-        contexts = {each["targetId"]: each.get("browserContextId") for each in targets}
-        urls = [t["url"] for t in targets if contexts[t["targetId"]] == contexts.get(page_id)]
+        urls = [target["url"] for target in await self._targets_in_context_of(page_id)]
         # The full browser lists parts of its own window, such as the address bar's popup.
         return [url for url in urls if not url.startswith("chrome://")]
+
+    async def stop_shared_workers(self, page_id: str) -> bool:
+        """End the shared workers in a page's browser context, and return whether it had any."""
+        targets = await self._targets_in_context_of(page_id)
+        workers = [each["targetId"] for each in targets if each["type"] == "shared_worker"]
+        for worker in workers:
+            with contextlib.suppress(Error):  # It has ended by itself.
+                await self._cdp.send("Target.closeTarget", {"targetId": worker})
+        return bool(workers)
+
+    async def _targets_in_context_of(self, page_id: str) -> list[dict[str, Any]]:
+        targets = (await self._cdp.send("Target.getTargets"))["targetInfos"]
+        contexts = {each["targetId"]: each.get("browserContextId") for each in targets}
+        return [each for each in targets if contexts[each["targetId"]] == contexts.get(page_id)]
 
     async def _pids_of(self, kind: str) -> set[int]:
         processes = (await self._cdp.send("SystemInfo.getProcessInfo"))["processInfo"]

@@ -34,6 +34,7 @@ from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.result_warnings import WarningCode
 
 T = TypeVar("T")
+Begin = Callable[[], Coroutine[Any, Any, RawSnapshot]]
 
 
 class CurrentPage:
@@ -51,9 +52,20 @@ class CurrentPage:
 
     def navigate(self, session: Session, url: str) -> Session:
         """Open the page. If ``wait_for`` gives up early for a screenshot, ``read`` raises."""
+        return self._load(session, partial(self.loader.open, url))
+
+    def finish_loading(self, session: Session) -> Session:
+        """Apply the ``wait_for`` and ``scroll`` that ``navigate`` has left out."""
+        self.loader.defers_waiting = False
+        if self.pdf:
+            return session
+        until = self.loader.deadline(timings.SETTLE)
+        return self._load(session, partial(self.loader.first_snapshot, match_until=until))
+
+    def _load(self, session: Session, begin: Begin) -> Session:
         navigation, operation = self.loader.navigation, self._operation
         try:
-            return self._arrive(session, partial(self._open, url))
+            return self._arrive(session, partial(self._once_ready, begin))
         except (Cancelled, FencedOut):
             raise
         except BrowserOpsError as error:
@@ -62,7 +74,7 @@ class CurrentPage:
                 self._unreadable = error
                 return self._at(session, navigation.shown_url)
             is_late = isinstance(error, BudgetExhausted) and operation.switch.remaining <= 0
-            if is_late and operation.request.wait_for:
+            if is_late and operation.request.wait_for and not self.loader.defers_waiting:
                 raise self._no_match(error.message) from None
             raise
 
@@ -99,8 +111,14 @@ class CurrentPage:
         return self._at(session, url)
 
     def _at(self, session: Session, url: str) -> Session:
-        status, pause = self.loader.navigation.status, self.loader.navigation.retry_after
-        return replace(session, url=url, http_status=status, retry_after=pause)
+        navigation = self.loader.navigation
+        return replace(
+            session,
+            url=url,
+            http_status=navigation.status,
+            retry_after=navigation.retry_after,
+            is_page=navigation.is_page,
+        )
 
     def unscrubbed_snapshot(self) -> Snapshot:
         """Return a new snapshot without waiting. It may hold secrets, and must not be stored."""
@@ -115,8 +133,8 @@ class CurrentPage:
         """Run browser work, and stop it with the page's error if the main frame fails."""
         return call(self.loader.navigation.guard(work), self._operation)
 
-    def _open(self, url: str) -> Snapshot:
-        raw, snapshot = self._past_challenge(self.call(self.loader.open(url)))
+    def _once_ready(self, begin: Begin) -> Snapshot:
+        raw, snapshot = self._past_challenge(self.call(begin()))
         if raw.readiness.reason is NotReady.NO_MATCH and not is_bot_challenge(snapshot):
             raw = self.call(self.loader.first_snapshot(match_until=self._last_time_to_match()))
             snapshot = _parse(raw)
@@ -133,10 +151,14 @@ class CurrentPage:
         if readiness.reason is NotReady.NO_MATCH:
             limit = f"max_seconds={self._operation.budget.max_seconds:g}"
             self._unreadable = self._no_match(f"Only time for the screenshot was left of {limit}.")
-        elif readiness.may_lack_content:
-            message = f"The page was read before it had settled: {readiness.reason}."
-            self._operation.warn(WarningCode.NOT_SETTLED, message)
+        else:
+            self.warn_if_unsettled(raw)
         return snapshot
+
+    def warn_if_unsettled(self, raw: RawSnapshot) -> None:
+        if raw.readiness.may_lack_content and not self.loader.defers_waiting:
+            message = f"The page was read before it had settled: {raw.readiness.reason}."
+            self._operation.warn(WarningCode.NOT_SETTLED, message)
 
     def _check_for_mislabelled_pdf(self, snapshot: Snapshot) -> None:
         """Raise ``PdfServed`` if what the browser shows as a page is a PDF's source."""

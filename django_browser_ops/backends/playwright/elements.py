@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+from collections.abc import Sequence
 
 from ada_url import URL
-from playwright.async_api import ElementHandle, Error, Frame, Page
+from playwright.async_api import ElementHandle, Error, FilePayload, Frame, Page
 
 from django_browser_ops.backends import scripts
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.action import Action
+from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.selectors import BOUNDARY
 
 ENGINE = "ops"
@@ -56,13 +58,19 @@ async def _hindrance(element: ElementHandle, action: Action) -> str:
     """Return what keeps the action from being done to the element, or an empty string."""
     if not await (element.is_editable() if action.method == "fill" else element.is_enabled()):
         return "stays disabled"
-    if action.method not in ("click", "check"):
+    if action.method not in ("click", "check", "hover"):
         return ""
+    element = await _label_in_place_of(element) or element
     # Scrolling comes first: a frame out of sight draws nothing, and so never looks stable.
     if not await _is_uncovered(element):
         await element.evaluate(_TO_CENTRE)
     await element.wait_for_element_state("stable")
     return "" if await _is_uncovered(element) else "is covered by something else"
+
+
+async def _label_in_place_of(element: ElementHandle) -> ElementHandle | None:
+    """Return the label of a checkbox or a radio button that is drawn by that label."""
+    return (await element.evaluate_handle(scripts.source("styled_box"))).as_element()
 
 
 async def _is_uncovered(element: ElementHandle) -> bool:
@@ -86,9 +94,20 @@ async def dispatch(element: ElementHandle, action: Action) -> None:
             await element.press(arguments[0], timeout=timeout, no_wait_after=True)
         case "check" if await element.is_checked() == (list(arguments) != ["false"]):
             pass
+        case "hover":
+            await (await _label_in_place_of(element) or element).hover(timeout=timeout, force=True)
+        case _ if label := await _label_in_place_of(element):
+            # Not with the mouse, which could land on a link in the label's text.
+            await label.evaluate("(label) => label.click()")
         case _:
             # Forced, because Playwright otherwise clicks again when it doubts that it hit.
             await element.click(timeout=timeout, force=True, no_wait_after=True)
+
+
+async def upload(element: ElementHandle, files: Sequence[CapturedFile]) -> None:
+    await element.set_input_files(
+        [FilePayload(name=f.name, mimeType=f.content_type, buffer=f.content) for f in files]
+    )
 
 
 async def _only(root: Frame | ElementHandle, css: str, selector: str) -> ElementHandle:

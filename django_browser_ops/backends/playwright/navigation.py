@@ -12,6 +12,7 @@ from playwright.async_api import Error, Request
 from django_browser_ops.backends.base import FetchedPage
 from django_browser_ops.backends.content_types import SNIFF_BYTES, Format, unreadable_download
 from django_browser_ops.backends.playwright import timings
+from django_browser_ops.backends.playwright.downloads import Downloads
 from django_browser_ops.backends.playwright.responses import Body, HeldResponse, ReplayedResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.redirects import MAX_HOPS, is_move
@@ -25,6 +26,7 @@ from django_browser_ops.errors import (
 )
 from django_browser_ops.runtime.event_loop import spawn
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.files import Download
 from django_browser_ops.values.urls import Endpoint
 
 T = TypeVar("T")
@@ -56,12 +58,17 @@ class Navigation:
         self.status: int | None = None
         self.retry_after = ""
         """The ``Retry-After`` header that came with ``status``."""
+        self.is_page = True
+        """Whether the answer that ``status`` belongs to is HTML."""
         self.hops = 0
+        self.hops_before_step = 0
+        self.downloads: Downloads | None = None
+        """Where files go, if the request keeps them."""
         self.shows_errors = False
         """Whether a page with an error status is treated like any other, as after an action."""
         self.dropped_downloads: set[str] = set()
         self.on_download: Callable[[str], None] = lambda name: None
-        """Called with the name of each file that is dropped so that the page stays open."""
+        """Called with the name of each file that was answered in place of another page."""
         self.request: Request | None = None
         """The main frame's last request."""
         self.has_framed_file = False
@@ -148,7 +155,7 @@ class Navigation:
 
     def _leaving_for(self, url: str) -> None:
         self.hops += 1
-        if self.hops > MAX_HOPS:
+        if self.hops - self.hops_before_step > MAX_HOPS:
             raise NavigationFailed(f"The page redirected over {MAX_HOPS} times.", retryable=False)
         self._endpoint = self._tab.gate.admit_page(url)
         self._operation.check_page(url)
@@ -164,13 +171,20 @@ class Navigation:
             raise _StaysOnErrorPage
         label, is_first = response.content_type, not self._shown_url
         is_download = response.status < 400 and label.is_download
+        is_kept = self.downloads and response.status in (200, 201, 203) and label.is_file
+        if is_kept and not is_first:
+            self.on_download(label.file_name)
+            self.dropped_downloads.add(self.url)
+            self.url = self._shown_url
+            await response.save_as_file()
+            return
         if not (is_first or self.is_on_error_page) and (
             response.status in (204, 205) or is_download
         ):
             if response.status not in (204, 205):
                 self.on_download(label.file_name)
             raise _StaysOnPage
-        self.status = response.status
+        self.status, self.is_page = response.status, not label.is_file
         self.retry_after = next((v for name, v in response.headers if name == "retry-after"), "")
         self._shown_url, self._shown_at = self.url, time.monotonic()
         if self.is_on_error_page:
@@ -182,7 +196,7 @@ class Navigation:
             await response.let_through()
             return
         try:
-            await self._open_file(response)
+            await (self._keep_file(response) if is_kept else self._open_file(response))
         except Error:
             raise NavigationFailed("The download broke off.") from None
 
@@ -192,6 +206,14 @@ class Navigation:
             return True
         seconds = self._left_at - self._shown_at
         return response.status == 200 and is_move(self.status, seconds=seconds, to=self.url)
+
+    async def _keep_file(self, response: HeldResponse) -> None:
+        assert self.downloads
+        content = await (await response.body()).whole(self._operation.max_downloaded_bytes)
+        self.downloads.served.append(
+            Download(name=response.content_type.file_name, content=content)
+        )
+        await response.show_name()
 
     async def _open_file(self, response: HeldResponse) -> None:
         """Show a body, or raise ``PdfServed``, according to its headers and its first bytes."""

@@ -44,6 +44,8 @@ class PageLoader:
     def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
         self.tab = tab
         self.navigation = Navigation(tab, operation)
+        self.defers_waiting = operation.request.defers_waiting
+        """Whether the request's ``wait_for`` and ``scroll`` do not apply yet."""
         self._operation = operation
         self._requests = PendingRequests(tab)
         self._waiter = ReadinessWaiter(self._requests, tab.gate, operation.switch)
@@ -111,7 +113,9 @@ class PageLoader:
         if self.navigation.is_on_error_page:
             wait_for, screens, unfilled = None, 0, None
         else:
-            wait_for, screens = request.wait_for, request.scroll
+            wait_for, screens = (
+                (None, 0) if self.defers_waiting else (request.wait_for, request.scroll)
+            )
             unfilled = self.deadline(timings.UNFILLED_PAGE)
         ends = Deadlines(settle=until, unfilled=None if wait_for else unfilled, match=match_until)
         readiness = await self._waiter.wait_unblocking(world, ends, wait_for)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
+from urllib.parse import quote
 
 from playwright.async_api import CDPSession
 
@@ -12,6 +13,7 @@ from django_browser_ops.backends.base import FetchedPage
 from django_browser_ops.backends.content_types import ContentType
 from django_browser_ops.backends.redirects import REDIRECTS
 from django_browser_ops.errors import BudgetExhausted
+from django_browser_ops.values.files import safe_name
 
 _CHUNK_BYTES = 1_000_000
 # A fetched body is already unpacked, and the cookies are already in the browser.
@@ -54,6 +56,24 @@ class HeldResponse:
 
     async def let_through(self) -> None:
         await self.cdp.send("Fetch.continueRequest", {"requestId": self.id})
+
+    async def save_as_file(self) -> None:
+        """Have the browser download the body, even if it could show it."""
+        others = [(name, value) for name, value in self.headers if name != "content-disposition"]
+        disposition = f"attachment; filename*=UTF-8''{quote(self.content_type.file_name, safe='')}"
+        headers = [*others, ("content-disposition", disposition)]
+        reply = {
+            "requestId": self.id,
+            "responseCode": self.status,
+            "responsePhrase": "OK",
+            "responseHeaders": [{"name": name, "value": value} for name, value in headers],
+        }
+        await self.cdp.send("Fetch.continueResponse", reply)
+
+    async def show_name(self) -> None:
+        """Show the file's name in place of a body that has been taken from the browser."""
+        plain = [("content-type", "text/plain; charset=utf-8")]
+        await self._show(safe_name(self.content_type.file_name).encode(), plain)
 
     async def show_as_page(self, content: bytes) -> None:
         """Show a body that has been taken from the browser as HTML."""

@@ -40,8 +40,9 @@ class WrittenFields:
 
     async def check(self, target: ElementHandle, action: Action) -> str:
         """Return what is wrong with the fields after this step, or an empty string."""
-        if action.method in ("click", "press"):
+        if action.may_submit:
             self._written.clear()
+        if action.method not in ("fill", "select", "check"):
             return ""
         # Earlier fields are read again, since a page may change one when it loses the focus.
         fields = self._written | {action.selector: (target, action)}
@@ -89,8 +90,9 @@ class StepWatch:
     listener: JSHandle
 
     @classmethod
-    async def begin(cls, target: ElementHandle, action: Action) -> Self:
-        return cls(action, await target.evaluate_handle(scripts.source("step_watch")))
+    async def begin(cls, target: ElementHandle, action: Action, *, only_reads: bool) -> Self:
+        kind = "reading" if only_reads else "click" if action.may_submit else "typing"
+        return cls(action, await target.evaluate_handle(scripts.source("step_watch"), kind))
 
     async def end(
         self, redactor: Redactor, *, typed_secret: bool

@@ -1,17 +1,18 @@
-"""Warns of the dialogs, the downloads and the undelivered writes that steps cause."""
+"""Warns of the dialogs, popups, downloads and undelivered writes that steps cause."""
 
 import asyncio
 import contextlib
 
 from playwright.async_api import Dialog, Error, Page
 
+from django_browser_ops.backends.action_verdict import is_accepted
 from django_browser_ops.backends.content_types import file_name_in
+from django_browser_ops.backends.playwright.action_requests import ActionRequests
 from django_browser_ops.backends.playwright.navigation import Navigation
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.reading.actions.complaints import is_good_news
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.result_warnings import WarningCode
-from django_browser_ops.values.urls import Endpoint
+from django_browser_ops.values.result_warnings import ResultWarning, WarningCode
 
 DOWNLOAD_START_SECONDS = 3
 
@@ -20,41 +21,69 @@ class StepWarnings:
     """Listens to a tab and its popups, from the first step on."""
 
     def __init__(self, tab: Tab, navigation: Navigation, operation: LeasedOperation) -> None:
+        self.downloads_begun = 0
+        """How many files are on their way, or have arrived, if the request keeps them."""
         self._tab = tab
         self._navigation = navigation
         self._operation = operation
         self._downloaded = asyncio.Event()
+        self._before_action = 0
+        self._popups: list[Page] = []
+        self._unsaved: list[ResultWarning] = []
 
     def watch(self) -> None:
-        self._navigation.on_download = self._dropped
+        self._navigation.on_download = self._answered_with_file
         self._tab.context.on("dialog", self._dismiss)
         self._tab.context.on("page", self._watch_page)
         self._watch_page(self._tab.page)
 
     def begin_action(self) -> None:
         self._downloaded.clear()
+        self._before_action, self._popups = self.downloads_begun, []
 
     async def expect_downloads(self, links: list[dict[str, str]]) -> None:
-        """Warn of the files that links asked for, even if their server is slow to answer."""
-        if not links:
-            return
-        try:
-            await asyncio.wait_for(self._downloaded.wait(), DOWNLOAD_START_SECONDS)
-        except TimeoutError:
-            for link in links:
-                self._dropped(link["name"] or file_name_in(link["url"]))
+        """Note the files that links asked for, even if their server is slow to answer."""
+        if self._navigation.downloads:
+            self.downloads_begun = max(self.downloads_begun, self._before_action + len(links))
+        elif links:
+            try:
+                await asyncio.wait_for(self._downloaded.wait(), DOWNLOAD_START_SECONDS)
+            except TimeoutError:
+                for link in links:
+                    self._dropped(link["name"] or file_name_in(link["url"]))
 
-    def write_failed(self, endpoint: Endpoint) -> None:
-        message = f"A step tried to send data to {endpoint}, which could not be reached."
-        self._operation.warn(WarningCode.WRITE_FAILED, message)
+    def about_popups(self) -> None:
+        for url in [each.url for each in self._popups if each.url.startswith("http")]:
+            message = f"A step opened another window, which is not read: {url}"
+            self._operation.warn(WarningCode.NO_EFFECT, message)
+
+    def about_writes(self, requests: ActionRequests, *, may_submit: bool) -> None:
+        warnings, warn = self._operation.warnings, self._operation.warn
+        for endpoint in requests.unreachable_sites() if may_submit else ():
+            message = f"A step tried to send data to {endpoint}, which could not be reached."
+            warn(WarningCode.WRITE_FAILED, message)
+        known = len(warnings)
+        for endpoint in requests.failed_in_background():
+            message = f"The page saved in the background, and {endpoint} did not accept that."
+            warn(WarningCode.WRITE_FAILED, message)
+        self._unsaved += warnings[known:]
+        # A lost draft no longer matters once the site has taken what a step sent.
+        if any(map(is_accepted, requests.endings)):
+            warnings[:] = [each for each in warnings if each not in self._unsaved]
 
     def _watch_page(self, page: Page) -> None:
+        self._popups += [] if page is self._tab.page else [page]
         page.on("download", lambda download: self._dropped(download.suggested_filename))
+
+    def _answered_with_file(self, name: str) -> None:
+        self.downloads_begun += 1
+        self._dropped(name)
 
     def _dropped(self, name: str) -> None:
         self._downloaded.set()
-        message = f'A step started a download of "{name}", which was not kept.'
-        self._operation.warn(WarningCode.DOWNLOAD_DROPPED, message)
+        if not self._navigation.downloads:
+            message = f'A step started a download of "{name}", which was not kept.'
+            self._operation.warn(WarningCode.DOWNLOAD_DROPPED, message)
 
     async def _dismiss(self, dialog: Dialog) -> None:
         """Answer as Playwright does when nobody listens: leave the page, and agree to nothing."""

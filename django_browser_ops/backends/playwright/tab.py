@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self, cast
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Frame, Page
@@ -12,6 +13,7 @@ from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
 from django_browser_ops.backends.playwright.origin_headers import add_headers
+from django_browser_ops.backends.playwright.temporary_folders import OwnedFolder
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.runtime.event_loop import spawn
 
@@ -44,6 +46,7 @@ class Tab:
         self._chromium = chromium
         self._listeners: dict[str, list[Callable[[Any], object]]] = {}
         self._cdp_sessions: list[CDPSession] = []
+        self._folders: list[OwnedFolder] = []
         self._crashed: asyncio.Future[None] = asyncio.Future()
 
     @classmethod
@@ -146,6 +149,15 @@ class Tab:
         """Return whether the context has only the blank page: no popup and no kind of worker."""
         return await self._chromium.urls_in_context_of(self.frame_id) == [BLANK]
 
+    async def stop_shared_workers(self) -> bool:
+        return await self._chromium.stop_shared_workers(self.frame_id)
+
+    def temporary_folder(self) -> Path:
+        """Return a new folder that is removed with the tab, which is then not used again."""
+        self.can_be_cleared = False
+        self._folders.append(folder := OwnedFolder.make())
+        return folder.path
+
     async def add_cookies(self, cookies: Sequence[Mapping[str, Any]]) -> None:
         """Add a site's cookies. One that Chromium finds invalid is left out, as from a response."""
         try:
@@ -159,11 +171,14 @@ class Tab:
     async def close(self) -> bool:
         """Close the gate and the context, and return whether the context is certainly gone."""
         self.gate.close()
-        # A dead driver raises a bare Exception.
-        with contextlib.suppress(Exception):
+        try:
             await asyncio.wait_for(self.context.close(), CLOSE_SECONDS)
-            return True
-        return not self._chromium.is_running()
+        except Exception:  # A dead driver raises a bare Exception.
+            return not self._chromium.is_running()
+        finally:
+            while self._folders:
+                self._folders.pop().remove()
+        return True
 
     def _limit_popups(self, popup: Page) -> None:
         if len(self.context.pages) > 1 + MAX_POPUPS:

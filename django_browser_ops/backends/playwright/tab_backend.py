@@ -1,6 +1,7 @@
 """What the Playwright and Stagehand backends share: each session is a tab behind a gate."""
 
-from typing import Generic, TypeVar
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
 
 from django_browser_ops.backends.base import (
     Backend,
@@ -20,7 +21,7 @@ from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.files import FetchedResponse
+from django_browser_ops.values.files import Download, FetchedResponse
 
 
 class TabSession:
@@ -52,6 +53,10 @@ class TabBackend(Backend, Generic[S]):
         show=True,
         proxy=True,
         headers=True,
+        block_writes=True,
+        upload=True,
+        capture_downloads=True,
+        keep_logins=True,
     )
 
     def __init__(self) -> None:
@@ -60,6 +65,12 @@ class TabBackend(Backend, Generic[S]):
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
         self._sessions[session.id].capturer.prepare()
         return self._sessions[session.id].page.navigate(session, url)
+
+    def finish_loading(self, *, session: Session, operation: LeasedOperation) -> Session:
+        return self._sessions[session.id].page.finish_loading(session)
+
+    def refresh(self, *, session: Session, operation: LeasedOperation) -> Session:
+        return self._sessions[session.id].actions.refresh(session)
 
     def show(self, *, session: Session, page: FetchedPage, operation: LeasedOperation) -> Session:
         opened = self._sessions[session.id]
@@ -81,6 +92,16 @@ class TabBackend(Backend, Generic[S]):
         self, *, session: Session, operation: LeasedOperation
     ) -> list[FetchedResponse]:
         return self._sessions[session.id].capturer.responses()
+
+    def capture_downloads(self, *, session: Session, operation: LeasedOperation) -> list[Download]:
+        opened = self._sessions[session.id]
+        return opened.capturer.downloads(expected=opened.actions.downloads_begun)
+
+    def storage_state(self, *, session: Session, operation: LeasedOperation) -> Mapping[str, Any]:
+        return call(self._sessions[session.id].tab.context.storage_state(), operation)
+
+    def block_writes(self, *, session: Session, operation: LeasedOperation) -> None:
+        self._sessions[session.id].actions.block_writes()
 
     def locate(
         self, *, session: Session, action: Action, to_act: bool, operation: LeasedOperation

@@ -37,7 +37,21 @@
   const newPeriod = () => ({ pending: 0, slices: 0, rounds: table(), answered: table() });
   let period = newPeriod();
   let inBackground = false;
-  listen(window, "browser-ops-scroll", () => (period = newPeriod()));
+  for (const type of ["scroll", "reading"]) listen(window, `browser-ops-${type}`, () => (period = newPeriod()));
+
+  // A timer is the page's own doing, and not a step's, if it was set before that step, or waits for
+  // a pause in typing. request_causes.py finds this function's name in the stack of its requests.
+  const SHORTEST_PAUSE = 200;
+  let [step, isTyping] = [0, false];
+  listen(window, "browser-ops-click", () => (step++, (isTyping = false)));
+  listen(window, "browser-ops-typing", () => (step++, (isTyping = true)));
+  const browserOpsInBackground = (callback, self, args) => apply(callback, self, args);
+  const marked = (callback, delay) => {
+    const setIn = isTyping && delay >= SHORTEST_PAUSE ? -1 : step;
+    return function (...args) {
+      return (setIn === step ? apply : browserOpsInBackground)(callback, this, args);
+    };
+  };
 
   // A page that has set no timer, opened no request or channel and met no error awaits nothing.
   let isInert = true;
@@ -81,6 +95,7 @@
     isInert = false;
     const callback = args[0];
     const delay = (kind === "timer" && args.length > 1 && +args[1]) || 0;
+    if (kind === "timer" && typeof callback === "function") args[0] = marked(callback, delay);
     if (delay > longestTimer) return apply(native, self, args);
     if (typeof callback !== "function") {
       if (!recurring[callback]) holdFor(delay + 1);
@@ -94,7 +109,7 @@
     const repeats = recurring[key] || attempt(() => recurs(callback, delay, round));
     if (repeats && !includes(key, "[native code]")) recurring[key] = true;
     const release = repeats || inBackground ? null : hold();
-    args[0] = running(callback, !release, () => {
+    args[0] = running(args[0], !release, () => {
       rounds[key] = round + 1;
       delete timers[id];
       release?.();
@@ -116,7 +131,7 @@
   wrap(window, "cancelIdleCallback", cancel("idle"));
   wrap(window, "setInterval", (native, self, args) => {
     isInert = false;
-    if (typeof args[0] === "function") args[0] = running(args[0], true);
+    if (typeof args[0] === "function") args[0] = running(marked(args[0], args.length > 1 && args[1]), true);
     return apply(native, self, args);
   });
   wrap(window, "clearInterval", (native, self, args) => {

@@ -208,6 +208,7 @@
     const rect = (box.rect = boxOf(element));
     box.positioned = position === "absolute" || position === "fixed";
     box.pinned = position === "fixed" || position === "sticky";
+    box.pointer = style.cursor === "pointer";
     box.flow = flowOf(box, display);
     box.row = display === "contents" ? parent.row : display.endsWith("flex") && style.flexDirection.startsWith("row");
     if (display !== "contents" && unseen(box)) return void (box.hidden = "unseen");
@@ -395,6 +396,7 @@
     if (hidden) return `${facts} _hidden="${hidden}"${box.selfHidden ? ' _self_hidden=""' : ""}`;
     if (box.mute) facts += ' _mute=""';
     if (box.pinned) facts += ' _pinned=""';
+    if (box.pointer && !box.parent.pointer && box.name !== "a") facts += ' _pointer=""';
     if (box.script) facts += ` _script="${box.script}"`;
     if (box.gutter) facts += ' _gutter=""';
     const { round } = Math;
@@ -440,7 +442,7 @@
   // Every field is declared, so that all boxes share one shape and the walk stays optimised.
   class Box {
     next = 0; marks = ""; struck = false;
-    content; tag; start; style; rect; flow; row; positioned; pinned; clip; fontSize; spacing;
+    content; tag; start; style; rect; flow; row; positioned; pinned; pointer; clip; fontSize; spacing;
     hidden; blank; mute; shut; folded; shown; paper; stencil; decorated;
     classes; inCode; inMenu; inPanel; selfHidden; textMeasured; gutter; script;
 

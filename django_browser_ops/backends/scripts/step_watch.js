@@ -1,6 +1,7 @@
 // Listens while a click or a key is dispatched to `target`. Returns a function that stops listening
 // and reports the fields that kept the browser from sending a form, and the downloads asked for.
-(target) => {
+(target, kind) => {
+  window.dispatchEvent(new Event(`browser-ops-${kind}`)); // For activity.js.
   const stop = new AbortController();
   const options = { capture: true, signal: stop.signal };
   const invalid = new Map();

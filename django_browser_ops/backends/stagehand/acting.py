@@ -41,6 +41,8 @@ async def _suits_stagehand(element: ElementHandle, action: Action) -> bool:
         case "press":
             # Approved keys have Playwright's names, which Stagehand may read differently.
             return action.arguments[0] == "Enter"
+        case "hover":
+            return False
         case "select":
             # Stagehand selects only one option, and reports success if the option is missing.
             return False

@@ -25,7 +25,8 @@ class StagehandSession(TabSession):
     def __init__(
         self, browser: ExtendedChromium, tab: Tab, operation: LeasedOperation, model: ModelBridge
     ) -> None:
-        policy = WithoutDebuggingPorts(policy=operation.context.source_policy)
+        hosts = operation.context.source_policy
+        policy = WithoutDebuggingPorts(policy=hosts, read_posts=hosts.read_posts)
         context = replace(operation.context, source_policy=policy)
         self.browser = browser
         self._model = model

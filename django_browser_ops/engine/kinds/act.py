@@ -3,15 +3,18 @@
 import contextlib
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django_browser_ops.engine.bounds import fit_inspection
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, Handler
 from django_browser_ops.engine.stale_approval import StaleApprovalCheck
-from django_browser_ops.engine.step_checks import check_length
-from django_browser_ops.errors import BrowserOpsError, InvalidInput, SessionUnknown
+from django_browser_ops.engine.step_checks import check_value
+from django_browser_ops.engine.unapproved_steps import patience_for, selector_of
+from django_browser_ops.errors import BrowserOpsError, SessionUnknown
 from django_browser_ops.reading.actions.complaints import complaints
+from django_browser_ops.reading.actions.controls import Absent
 from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.snapshot import Snapshot
@@ -20,6 +23,10 @@ from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.secrets import with_secrets
 
+CONFIRMATION_SECONDS = 10.0
+_TRIES_TO_AIM = 3
+"""A notice that appears meanwhile, such as "Saved", may shift the target's place in the markup."""
+
 
 class Act(Handler):
     """Carries out approved steps, each at most once, and gives a receipt however they end."""
@@ -27,21 +34,29 @@ class Act(Handler):
     needs = ("act",)
     _dispatched = 0
     _done = 0
+    _has_kept_downloads = False
 
     def check(self) -> None:
         self._approved = self.records.action_log.approved_targets()
         self._staleness = StaleApprovalCheck(self.operation, self._approved)
+        self.operation.uploads.update(self.records.action_log.approved_files())
 
     def run(self, session: BudgetedSession) -> Findings:
-        actions = self.operation.request.actions
+        request = self.operation.request
+        session.finish_loading()
         # What has changed already should stop the first step, not only the one it concerns.
         targets = Targets(snapshot := session.read())
         self._old_complaints = Counter(complaints(snapshot))
-        for index, action in enumerate(actions):
-            self._staleness.target(targets, index, done=0)
+        old_confirmation = self._confirmation(snapshot)
+        for index, action in enumerate(request.actions):
+            if self._approved[index].seen != "later":
+                self._staleness.target(targets, index, done=0)
             self._with_secrets(action, self._approved[index].origin)
-        for index, action in enumerate(actions):
+        for index, action in enumerate(request.actions):
             self._take(session, index, action)
+        if request.flow.confirmed_by:
+            self._await_confirmation(session, old_confirmation)
+        self._keep_downloads(session)
         return self._receipt(session)
 
     def after_failure(self, session: BudgetedSession, error: BrowserOpsError) -> Findings:
@@ -51,40 +66,76 @@ class Act(Handler):
             error = SessionUnknown(f"{step} {error.message}")
         else:
             error = type(error)(error.message, retryable=error.retryable and not self._dispatched)
+        if self._done:
+            with contextlib.suppress(BrowserOpsError):  # The site may not give the file again.
+                self._keep_downloads(session)
         return replace(self._receipt(session), error=error)
 
     def _take(self, session: BudgetedSession, index: int, action: Action) -> None:
-        staleness, log = self._staleness, self.records.action_log
-        snapshot = session.read()
+        log = self.records.action_log
         # A hint that shows only between two fills, such as "Passwords differ", is no complaint.
         previous_and_this = self.operation.request.actions[index - 1 : index + 1] if index else ()
-        if any(step.method in ("click", "press") for step in previous_and_this):
-            self._warn_of_complaints(snapshot)
-        target = staleness.target(Targets(snapshot), index, done=index)
-        aimed = replace(action, selector=target.selector)
-        with staleness.stale_if_unusable(index):
-            origin = session.locate(aimed, to_act=True)
-        # Again, because the page may have changed while its target became usable.
-        targets = Targets(session.read())
-        target = staleness.target(targets, index, done=index, origin=origin)
-        if target.selector != aimed.selector:
-            raise staleness.error(index, "the target moved")
-        filled = self._with_secrets(aimed, origin)
-        check_length(targets, index + 1, action, filled)
+        if any(step.may_submit for step in previous_and_this):
+            self._warn_of_complaints(session.read())
+        session.spend_step("acting")
+        with self._staleness.stale_if_unusable(index):
+            session.wait_until(partial(selector_of, action), patience_for(action) if index else 0)
+        aimed = None if action.method == "wait" else self._aim(session, index, action)
         self.operation.switch.check()
         log.record_dispatch(index + 1)
         self._dispatched += 1
-        session.act(filled)
+        if aimed:
+            session.act(aimed)
         log.confirm(index + 1)
         self._done += 1
-        session.check_status()
-        if failure := session.current.step_failure:
-            raise InvalidInput(f"Step {index + 1} was dispatched, but {failure}")
+        session.check_still_signed_in()
+        session.check_step(index + 1)
+
+    def _aim(self, session: BudgetedSession, index: int, action: Action) -> Action:
+        """Return the step to dispatch, once its target is usable and is the one approved."""
+        staleness = self._staleness
+        target = staleness.target(Targets(session.read()), index, done=index)
+        for _ in range(_TRIES_TO_AIM):
+            aimed = replace(action, selector=target.selector)
+            with staleness.stale_if_unusable(index):
+                origin = session.locate(aimed, to_act=True)
+            # Again, because the page may have changed while its target became usable.
+            targets = Targets(session.read())
+            target = staleness.target(targets, index, done=index, origin=origin)
+            if target.selector == aimed.selector:
+                filled = self._with_secrets(aimed, origin)
+                check_value(targets, index + 1, action, filled)
+                return filled
+        raise staleness.error(index, "the target moved")
+
+    def _confirmation(self, page: Snapshot) -> list[str]:
+        """Return the text of each element that shows and that ``confirmed_by`` matches."""
+        selector = self.operation.request.flow.confirmed_by
+        found = page.select(selector) if selector else []
+        return [page.text(each) for each in found if page.is_visible(each)]
+
+    def _await_confirmation(self, session: BudgetedSession, old: list[str]) -> None:
+        def look(page: Snapshot) -> None:
+            if self._confirmation(page) in ([], old):
+                raise Absent
+
+        try:
+            session.wait_until(look, CONFIRMATION_SECONDS)
+        except Absent:
+            raise SessionUnknown(
+                "Every step is done, but the site showed nothing new that matches "
+                f"confirmed_by={self.operation.request.flow.confirmed_by!r}."
+            ) from None
+
+    def _keep_downloads(self, session: BudgetedSession) -> None:
+        if "download" in self.operation.request.capture and not self._has_kept_downloads:
+            self._has_kept_downloads = True
+            session.capture_downloads()
 
     def _receipt(self, session: BudgetedSession) -> Findings:
         """Return the steps' outcomes, and as much of the page afterwards as can still be read."""
-        operation = self.operation
-        record = record_of(operation.request.actions, dispatched=self._dispatched, done=self._done)
+        operation, actions = self.operation, self.operation.request.actions_with_params
+        record = record_of(actions, dispatched=self._dispatched, done=self._done)
         data: dict[str, Any] = {"steps": operation.redactor.data(record)}
         cut = False
         # A page that cannot be read must not lose what is known of the steps.
@@ -104,4 +155,5 @@ class Act(Handler):
             self.operation.warn(WarningCode.SITE_COMPLAINED, f'The site said: "{text}"')
 
     def _with_secrets(self, action: Action, origin: str) -> Action:
-        return with_secrets(action, self.operation.context.secrets, origin=origin)
+        context, request = self.operation.context, self.operation.request
+        return with_secrets(action, context.secrets, origin=origin, params=request.params)

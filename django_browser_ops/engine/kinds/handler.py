@@ -10,6 +10,7 @@ from django_browser_ops.backends import Session
 from django_browser_ops.backends.large_pages import StillPage, for_a_reader
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.records import Records
+from django_browser_ops.engine.unapproved_steps import take_steps
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.reader_processes import reader_pool
@@ -77,6 +78,12 @@ class ReadingHandler(Handler):
         """Return the data that this kind reads from the page."""
 
     def run(self, session: BudgetedSession) -> Findings:
+        if steps := self.operation.request.steps:
+            session.check_challenge()
+            session.block_writes()
+            take_steps(session, steps)
+            session.check_still_signed_in()
+        session.finish_loading()
         session.check_content()
         session.spend_step(self.purpose)
         page = None if self.calls_the_host else session.large_page()
@@ -101,7 +108,10 @@ class ReadingHandler(Handler):
     def _capture(self, session: BudgetedSession, kind: str) -> None:
         self._untried.discard(kind)
         session.spend_step(f"capturing the {kind}")
-        session.capture(kind)
+        if kind == "download":
+            session.capture_downloads()
+        else:
+            session.capture(kind)
 
 
 def _read_in_process(

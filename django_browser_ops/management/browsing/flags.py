@@ -22,6 +22,7 @@ class Flags(PageFlags):
     screenshot: Path | None
     html: Path | None
     responses: Path | None
+    download: Path | None
     chunks: bool
     chunk_size: int | None
     json: bool
@@ -50,6 +51,7 @@ class Flags(PageFlags):
     def files(self) -> dict[str, Path]:
         """Where to save each capture that was asked for. Its kind is also its flag."""
         paths = {"screenshot": self.screenshot, "html": self.html, "responses": self.responses}
+        paths["download"] = self.download
         return {kind: path for kind, path in paths.items() if path}
 
     def chunks_of(self, result: Result) -> list[dict[str, Any]]:

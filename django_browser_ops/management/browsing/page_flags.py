@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from django_browser_ops.management.browsing.inputs import read_schema
+from django_browser_ops.management.browsing.steps import parse_step
 from django_browser_ops.management.console import (
     DEFAULT_CONCURRENCY,
     add_max_age_argument,
@@ -27,6 +28,12 @@ def add_page_arguments(parser: CommandParser, *, render: str) -> None:
     add("--schema", metavar="FILE", help="Extract data by this JSON Schema.")
     add("--wait-for", metavar="CSS", help="Read the page once this matches.")
     add("--scroll", metavar="SCREENS", type=int, default=0, help="Scroll before reading.")
+    add("--login", metavar="NAME", help="Read signed in, with this login of the context.")
+    add(
+        "--step",
+        action="append",
+        help='Do this before reading, such as "click .more repeat=5". May be repeated.',
+    )
     add_render_argument(parser, default=render)
     add_max_age_argument(parser)
     add("--timeout", metavar="SECONDS", type=float, help="The time limit for each page.")
@@ -53,6 +60,8 @@ class PageFlags:
     schema: str | None
     wait_for: str | None
     scroll: int
+    login: str | None
+    step: list[str] | None
     render: str
     timeout: float | None
     max_bytes: int | None
@@ -78,6 +87,8 @@ class PageFlags:
             "without": self.without,
             "wait_for": self.wait_for,
             "scroll": self.scroll,
+            "login": self.login,
+            "steps": [parse_step(text) for text in self.step or ()],
             "render": self.render,
             "budget": Budget(**limits),
         }

@@ -14,6 +14,7 @@ from django_browser_ops.management.browsing.flags import Flags
 from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.console import on_signals
 from django_browser_ops.models import Operation
+from django_browser_ops.values.files import safe_name
 from django_browser_ops.values.urls import complete_url
 
 
@@ -26,7 +27,9 @@ def browse_url(url: str, flags: Flags, output: Output) -> None:
     with on_signals(_interrupt, signal.SIGINT, signal.SIGTERM):
         result = perform_inline(operation)
     # Save before printing, because a closed pipe ends the command.
-    missing = [kind for kind, path in flags.files.items() if not _save(operation, kind, path)]
+    missing = [
+        kind for kind, path in flags.files.items() if not _save(operation, kind, path, output)
+    ]
     if flags.json:
         chunks = {"chunks": flags.chunks_of(result)} if flags.chunks else {}
         output.json(result.to_dict() | chunks, indent=2)
@@ -60,16 +63,23 @@ def _check_paths(url: str, files: dict[str, Path]) -> None:
             f"{url} is a file. Write --urls before a list, or https:// before a site of that name."
         )
     for kind, path in files.items():
-        if path.is_dir() or not path.parent.is_dir():
+        if (path.is_dir() and kind != "download") or not path.parent.is_dir():
             raise InvalidInput(f"--{kind}: {path} is not a file in a folder that exists.")
 
 
-def _save(operation: Operation, kind: str, path: Path) -> bool:
-    if not (artifact := operation.artifacts.filter(kind=kind).first()):
-        return False
-    try:
-        with artifact.file.open() as file:
-            path.write_bytes(file.read())
-    except OSError as error:
-        raise InvalidInput(f"--{kind}: {path} cannot be written: {error.strerror}.") from None
-    return True
+def _save(operation: Operation, kind: str, path: Path, output: Output) -> bool:
+    artifacts, is_folder = list(operation.artifacts.filter(kind=kind)), path.is_dir()
+    if len(artifacts) > 1 and not is_folder:
+        output.note(f"There are {len(artifacts)} files. Only a folder takes more than the first.")
+    for artifact in artifacts if is_folder else artifacts[:1]:
+        # The site chose the name, so it may not replace a file that is there.
+        taken = {each.name for each in path.iterdir()} if is_folder else ()
+        target = path / safe_name(artifact.name, taken=taken) if is_folder else path
+        try:
+            with artifact.file.open() as file:
+                target.write_bytes(file.read())
+        except OSError as error:
+            raise InvalidInput(f"--{kind}: {target} cannot be written: {error.strerror}.") from None
+        if is_folder:
+            output.note(f"Saved {target}")
+    return bool(artifacts)

@@ -29,6 +29,12 @@ class Command(BaseCommand):
         add("--screenshot", metavar="FILE", type=Path, help="Save a screenshot.")
         add("--html", metavar="FILE", type=Path, help="Save the HTML as it was drawn.")
         add("--responses", metavar="FILE", type=Path, help="Save the JSON that the page fetched.")
+        add(
+            "--download",
+            metavar="PATH",
+            type=Path,
+            help="Save the file that the URL or a step gives. In a folder, each keeps its name.",
+        )
         add("--chunks", action="store_true", help="Print the markdown in chunks, as JSON lines.")
         add(
             "--chunk-size",

@@ -7,7 +7,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from django_browser_ops.api import forget_login
 from django_browser_ops.api.maintenance import prune, recover
+from django_browser_ops.management.browsing.exit_statuses import exit_statuses
 from django_browser_ops.management.database import require_tables
 from django_browser_ops.management.doctor import Verdict, examine
 
@@ -25,7 +27,7 @@ def age(text: str) -> timedelta:
 
 
 class Command(BaseCommand):
-    """Runs a maintenance task: ``doctor``, ``reap`` or ``prune``."""
+    """Runs a maintenance task: ``doctor``, ``reap``, ``prune`` or ``forget``."""
 
     help = "Look after browser operations."
 
@@ -40,6 +42,9 @@ class Command(BaseCommand):
         pruning.add_argument(
             "--older-than", type=age, required=True, metavar="AGE", help="Such as 30d or 12h."
         )
+        forgetting = tasks.add_parser("forget", help="Delete a login's session, and end its pause.")
+        forgetting.add_argument("login", help="Its name in the context.")
+        forgetting.add_argument("--actor", default="terminal", help="Whose (default: terminal).")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["task"] == "doctor":
@@ -49,11 +54,20 @@ class Command(BaseCommand):
         if options["task"] == "prune":
             self.stdout.write(f"Deleted {prune(options['older_than'])} operations.")
             return
+        if options["task"] == "forget":
+            self._forget(options["login"], options["actor"])
+            return
         reaped, queued = recover()
         self.stdout.write(
             f"Fenced {reaped.expired} expired leases, confirmed {reaped.closed} sessions closed, "
             f"sent {reaped.notified} signals and queued {queued} operations."
         )
+
+    def _forget(self, login: str, actor: str) -> None:
+        with exit_statuses():
+            if not forget_login(login, actor_id=actor):
+                raise CommandError(f"Nothing is stored for the login {login!r} of {actor!r}.")
+        self.stdout.write("Forgotten. The next operation that needs it signs in.")
 
     def _doctor(self, *, worker_here: bool) -> None:
         styles = {

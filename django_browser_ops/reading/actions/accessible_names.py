@@ -16,6 +16,18 @@ def accessible_name(snapshot: Snapshot, element: Element, labels: Sequence[Eleme
     return next(filter(None, names), "")[:MAX_NAME_CHARS]
 
 
+def name_in_markup(snapshot: Snapshot, element: Element, labels: Sequence[Element] = ()) -> str:
+    """Return a name that counts hidden text too, and so survives the opening of a menu."""
+    own = "" if element.tag in tree.FIELDS else tree.text_of(element.itertext())
+    parts = [tree.text_of(label.itertext()) for label in labels]
+    parts += [element.get("aria-label", ""), own]
+    name = tree.collapse(" ".join(parts))
+    if not name and element.tag not in tree.FIELDS:
+        pictures = islice(element.iter(), 20)
+        return " ".join(filter(None, (e.get("alt") or e.get("title") for e in pictures)))
+    return name[:MAX_NAME_CHARS] or accessible_name(snapshot, element)
+
+
 def _names(snapshot: Snapshot, element: Element, labels: Sequence[Element]) -> Iterator[str]:
     if labels:
         yield " ".join(_label_text(snapshot, label) for label in labels)

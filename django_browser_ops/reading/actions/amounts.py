@@ -29,6 +29,8 @@ _NOT_AMOUNTS = (
     r"\d{1,5} ?/ ?\d{1,5}(?![.,]?\d)",
     rf"\d[\d,]{{0,9}} (?:{_AUDIENCE}|items?|in stock)\b",
     rf"\b{_AUDIENCE}: ?\d[\d,]{{0,9}}",
+    r"\d[\d,]{0,9}(?: of \d[\d,]{0,9})?(?: \w{1,20})? (?:selected|chosen|checked)\b",
+    r"\b(?:selected:?|select all|draft|revision|saved #) ?#?\d[\d,]{0,9}(?![.,]?\d| ?%)",
     r"\b(?:bag|basket|cart) ?\(\d{1,3}\)",
 )
 _NUMERAL = re.compile(
@@ -52,7 +54,8 @@ class Amounts:
     def near(self, element: Element, box: Element) -> str:
         """Return the amounts in and around a control's form or card, and the page's totals.
 
-        If the page has no total and the box has no price, all of the page's prices are included.
+        Each has a line. If the page has no total and the box has no price, all of the page's prices
+        are included.
         """
         found = list(self._around(box))
         if box is not element and box not in element.iterancestors():
@@ -61,7 +64,7 @@ class Amounts:
         if not distant and not PRICE.search(self._text(box)):
             distant = _prices(self._page)
         listed = set(found)
-        amounts = " ".join(found + [each for each in distant if each not in listed])
+        amounts = "\n".join(found + [each for each in distant if each not in listed])
         if len(amounts) > MAX_AMOUNTS_CHARS:
             return f"{amounts[:MAX_AMOUNTS_CHARS]} … {digest_of(amounts)}"
         return amounts

@@ -23,7 +23,7 @@ _METHODS = (
 )
 _TAG_ROLES = {"button": "button", "select": "combobox", "summary": "button", "textarea": "textbox"}
 _CONTROL_TAGS = {"a", "input", *_TAG_ROLES}
-_CONTROL_ATTRIBUTES = {"contenteditable", "onclick", "role"}
+_CONTROL_ATTRIBUTES = {"contenteditable", "onclick", "role", tree.POINTER}
 _INPUT_ROLES = dict.fromkeys(("button", "image", "reset", "submit"), "button") | {
     "checkbox": "checkbox",
     "file": "",
@@ -58,20 +58,29 @@ def candidate_actions(snapshot: Snapshot, instruction: str | None = None) -> lis
     labels = Labels(snapshot.root)
     candidates = [
         _candidate(snapshot, element, role, labels)
-        for element, role in _controls(snapshot)[: MAX_RANKED if wanted else MAX_ACTIONS]
+        for element, role in _controls(snapshot, labels)[: MAX_RANKED if wanted else MAX_ACTIONS]
     ]
     if wanted:
         candidates = _ranked(snapshot, candidates, wanted)
     return [_action(snapshot, candidate, wanted) for candidate in candidates[:MAX_ACTIONS]]
 
 
-def _controls(snapshot: Snapshot) -> list[tuple[Element, str]]:
+def _controls(snapshot: Snapshot, labels: Labels) -> list[tuple[Element, str]]:
     """Return the usable controls with their roles, links last."""
     root = snapshot.root
+    styled = {
+        label: field
+        for field in root.iter("input")
+        if is_styled_box(field, labels)
+        for label in labels.of(field)
+    }
+    possible = (e for e in root.iterdescendants() if _may_be_control(e) or e in styled)
+    shown = dict.fromkeys(styled.get(each, each) for each in snapshot.among(possible, root))
     found = [
         (element, role)
-        for element in snapshot.among(filter(_may_be_control, root.iterdescendants()), root)
-        if (role := control_role(element)) and _is_usable(element, role)
+        for element in shown
+        if (role := control_role(element) or _drawn_role(snapshot, element))
+        and _is_usable(element, role)
     ]
     return sorted(found, key=lambda control: control[1] == "link")
 
@@ -79,6 +88,22 @@ def _controls(snapshot: Snapshot) -> list[tuple[Element, str]]:
 def _may_be_control(element: Element) -> bool:
     """A quick test, which most elements fail."""
     return element.tag in _CONTROL_TAGS or not _CONTROL_ATTRIBUTES.isdisjoint(element.keys())
+
+
+def is_styled_box(element: Element, labels: Labels) -> bool:
+    """Return whether an element is a hidden checkbox or radio button with a label that shows."""
+    if tree.is_visible(element) or element.get("type", "").lower() not in ("checkbox", "radio"):
+        return False
+    return any(label.tag == "label" and tree.is_visible(label) for label in labels.of(element))
+
+
+def _drawn_role(snapshot: Snapshot, element: Element) -> str:
+    """Return "button" for what only looks like one, unless it is the frame of a real control."""
+    if element.get(tree.POINTER) is None or element.tag in ("html", "body", "label"):
+        return ""
+    related = (*element.iterancestors(), *islice(element.iterdescendants(), MAX_ACTIONS))
+    is_alone = not any(map(control_role, related))
+    return "button" if is_alone and accessible_name(snapshot, element) else ""
 
 
 def control_role(element: Element) -> str:

@@ -1,6 +1,8 @@
 """Tells from a page's markup that the browser would cut a text short or refuse to send a form."""
 
+import re
 from collections.abc import Sequence
+from datetime import date
 
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
@@ -9,6 +11,16 @@ from django_browser_ops.values.action import Action
 _BUTTONS = ("button", "image", "reset", "submit")
 _NEVER_MISSING = (*_BUTTONS, "color", "hidden", "range")
 _WITHOUT_MAXLENGTH = ("color", "date", "datetime-local", "month", "number", "range", "time", "week")
+_DAY, _TIME = r"\d{4}-\d\d-\d\d", r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,3})?)?"
+# Whatever notation these fields show, their value has one.
+_FORMATS = {
+    "date": (_DAY, "2030-12-31"),
+    "datetime-local": (f"{_DAY}T{_TIME}", "2030-12-31T14:30"),
+    "month": (r"\d{4}-(0[1-9]|1[0-2])", "2030-12"),
+    "number": (r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", "1234.5"),
+    "time": (_TIME, "14:30"),
+    "week": (r"\d{4}-W[0-5]\d", "2030-W52"),
+}
 
 
 def has_scripts(snapshot: Snapshot) -> bool:
@@ -30,6 +42,20 @@ def exceeded_maxlength(field: Element, text: str) -> int | None:
     # Browsers count UTF-16 code units, and a line break as one.
     length = len(text.replace("\r\n", "\n").encode("utf-16-le", "surrogatepass")) // 2
     return int(limit) if length > int(limit) else None
+
+
+def wanted_format(field: Element, text: str) -> str:
+    """Return an example of the one notation that a field takes, if the text has another."""
+    if field.tag != "input" or _type(field) not in _FORMATS or not (text := text.strip()):
+        return ""
+    pattern, example = _FORMATS[_type(field)]
+    if not re.fullmatch(pattern, text, re.ASCII):
+        return example
+    try:
+        date.fromisoformat(text[:10] if _type(field).startswith("date") else "2000-01-01")
+    except ValueError:
+        return example
+    return ""
 
 
 def is_submit_button(element: Element) -> bool:

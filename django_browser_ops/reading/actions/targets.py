@@ -3,34 +3,29 @@
 import re
 from collections.abc import Sequence
 
-import cssselect
 from ada_url import URL
-from lxml import etree
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.actions import constraints
-from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
 from django_browser_ops.reading.actions.amounts import Amounts
 from django_browser_ops.reading.actions.candidates import control_role
+from django_browser_ops.reading.actions.controls import Controls, role_of
 from django_browser_ops.reading.actions.surroundings import Surroundings
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.selectors import BOUNDARY
 from django_browser_ops.values.target import MAX_TEXT_CHARS, Target
 
 MAX_VALUE_CHARS = 200
 MAX_NAMED_FIELDS = 10
 
-_ROLES = {
-    "fill": ("textbox", "searchbox", "spinbutton", "slider", "combobox"),
-    "check": ("checkbox", "radio", "switch"),
-}
 # Most hidden fields are tokens that change with each visit. These say what is bought, or for whom.
-_TELLING_NAME = re.compile(
-    r"price|amount|total|currency|qty|quantity|sku|product|item|plan|recipient|payee|account|iban"
-    r"|cost|variant|^to$",
+MONEY_NAME = re.compile(r"price|amount|total|cost", re.IGNORECASE)
+QUANTITY_NAME = re.compile(r"qty|quantity", re.IGNORECASE)
+TELLING_NAME = re.compile(
+    rf"{MONEY_NAME.pattern}|{QUANTITY_NAME.pattern}|currency|sku|product|item|plan|recipient"
+    r"|payee|account|iban|variant|^to$",
     re.IGNORECASE,
 )
 _TOKEN_NAME = re.compile(r"csrf|xsrf|token|nonce|session|signature|timestamp", re.IGNORECASE)
@@ -42,32 +37,35 @@ class Targets:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._labels = Labels(snapshot.root)
+        self._controls = Controls(snapshot)
+        self._labels = self._controls.labels
+        self.language = (snapshot.language or "").lower()
         self._forms = {form.get("id"): form for form in snapshot.root.findall(".//form")[::-1]}
         self._surroundings = Surroundings(snapshot)
         self._amounts = Amounts(snapshot)
 
-    def of(self, action: Action) -> Target:
-        """Return an action's target. Raise ``InvalidInput`` unless one visible element suits."""
-        snapshot, element = self._snapshot, self._find(action.selector)
-        role = control_role(element) or "element"
-        is_select = element.tag == "select"
-        if role not in _ROLES.get(action.method, (role,)) or (
-            action.method in ("fill", "select") and is_select != (action.method == "select")
-        ):
-            raise InvalidInput(f"{action.selector!r} is a {role}, where {action.method} is no use.")
+    def of(self, action: Action, *, hidden: bool = False, varies: bool = False) -> Target:
+        """Return an action's target. Raise ``InvalidInput`` unless one element suits.
+
+        Args:
+            action: The step.
+            hidden: Whether to describe it as one that an earlier step has yet to show.
+            varies: Whether the option that it selects is a parameter.
+        """
+        snapshot, element = self._snapshot, self._controls.find(action, hidden_too=hidden)
+        chooses = action.method == "select" and not varies
         form = self._form_of(element)
         box = self._surroundings.box(element, form)
         text = self._surroundings.text(box)
         layout = snapshot.layout(element)
         return Target(
             selector=snapshot.selector(element),
-            role=role,
-            name=self._name_of(element),
+            role=role_of(element, action),
+            name=self._controls.name_of(element, in_markup=hidden),
             page_origin=URL(snapshot.url).origin,
             destination=self._destination(element, form),
             sends=_sends(element),
-            choice=self._choice(element, action.arguments) if action.method == "select" else "",
+            choice=self._choice(element, action.arguments) if chooses else "",
             text=text[:MAX_TEXT_CHARS],
             text_digest=digest_of(text),
             totals=self._surroundings.totals(box),
@@ -75,24 +73,32 @@ class Targets:
             key=self._key(self._control_of(element)),
             values=self._values(self._fields(element, form, box)),
             box=[layout.x, layout.y, layout.width, layout.height] if layout else [],
+            seen="hidden" if hidden else "shown",
         )
 
     def exceeded_maxlength(self, fill: Action) -> int | None:
         """Return the ``maxlength`` of a fill's target if its text is longer than that."""
-        return constraints.exceeded_maxlength(self._find(fill.selector), fill.arguments[0])
+        return constraints.exceeded_maxlength(self._find(fill), fill.arguments[0])
+
+    def wanted_format(self, fill: Action) -> str:
+        """Return an example of what a fill's target takes, if it would refuse the text."""
+        return constraints.wanted_format(self._find(fill), fill.arguments[0])
+
+    def takes_one_file(self, upload: Action) -> bool:
+        return self._find(upload).get("multiple") is None
 
     def field_name(self, action: Action) -> str:
         """Return how a message names the field that an action sets."""
-        return self._field_name(self._find(action.selector))
+        return self._field_name(self._find(action))
 
     def missing_fields(self, action: Action, earlier: Sequence[Action]) -> list[str]:
         """Name the empty required fields of the form that an action submits, but for those set."""
-        element = self._find(action.selector)
+        element = self._find(action)
         form = self._form_of(element)
         if form is None or not constraints.validates(form, element, action):
             return []
         fields = [each for each in self._fields(element, form, form) if self._form_of(each) is form]
-        touched = {self._key(self._find(step.selector)) for step in earlier}
+        touched = {self._key(self._find(step)) for step in earlier}
         missing = {}
         for field in fields:
             key = self._key(field)
@@ -105,32 +111,11 @@ class Targets:
         return list(missing.values())
 
     def _field_name(self, field: Element) -> str:
-        name, key = self._name_of(field), self._key(field)
+        name, key = self._controls.name_of(field), self._key(field)
         return f'the field "{name}" ("{key}")' if name not in ("", key) else f'the field "{key}"'
 
-    def _find(self, selector: str) -> Element:
-        try:
-            matches = self._snapshot.select(selector)
-        except (cssselect.SelectorError, etree.Error, RecursionError) as error:
-            raise InvalidInput(
-                f"{selector!r} is not a selector that can be used: {error}"
-            ) from None
-        visible = list(filter(tree.is_visible, matches))
-        # As in a browser, "body > button" does not also mean the one in a frame's body.
-        exact = [element for element in visible if _depth(element) == selector.count(BOUNDARY)]
-        match exact or visible:
-            case [element]:
-                return element
-            case []:
-                why = "is hidden" if matches else "is missing from the page"
-                raise InvalidInput(f"The target {selector!r} {why}.")
-            case several:
-                raise InvalidInput(f"The target {selector!r} is ambiguous: {len(several)} match.")
-
-    def _name_of(self, element: Element) -> str:
-        if tree.is_editable(element):  # Its text is its value.
-            return element.get("aria-label", "")
-        return accessible_name(self._snapshot, element, self._labels.of(element))
+    def _find(self, action: Action) -> Element:
+        return self._controls.find(action, hidden_too=True)
 
     def _form_of(self, element: Element) -> Element | None:
         owner = element.get("form")
@@ -202,16 +187,12 @@ class Targets:
         name, role = element.get("name", ""), control_role(element)
         if role in ("checkbox", "radio"):  # Often hidden behind a styled label.
             return element.get("value", "on") if element.get("checked") is not None else ""
-        is_telling = _TELLING_NAME.search(name) and not _TOKEN_NAME.search(name)
+        is_telling = TELLING_NAME.search(name) and not _TOKEN_NAME.search(name)
         if role == "button" or not (tree.is_visible(element) or is_telling):
             return ""
         if element.tag == "select":
             return ", ".join(map(self._snapshot.text, element.findall(".//option[@selected]")))
         return element.get("value") or element.text or ""
-
-
-def _depth(element: Element) -> int:
-    return sum(1 for _ in element.iterancestors(tree.SHADOW, *tree.FRAMES))
 
 
 def _sends(element: Element) -> str:

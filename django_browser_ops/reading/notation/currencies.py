@@ -94,3 +94,12 @@ def has_three_decimals(text: str) -> bool:
     """Return whether a text's currency is divided into thousandths, as the Kuwaiti dinar is."""
     code = currency_in(text)
     return is_code(code) and _CURRENCIES[code]["decimals"] == 3
+
+
+def may_be_in(text: str, code: str) -> bool:
+    """Return whether a sum may be in a currency: it has no sign, or one that can stand for it."""
+    sign = currency_in(text)
+    if sign is None or is_code(sign):
+        return sign in (None, code)
+    is_informal = sign not in _OFFICIAL
+    return is_informal or sign in _CURRENCIES.get(code, {}).get("signs", ())

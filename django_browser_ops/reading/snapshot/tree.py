@@ -28,6 +28,7 @@ MUTE = "_mute"  # Its own text cannot be seen, though its children may be.
 FLOW = "_flow"  # "block", "cell", or "chip" for a box within a line. Absent on inline text.
 SPACING = "_spacing"  # "lines" if its own text keeps line breaks, "code" if also monospaced.
 PINNED = "_pinned"  # It stays in place while the page scrolls.
+POINTER = "_pointer"  # The mouse becomes a hand over it, and not over its parent.
 LAYOUT = "_layout"  # x, y, width, height, font size, bold, struck.
 STRUCK = "_struck"  # Its text is struck through. Set only where no browser gave a layout.
 MOVED = "_moved"  # Ancestors were left out: it is inside an <svg>, or past the depth limit.

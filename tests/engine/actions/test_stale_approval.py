@@ -5,7 +5,7 @@ import re
 import pytest
 
 from django_browser_ops import Action
-from django_browser_ops.engine.stale_approval import changes
+from django_browser_ops.engine.target_changes import changes
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.reading.snapshot import Snapshot

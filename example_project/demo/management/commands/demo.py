@@ -43,7 +43,10 @@ class Command(BaseCommand):
 
     def keep_serving(self, tour: Tour) -> None:
         origin = f"http://{HOST}:{tour.port}"
-        proposal = reverse("admin:django_browser_ops_approval_change", args=[tour.proposal.pk])
+        proposal, checkout = (
+            reverse("admin:django_browser_ops_approval_change", args=[each.pk])
+            for each in (tour.proposal, tour.checkout)
+        )
         with suppress(KeyboardInterrupt):
             password = renew_login()
             self.stdout.write(self.style.SUCCESS("\nThe site stays up until Ctrl-C."))
@@ -54,6 +57,7 @@ class Command(BaseCommand):
                 f"\n  Watch     {origin}{reverse('admin:django_browser_ops_watch_changelist')}"
                 f"\n  Admin     {origin}{reverse('admin:django_browser_ops_operation_changelist')}"
                 f"\n  Proposal  {origin}{proposal}"
+                f"\n  Checkout  {origin}{checkout}"
                 f"\n  Username  {USERNAME} in the admin, {SHOPPER} in the shop"
                 f"\n  Password  {password}"
             )

@@ -1,28 +1,35 @@
-"""Records each request's ``Sec-Fetch-Mode``, which Playwright omits from intercepted requests."""
+"""Records what Playwright does not tell of a request: its ``Sec-Fetch-Mode``, and who made it."""
 
 from typing import Any
 
 from playwright.async_api import CDPSession
 
+_IN_BACKGROUND = "browserOpsInBackground"  # A function of activity.js.
+_ASYNC_CALLS = 8
 
-class FetchModes:
-    """Listens to the headers that a page's requests leave with."""
+
+class RequestCauses:
+    """Listens to the headers of a page's requests, and to the scripts that make them."""
 
     def __init__(self, cdp: CDPSession) -> None:
         self._cdp = cdp
         # The two events of a request come in either order.
         self._ids: dict[str, set[str]] = {}
         self._modes: dict[str, str] = {}
+        self._in_background: set[str] = set()
 
     async def watch(self) -> None:
         self._cdp.on("Network.requestWillBeSent", self._made)
         self._cdp.on("Network.requestWillBeSentExtraInfo", self._sent)
         await self._cdp.send("Network.enable")
+        # So that a request's stack reaches back past an await.
+        await self._cdp.send("Runtime.enable")
+        await self._cdp.send("Runtime.setAsyncCallStackDepth", {"maxDepth": _ASYNC_CALLS})
 
     def forget(self) -> None:
-        self._ids, self._modes = {}, {}
+        self._ids, self._modes, self._in_background = {}, {}, set()
 
-    def of(self, url: str) -> str:
+    def mode_of(self, url: str) -> str:
         """Return the mode of the requests to a URL, or an empty string if it is not certain.
 
         Chromium states none over plain HTTP, and another site's frames are not heard.
@@ -30,8 +37,17 @@ class FetchModes:
         modes = {self._modes.get(each, "") for each in self._ids.get(url, ())}
         return modes.pop() if len(modes) == 1 else ""
 
+    def is_background(self, url: str) -> bool:
+        """Return whether the page's own timers made all of the step's requests to a URL."""
+        return bool(ids := self._ids.get(url)) and ids <= self._in_background
+
     def _made(self, event: dict[str, Any]) -> None:
         self._ids.setdefault(event["request"]["url"], set()).add(event["requestId"])
+        stack = event["initiator"].get("stack")
+        while stack:
+            if any(frame["functionName"] == _IN_BACKGROUND for frame in stack["callFrames"]):
+                self._in_background.add(event["requestId"])
+            stack = stack.get("parent")
 
     def _sent(self, event: dict[str, Any]) -> None:
         headers = {name.lower(): value for name, value in event["headers"].items()}

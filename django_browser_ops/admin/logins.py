@@ -1,0 +1,65 @@
+"""The admin pages of stored logins. They never show a session."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
+from django.http import HttpRequest, HttpResponse
+
+from django_browser_ops import api
+from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
+from django_browser_ops.admin.presentation import ago, badge
+from django_browser_ops.models import StoredLogin
+
+
+def _forget(login: StoredLogin, *, by: Any) -> Done:
+    api.forget_login(login.name, actor_id=login.actor_id)
+    return Done(text="Forgotten. The next operation that needs it signs in.", is_gone=True)
+
+
+class LoginAdmin(RecordAdmin):
+    """The list of stored logins, and the page of each."""
+
+    remedies = (
+        Remedy(
+            name="forget",
+            label="Forget",
+            permission="django_browser_ops.forget_storedlogin",
+            applies=Q(),
+            perform=_forget,
+            question="The stored session is deleted, and any pause ends. The site is not told. "
+            "If the password is wrong, correct it first, or the account may be locked.",
+        ),
+    )
+    list_display = ["name", "actor_id", "status", "since"]
+    ordering = ["actor_id", "name"]
+    search_fields = ["name", "actor_id"]
+
+    @admin.display(description="state")
+    def status(self, login: Any) -> str:
+        if login.signer_id:
+            return badge("active", "signing in")
+        if login.is_paused:
+            return badge("error", "paused")
+        return badge("ok", "session kept") if login.signed_in_at else badge("no session")
+
+    @admin.display(description="signed in", ordering="signed_in_at")
+    def since(self, login: StoredLogin) -> str:
+        return ago(login.signed_in_at) if login.signed_in_at else "–"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[StoredLogin]:
+        logins: QuerySet[StoredLogin] = super().get_queryset(request)
+        return logins.defer("sealed").annotate(is_paused=Q(paused_until__gt=Now()))
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Logins"} | (extra_context or {}))
+
+    def page_context(self, request: HttpRequest, login: StoredLogin) -> dict[str, Any]:
+        return {"title": f"Login {login.name}", "login": login, "badges": [self.status(login)]}

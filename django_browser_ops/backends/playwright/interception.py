@@ -1,0 +1,89 @@
+"""Pauses each request of a page, its frames and its workers, at every hop of a redirect."""
+
+import itertools
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from django_browser_ops.runtime.event_loop import spawn
+
+_PAUSED = "Fetch.requestPaused"
+_ATTACHED = "Target.attachedToTarget"
+_RELAYED = "Target.receivedMessageFromTarget"
+
+Path = tuple[str, ...]
+"""The DevTools sessions that lead from the page to a worker, or to a frame in another process."""
+Decide = Callable[[dict[str, Any]], dict[str, Any] | None]
+"""Takes a paused request's event. Returns the changes to send it with, or ``None`` to abort it."""
+
+
+class Interceptor:
+    """Asks ``decide`` about each request whose URL matches a pattern.
+
+    Args:
+        cdp: A session on the page that intercepts nothing else, since it has one set of patterns.
+        patterns: DevTools' patterns of URLs.
+        decide: What to do with a request.
+        script: JavaScript to run in each worker, and in each frame of another process.
+    """
+
+    def __init__(
+        self, cdp: CDPSession, patterns: Sequence[str], decide: Decide, script: str = ""
+    ) -> None:
+        self._cdp = cdp
+        self._patterns = [{"urlPattern": each} for each in patterns]
+        self._decide = decide
+        self._script = script
+        self._ids = itertools.count(1)
+
+    async def watch(self) -> None:
+        for method in (_PAUSED, _ATTACHED, _RELAYED):
+            self._cdp.on(method, partial(self._heard, (), method))
+        await self._intercept(())
+
+    async def _intercept(self, path: Path) -> None:
+        await self._send(path, "Fetch.enable", patterns=self._patterns)
+        # A service worker would send the page's requests itself, before it could be attached to.
+        await self._send(path, "Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
+        await self._send(path, "Network.setBypassServiceWorker", bypass=True)
+        # Playwright cannot address a flattened session that it did not attach itself.
+        await self._send(
+            path,
+            "Target.setAutoAttach",
+            autoAttach=True,
+            waitForDebuggerOnStart=True,
+            flatten=False,
+        )
+
+    def _heard(self, path: Path, method: str, event: dict[str, Any]) -> None:
+        if method == _PAUSED:
+            spawn(self._answer(path, event))
+        elif method == _ATTACHED:
+            spawn(self._start((*path, event["sessionId"])))
+        elif method == _RELAYED and "method" in (message := json.loads(event["message"])):
+            self._heard((*path, event["sessionId"]), message["method"], message.get("params", {}))
+
+    async def _start(self, path: Path) -> None:
+        await self._intercept(path)
+        if self._script:
+            await self._send(path, "Runtime.evaluate", expression=self._script)
+        await self._send(path, "Runtime.runIfWaitingForDebugger")
+
+    async def _answer(self, path: Path, event: dict[str, Any]) -> None:
+        request_id = event["requestId"]
+        if (changes := self._decide(event)) is None:
+            await self._send(path, "Fetch.failRequest", requestId=request_id, errorReason="Aborted")
+        else:
+            await self._send(path, "Fetch.continueRequest", requestId=request_id, **changes)
+
+    async def _send(self, path: Path, method: str, **params: Any) -> None:
+        for session in reversed(path):
+            message = json.dumps({"id": next(self._ids), "method": method, "params": params})
+            method, params = (
+                "Target.sendMessageToTarget",
+                {"sessionId": session, "message": message},
+            )
+        await self._cdp.send(method, params)

@@ -1,0 +1,107 @@
+"""Keeps a page from sending any write, while steps that nobody has approved are carried out.
+
+No one means sees every way out, so there are four:
+
+- Playwright's routing sees the requests of popups and service workers, but not redirects.
+- The ``Interceptor`` sees each hop of the page's own requests, so only those may be ``read_posts``.
+- The gate lets nothing leave on a connection that is not HTTP.
+- ``no_writes.js`` covers what is left, and shared workers are stopped.
+"""
+
+import contextlib
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import ConsoleMessage, Error, Request, Route
+
+from django_browser_ops.backends import scripts
+from django_browser_ops.backends.playwright.interception import Interceptor
+from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.request_purpose import purpose_of, site_of
+from django_browser_ops.errors import ApprovalRequired
+from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.policy import SAFE_METHODS
+from django_browser_ops.values.result_warnings import WarningCode
+
+_MARK = "browser-ops-blocked"
+_ADVICE = "If it only reads, add its URL to the policy's read_posts."
+
+
+class WriteBlock:
+    """Aborts a tab's writes from ``begin`` on, and warns of each."""
+
+    def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
+        self._tab = tab
+        self._operation = operation
+        self._policy = operation.context.source_policy
+        self._form = ""
+
+    async def begin(self) -> None:
+        tab, script = self._tab, scripts.call("no_writes", mark=_MARK)
+        tab.can_be_cleared = False
+        tab.gate.on_channel = lambda endpoint: self._warn(f"a WebSocket or the like to {endpoint}")
+        tab.context.on("console", self._heard)
+        await tab.context.route("**/*", self._route)
+        await Interceptor(await tab.new_cdp_session(), ["*"], self._decide, script).watch()
+        await tab.context.add_init_script(script)
+        for frame in [frame for page in tab.context.pages for frame in page.frames]:
+            if frame.url:  # One without has no document yet, and would be waited for.
+                with contextlib.suppress(Error):
+                    await frame.evaluate(script)
+        if await tab.stop_shared_workers():
+            self._warn("a shared worker")
+
+    def check(self) -> None:
+        """Raise ``ApprovalRequired`` if a step has tried to submit a form."""
+        if self._form:
+            raise ApprovalRequired(
+                f"A step would submit a form, by {self._form}, and nothing was sent. Steps only "
+                f"read: propose() it for a person to approve. {_ADVICE}"
+            )
+
+    async def _route(self, route: Route) -> None:
+        request = route.request
+        is_own = False
+        with contextlib.suppress(Exception):  # A worker's or a new popup's request has no frame.
+            is_own = request.frame.page == self._tab.page
+        is_allowed = is_own and self._policy.only_reads(request.method, request.url)
+        if request.method in SAFE_METHODS or is_allowed:
+            await route.fallback()
+        else:
+            self._refuse(request.method, request.url, opens=_what_it_opens(request))
+            await route.abort("aborted")
+
+    def _decide(self, event: dict[str, Any]) -> dict[str, Any] | None:
+        method, url = event["request"]["method"], event["request"]["url"]
+        if self._policy.only_reads(method, url):
+            return {}
+        opens = "page" if event["frameId"] == self._tab.frame_id else "frame"
+        self._refuse(method, url, opens=opens if event["resourceType"] == "Document" else "")
+        return None
+
+    def _refuse(self, method: str, url: str, *, opens: str) -> None:
+        parts = urlsplit(url)  # Its query and user name may hold a token.
+        what = f"{method} {parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        is_own = True
+        with contextlib.suppress(ValueError):
+            is_own = site_of(url) == site_of(self._tab.page.url)
+        if opens == "page" or (opens and is_own):
+            self._form = self._form or what
+        elif is_own or purpose_of(url, mode="", own=False) != "telemetry":
+            self._warn(what, _ADVICE if method == "POST" else "")
+
+    def _heard(self, message: ConsoleMessage) -> None:
+        if message.text.startswith(f"{_MARK} "):
+            self._warn(message.text.removeprefix(f"{_MARK} ")[:40])
+
+    def _warn(self, what: str, advice: str = "") -> None:
+        message = f"Steps only read, so this was blocked: {what}. {advice}"
+        self._operation.warn(WarningCode.WRITE_BLOCKED, message.strip())
+
+
+def _what_it_opens(request: Request) -> str:
+    if not request.is_navigation_request():
+        return ""
+    with contextlib.suppress(Exception):  # A popup's first request has no frame yet.
+        return "frame" if request.frame.parent_frame else "page"
+    return "page"

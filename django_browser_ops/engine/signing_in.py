@@ -1,0 +1,209 @@
+"""Opens an operation's page with a login's kept session, and signs in when that has lapsed."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from django_browser_ops.backends import Backend
+from django_browser_ops.engine.budgeted_session import BudgetedSession
+from django_browser_ops.engine.records import KeptSession, LoginStore
+from django_browser_ops.engine.sessions import Sessions
+from django_browser_ops.engine.unapproved_steps import take_steps
+from django_browser_ops.errors import (
+    BrowserOpsError,
+    FencedOut,
+    HttpError,
+    LoginRequired,
+    NotAuthorized,
+    ProviderError,
+)
+from django_browser_ops.reading.actions.complaints import complaints
+from django_browser_ops.reading.actions.controls import Absent
+from django_browser_ops.reading.sign_in import asks_for_password, is_signed_in
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.context import values_in
+from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.action import MAX_ACTIONS, Action
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.redaction import SHORTEST_COOKIE
+from django_browser_ops.values.request import Request
+
+SIGNED_IN_SECONDS = 10.0
+"""The wait for the marker after a login's last step."""
+ASK_EVERY_SECONDS = 0.2
+CODE_MARGIN_SECONDS = 2
+"""A one-time code that expires sooner than this is not typed."""
+
+
+class SignedInPage:
+    """The part that a login plays in one operation.
+
+    Args:
+        operation: The operation, whose request names the login.
+        store: Where the session is kept.
+        sessions: The operation's sessions.
+        browser: Returns the backend that signs in. The page itself may need no browser.
+    """
+
+    def __init__(
+        self,
+        operation: LeasedOperation,
+        store: LoginStore,
+        sessions: Sessions,
+        browser: Callable[[], Backend],
+    ) -> None:
+        self._name = operation.request.login
+        if operation.login is None:
+            raise NotAuthorized(f"The context has no login named {self._name!r}.")
+        self._login = operation.login
+        self._operation = operation
+        self._store = store
+        self._sessions = sessions
+        self._browser = browser
+        self._has_sent = False
+
+    def open(self, backend: Backend, open_page: Callable[[BudgetedSession], None]) -> None:
+        """Call ``open_page`` with a session, and again with a new one if that was signed out."""
+        lapsed = self._store.kept()
+        if lapsed and self._opens(lapsed, backend, open_page):
+            return
+        self._sessions.end()
+        self._operation.warnings.clear()
+        if self._opens(self._newer_than(lapsed), backend, open_page):
+            return
+        assert self._sessions.open
+        if self._sessions.open.current.http_status == 403:
+            self._sessions.open.check_status()
+        raise LoginRequired(
+            f"Signing in as {self._name!r} succeeded, but this page has nothing that matches "
+            f"signed_in={self._login.signed_in!r}. Every page must show that while signed in."
+        )
+
+    def keep_renewals(self) -> None:
+        """Store the session's cookies again if the site has changed them."""
+        if not (session := self._sessions.open) or not self._is_signed_in(session):
+            return
+        state = dict(self._kept.state) | dict(session.storage_state())
+        if sorted(values_in(state)) != sorted(values_in(self._kept.state)):
+            self._store.renew(self._kept, state)
+
+    def _opens(
+        self, kept: KeptSession, backend: Backend, open_page: Callable[[BudgetedSession], None]
+    ) -> bool:
+        self._kept, operation = kept, self._operation
+        self._scrub(kept.state)
+        context = replace(operation.context, storage_state=kept.state)
+        session = self._sessions.start(backend, replace(operation, context=context))
+        try:
+            open_page(session)
+        except HttpError:
+            if session.current.http_status not in (401, 403) or self._has_marker(session):
+                raise
+            return False
+        if not self._is_signed_in(session):
+            session.check_challenge()
+            return False
+        return True
+
+    def _is_signed_in(self, session: BudgetedSession) -> bool:
+        return not session.current.is_page or self._has_marker(session)
+
+    def _has_marker(self, session: BudgetedSession) -> bool:
+        with suppress(HttpError):  # Not every error page can be read.
+            return is_signed_in(session.read(), self._login.signed_in)
+        return False
+
+    def _newer_than(self, lapsed: KeptSession | None) -> KeptSession:
+        """Sign in, or wait for the operation that does."""
+        while (turn := self._store.begin_sign_in(lapsed)) is False:
+            self._sleep(ASK_EVERY_SECONDS)
+        if isinstance(turn, KeptSession):
+            return turn
+        try:
+            state = self._sign_in(lapsed)
+        except FencedOut:
+            raise
+        except Exception as error:
+            raise self._failure(error) from None
+        return self._store.signed_in(state)
+
+    def _sign_in(self, lapsed: KeptSession | None) -> Mapping[str, Any]:
+        login, operation, backend = self._login, self._operation, self._browser()
+        if not (backend.capabilities.act and backend.capabilities.keep_logins):
+            raise ProviderError(f"{type(backend).__name__} cannot sign in.")
+        operation.context.source_policy.check_page(login.url)
+        for name in login.secret_names:
+            if name not in operation.context.secrets:
+                raise NotAuthorized(f"The context has no secret named {name!r}.")
+        own = replace(
+            operation,
+            request=Request(
+                kind="act", url=login.url, actions=tuple(login.steps), login=self._name
+            ),
+            budget=Budget(**operation.budget.given() | {"max_steps": MAX_ACTIONS + 1}),
+            warnings=[],
+            page_checks=[],
+            crawl_id=None,
+        )
+        session = self._sessions.start(backend, own)
+        session.navigate()
+        session.check_challenge()
+        take_steps(session, login.steps, before_dispatch=partial(self._before_step, lapsed))
+        session.wait_until(self._check_marker, SIGNED_IN_SECONDS)
+        self._scrub(state := session.storage_state())
+        return state
+
+    def _before_step(self, lapsed: KeptSession | None, step: Action) -> None:
+        secrets = [self._operation.context.secrets[name] for name in step.secret_names]
+        for codes in filter(None, (secret.codes for secret in secrets)):
+            left = codes.interval - time.time() % codes.interval
+            # A site takes each code only once.
+            was_used = lapsed and time.time() - lapsed.since.timestamp() < codes.interval - left
+            if was_used or left < CODE_MARGIN_SECONDS:
+                self._sleep(left + 0.1)
+            self._operation.redactor.add([codes.now()])
+        self._has_sent |= step.may_submit
+
+    def _check_marker(self, page: Snapshot) -> None:
+        if is_signed_in(page, self._login.signed_in):
+            return
+        missing = f"Nothing matches signed_in={self._login.signed_in!r} afterwards."
+        # A form that is back with a complaint is the site's last word.
+        raise (LoginRequired if asks_for_password(page) and complaints(page) else Absent)(missing)
+
+    def _failure(self, error: Exception) -> Exception:
+        """Record a sign-in that did not succeed, and return the error for the result."""
+        cause = error.message if isinstance(error, BrowserOpsError) else type(error).__name__
+        message = f"Signing in as {self._name!r} failed. {cause}"
+        if self._sessions.open and self._has_sent:
+            with suppress(BrowserOpsError):
+                said = complaints(self._sessions.open.read())
+                message += f' The site said: "{said[0]}"' if said else ""
+        # Neither the login's page nor its address belongs in this operation's result.
+        self._sessions.end()
+        if self._has_sent:
+            self._store.failed(self._operation.redactor.text(message))
+            return LoginRequired(message)
+        self._store.gave_up()
+        if not isinstance(error, BrowserOpsError):
+            return error
+        is_about_the_form = error.code in ("ELEMENT_NOT_FOUND", "INVALID_INPUT")
+        kind = LoginRequired if is_about_the_form else type(error)
+        return kind(message, retryable=error.retryable)
+
+    def _scrub(self, state: Mapping[str, Any]) -> None:
+        # A stored word, such as "expanded", is a preference that the page's text may hold too.
+        self._operation.redactor.add(
+            value
+            for value in values_in(state)
+            if len(value) >= SHORTEST_COOKIE * (2 if value.isalpha() else 1)
+        )
+
+    def _sleep(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            self._operation.switch.check()
+            time.sleep(min(left, ASK_EVERY_SECONDS))

@@ -1,0 +1,101 @@
+"""The terms of a proposal beside its steps, and the checks of their arguments."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from typing import Any, Self
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.action import Action
+from django_browser_ops.values.arguments import parse_seconds
+from django_browser_ops.values.files import CapturedFile
+from django_browser_ops.values.selectors import check_selector
+
+MAX_USES = 1_000_000
+MAX_DAYS = 3_650
+_AMOUNT = re.compile(r"\d{1,15}(\.\d{1,4})?", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Flow:
+    """What a proposal allows, and what it needs. ``propose`` documents each argument.
+
+    Attributes:
+        max_total: The amount and the currency's code.
+        confirmed_by: A selector.
+        files: For each name that a step uploads, the file's own ``name``, ``size`` and ``sha256``.
+        uses: How often a standing approval may be invoked.
+        expires_in: Seconds.
+    """
+
+    max_total: tuple[str, str] | None = None
+    confirmed_by: str | None = None
+    files: dict[str, dict[str, Any]] | None = None
+    uses: int | None = None
+    expires_in: float | None = None
+
+    @classmethod
+    def parse(
+        cls,
+        actions: Sequence[Action],
+        *,
+        max_total: object = None,
+        confirmed_by: object = None,
+        files: Mapping[str, CapturedFile] | None = None,
+        uses: int | None = None,
+        expires_in: object = None,
+    ) -> Self:
+        if any(action.repeat > 1 for action in actions):
+            raise InvalidInput("Only the steps of a read can repeat. An approved one runs once.")
+        if uses is not None and (type(uses) is not int or not 1 <= uses <= MAX_USES):
+            raise InvalidInput(f"uses must be a whole number from 1 to {MAX_USES:,}.")
+        return cls(
+            max_total=None if max_total is None else _parse_total(max_total),
+            confirmed_by=(
+                None if confirmed_by is None else check_selector("confirmed_by", confirmed_by)
+            ),
+            files=_describe_files(files or {}, actions) or None,
+            uses=uses,
+            expires_in=(
+                None
+                if expires_in is None
+                else parse_seconds("expires_in", expires_in, lowest=1, highest=MAX_DAYS * 86_400)
+            ),
+        )
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        total: dict[str, Any] = {}
+        if "max_total" in stored:
+            total["max_total"] = tuple(stored["max_total"])
+        return cls(**{**stored, **total})
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: value for name, value in values.items() if value is not None}
+
+
+def _parse_total(value: object) -> tuple[str, str]:
+    match value:
+        case [str() | int() | float() | Decimal() as amount, str(currency)]:
+            figure, code = str(amount).strip(), currency.strip().upper()
+            if _AMOUNT.fullmatch(figure) and re.fullmatch("[A-Z]{3}", code):
+                return figure, code
+    raise InvalidInput(
+        f'max_total must be an amount and a currency, such as ("25.00", "USD"), not {value!r:.60}.'
+    )
+
+
+def _describe_files(
+    files: Mapping[str, CapturedFile], actions: Sequence[Action]
+) -> dict[str, dict[str, Any]]:
+    uploaded = {name for step in actions if step.method == "upload" for name in step.arguments}
+    if missing := uploaded - files.keys():
+        raise InvalidInput(f"A step uploads {min(missing)!r:.80}, which files lacks.")
+    if unused := files.keys() - uploaded:
+        raise InvalidInput(f"files has {min(unused)!r:.80}, which no step uploads.")
+    return {
+        key: {"name": file.name, "size": len(file.content), "sha256": file.digest}
+        for key, file in files.items()
+    }

@@ -1,0 +1,46 @@
+"""How to sign in to a site, as the host describes it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.values.action import Action, parse_actions
+from django_browser_ops.values.arguments import parse_login_name
+from django_browser_ops.values.selectors import check_selector
+from django_browser_ops.values.urls import parse_url
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Login:
+    """A way to sign in, kept under a name in ``Context.logins``. It needs no approval.
+
+    Attributes:
+        url: The page with the form.
+        steps: The actions that sign in. They may span pages, and type the context's secrets.
+        signed_in: A CSS selector for something that every page has while signed in, and none
+            otherwise, such as the account's menu.
+    """
+
+    url: str
+    steps: Sequence[Action]
+    signed_in: str
+
+    def __post_init__(self) -> None:
+        steps = parse_actions(self.steps, name="login: steps")
+        if any(step.method == "upload" or step.repeat > 1 for step in steps):
+            raise InvalidInput("login: a step can neither upload nor repeat.")
+        object.__setattr__(self, "steps", steps)
+        object.__setattr__(self, "url", parse_url(self.url, field="login: url").href)
+        object.__setattr__(self, "signed_in", check_selector("login: signed_in", self.signed_in))
+
+    @property
+    def secret_names(self) -> list[str]:
+        """The names of the secrets that its steps type."""
+        return [name for step in self.steps for name in step.secret_names]
+
+
+def parse_logins(values: Any) -> dict[str, Login]:
+    if not isinstance(values, Mapping) or not all(isinstance(v, Login) for v in values.values()):
+        raise InvalidInput("context: logins must be a dict of Login values by name.")
+    return {parse_login_name(name, name="context: a login's name"): v for name, v in values.items()}
