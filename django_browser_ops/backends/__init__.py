@@ -13,7 +13,7 @@ from django_browser_ops.backends.base import (
 )
 from django_browser_ops.backends.fake import FakeBackend, FakePage
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.files import FetchedResponse
+from django_browser_ops.values.files import Download, FetchedResponse
 
 if TYPE_CHECKING:
     from django_browser_ops.backends.http.backend import HttpBackend
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Backend",
     "Capabilities",
+    "Download",
     "FakeBackend",
     "FakePage",
     "FetchedPage",

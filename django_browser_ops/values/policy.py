@@ -155,8 +155,8 @@ def _matches_url(pattern: str, url: str) -> bool:
     its_rest = its_rest or ("*" if its_origin.endswith("*") else "/")
     # "*/graphql" names a path's end, on any host.
     its_rest = f"*{its_rest}" if set(its_origin) == {"*"} else its_rest
-    spellings = (rest, rest.partition("?")[0])
-    return _is_like(origin, its_origin) and any(_is_like(each, its_rest) for each in spellings)
+    rest = rest if "?" in its_rest else rest.partition("?")[0]
+    return _is_like(origin, its_origin) and _is_like(rest, its_rest)
 
 
 def _network(value: object) -> str:

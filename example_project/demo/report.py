@@ -60,8 +60,11 @@ def describe_refusal(preview: Preview) -> list[str]:
 def describe_proposal(approval: Approval) -> Iterator[str]:
     targets = approval.targets
     for number, (action, target) in enumerate(zip(approval.actions, targets, strict=True), 1):
-        yield f"{number}. {action.method:<8}{target.description:<22}{', '.join(action.arguments)}"
-    yield f"\nThe form goes to {targets[-1].destination}"
+        yield f"{number}. {action.method:<8}{target.description:<24}{', '.join(action.arguments)}"
+    if ceiling := approval.preview.request.flow.max_total:
+        yield f"\nThe second page may ask for up to {' '.join(ceiling)}."
+    else:
+        yield f"\nThe form goes to {targets[-1].destination}"
     yield "Nothing is ordered until a person approves this in the admin."
 
 

@@ -63,6 +63,11 @@ class Site:
         """Accept requests for ``path`` and never answer them."""
         return self.serve(path, delay=3600)
 
+    @property
+    def writes(self):
+        """The path and body of each request that is not a GET."""
+        return [(each.path, each.body.decode()) for each in self.visits if each.method != "GET"]
+
     def hits(self, path):
         return sum(visit.path == path for visit in self.visits)
 
@@ -100,7 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_DELETE = do_GET
 
     def log_message(self, *args):
         pass

@@ -76,3 +76,25 @@ def test_a_name_keeps_only_its_allowed_addresses():
 def test_a_bad_policy_names_its_field(field, value):
     with pytest.raises(InvalidInput, match=field):
         SourcePolicy(**{field: value})
+
+
+@pytest.mark.parametrize(
+    ("pattern", "url", "matches"),
+    [
+        ("https://shop.test/graphql", "https://shop.test/graphql?op=Find#x", True),
+        ("https://SHOP.test:443/api/*/search", "https://shop.test/api/v2/search", True),
+        ("https://*.shop.test/*", "https://api.shop.test/any", True),
+        ("*/graphql", "https://shop.test/api/graphql", True),
+        ("https://shop.test/find?in=*", "https://shop.test/find?in=teas", True),
+        ("https://shop.test/find?in=*", "https://shop.test/findXin=teas", False),
+        ("https://shop.test/graphql", "https://shop.test/graphql/mutate", False),
+        ("https://*.shop.test/*", "https://other.test/a.shop.test/", False),
+        ("https://shop.test/*", "https://shop.test@other.test/", False),
+        ("*/graphql", "https://shop.test/order?from=/graphql", False),
+    ],
+)
+def test_read_posts_open_a_post_by_its_origin_and_path(pattern, url, matches):
+    policy = SourcePolicy(read_posts=[pattern])
+    assert policy.only_reads("POST", url) == matches
+    assert policy.only_reads("GET", url)
+    assert not policy.only_reads("DELETE", url)

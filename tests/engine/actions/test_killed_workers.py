@@ -2,6 +2,7 @@
 
 import os
 import signal
+from itertools import pairwise
 
 import pytest
 
@@ -166,3 +167,28 @@ def test_a_worker_killed_while_the_shop_owes_an_answer_never_asks_again(
     assert recover_and_deliver_again(operation, worker) == outcomes
 
     assert seen_by(site) == ["/", "/", *STEPS[:steps_seen]]
+
+
+@pytest.mark.parametrize("page", [1, 2, 3])
+def test_a_worker_killed_on_any_page_of_a_flow_says_how_far_it_got(
+    transactional_db, use_context, admin_user, start_doomed_worker, site, page
+):
+    def kill_before_answering(handler):
+        worker.kill()
+        worker.wait()
+
+    use_context()
+    paths = ["/", "/address", "/review", "/order"]
+    for path, following in pairwise(paths):
+        site.serve(path, f"<form method=post action={following}><button>Next</button></form>")
+    actions = [Action("click", "button", expect="Next")] * 3
+    approval = propose(actor_id=ACTOR, run_id="flow", url=site.url(), actions=actions)
+    deliver(approval.preview)
+    operation = approve(approval.pk, by=admin_user)
+    site.serve(paths[page], kill_before_answering)
+    worker = start_doomed_worker()
+
+    outcomes = recover_and_deliver_again(operation, worker)
+
+    assert outcomes == [DONE] * (page - 1) + [UNKNOWN] + [UNSENT] * (3 - page)
+    assert [path for path, _ in site.writes] == paths[1 : page + 1]

@@ -1,0 +1,95 @@
+"""What may change once steps have begun, and under ``max_total``. See ``test_stale_approval``."""
+
+import pytest
+
+from django_browser_ops import Action, Context
+from django_browser_ops.api.proposals import preview_request
+from django_browser_ops.engine.stale_approval import StaleApprovalCheck
+from django_browser_ops.errors import ApprovalStale
+from django_browser_ops.reading.actions.targets import Targets
+from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.leased_operation import leased_operation
+from tests.engine.actions.test_stale_approval import BUY, form, versions
+
+STEPS = [Action("fill", "#note", ["Ring twice"]), BUY]
+CEILING = ("25.00", "USD")
+
+
+def is_stale(inside, *, done=1, **terms):
+    before, after = (
+        Targets(Snapshot.from_html(html, url="https://shop.test/"))
+        for html in versions(form(f"<input id=note>{inside}"))
+    )
+    request = preview_request("https://shop.test/", STEPS, budget=None, **terms)
+    operation = leased_operation(request, Context(actor_id="a", run_id="r"))
+    try:
+        StaleApprovalCheck(operation, list(map(before.of, STEPS))).target(after, 1, done=done)
+    except ApprovalStale:
+        return True
+    return False
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        "<p>«0|3» of 3 selected</p>",
+        "<p>«|Draft saved at 14:30»</p>",
+        "<p>Revision «4|5»</p>",
+        "<p>«Choose a day|Mo Tu 1 2 3 4 5»</p>",
+        "<input name=slug value=«a|ring-twice»>",
+        "<input type=hidden name=items-TOTAL_FORMS value=«1|2»>",
+        "<input type=checkbox name=item value=7 «|checked»>",
+    ],
+)
+def test_what_a_step_sets_off_is_no_change(inside):
+    assert not is_stale(f"<p>Tea $5</p>{inside}")
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        "<p>«0|25» €</p>",
+        "<p>«20|25» seats</p>",
+        "<p>«|Gift wrap $4»</p>",
+        "<p>«|Costs 40 credits»</p>",
+        "<p>«|Renews each year»</p>",
+        "<input type=hidden name=amount value=«|99»>",
+        "<input type=hidden name=payee value=«ada|eve»>",
+    ],
+)
+def test_a_changed_amount_or_payee_still_is(inside):
+    assert is_stale(f"<p>Tea $5</p>{inside}")
+
+
+@pytest.mark.parametrize("done", [0, 1])
+@pytest.mark.parametrize(
+    ("inside", "stale"),
+    [
+        ("<p>Total: $«20|25».00</p>", False),
+        ("<p>Total: «20|24,99 USD»</p>", False),
+        ("<p>Total: $«20|24»</p><input type=hidden name=amount value=«2000|24»>", False),
+        ("<p>Total: $«20.00|25.01»</p>", True),
+        ("<p>Total: $30</p>", True),
+        ("<p>Total: «20|26»</p>", True),
+        ("<p>Total: «$20|€20»</p>", True),
+        ("<p>Total: «$20|CAD 20»</p>", True),
+        ("<p>Total: $«20|1,020.00»</p>", True),
+        ("<p class=promo>Now $«20|99»</p>", True),
+        ("<p>Subtotal: $20</p><p>You owe $«20|99»</p>", True),
+        ("<p>Total: $20</p><input type=hidden name=amount value=«20|99»>", True),
+    ],
+)
+def test_a_total_may_change_up_to_the_ceiling_in_its_currency(inside, stale, done):
+    assert is_stale(inside, done=done, max_total=CEILING) == stale
+
+
+@pytest.mark.parametrize(
+    ("inside", "stale"),
+    [
+        ("<h2>«First|Second» title</h2><input name=title value=«a|b»>", False),
+        ("<p>Tea $«5|6»</p>", True),
+        ("<input type=hidden name=payee value=«ada|eve»>", True),
+    ],
+)
+def test_a_standing_approval_outlasts_new_text_but_no_new_price(inside, stale):
+    assert is_stale(inside, done=0, uses=3) == stale

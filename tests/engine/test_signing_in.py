@@ -1,0 +1,219 @@
+import logging
+from datetime import timedelta
+
+import pytest
+from django.core import serializers
+from django.utils import timezone
+
+from django_browser_ops import (
+    Action,
+    Context,
+    Login,
+    Secret,
+    SourcePolicy,
+    approve,
+    enqueue,
+    forget_login,
+    propose,
+)
+from django_browser_ops.errors import InvalidInput
+from django_browser_ops.models import Artifact, Event, Operation, StoredLogin
+from tests.conftest import LOOPBACK
+from tests.support.operations import ACTOR, at_once, deliver, run_out
+from tests.support.portal import FORM, PASSWORD, Portal, credentials
+from tests.support.site import Reply
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture
+def portal(site, use_context):
+    portal = Portal(site)
+    use_context(**credentials(portal.origin))
+    return portal
+
+
+@pytest.fixture
+def read(browse, portal):
+    return lambda url=None, **more: browse(url or portal.home, login="portal", **more)
+
+
+def build_context(*, actor_id, run_id):
+    policy = SourcePolicy(**LOOPBACK)
+    return Context(actor_id=actor_id, run_id=run_id, source_policy=policy, **credentials(run_id))
+
+
+@pytest.mark.parametrize("render", ["browser", "auto", "never"])
+def test_a_session_is_kept_and_renewed_when_it_lapses(read, portal, render):
+    results = [read(render=render, wait_for=None if render == "never" else "h1") for _ in range(2)]
+    assert portal.attempts == 1
+    portal.sessions.clear()
+    results.append(read(render=render, wait_for=None if render == "never" else "h1"))
+    assert portal.attempts == 2
+    assert {(each.status, each.final_url, *each.warnings) for each in results} == {
+        ("ok", portal.home)
+    }
+    assert results[1].rendered == (render == "browser")
+
+
+def test_a_session_serves_one_actor_and_only_calls_that_name_it(read, browse, portal):
+    read()
+    assert browse(portal.home).final_url == f"{portal.origin}/login"
+    read(actor_id="user:2")
+    assert portal.attempts == 2
+    first, second = StoredLogin.objects.order_by("pk")
+    StoredLogin.objects.filter(pk=second.pk).update(sealed=first.sealed)
+    read(actor_id="user:2")
+    assert portal.attempts == 3
+
+
+def test_a_session_is_in_no_row_capture_or_log(read, portal, caplog):
+    caplog.set_level(logging.DEBUG, "django_browser_ops")
+    result = read(portal.page("/debug", "<p>Cookie: {session}</p>"), capture=["html"])
+    assert "Cookie: [redacted]" in result.data["markdown"].replace("\\", "")
+    rows = [row for model in (Operation, Event, StoredLogin) for row in model.objects.all()]
+    with Artifact.objects.get().file.open() as file:
+        kept = serializers.serialize("json", rows) + file.read().decode() + caplog.text
+    assert not any(secret in kept for secret in (*portal.sessions, PASSWORD))
+
+
+def test_a_new_secret_key_means_signing_in_again_unless_the_old_is_a_fallback(
+    read, portal, settings
+):
+    read()
+    settings.SECRET_KEY_FALLBACKS, settings.SECRET_KEY = [settings.SECRET_KEY], "second"
+    assert (read().status, portal.attempts) == ("ok", 1)
+    settings.SECRET_KEY_FALLBACKS = []
+    assert (read().status, portal.attempts) == ("ok", 2)
+
+
+def test_a_forgotten_session_is_not_used(read, portal):
+    read()
+    assert [forget_login("portal", actor_id=each) for each in ("user:2", ACTOR)] == [False, True]
+    assert (read().status, portal.attempts) == ("ok", 2)
+
+
+def test_a_wrong_password_is_tried_once_until_the_pause_ends_or_it_is_corrected(
+    read, portal, use_context
+):
+    use_context(**credentials(portal.origin, "wrong password"))
+    errors = [read().error for _ in range(3)]
+    assert {(each.code, each.retryable) for each in errors} == {("LOGIN_REQUIRED", False)}
+    assert 'The site said: "That password is wrong."' in errors[0].message
+    assert "is not tried again before" in errors[2].message
+    assert portal.attempts == 1
+
+    StoredLogin.objects.update(paused_until=timezone.now())
+    assert (read().error.code, portal.attempts) == ("LOGIN_REQUIRED", 2)
+    assert StoredLogin.objects.get().paused_until > timezone.now() + timedelta(minutes=25)
+
+    use_context(**credentials(portal.origin))
+    assert (read().status, portal.attempts) == ("ok", 3)
+
+
+def test_a_site_that_is_down_does_not_pause_the_login(read, portal, site):
+    form = site.routes["/login"]
+    site.serve("/login", "Down", status=503)
+    assert ((error := read().error).code, error.retryable) == ("HTTP_ERROR", True)
+    site.serve("/login", form)
+    assert read().status == "ok"
+
+
+def test_a_one_time_code_is_typed_on_the_second_page(read, portal, use_context):
+    steps = (Action("fill", "[name=code]", ["{{secret:code}}"]), Action("click", "button"))
+    use_context(**credentials(portal.origin, PASSWORD, *steps))
+    portal.asks_for_code = True
+    assert read().status == "ok"
+
+
+def test_a_page_without_the_marker_is_never_ok_but_a_file_or_a_404_needs_none(read, portal, site):
+    assert read(site.serve("/a.csv", "a,b", content_type="text/csv")).status == "ok"
+    assert read(site.url("/gone")).error.code == "HTTP_ERROR"
+    assert portal.attempts == 1
+    assert read(site.serve("/wall", "<p>Members only</p>")).error.code == "LOGIN_REQUIRED"
+
+
+@pytest.mark.parametrize("render", ["browser", "never"])
+def test_a_cookie_that_the_site_replaces_is_kept(read, portal, site, render):
+    def rotate(request):
+        portal.sessions.clear()
+        return Reply("<p id=me>Ada</p>", headers=portal.new_session())
+
+    read(site.serve("/rotate", rotate), render=render)
+    assert (read().status, portal.attempts) == ("ok", 1)
+
+
+@pytest.mark.parametrize("render", ["browser", "auto"])
+def test_a_token_in_local_storage_counts(read, site, use_context, render):
+    app = """<h1>Notes</h1><p>Keep your notes here.</p><button>Go</button><script>
+        const draw = () => localStorage.token && document.body.insertAdjacentHTML(
+            "beforeend", `<p id=me>Token ${localStorage.token}</p>`);
+        document.querySelector("button").onclick = () => fetch("/token", {method: "POST"})
+            .then(() => (localStorage.token = "tok-123456", draw()));
+        draw();
+    </script>"""
+    site.serve("/token")
+    url = site.serve("/app", app)
+    use_context(
+        logins={"portal": Login(url=url, steps=[Action("click", "button")], signed_in="#me")}
+    )
+    for _ in range(2):
+        assert "Token [redacted]" in read(url, render=render).data["markdown"].replace("\\", "")
+    assert site.hits("/token") == 1
+
+
+def test_four_operations_at_once_sign_in_once(read, portal):
+    assert {each.status for each in at_once(4, lambda _: read())} == {"ok"}
+    assert portal.attempts == 1
+
+
+def test_others_sign_in_once_when_the_signer_is_killed(portal, manage, configure):
+    configure(CONTEXT_FACTORY=f"{__name__}.build_context")
+    request = {"actor_id": ACTOR, "run_id": portal.origin, "kind": "inspect", "login": "portal"}
+    form, doomed = portal.site.routes["/login"], enqueue(**request, url=portal.home)
+    portal.site.hang("/login")
+    worker = manage("runbrowserworker", "--concurrency=1")
+    until(lambda: portal.site.hits("/login"), timeout=90)
+    worker.kill()
+    worker.wait()
+    portal.site.serve("/login", form)
+    others = [enqueue(**request, url=portal.home) for _ in range(3)]
+
+    def work(index):
+        if index < len(others):
+            return deliver(others[index])
+        until(lambda: not Operation.objects.filter(state="reserved").exists())
+        assert portal.site.hits("/login") == 1
+        return run_out(doomed)
+
+    at_once(4, work)
+    assert ([each.wait(1).status for each in others], portal.attempts) == (["ok"] * 3, 1)
+
+
+def test_a_crawl_stays_signed_in_and_leaves_every_way_out_alone(crawled, portal, site):
+    links = {"/a": "A", "/accounts/logOut": "Bye", "/x?do=1": "Sign out", "/go": "Go"}
+    portal.page("/", "".join(f"<a href={url}>{text}</a> " for url, text in links.items()))
+    portal.page("/a", "<h1>A</h1><a href=/x?do=1>More</a>")
+    site.serve("/go", status=302, headers={"Location": "/signout"})
+    job = crawled(portal.home, login="portal", concurrency=2)
+    assert (job.counts["ok"], job.counts["error"], portal.attempts) == (2, 0, 1)
+    assert {reason for _, reason in job.skipped()} == {"signs_out"}
+    assert not {"/accounts/logOut", "/x", "/signout"} & {visit.path for visit in site.visits}
+
+
+def test_a_session_that_ends_during_an_action_is_not_ok(portal, site, admin_user, transactional_db):
+    url = portal.page("/edit", "<form method=post action=/save><button>Save</button></form>")
+    site.serve("/save", FORM)
+    actions = [Action("click", "button")]
+    approval = propose(actor_id=ACTOR, run_id="r", url=url, actions=actions, login="portal")
+    deliver(approval.preview)
+    deliver(operation := approve(approval.pk, by=admin_user))
+    assert (operation.wait(1).error.code, site.hits("/save")) == ("LOGIN_REQUIRED", 1)
+
+
+def test_an_unknown_login_and_a_bad_key_are_named(browse, portal):
+    assert "no login named 'bank'" in browse(portal.home, login="bank").error.message
+    assert portal.site.visits == []
+    with pytest.raises(InvalidInput, match="base32"):
+        Secret("not a key!", [portal.origin], totp=True)
