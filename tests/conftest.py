@@ -14,7 +14,7 @@ from tests.support import contexts
 from tests.support.processes import Command
 from tests.support.site import Site
 
-pytest_plugins = ["tests.support.patience", "tests.support.services"]
+pytest_plugins = ["tests.support.patience", "tests.support.services", "tests.support.tls"]
 
 LOOPBACK = {"allowed_networks": ["127.0.0.0/8"], "ports": None}
 

@@ -50,7 +50,8 @@ class LoginAdmin(RecordAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[StoredLogin]:
         logins: QuerySet[StoredLogin] = super().get_queryset(request)
-        return logins.defer("sealed").annotate(is_paused=Q(paused_until__gt=Now()))
+        logins = logins.annotate(is_paused=Q(paused_until__gt=Now()))
+        return logins.defer("sealed")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -84,6 +84,8 @@ class Session:
             ``"the browser did not send the form."``. The engine then stops with ``INVALID_INPUT``.
         rendered: Whether a browser draws the page.
         retry_after: The page's ``Retry-After`` header, for which a crawl pauses the host.
+        document: A number that changes when another document is opened, and not when a script only
+            rewrites the address. ``None`` if the backend cannot tell.
         is_page: Whether the URL gave HTML, and not a file, which cannot show a login's marker.
     """
 
@@ -93,6 +95,7 @@ class Session:
     step_failure: str = ""
     rendered: bool = True
     retry_after: str = ""
+    document: int | None = None
     is_page: bool = True
 
 

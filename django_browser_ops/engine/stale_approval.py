@@ -26,14 +26,25 @@ class StaleApprovalCheck:
         self._redactor = operation.redactor
         self._approved = approved
 
-    def target(self, targets: Targets, index: int, *, done: int, origin: str = "") -> Target:
-        """Return a step's target on the page, if it is as approved after the steps ``done``."""
+    def target(
+        self, targets: Targets, index: int, *, done: int, origin: str = "", stayed: bool = False
+    ) -> Target:
+        """Return a step's target on the page, if it is as approved after the steps ``done``.
+
+        ``stayed`` says that those have opened no other document.
+        """
         approved, action = self._approved[index], self._actions[index]
         is_standing = bool(self._request.flow.uses)
         with self.stale_if_unusable(index):
             found = replace(targets.of(action, hidden=approved.seen == "hidden"), origin=origin)
         if is_standing and parameter_names([self._request.actions[index]]):
             approved = replace(approved, choice=found.choice)
+        if stayed and approved.goes_to_own_page and found.goes_to_own_page:
+            # An editor that saves its first draft renames its own page, from "add" to "edit".
+            method, _, _ = approved.destination.partition(" ")
+            approved = replace(
+                approved, destination=f"{method} {found.destination.partition(' ')[2]}"
+            )
         # Scrubbed as the preview was, so that a secret on the page is no difference.
         comparable = Target(**self._redactor.data(asdict(found)))
         totals = AllowedTotals(self._approved, self._request.flow.max_total, targets.language)
@@ -68,8 +79,9 @@ class StaleApprovalCheck:
         if flow.max_total:
             approved, found = totals.without_money(approved, found)
         if flow.uses or approved.seen == "hidden":
-            unseen = {"text": found.text, "text_digest": found.text_digest}
-            approved = replace(approved, amounts=None, **unseen)
+            approved = replace(
+                approved, amounts=None, text=found.text, text_digest=found.text_digest
+            )
         if not (done or flow.uses):
             yield from target_changes.changes(approved, found)
             return

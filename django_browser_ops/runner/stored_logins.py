@@ -53,8 +53,8 @@ class ActorLogin:
             session = self._session_in(row)
             if session and not (lapsed and lapsed.version == session.version):
                 return session
-            signer = Operation.objects.filter(pk=row.signer_id, state__in=LEASED)
-            if signer.filter(lease_expires_at__gt=Now()).exists():
+            leased = Operation.objects.filter(state__in=LEASED, lease_expires_at__gt=Now())
+            if row.signer_id and leased.filter(pk=row.signer_id).exists():
                 return False
             if not (row.signer_id and row.attempts >= MAX_QUICK_ATTEMPTS):
                 self._check_pause(row)

@@ -1,6 +1,7 @@
 """Secrets that steps may type, each bound to the origins where that is allowed."""
 
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -52,9 +53,12 @@ class Secret:
         """The source of its one-time codes, if it has them."""
         if not self.totp:
             return None
-        if not self.value.strip().startswith("otpauth://"):
-            return pyotp.TOTP(re.sub(r"[\s-]", "", self.value))
-        if not isinstance(codes := pyotp.parse_uri(self.value.strip()), pyotp.TOTP):
+        key = self.value.strip()
+        # PyOTP warns of a short key, but the site has chosen that.
+        with warnings.catch_warnings(action="ignore"):
+            is_link = key.startswith("otpauth://")
+            codes = pyotp.parse_uri(key) if is_link else pyotp.TOTP(re.sub(r"[\s-]", "", key))
+        if not isinstance(codes, pyotp.TOTP):
             raise ValueError("The link's codes do not depend on the time.")
         return codes
 

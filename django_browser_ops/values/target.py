@@ -19,6 +19,8 @@ class Target:
     """The origin of the document that holds the element, which may be a frame."""
     destination: str = ""
     """Where its form or link goes."""
+    goes_to_own_page: bool = False
+    """Whether that is the address of the page itself."""
     sends: str = ""
     """Its name in the form, and for a button or a box, its value."""
     choice: str = ""

@@ -5,6 +5,7 @@ import pytest
 from django_browser_ops import Action, Budget, Secret
 from django_browser_ops.models import Operation
 from django_browser_ops.values.files import safe_name
+from tests.support.operations import at_once
 
 ROWS = "name,price\r\nSencha,12\r\n"
 RENDERS = ["never", pytest.param("browser", marks=pytest.mark.browser)]
@@ -95,7 +96,7 @@ def test_a_secret_is_taken_out_of_a_file_whose_other_bytes_stay(browse, site, us
         "<a id=go href=/export target=_blank>Export</a>",
         "<a id=go href=/export target=f>Export</a><iframe name=f></iframe>",
         """<button id=go onclick="Object.assign(document.createElement('a'), {download: 'rows.csv',
-            href: URL.createObjectURL(new Blob(['name,price\\r\\nSencha,12\\r\\n']))
+            href: window.URL.createObjectURL(new Blob(['name,price\\r\\nSencha,12\\r\\n']))
         }).click()">Export""",
     ],
 )
@@ -107,6 +108,16 @@ def test_the_file_that_a_step_gives_is_kept_and_the_page_is_read(browse, site, c
     assert (result.status, result.warnings, result.final_url) == ("ok", [], url)
     assert files_of(result) == {"rows.csv": ROWS.encode()}
     assert site.hits("/export") + site.hits("/rows.csv") <= 1
+
+
+@pytest.mark.browser
+def test_operations_at_once_each_get_only_their_own_file(browse, site):
+    def download(index):
+        site.serve(f"/{index}.csv", str(index), headers=attachment(f"{index}.csv"), delay=1)
+        url = site.serve(f"/{index}", f"<a href=/{index}.csv>Export</a>")
+        return files_of(browse(url, steps=[Action("click", "a")], capture=["download"]))
+
+    assert at_once(2, download) == [{"0.csv": b"0"}, {"1.csv": b"1"}]
 
 
 @pytest.mark.browser

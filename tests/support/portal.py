@@ -9,7 +9,7 @@ from django_browser_ops import Action, Login, Secret
 from tests.support.site import Reply
 
 PASSWORD = "correct horse battery"
-CODE_KEY = "JBSW Y3DP EHPK 3PXP"
+CODE_KEY = "JBSW Y3DP EHPK 3PXP JBSW Y3DP EHPK 3PXP"
 FORM = "<form method=post><input name=user><input name=password type=password><button>Go</button>"
 CODE_FORM = "<form method=post action=/code><input name=code><button>Go</button>"
 

@@ -122,5 +122,5 @@ class ActionRunner:
             self._warnings.about_writes(requests, may_submit=action.may_submit)
         else:
             self._warnings.about_popups()
-            self._page.warn_if_unsettled(snapshot)
+            self._page.judge_settling(snapshot)
         return snapshot

@@ -25,6 +25,7 @@ MAX_SCREENSHOT_HEIGHT = 8_000
 MAX_PDF_PAGES = 100
 PICTURES_SECONDS = 2
 IMAGE_SECONDS = 10
+FIRST_DOWNLOAD_SECONDS = 10
 MASKING_TRIES = 3
 
 
@@ -52,7 +53,10 @@ class Capturer:
     def downloads(self, *, expected: int) -> list[Download]:
         """Return the downloaded files, not yet scrubbed, of which steps have begun ``expected``."""
         downloads = self._page.loader.navigation.downloads
-        files = self._page.call(downloads.collect(expected=expected)) if downloads else []
+        assert downloads
+        request, left = self._operation.request, self._operation.switch.remaining
+        patience = min(FIRST_DOWNLOAD_SECONDS, left / 2) if request.steps or request.actions else 0
+        files = self._page.call(downloads.collect(expected=expected, patience=patience))
         self._page.learn_cookies()
         return files
 

@@ -117,6 +117,7 @@ class CurrentPage:
             url=url,
             http_status=navigation.status,
             retry_after=navigation.retry_after,
+            document=navigation.hops,
             is_page=navigation.is_page,
         )
 
@@ -152,10 +153,13 @@ class CurrentPage:
             limit = f"max_seconds={self._operation.budget.max_seconds:g}"
             self._unreadable = self._no_match(f"Only time for the screenshot was left of {limit}.")
         else:
-            self.warn_if_unsettled(raw)
+            self.judge_settling(raw)
         return snapshot
 
-    def warn_if_unsettled(self, raw: RawSnapshot) -> None:
+    def judge_settling(self, raw: RawSnapshot) -> None:
+        """Warn if a snapshot was taken too early. How an earlier one was no longer matters."""
+        warnings = self._operation.warnings
+        warnings[:] = [each for each in warnings if each.code != WarningCode.NOT_SETTLED]
         if raw.readiness.may_lack_content and not self.loader.defers_waiting:
             message = f"The page was read before it had settled: {raw.readiness.reason}."
             self._operation.warn(WarningCode.NOT_SETTLED, message)

@@ -39,7 +39,7 @@ class RequestCauses:
 
     def is_background(self, url: str) -> bool:
         """Return whether the page's own timers made all of the step's requests to a URL."""
-        return bool(ids := self._ids.get(url)) and ids <= self._in_background
+        return url in self._ids and self._ids[url] <= self._in_background
 
     def _made(self, event: dict[str, Any]) -> None:
         self._ids.setdefault(event["request"]["url"], set()).add(event["requestId"])

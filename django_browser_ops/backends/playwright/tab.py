@@ -46,6 +46,7 @@ class Tab:
         self._chromium = chromium
         self._listeners: dict[str, list[Callable[[Any], object]]] = {}
         self._cdp_sessions: list[CDPSession] = []
+        self._browser_sessions: list[CDPSession] = []
         self._folders: list[OwnedFolder] = []
         self._crashed: asyncio.Future[None] = asyncio.Future()
 
@@ -96,6 +97,12 @@ class Tab:
     async def new_cdp_session(self) -> CDPSession:
         """Return a DevTools session on the page, which ends when the tab is cleared."""
         self._cdp_sessions.append(cdp := await self.context.new_cdp_session(self.page))
+        return cdp
+
+    async def new_browser_session(self) -> CDPSession:
+        """Return a DevTools session on the whole browser, which ends when the tab is closed."""
+        self.can_be_cleared = False
+        self._browser_sessions.append(cdp := await self._chromium.browser.new_browser_cdp_session())
         return cdp
 
     async def wake(self) -> None:
@@ -176,6 +183,8 @@ class Tab:
         except Exception:  # A dead driver raises a bare Exception.
             return not self._chromium.is_running()
         finally:
+            while self._browser_sessions:
+                spawn(self._browser_sessions.pop().detach())
             while self._folders:
                 self._folders.pop().remove()
         return True

@@ -22,7 +22,11 @@
   // Nor does it pause those that outlive their page.
   let isLeaving = false;
   for (const type of ["pagehide", "visibilitychange", "unload"]) {
-    addEventListener(type, () => (isLeaving = true), true);
+    const mayLeave = () => {
+      isLeaving = true;
+      setTimeout(() => (isLeaving = false));
+    };
+    addEventListener(type, mayLeave, true);
   }
   if (globalThis.fetchLater) globalThis.fetchLater = () => refuse("a deferred request");
   if (globalThis.Navigator) Navigator.prototype.sendBeacon = new Proxy(Navigator.prototype.sendBeacon, {

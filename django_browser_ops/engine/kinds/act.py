@@ -47,6 +47,7 @@ class Act(Handler):
         # What has changed already should stop the first step, not only the one it concerns.
         targets = Targets(snapshot := session.read())
         self._old_complaints = Counter(complaints(snapshot))
+        self._first_document = session.current.document
         old_confirmation = self._confirmation(snapshot)
         for index, action in enumerate(request.actions):
             if self._approved[index].seen != "later":
@@ -93,15 +94,17 @@ class Act(Handler):
 
     def _aim(self, session: BudgetedSession, index: int, action: Action) -> Action:
         """Return the step to dispatch, once its target is usable and is the one approved."""
-        staleness = self._staleness
-        target = staleness.target(Targets(session.read()), index, done=index)
+        staleness, document = self._staleness, session.current.document
+        stayed = index > 0 and document is not None and document == self._first_document
+        check = partial(staleness.target, index=index, done=index, stayed=stayed)
+        target = check(Targets(session.read()))
         for _ in range(_TRIES_TO_AIM):
             aimed = replace(action, selector=target.selector)
             with staleness.stale_if_unusable(index):
                 origin = session.locate(aimed, to_act=True)
             # Again, because the page may have changed while its target became usable.
             targets = Targets(session.read())
-            target = staleness.target(targets, index, done=index, origin=origin)
+            target = check(targets, origin=origin)
             if target.selector == aimed.selector:
                 filled = self._with_secrets(aimed, origin)
                 check_value(targets, index + 1, action, filled)

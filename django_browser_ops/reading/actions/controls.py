@@ -75,14 +75,17 @@ class Controls:
         return tree.is_visible(element) or is_styled_box(element, self.labels)
 
     def _named(self, elements: list[Element], wanted: str, selector: str) -> list[Element]:
-        names = {each: self._any_name_of(each) for each in elements}
-        if named := [each for each, name in names.items() if _plain(name) == _plain(wanted)]:
+        names = {each: self._names_of(each) for each in elements}
+        if named := [each for each in elements if _plain(wanted) in map(_plain, names[each])]:
             return named
-        raise Absent(f'The target {selector!r} is named "{names[elements[0]]}", not "{wanted}".')
+        name = next(iter(names[elements[0]]), "")
+        raise Absent(f'The target {selector!r} is named "{name}", not "{wanted}".')
 
-    def _any_name_of(self, element: Element) -> str:
-        labels = self.labels.of(element) if tree.is_editable(element) else ()
-        return self.name_of(element) or " ".join(map(self.snapshot.text, labels))
+    def _names_of(self, element: Element) -> list[str]:
+        """Return what a person sees it called, and what a screen reader does."""
+        labels = " ".join(map(self.snapshot.text, self.labels.of(element)))
+        names = (self.name_of(element), self.name_of(element, in_markup=True), labels)
+        return list(filter(None, names))
 
 
 def role_of(element: Element, action: Action) -> str:

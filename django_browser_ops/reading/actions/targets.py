@@ -57,13 +57,14 @@ class Targets:
         form = self._form_of(element)
         box = self._surroundings.box(element, form)
         text = self._surroundings.text(box)
-        layout = snapshot.layout(element)
+        layout, destination = snapshot.layout(element), self._destination(element, form)
         return Target(
             selector=snapshot.selector(element),
             role=role_of(element, action),
             name=self._controls.name_of(element, in_markup=hidden),
             page_origin=URL(snapshot.url).origin,
-            destination=self._destination(element, form),
+            destination=destination,
+            goes_to_own_page=destination.partition(" ")[2] == _without_tokens(snapshot.url),
             sends=_sends(element),
             choice=self._choice(element, action.arguments) if chooses else "",
             text=text[:MAX_TEXT_CHARS],
@@ -139,8 +140,7 @@ class Targets:
             address = button.get("formaction") or form.get("action", "")
         else:
             return ""
-        url = (self._snapshot.absolute(address, element) or address).partition("#")[0]
-        url = _PARAMETER.sub(lambda m: f"{m[1]}=…" if _TOKEN_NAME.search(m[1]) else m[0], url)
+        url = _without_tokens(self._snapshot.absolute(address, element) or address)
         return f"{method.upper()[:10]} {url}"
 
     def _choice(self, select: Element, wanted: Sequence[str]) -> str:
@@ -193,6 +193,11 @@ class Targets:
         if element.tag == "select":
             return ", ".join(map(self._snapshot.text, element.findall(".//option[@selected]")))
         return element.get("value") or element.text or ""
+
+
+def _without_tokens(url: str) -> str:
+    page = url.partition("#")[0]
+    return _PARAMETER.sub(lambda m: f"{m[1]}=…" if _TOKEN_NAME.search(m[1]) else m[0], page)
 
 
 def _sends(element: Element) -> str:

@@ -8,6 +8,7 @@ import pytest
 
 from django_browser_ops import Action, Budget, SourcePolicy
 from django_browser_ops.backends.playwright.write_block import WriteBlock
+from django_browser_ops.engine.budgeted_session import BudgetedSession
 from tests.conftest import LOOPBACK
 from tests.support.site import Reply, Site
 from tests.support.waiting import until
@@ -56,6 +57,10 @@ def test_no_way_to_write_is_open(browse, site, use_context, monkeypatch, is_bloc
     async def nothing(self):
         pass
 
+    def block_when_ready(session, block=BudgetedSession.block_writes):
+        until(lambda: site.hits("/ready") + other.hits("/ready") >= 6, timeout=60)
+        block(session)
+
     if not is_blocked:
         monkeypatch.setattr(WriteBlock, "begin", nothing)
     use_context(source_policy=SourcePolicy(**LOOPBACK, read_posts=[site.url("/read")]))
@@ -63,19 +68,36 @@ def test_no_way_to_write_is_open(browse, site, use_context, monkeypatch, is_bloc
     written = set()
     with Site("127.0.0.2") as other:
         serve_writes(site, other, written)
-        # The first step would block the page before its sockets and workers have started.
-        site.serve("/slow.js", lambda _: until(lambda: site.hits("/ready") >= 5) and Reply())
-        page = site.routes["/"].body
-        waiting = "<img id=ready><script>fetch('/slow.js').then(() => ready.remove())</script>"
-        url = site.serve("/start", page + waiting)
-        result = browse(url, steps=steps, budget=Budget(max_seconds=120))
+        # The page is given time to start its sockets and workers before they are blocked.
+        monkeypatch.setattr(BudgetedSession, "block_writes", block_when_ready)
+        result = browse(site.url(), steps=steps, budget=Budget(max_seconds=120))
 
+        assert result.error is None
         assert result.data["markdown"].strip() == "Left"
         if is_blocked:
             assert written == set()
             assert "WRITE_BLOCKED" in {warning.code for warning in result.warnings}
         else:
-            assert written >= WAYS - {"last-beacon", "last-fetch"}
+            assert written >= WAYS
+
+
+def test_behind_tls_the_gate_still_tells_a_socket_from_a_request(browse, secure):
+    written = set()
+    serve_writes(secure, secure, written)
+    secure.serve("/tea", "Sencha", headers={"Connection": "close"})
+    page = """<script>
+        const socket = new WebSocket(`wss://${location.host}/write?socket`);
+        const send = socket.send.bind(socket);
+        socket.onopen = () => document.body.innerHTML += "<button id=go>Go</button>";
+        onclick = async () => {
+          send("x");
+          for (const _ of Array(7)) go.after(await (await fetch(`/tea?${Date()}`)).text());
+          go.className = "done";
+        };
+    </script><body><h1>Teas</h1>"""
+    url = secure.serve("/", page)
+    result = browse(url, steps=[Action("click", "#go"), Action("wait", ".done")])
+    assert (result.data["markdown"].count("Sencha"), written) == (7, set())
 
 
 @pytest.mark.parametrize(

@@ -23,13 +23,16 @@ if (!globalThis.document) {
   const add = (tag, properties) => document.body.appendChild(Object.assign(document.createElement(tag), properties));
   const elsewhere = document.body.dataset.elsewhere;
   const socket = await opened(socketAt("socket"));
-  const send = (await opened(socketAt("bound-socket")));
-  const boundSend = send.send.bind(send);
+  const second = await opened(socketAt("bound-socket"));
+  const boundSend = second.send.bind(second);
   const worker = new Worker("/writes.js?worker");
   const shared = new SharedWorker("/writes.js?shared-worker");
   await navigator.serviceWorker.register("/writes.js?service-worker");
   const { active } = await navigator.serviceWorker.ready;
   const frames = [add("iframe", { src: "/?frame" }), add("iframe", { src: `${elsewhere}?foreign-frame` })];
+  // A popup that opens while a frame is loading can leave that frame paused.
+  const loaded = (frame) => new Promise((done) => (frame.onload = done));
+  await Promise.all(frames.map(loaded));
   const popup = open("/?popup");
   while (!(await fetch("/all-ready")).ok) await new Promise((done) => setTimeout(done, 100));
 
@@ -50,9 +53,8 @@ if (!globalThis.document) {
     for (const each of [worker, shared.port, active]) each.postMessage("write");
     for (const each of [popup, ...frames.map((frame) => frame.contentWindow)]) each.postMessage("write", "*");
     globalThis.kept = [new Worker("/writes.js?new-worker"), new SharedWorker("/writes.js?new-shared-worker")];
-    add("iframe", { src: "/?new-frame" });
-    add("iframe", { src: `${elsewhere}?new-foreign-frame` });
-    open("/?new-popup");
+    const later = [add("iframe", { src: "/?new-frame" }), add("iframe", { src: `${elsewhere}?new-foreign-frame` })];
+    Promise.all(later.map(loaded)).then(() => open("/?new-popup"));
     addEventListener("pagehide", () => {
       navigator.sendBeacon(at("last-beacon"), "x");
       post("last-fetch", { keepalive: true });

@@ -66,6 +66,12 @@ def test_an_expected_target_on_another_origin_is_not_touched(site, other, carry_
     assert (result.error.code, other.writes) == ("APPROVAL_STALE", [])
 
 
+def test_an_expected_name_may_be_one_that_only_a_screen_reader_gives(site, carry_out):
+    unseen = '<b style="position: absolute; clip: rect(0 0 0 0)">Place order</b>→'
+    site.serve("/review", form(button=unseen))
+    assert carry_out(site.serve("/", form(action="/review")), *CHECKOUT).error is None
+
+
 def test_a_missing_target_fails_the_preview_with_a_hint(site, previewed):
     approval = previewed(site.serve("/", form()), SAVE, Action("click", "#later"))
     assert "give the step expect" in approval.preview.wait(1).error.message
@@ -81,8 +87,8 @@ def test_without_a_new_confirmation_the_outcome_is_unknown(site, carry_out, impa
     ("inside", "steps", "sent"),
     [
         (
-            """<input id=town oninput="list.innerHTML = '<li>Leeds<li>Leek'">
-            <ul id=list onclick="pick.value = event.target.innerText; this.innerHTML = ''"></ul>
+            """<input id=town oninput="towns.innerHTML = '<li>Leeds<li>Leek'">
+            <ul id=towns onclick="pick.value = event.target.innerText; this.innerHTML = ''"></ul>
             <input type=hidden id=pick name=recipient>""",
             [Action("fill", "#town", ["Lee"]), Action("click", "li", expect="Leek")],
             "recipient=Leek",
@@ -151,11 +157,24 @@ def test_background_saving_neither_counts_nor_stops(site, carry_out, trigger, an
     script = f"""<script>let n = 0; const draft = async () => {{
         await null; state.innerText = `Draft ${{++n}} saved`; f.revision.value = n;
         fetch("/edit", {{method: "POST"}}) }};
-        f.addEventListener("input", () => {{ {trigger}; f.oninput?.() }}, {{once: true}})</script>"""
+        f.addEventListener("input", () => {{ {trigger}; f.oninput?.() }}, {{once: true}})
+        </script>"""
     page = form("<input name=a><input name=b><p id=state></p><input type=hidden name=revision>")
     steps = (Action("fill", "[name=a]", ["x"]), Action("fill", "[name=b]", ["y"]), SAVE)
     result = carry_out(site.serve("/", page + script), *steps)
     assert (result.error, result.warnings, site.hits("/save")) == (None, [], 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "code"),
+    [("history.replaceState(0, '', '/save')", None), ("0", "APPROVAL_STALE")],
+)
+def test_an_editor_may_rename_its_own_page_but_not_send_the_form_elsewhere(
+    site, carry_out, script, code
+):
+    page = form(f"""<input oninput="f.action = '/save'; {script}">""", action="/add")
+    error = carry_out(site.serve("/add", page), Action("fill", "input", ["x"]), SAVE).error
+    assert (error and error.code, site.hits("/save")) == (code, 0 if code else 1)
 
 
 def test_a_failed_save_in_the_background_warns_if_no_step_sent_anything(site, carry_out):
