@@ -9,7 +9,7 @@ help:
 	@echo "make test-fast  run the tests that need no browser and are quick"
 	@echo "make versions   run some tests on the lowest dependencies and on the newest Django"
 	@echo "make chaos      run 2,000 operations while workers and servers fail (ARGS=--help)"
-	@echo "make speed      measure every speed target, in about ten minutes (ARGS=--help)"
+	@echo "make speed      measure every speed target, in about an hour (ARGS=--help)"
 	@echo "make accuracy   score main content and products on the data sets in DATA"
 	@echo "make lint       check style, types, layers and migrations"
 

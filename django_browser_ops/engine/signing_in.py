@@ -140,6 +140,7 @@ class SignedInPage:
                 raise NotAuthorized(f"The context has no secret named {name!r}.")
         own = replace(
             operation,
+            context=replace(operation.context, storage_state=None),
             request=Request(
                 kind="act", url=login.url, actions=tuple(login.steps), login=self._name
             ),

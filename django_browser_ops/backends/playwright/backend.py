@@ -3,10 +3,12 @@
 import atexit
 import os
 import threading
+from dataclasses import replace
 from uuid import uuid4
 
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.context_options import ContextOptions
+from django_browser_ops.backends.playwright import kept_sessions
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.chromium import Chromium
 from django_browser_ops.backends.playwright.kept_tabs import TabKey
@@ -46,8 +48,13 @@ class PlaywrightBackend(TabBackend[TabSession]):
         session = Session(id=uuid4().hex)
 
         async def start() -> None:
-            tab = await _pool().acquire(ContextOptions.of(context), TabKey.of(operation))
+            options = ContextOptions.of(context)
+            if is_restored := kept_sessions.fits_a_spare_tab(operation):
+                options = replace(options, storage_state=None)
+            tab = await _pool().acquire(options, TabKey.of(operation))
             self._sessions[session.id] = TabSession(tab, operation)
+            if is_restored and not tab.pages_cleared:
+                await kept_sessions.restore(tab, operation)
 
         try:
             call(start(), operation)

@@ -106,7 +106,7 @@ class Navigation:
     async def go(self, url: str) -> None:
         """Return once the first document is committed."""
         self.url = url
-        reply = await self._tab.cdp.send("Page.navigate", {"url": url})
+        reply = await self._tab.navigate(url)
         if reply.get("errorText") == _ABORTED:
             if self.status is None:  # As when the network service dies.
                 raise ProviderError("The browser gave up the page's request.", retryable=True)

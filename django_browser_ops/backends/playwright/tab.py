@@ -47,6 +47,7 @@ class Tab:
         self._listeners: dict[str, list[Callable[[Any], object]]] = {}
         self._cdp_sessions: list[CDPSession] = []
         self._browser_sessions: list[CDPSession] = []
+        self._first_scripts: list[dict[str, Any]] = []
         self._folders: list[OwnedFolder] = []
         self._crashed: asyncio.Future[None] = asyncio.Future()
 
@@ -164,6 +165,23 @@ class Tab:
         self.can_be_cleared = False
         self._folders.append(folder := OwnedFolder.make())
         return folder.path
+
+    async def run_in_first_page(self, source: str, *, world: str) -> None:
+        """Run a script in an isolated world of the next page, and of no later one."""
+        await self.cdp.send("Page.enable")
+        script = {"source": source, "worldName": world}
+        self._first_scripts.append(
+            await self.cdp.send("Page.addScriptToEvaluateOnNewDocument", script)
+        )
+
+    async def navigate(self, url: str) -> dict[str, Any]:
+        """Return DevTools' reply once the document is committed, or has failed."""
+        reply = await self.cdp.send("Page.navigate", {"url": url})
+        while self._first_scripts:
+            await self.cdp.send(
+                "Page.removeScriptToEvaluateOnNewDocument", self._first_scripts.pop()
+            )
+        return reply
 
     async def add_cookies(self, cookies: Sequence[Mapping[str, Any]]) -> None:
         """Add a site's cookies. One that Chromium finds invalid is left out, as from a response."""

@@ -44,6 +44,7 @@ MODULES = {
     "manual": ["tests.benchmarks.crawls.manual"],
     "large-site": ["tests.benchmarks.crawls.large_site"],
     "watches": ["tests.benchmarks.crawls.idle_watches"],
+    "logins": ["tests.benchmarks.logins"],
 }
 PARTS = [*COMPARISONS, *MODULES]
 
