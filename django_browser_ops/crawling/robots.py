@@ -7,6 +7,7 @@ from protego import Protego
 
 from django_browser_ops.models import CrawlSite
 from django_browser_ops.models.crawl_states import Robots, Skip
+from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.crawl_plan import MAX_DELAY, CrawlPlan
 from django_browser_ops.values.result import Result
 
@@ -46,6 +47,8 @@ def reason_to_skip(site: CrawlSite, url: str, plan: CrawlPlan) -> Skip | None:
 
 def delay_of(site: CrawlSite, plan: CrawlPlan) -> float:
     """Return the seconds between two starts on a site."""
+    if stand_ins:
+        return 0
     if plan.delay is not None:
         return plan.delay
     rules = _rules(site) if plan.robots else None

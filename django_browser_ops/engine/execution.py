@@ -17,6 +17,7 @@ from django_browser_ops.errors import (
     BrowserOpsError,
     FencedOut,
     LoginRequired,
+    NotAuthorized,
     ProviderError,
     UnsupportedSecurityCapability,
 )
@@ -102,6 +103,8 @@ class Execution:
                 f"{name} would ignore the context's {ignored}, so it may not open a page."
             )
         request = operation.request
+        if request.login and operation.login is None:
+            raise NotAuthorized(f"The context has no login named {request.login!r}.")
         kinds = set(request.capture) - ({"image"} if capabilities.capture_image else set())
         captures = (_CAPTURE_ABILITIES.get(kind, "capture") for kind in sorted(kinds))
         optional = {

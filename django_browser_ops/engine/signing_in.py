@@ -56,8 +56,7 @@ class SignedInPage:
         browser: Callable[[], Backend],
     ) -> None:
         self._name = operation.request.login
-        if operation.login is None:
-            raise NotAuthorized(f"The context has no login named {self._name!r}.")
+        assert operation.login
         self._login = operation.login
         self._operation = operation
         self._store = store

@@ -17,6 +17,7 @@ from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.crawl_states import FINAL, CrawlState, PageState, Role
 from django_browser_ops.models.fields import DatabaseClockField
 from django_browser_ops.models.operation import MAX_ID_LENGTH
+from django_browser_ops.runtime.stand_in import let_stand_in_work
 from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
@@ -150,6 +151,7 @@ class Crawl(Job):
         release_connections()
         for pause in pauses(timeout):
             time.sleep(pause)
+            let_stand_in_work()
             with borrowed_connections():
                 self.refresh_from_db()
             if self.state != CrawlState.RUNNING:

@@ -16,6 +16,7 @@ from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.polled_queries import outcome_of
 from django_browser_ops.models.states import LEASED, State
+from django_browser_ops.runtime.stand_in import let_stand_in_work
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
 
@@ -207,6 +208,7 @@ class Operation(PrimaryModel):
 
     @borrowed_connections()
     def _poll(self) -> Result | None:
+        let_stand_in_work()
         outcome = outcome_of(self.pk)
         if outcome is None:
             raise self.DoesNotExist(f"Operation {self.id} was rolled back or deleted.")

@@ -34,6 +34,7 @@ from django_browser_ops.runner.learned_selectors import ActorMemory
 from django_browser_ops.runner.reaper import BATCH, reap
 from django_browser_ops.runner.stored_logins import ActorLogin
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.result import Result
 
@@ -169,7 +170,7 @@ def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
         action_log=StoredActionLog(lease),
         memory=memory,
         visit=visit,
-        login=ActorLogin(leased) if request.login else None,
+        login=ActorLogin(leased) if request.login and not stand_ins else None,
     )
     return Execution(leased, backend, records, browser=partial(backend_of, context))
 

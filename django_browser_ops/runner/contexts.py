@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from dataclasses import replace
 from functools import cache, partial
 
 from django.utils.module_loading import import_string
@@ -16,6 +17,7 @@ from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderEr
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.request import Request
 
 logger = logging.getLogger(__name__)
@@ -74,4 +76,4 @@ def build_context(operation: Operation) -> Context:
         raise NotAuthorized(f"{source} returned another actor's or run's context.")
     if not isinstance(context.backend, backends.Backend | None):
         raise ProviderError(f"{source} must give an instance of Backend.")
-    return context
+    return replace(context, backend=stand_ins[-1].backend) if stand_ins else context

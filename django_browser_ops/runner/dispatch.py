@@ -18,6 +18,7 @@ from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import DATABASE_TROUBLE, database, drop_connection
 from django_browser_ops.models.backlog import next_of, waiting_actors
+from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.budget import LIMITS
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def open_queue(name: str) -> "Queue":
 
 def _sending(send: Callable[[_QueueConnection], int]) -> int:
     """Call ``send`` with the queue and return its count, or 0 without a queue or on a failure."""
-    if not conf.queue:
+    if not conf.queue or stand_ins:
         return 0
     import redis
 

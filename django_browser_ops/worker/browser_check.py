@@ -10,6 +10,7 @@ from django_browser_ops.db.transactions import DATABASE_TROUBLE, drop_connection
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.contexts import default_backend
+from django_browser_ops.runtime.stand_in import stand_ins
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +20,8 @@ SAMPLE = 100
 
 def check_browser() -> None:
     """Warn if there is no browser. Raise if waiting work needs one, and none can be launched."""
+    if stand_ins:
+        return
     if os.geteuid() == 0:
         logger.warning("As root, Chromium runs without its sandbox. See `browserops doctor`.")
     # With a factory, the host may bring a backend of its own.

@@ -1,11 +1,12 @@
 """``kind="inspect"``: the page as markdown, with its links, metadata and candidate actions."""
 
 from typing import Any
+from urllib.parse import unquote
 
 from django_browser_ops.engine.bounds import fit_inspection
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, ReadingHandler
-from django_browser_ops.reading.anchors import heading_anchors
+from django_browser_ops.reading.anchors import fragment_places, heading_anchors
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.noscript_version import noscript_version
 from django_browser_ops.reading.snapshot import Element, Snapshot
@@ -26,8 +27,10 @@ class Inspect(ReadingHandler):
         operation, request = self.operation, self.operation.request
         snapshot, parts = session.read(), self._readable(session).expanded()
         headings: dict[int, Element] = {}
+        fragment = unquote(request.url.partition("#")[2])
+        places = fragment_places(parts, fragment)
         page: dict[str, Any] = inspect_page(
-            snapshot, request.content, parts=parts, headings=headings
+            snapshot, request.content, parts=parts, headings=headings, places=places
         )
         page["actions"] = session.observe()
         if request.is_narrowed and not (page["markdown"] or page["links"] or page["actions"]):
@@ -38,8 +41,10 @@ class Inspect(ReadingHandler):
         anchors = {}
         # Anchors go by line, and scrubbing a secret that spans lines moves those after it.
         if scrubbed["markdown"].count("\n") == page["markdown"].count("\n"):
-            found = heading_anchors(parts, data.get("markdown", ""), headings).items()
-            anchors = {line: name for line, name in found if not self._holds_secret(name)}
+            found = heading_anchors(parts, data.get("markdown", ""), headings)
+            if line := next((each for each in places.values() if each is not None), None):
+                found[_next_text(data.get("markdown", ""), line)] = fragment
+            anchors = {line: name for line, name in found.items() if not self._holds_secret(name)}
         return Findings(data=data, anchors=anchors, truncated=cut or snapshot.truncated)
 
     def _readable(self, session: BudgetedSession) -> Snapshot:
@@ -51,3 +56,8 @@ class Inspect(ReadingHandler):
 
     def _holds_secret(self, anchor: str) -> bool:
         return REDACTED in self.operation.redactor.text(anchor)
+
+
+def _next_text(markdown: str, line: int) -> int:
+    """Return a line's index, or the next one's if it is the blank line before a block."""
+    return line + (markdown.split("\n")[line : line + 1] == [""])
