@@ -22,7 +22,7 @@ def build_server(tools: BrowserTools) -> MCPServer[Any]:
     """
     server: MCPServer[Any] = MCPServer("django-browser-ops", log_level=None)
     for function in tools.functions:
-        reads = function not in (tools.propose_actions, tools.check_proposal)
+        reads = function.__name__ not in ("propose_actions", "check_proposal")
         hints = ToolAnnotations(read_only_hint=reads, open_world_hint=True)
         server.add_tool(_as_text(function), annotations=hints, structured_output=False)
     return server

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any
 
-from django_browser_ops.agents.replies import Reply
+from django_browser_ops.agents.replies import Reply, for_a_model
 from django_browser_ops.db.threads import in_own_thread
 
 
@@ -13,6 +13,6 @@ def asynchronous(tool: Callable[..., Reply]) -> Callable[..., Awaitable[Reply]]:
 
     @wraps(tool)
     async def wrapper(*args: Any, **kwargs: Any) -> Reply:
-        return await in_own_thread(lambda: tool(*args, **kwargs))
+        return for_a_model(await in_own_thread(lambda: tool(*args, **kwargs)))
 
     return wrapper

@@ -2,47 +2,33 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import wraps
-from typing import Any, Literal, ParamSpec
+from itertools import islice
+from typing import Any, ParamSpec
 
-from django.db.models import Q
-
-from django_browser_ops.agents import replies
+from django_browser_ops.agents import replies, work
+from django_browser_ops.agents.arguments import Money, Step, actions_of, naming_logins, total_of
 from django_browser_ops.agents.replies import Reply, Section
-from django_browser_ops.api.inline import perform_inline
+from django_browser_ops.agents.search import best_passages
 from django_browser_ops.api.proposals import preview_request
-from django_browser_ops.api.submission import submit
-from django_browser_ops.conf import conf
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
-from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation
-from django_browser_ops.values.action import Action
-from django_browser_ops.values.arguments import one_of, parse_max_age
+from django_browser_ops.models import MAX_ID_LENGTH
+from django_browser_ops.values.arguments import one_of, parse_login_name, parse_max_age
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.request import KINDS, RENDERS, Request
+from django_browser_ops.values.request import RENDERS, Request
 from django_browser_ops.values.result import ErrorDetail
 from django_browser_ops.values.schema import parse_schema
-from django_browser_ops.values.text import check_text, parse_uuid
+from django_browser_ops.values.text import check_text
 from django_browser_ops.values.urls import complete_url
 
 P = ParamSpec("P")
 Tool = Callable[..., Reply]
 
-_call_id: ContextVar[str | None] = ContextVar("tool_call_id", default=None)
-
-
-@dataclass
-class Step:
-    """One step, on a selector from the page's actions."""
-
-    method: Literal["click", "fill", "select", "check", "press"]
-    selector: str
-    arguments: list[str] = field(default_factory=list)
+MAX_QUERY_LENGTH = 1_000
+MAX_CRAWL_PAGES = 1_000
 
 
 def _replying(tool: Callable[P, Reply]) -> Callable[P, Reply]:
@@ -77,6 +63,8 @@ class BrowserTools:
         render: As for ``enqueue``.
         max_age: As for ``enqueue``. The tools can then also read the ``ok`` results of the actor's
             other runs.
+        logins: The names in ``Context.logins`` that the model may use.
+        max_crawl_pages: The most pages in one crawl, up to 1,000. With 0, no crawl is offered.
 
     Attributes:
         functions: The tools on offer, for any framework that reads signatures and docstrings.
@@ -93,20 +81,33 @@ class BrowserTools:
         use_worker: bool = False,
         render: str = "browser",
         max_age: float | timedelta | None = None,
+        logins: Sequence[str] = (),
+        max_crawl_pages: int = 20,
     ) -> None:
-        self._owner: dict[str, Any] = {
-            "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
-            "run_id": check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
-        }
-        self._budget = budget or Budget()
+        if isinstance(logins, str):
+            raise InvalidInput('logins must be a list of names, such as ["portal"].')
+        if type(max_crawl_pages) is not int or not 0 <= max_crawl_pages <= MAX_CRAWL_PAGES:
+            raise InvalidInput(f"max_crawl_pages must be from 0 to {MAX_CRAWL_PAGES:,}.")
+        self._work = work.Work(
+            owner={
+                "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
+                "run_id": check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
+            },
+            budget=budget or Budget(),
+            use_worker=use_worker,
+            max_age=parse_max_age(max_age),
+            logins=[parse_login_name(name) for name in logins],
+        )
         self._allow_proposals = allow_proposals
-        self._use_worker = use_worker
         self._render = one_of("render", RENDERS, render)
-        self._max_age = parse_max_age(max_age)
-        self.functions: list[Tool] = [self.inspect_page, self.read_more]
-        self.functions += [self._extractor(*each) for each in (schemas or {}).items()]
+        self._max_crawl_pages = max_crawl_pages
+        offered: list[Tool] = [self.inspect_page, self.find_in_page, self.read_more]
+        if max_crawl_pages:
+            offered += [self.crawl_site, self.find_in_crawl]
+        offered += [self._extractor(*each) for each in (schemas or {}).items()]
         if allow_proposals:
-            self.functions += [self.propose_actions, self.check_proposal]
+            offered += [self.propose_actions, self.check_proposal]
+        self.functions: list[Tool] = [naming_logins(tool, self._work.logins) for tool in offered]
 
     @contextlib.contextmanager
     def call(self, call_id: str | None) -> Iterator[None]:
@@ -116,11 +117,11 @@ class BrowserTools:
             call_id: The framework's id for the tool call, or ``None``. A call that repeats an id
                 and its arguments gets the first call's operation.
         """
-        token = _call_id.set(call_id)
+        token = work.call_id.set(call_id)
         try:
             yield
         finally:
-            _call_id.reset(token)
+            work.call_id.reset(token)
 
     @_replying
     def inspect_page(
@@ -134,19 +135,23 @@ class BrowserTools:
         max_bytes: int | None = None,
         only: str | None = None,
         without: str | None = None,
+        steps: list[Step] | None = None,
+        login: str | None = None,
     ) -> Reply:
         """Open a web page or PDF in a real browser, and return its text as markdown.
 
         Args:
-            url: The page's address.
+            url: The page's address. A long page's text starts at its #fragment.
             article_only: Leave out navigation, sidebars and footers.
-            instruction: What you mean to do there. It ranks the page's actions.
+            instruction: What you mean to do there. The best controls for it are listed.
             wait_for: A CSS selector to wait for. Seldom needed.
             scroll: Screens to scroll first, for lists that load as one scrolls.
             max_seconds: A time limit below the host's.
             max_bytes: A size limit below the host's.
             only: CSS selectors, joined by commas, of the parts to read.
             without: CSS selectors, joined by commas, of parts to leave out.
+            steps: Done before reading, such as a search. They cannot change anything on the site.
+            login: To read signed in, if the host has named a login.
         """
         # Passed only if given, because the call's idempotency key covers every option's name.
         parts = {name: css for name, css in (("only", only), ("without", without)) if css}
@@ -159,8 +164,27 @@ class BrowserTools:
             wait_for=wait_for or None,
             scroll=scroll,
             max_bytes=max_bytes,
+            steps=steps,
+            login=login,
             **parts,
         )
+
+    @_replying
+    def find_in_page(self, operation_id: str, query: str) -> Reply:
+        """Search a page that was already opened, and return its best passages.
+
+        Args:
+            operation_id: From the reply of inspect_page.
+            query: Your question, with any other words that the page may use for it.
+        """
+        check_text("query", query, max_length=MAX_QUERY_LENGTH)
+        operation = self._work.own_operation(operation_id)
+        if (result := operation.result) is None or result.error:
+            return replies.reading(operation)
+        if operation.kind != "inspect":
+            raise InvalidInput("operation_id must come from inspect_page. This one holds data.")
+        found = replies.passages(best_passages([result], query))
+        return {"operation_id": str(operation.pk)} | found | {"status": result.status}
 
     @_replying
     def read_more(self, operation_id: str, part: int = 1, section: Section = "text") -> Reply:
@@ -168,31 +192,78 @@ class BrowserTools:
 
         Args:
             operation_id: From the earlier reply.
-            part: Which part, from 1.
+            part: Which part, from 1. The outline gives each heading's part in brackets.
             section: The page's text, its links, or the actions that are possible on it.
         """
-        readable = Q(**self._owner)
-        if self._max_age:
-            readable |= Q(actor_id=self._owner["actor_id"], outcome="ok")
-        own = Operation.objects.filter(readable, kind__in=KINDS)
-        if not (operation := own.filter(pk=parse_uuid("operation_id", operation_id)).first()):
-            raise NotAuthorized("This run has no such operation.")
-        self._finish(operation)
-        return replies.reading(operation, section=section, part=part)
+        return replies.reading(self._work.own_operation(operation_id), section=section, part=part)
 
     @_replying
-    def propose_actions(self, url: str, steps: list[Step]) -> Reply:
+    def crawl_site(
+        self,
+        url: str,
+        query: str | None = None,
+        max_pages: int | None = None,
+        login: str | None = None,
+    ) -> Reply:
+        """Read the pages under a URL's folder, following their links, to search them all.
+
+        Args:
+            url: Where to start.
+            query: Your question, to get the best passages at once.
+            max_pages: A limit below the host's.
+            login: To read signed in, if the host has named a login.
+        """
+        if not (limit := self._max_crawl_pages):
+            raise NotAuthorized("The host has not allowed crawls.")
+        check_text("query", query or "", max_length=MAX_QUERY_LENGTH, allow_blank=True)
+        job = self._work.crawl(
+            url=_completed(url),
+            max_pages=limit if max_pages is None else min(max_pages, limit),
+            content="main",
+            render=self._render,
+            **self._work.allowed_login(login),
+        )
+        return self.find_in_crawl(str(job.pk), query) if query else replies.crawled(job, None)
+
+    @_replying
+    def find_in_crawl(self, crawl_id: str, query: str) -> Reply:
+        """Search all pages of a crawl, and return the best passages with their URLs.
+
+        Args:
+            crawl_id: From the reply of crawl_site.
+            query: Your question, with any other words that the pages may use for it.
+        """
+        check_text("query", query, max_length=MAX_QUERY_LENGTH)
+        job = self._work.own_crawl(crawl_id)
+        pages = (each for each in islice(job.results(), MAX_CRAWL_PAGES) if not each.error)
+        return replies.crawled(job, best_passages(pages, query))
+
+    @_replying
+    def propose_actions(
+        self,
+        url: str,
+        steps: list[Step],
+        login: str | None = None,
+        max_total: Money | None = None,
+        confirmed_by: str | None = None,
+    ) -> Reply:
         """Ask a person to approve steps on a page. Nothing is done until they have.
 
         Args:
-            url: The page on which every step's target is visible.
-            steps: In order. fill takes the text, select the option and press the key.
+            url: The page on which the steps begin.
+            steps: In order. One whose target is not on that page yet needs expect.
+            login: To act signed in, if the host has named a login.
+            max_total: The most to pay, if the total may change or comes on a later page.
+            confirmed_by: A CSS selector for what the site shows on success.
         """
         if not self._allow_proposals:
             raise NotAuthorized("The host has not allowed proposals.")
-        actions = [Action(**vars(s)) if isinstance(s, Step) else s for s in steps]
-        request = preview_request(_completed(url), actions, budget=self._budget)
-        preview = self._submit(request, self._key("propose", url, repr(actions)))
+        actions = actions_of(steps)
+        terms: dict[str, Any] = self._work.allowed_login(login)
+        terms |= {"max_total": total_of(max_total)} if max_total else {}
+        terms |= {"confirmed_by": confirmed_by} if confirmed_by else {}
+        request = preview_request(_completed(url), actions, budget=self._work.budget, **terms)
+        preview = self._work.submit(request, "propose", url, repr(actions), *terms.items())
         return self.check_proposal(str(preview.proposal.pk))
 
     @_replying
@@ -202,11 +273,7 @@ class BrowserTools:
         Args:
             approval_id: From the reply of propose_actions.
         """
-        own = Approval.objects.filter(pk=parse_uuid("approval_id", approval_id), **self._owner)
-        if not (approval := own.first()):
-            raise NotAuthorized("This run has no such proposal.")
-        self._finish(approval.operation or approval.preview)
-        return replies.proposal(approval)
+        return replies.proposal(self._work.own_approval(approval_id))
 
     def _extractor(self, name: str, schema: Any) -> Tool:
         if not re.fullmatch(r"[A-Za-z]\w{0,50}", name, re.ASCII):
@@ -214,9 +281,15 @@ class BrowserTools:
         parsed = parse_schema(schema)
 
         def extract(
-            url: str, wait_for: str | None = None, scroll: int = 0, max_seconds: float | None = None
+            url: str,
+            wait_for: str | None = None,
+            scroll: int = 0,
+            max_seconds: float | None = None,
+            steps: list[Step] | None = None,
+            login: str | None = None,
         ) -> Reply:
-            options = {"wait_for": wait_for or None, "scroll": scroll}
+            options: dict[str, Any] = {"wait_for": wait_for or None, "scroll": scroll}
+            options |= {"steps": steps, "login": login}
             return self._read(url, max_seconds, kind="extract", schema=parsed, **options)
 
         fields = ", ".join(parsed.get("properties", ())) or "a list"
@@ -227,43 +300,21 @@ class BrowserTools:
         ).strip()
         return _replying(extract)
 
-    def _read(self, url: str, max_seconds: float | None, **options: Any) -> Reply:
-        budget = self._budget
-        if max_seconds is not None:
-            limit = min(max_seconds, budget.filled_from(conf.budget).max_seconds)
-            given: dict[str, Any] = budget.given() | {"max_seconds": limit}
-            budget = Budget(**given)
+    def _read(
+        self,
+        url: str,
+        max_seconds: float | None,
+        *,
+        steps: Any = None,
+        login: str | None = None,
+        **options: Any,
+    ) -> Reply:
+        # Passed only if given, because the call's idempotency key covers every option's name.
+        options |= self._work.allowed_login(login) | ({"steps": actions_of(steps)} if steps else {})
+        budget = self._work.limits(max_seconds, is_searched=options["kind"] == "inspect")
         request = Request.parse(url=_completed(url), budget=budget, render=self._render, **options)
-        operation = self._submit(request, self._key(url, max_seconds, options))
-        self._finish(operation)
-        return replies.reading(operation)
-
-    def _submit(self, request: Request, key: str | None) -> Operation:
-        return submit(
-            request,
-            idempotency_key=key,
-            max_age=self._max_age,
-            inline=not self._use_worker,
-            **self._owner,
-        )
-
-    def _finish(self, operation: Operation) -> None:
-        if operation.outcome:
-            return
-        with contextlib.suppress(TimeoutError):  # The reply says that it is still waiting.
-            if self._use_worker:
-                operation.wait(2 * self._budget.filled_from(conf.budget).max_seconds)
-            else:
-                perform_inline(operation, will_return=True)
-        operation.refresh_from_db()
-
-    def _key(self, *arguments: Any) -> str | None:
-        """Return the idempotency key of the current tool call, if it has an id.
-
-        The key covers the arguments too, because some models reuse ids in every turn.
-        """
-        call_id = _call_id.get()
-        return call_id and f"tool:{digest_of(ascii([self._owner, call_id, arguments]))}"
+        operation = self._work.submit(request, url, max_seconds, options)
+        return replies.reading(self._work.finish(operation))
 
 
 def _completed(url: str) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 from django_browser_ops.llm.fields import Record, SchemaField, Value, is_nullable, main_shape
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.extraction.page import Page
-from django_browser_ops.reading.extraction.schema_walk import MAX_QUOTE
 from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.values.pointers import follow_pointer
+from django_browser_ops.values.result import MAX_QUOTE
 
 
 class Merger:

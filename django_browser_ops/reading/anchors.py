@@ -38,6 +38,17 @@ def heading_anchors(
     return found
 
 
+def fragment_places(snapshot: Snapshot, fragment: str) -> dict[Element, int | None]:
+    """Return the element that a fragment leads to, and then its ancestors, for ``places``.
+
+    The ancestors serve if it is not written by itself, as in a table or where it is hidden.
+    """
+    names = (fragment, _GITHUB_PREFIX + fragment)
+    named = (each for each in snapshot.root.iter() if any(name in names for name in _names(each)))
+    target = next(named, None) if fragment else None
+    return {} if target is None else dict.fromkeys([target, *target.iterancestors()])
+
+
 class _Anchors:
     """The anchors of one page's headings."""
 

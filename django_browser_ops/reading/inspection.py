@@ -20,12 +20,13 @@ def inspect_page(
     *,
     parts: Snapshot | None = None,
     headings: dict[int, Element] | None = None,
+    places: dict[Element, int | None] | None = None,
 ) -> dict[str, Any]:
     """Return a page's title, markdown, links and metadata.
 
     With ``content="main"``, the markdown and the links are those of the main content alone. They
-    are read from ``parts``, by default all that can be read on the page. ``headings`` is for
-    ``render_markdown``.
+    are read from ``parts``, by default all that can be read on the page. ``headings`` and
+    ``places`` are for ``render_markdown``.
     """
     parts = parts or (noscript_version(snapshot) or snapshot).expanded()
     root = parts.root
@@ -37,7 +38,7 @@ def inspect_page(
         root, skip = main.root, main.skip
     return {
         "title": snapshot.title,
-        "markdown": render_markdown(parts, root, skip=skip, headings=headings),
+        "markdown": render_markdown(parts, root, skip=skip, headings=headings, places=places),
         "links": visible_links(parts, skip=skip, within=root),
         "metadata": page_metadata(snapshot),
     }

@@ -36,7 +36,7 @@ _NAMED_KEYS = (
 _KEY = re.compile(rf"(({'|'.join(_MODIFIERS)})\+)*([ -~]|{'|'.join(_NAMED_KEYS)})")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Action:
     """One step on a page, such as ``Action("fill", "#note", ["text"])``.
 
@@ -72,6 +72,11 @@ class Action:
             raise InvalidInput(f"action: repeat must be a whole number from 1 to {MAX_REPEAT}.")
         if self.repeat > 1 and self.method != "click":
             raise InvalidInput("action: only click can be repeated.")
+
+    def __repr__(self) -> str:
+        # Without the defaults, since the idempotency keys of tool calls are made from it.
+        given = self.to_dict() | {"arguments": self.arguments}
+        return f"Action({', '.join(f'{name}={value!r}' for name, value in given.items())})"
 
     @property
     def may_submit(self) -> bool:

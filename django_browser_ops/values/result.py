@@ -15,6 +15,8 @@ from django_browser_ops.values.text import storable
 
 Status = Literal["ok", "truncated", "error", "unknown"]
 
+MAX_QUOTE = 200
+"""The characters of a page that the evidence for one value keeps."""
 MAX_MESSAGE_LENGTH = 2_000
 
 

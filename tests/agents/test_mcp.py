@@ -32,7 +32,14 @@ def test_the_sdks_client_uses_a_real_browser_with_no_worker(
 
     tools, results = asyncio.run(talk())
     page, product, missing = (json.loads(result.content[0].text) for result in results)
-    assert [tool.name for tool in tools] == ["inspect_page", "read_more", "extract_product"]
+    assert [tool.name for tool in tools] == [
+        "inspect_page",
+        "find_in_page",
+        "read_more",
+        "crawl_site",
+        "find_in_crawl",
+        "extract_product",
+    ]
     assert page["untrusted"]["text"] == "$7.5"
     assert product["untrusted"]["data"] == {"price": 7.5}
     assert missing["error"]["code"] == "HTTP_ERROR"

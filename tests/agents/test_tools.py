@@ -30,9 +30,16 @@ def named(tools):
 
 
 def test_a_model_is_offered_no_identity_policy_or_approval(bind):
-    assert list(named(bind())) == ["inspect_page", "read_more", "extract_product"]
+    assert list(named(bind())) == [
+        "inspect_page",
+        "find_in_page",
+        "read_more",
+        "crawl_site",
+        "find_in_crawl",
+        "extract_product",
+    ]
     offered = named(bind(allow_proposals=True))
-    assert list(offered)[3:] == ["propose_actions", "check_proposal"]
+    assert list(offered)[-2:] == ["propose_actions", "check_proposal"]
     parameters = {name for tool in offered.values() for name in inspect.signature(tool).parameters}
     assert not parameters & {"actor_id", "run_id", "budget", "policy", "schema", "by"}
 

@@ -13,7 +13,7 @@ def test_a_key_may_follow_modifiers(key):
 @pytest.mark.parametrize(
     ("method", "arguments", "cause"),
     [
-        ("hover", [], "method must be one of click, fill"),
+        ("drag", [], "method must be one of click, fill"),
         ("click", ["twice"], "no arguments"),
         ("fill", "text", "a list with one argument"),
         ("select", [], "values or labels"),

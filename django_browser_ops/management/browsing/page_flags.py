@@ -6,7 +6,6 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from django_browser_ops.management.browsing.inputs import read_schema
-from django_browser_ops.management.browsing.steps import parse_step
 from django_browser_ops.management.console import (
     DEFAULT_CONCURRENCY,
     add_max_age_argument,
@@ -17,6 +16,7 @@ from django_browser_ops.models import MAX_ID_LENGTH
 from django_browser_ops.values.arguments import parse_max_age
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.text import check_text
+from django_browser_ops.values.written_steps import parse_step
 
 
 def add_page_arguments(parser: CommandParser, *, render: str) -> None:

@@ -43,6 +43,20 @@ class Command(BaseCommand):
         parser.add_argument(
             "--allow-proposals", action="store_true", help="Let the model propose actions."
         )
+        parser.add_argument(
+            "--login",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="Let the model use this login of the context. May be repeated.",
+        )
+        parser.add_argument(
+            "--max-crawl-pages",
+            type=int,
+            default=20,
+            metavar="N",
+            help="The most pages in a crawl, or 0 for no crawls (default: %(default)s).",
+        )
         add_render_argument(parser)
         add_max_age_argument(parser)
 
@@ -58,6 +72,8 @@ class Command(BaseCommand):
                 allow_proposals=options["allow_proposals"],
                 render=options["render"],
                 max_age=options["max_age"],
+                logins=options["login"],
+                max_crawl_pages=options["max_crawl_pages"],
             )
         except BrowserOpsError as error:
             raise CommandError(error.message) from None

@@ -17,9 +17,9 @@ from django_browser_ops.reading.extraction.unmatched import Matches
 from django_browser_ops.reading.snapshot import Element
 from django_browser_ops.values.canonical import canonical_json
 from django_browser_ops.values.pydantic_rules import RULES
+from django_browser_ops.values.result import MAX_QUOTE
 from django_browser_ops.values.text import storable
 
-MAX_QUOTE = 200
 # Lists stop growing past either limit. Matches can nest, so even a small page can reach them.
 MAX_LOOKUPS = 100_000
 MAX_CHARACTERS = 20_000_000

@@ -31,15 +31,17 @@ def render_markdown(
     *,
     skip: Container[Element] = frozenset(),
     headings: dict[int, Element] | None = None,
+    places: dict[Element, int | None] | None = None,
 ) -> str:
     """Return the markdown of an element, by default the page, without the skipped subtrees.
 
     Each heading is added to ``headings``, under the number of lines that were written before it.
+    Each element in ``places`` that is written gets that number as its value.
     """
     if snapshot.plain_text is not None:
         return snapshot.plain_text
     root = snapshot.root if element is None else element
-    renderer = _Renderer(snapshot, skip, code.trimmings(snapshot, root))
+    renderer = _Renderer(snapshot, skip, code.trimmings(snapshot, root), places)
     markdown = renderer.render(root)
     if headings is not None:
         headings.update(renderer.headings)
@@ -53,11 +55,16 @@ class _Renderer:
     """
 
     def __init__(
-        self, snapshot: Snapshot, skip: Container[Element], trimmings: Container[Element]
+        self,
+        snapshot: Snapshot,
+        skip: Container[Element],
+        trimmings: Container[Element],
+        places: dict[Element, int | None] | None = None,
     ) -> None:
         self.snapshot = snapshot
         self.skip = skip
         self.trimmings = trimmings
+        self.places = places or {}
         self.writer = Writer()
         self.style = Style()
         self.cell: Element | None = None
@@ -102,6 +109,8 @@ class _Renderer:
         elif tag == "rt" and not self.last_text.rstrip().endswith(("(", "（")):
             self.writer.add("(", self.style)
             self.pending.append(")")
+        if element in self.places and self.cell is None:
+            self.places[element] = self.writer.line_count
         attributes = element.keys()
         if tag in _STYLING_TAGS or tree.LAYOUT in attributes or tree.STRUCK in attributes:
             self._restyle(element, tag)

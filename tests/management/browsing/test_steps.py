@@ -2,7 +2,7 @@ import pytest
 
 from django_browser_ops import Action
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.management.browsing.steps import parse_step
+from django_browser_ops.values.written_steps import parse_step
 from tests.engine.test_downloads import ROWS, attachment
 from tests.support.portal import Portal, credentials
 

@@ -1,4 +1,4 @@
-"""Reads a step as it is written on the command line, such as ``fill '#q' 'green tea'``."""
+"""Reads a step as a person writes it on one line, such as ``fill '#q' 'green tea'``."""
 
 import re
 import shlex
@@ -16,9 +16,9 @@ def parse_step(text: str) -> Action:
     try:
         words = shlex.split(rest)
     except ValueError as error:
-        raise InvalidInput(f"--step {text!r}: {error}.") from None
+        raise InvalidInput(f"The step {text!r:.80}: {error}.") from None
     if not words:
-        raise InvalidInput(f"--step needs a method and a selector, {_EXAMPLE}.")
+        raise InvalidInput(f"A step needs a method and a selector, {_EXAMPLE}.")
     # Where the selector is all that follows, it needs no quotes, and keeps those that it has.
     if method in ("click", "hover", "wait") and not rest.lstrip().startswith(("'", '"')):
         words = [rest.strip()]

@@ -1,0 +1,134 @@
+"""Submits and performs the work that the tools ask for, within what the host has allowed."""
+
+import contextlib
+import time
+from collections.abc import Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q
+
+from django_browser_ops.api import cancel_crawl, crawl
+from django_browser_ops.api.inline import perform_inline
+from django_browser_ops.api.inline_crawls import InlineCrawl
+from django_browser_ops.api.submission import submit
+from django_browser_ops.conf import conf
+from django_browser_ops.errors import NotAuthorized
+from django_browser_ops.models import Approval, Crawl, Operation
+from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.request import KINDS, Request
+from django_browser_ops.values.text import parse_uuid
+
+LONG_PAGE_BYTES = 2_000_000
+"""The size of a page that is kept for searching, unless the host has set ``max_bytes``."""
+
+call_id: ContextVar[str | None] = ContextVar("tool_call_id", default=None)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Work:
+    """One actor's and run's operations and crawls. ``BrowserTools`` documents each field."""
+
+    owner: dict[str, Any]
+    budget: Budget
+    use_worker: bool
+    max_age: float | None
+    logins: Sequence[str]
+
+    def allowed_login(self, name: str | None) -> dict[str, str]:
+        """Return the ``login`` argument of a request, if there is one and the host allows it."""
+        if name and name not in self.logins:
+            raise NotAuthorized(
+                f"The host allows these logins: {', '.join(self.logins) or 'none'}."
+            )
+        return {"login": name} if name else {}
+
+    def limits(self, max_seconds: float | None = None, *, is_searched: bool = False) -> Budget:
+        given = self.budget.given()
+        if max_seconds is not None:
+            given["max_seconds"] = min(max_seconds, self._seconds)
+        if is_searched and "max_bytes" not in given | conf.budget.given():
+            given["max_bytes"] = LONG_PAGE_BYTES
+        return Budget(**given)
+
+    def submit(self, request: Request, *arguments: Any) -> Operation:
+        """Reserve an operation, unless the tool call with these ``arguments`` has one."""
+        key = self._key(arguments)
+        # The key covers all that the model chose, and holds even if the host's limits have changed.
+        if key and (earlier := Operation.objects.filter(idempotency_key=key, **self.owner).first()):
+            return earlier
+        return submit(
+            request,
+            idempotency_key=key,
+            max_age=self.max_age,
+            inline=not self.use_worker,
+            **self.owner,
+        )
+
+    def finish(self, operation: Operation) -> Operation:
+        if not operation.outcome:
+            with contextlib.suppress(TimeoutError):  # The reply says that it is still waiting.
+                if self.use_worker:
+                    operation.wait(2 * self._seconds)
+                else:
+                    perform_inline(operation, will_return=True)
+            operation.refresh_from_db()
+        return operation
+
+    def crawl(self, **arguments: Any) -> Crawl:
+        """Perform a crawl, and cancel it if it takes longer than two pages may."""
+        job = crawl(
+            idempotency_key=self._key(("crawl", arguments)),
+            budget=self.limits(is_searched=True),
+            max_age=self.max_age,
+            **self.owner,
+            **arguments,
+        )
+        until = time.monotonic() + 2 * self._seconds
+        try:
+            if self.use_worker:
+                with contextlib.suppress(TimeoutError):
+                    job.wait(2 * self._seconds)
+            else:
+                InlineCrawl(job, give_up=lambda: time.monotonic() > until).perform()
+        finally:
+            job = cancel_crawl(job.pk, actor_id=job.actor_id)
+        return job
+
+    def own_operation(self, operation_id: str) -> Operation:
+        readable = Q(**self.owner)
+        if self.max_age:
+            readable |= Q(actor_id=self.owner["actor_id"], outcome="ok")
+        own = Operation.objects.filter(readable, kind__in=KINDS)
+        if not (operation := own.filter(pk=parse_uuid("operation_id", operation_id)).first()):
+            raise NotAuthorized("This run has no such operation.")
+        self.allowed_login(operation.request.login)
+        return self.finish(operation)
+
+    def own_crawl(self, crawl_id: str) -> Crawl:
+        own = Crawl.objects.filter(pk=parse_uuid("crawl_id", crawl_id), **self.owner)
+        if not (job := own.first()) or job.request.kind != "inspect":
+            raise NotAuthorized("This run has no such crawl.")
+        self.allowed_login(job.request.login)
+        return job
+
+    def own_approval(self, approval_id: str) -> Approval:
+        own = Approval.objects.filter(pk=parse_uuid("approval_id", approval_id), **self.owner)
+        if not (approval := own.first()):
+            raise NotAuthorized("This run has no such proposal.")
+        self.finish(approval.operation or approval.preview)
+        return approval
+
+    @property
+    def _seconds(self) -> float:
+        return self.budget.filled_from(conf.budget).max_seconds
+
+    def _key(self, arguments: tuple[Any, ...]) -> str | None:
+        """Return the idempotency key of the current tool call, if it has an id.
+
+        The key covers the arguments too, because some models reuse ids in every turn.
+        """
+        its_id = call_id.get()
+        return its_id and f"tool:{digest_of(ascii([self.owner, its_id, arguments]))}"
