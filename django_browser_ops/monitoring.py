@@ -10,12 +10,16 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
+from django_browser_ops.errors import Cancelled
 from django_browser_ops.models import Operation, Presence
 from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import LEASED, UNCONFIRMED, State
 from django_browser_ops.runner.dispatch import get_queue
 
 OUTCOMES = ("ok", "truncated", "error", "unknown")
+ENDINGS = (*OUTCOMES, "cancelled")
+CANCELLED = Q(outcome="error", error_code=Cancelled.code)
+"""Their result is an error, but nothing went wrong."""
 LONG_WAIT = timedelta(minutes=5)
 _HOUR = timedelta(hours=1)
 
@@ -43,13 +47,20 @@ class Hour:
 
     Attributes:
         start: When the hour began.
-        outcomes: The number of results with each status.
+        outcomes: The number of results with each status. Cancellations are not among the errors.
         mean_seconds: The mean time from lease to result, or ``None`` if nothing ran.
+        cancelled: The number of cancellations.
     """
 
     start: datetime
     outcomes: dict[str, int]
     mean_seconds: float | None
+    cancelled: int = 0
+
+    @property
+    def endings(self) -> dict[str, int]:
+        """The outcomes, and the cancellations."""
+        return self.outcomes | {"cancelled": self.cancelled}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,8 +96,7 @@ def overview() -> Overview:
     now, operations = timezone.now(), Operation.objects.all()
     waiting = operations.filter(state=State.RESERVED)
     oldest = waiting.order_by("created_at").values_list("created_at", flat=True).first()
-    this_hour = timezone.localtime(now) if timezone.is_aware(now) else now
-    this_hour = now - (this_hour - this_hour.replace(minute=0, second=0, microsecond=0))
+    start = start_of_overview()
     return Overview(
         workers=live_workers(),
         backlog=waiting.count(),
@@ -94,8 +104,15 @@ def overview() -> Overview:
         running=operations.filter(state__in=LEASED).count(),
         unconfirmed=operations.filter(state__in=UNCONFIRMED).count(),
         needs_attention=needing_attention(operations).count(),
-        hours=[_hour(this_hour - ago * _HOUR) for ago in range(23, -1, -1)],
+        hours=[_hour(start + number * _HOUR) for number in range(24)],
     )
+
+
+def start_of_overview() -> datetime:
+    """Return when the first of the overview's 24 hours began."""
+    now = timezone.now()
+    local = timezone.localtime(now) if timezone.is_aware(now) else now
+    return now - (local - local.replace(minute=0, second=0, microsecond=0)) - 23 * _HOUR
 
 
 def is_stalled() -> bool:
@@ -151,7 +168,11 @@ def _hour(start: datetime) -> Hour:
     finished = Operation.objects.filter(finished_at__gte=start, finished_at__lt=start + _HOUR)
     counts = {outcome: Count("outcome", filter=Q(outcome=outcome)) for outcome in OUTCOMES}
     totals = finished.aggregate(mean=Avg("seconds"), **counts)
+    # Apart, because the index that serves the other counts lacks the error's code.
+    cancelled = totals["error"] and finished.filter(CANCELLED).count()
+    totals["error"] -= cancelled
     return Hour(
+        cancelled=cancelled,
         start=start,
         outcomes={outcome: totals[outcome] for outcome in OUTCOMES},
         mean_seconds=totals["mean"],

@@ -10,9 +10,12 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern
 
 from django_browser_ops.admin.artifacts import serve_artifact
-from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
+from django_browser_ops.admin.base import Done, Remedy
+from django_browser_ops.admin.changelist import DecisionFilter
 from django_browser_ops.admin.explanations import advised_warnings
+from django_browser_ops.admin.large_lists import LargeListAdmin
 from django_browser_ops.admin.presentation import ago, badge, outcome_badge, short_url
+from django_browser_ops.admin.reasons import situation_of, why_undecidable
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.api import proposals
 from django_browser_ops.models import Approval
@@ -23,6 +26,7 @@ from django_browser_ops.values.target import Target
 
 USES_SHOWN = 50
 _OPERATIONS = ("preview", "operation")
+_APPROVED = Q(state=Decision.APPROVED)
 _IN_FORCE = Q(operation__outcome="") | Q(uses__isnull=False, expires_at__gt=Now())
 
 
@@ -42,31 +46,29 @@ def _revoke(approval: Approval, *, by: Any) -> Done:
     return Done(text="Revoked.")
 
 
-def _remedy(name: str, perform: Callable[..., Done], applies: Q, *, in_list: bool = True) -> Remedy:
+def _remedy(name: str, perform: Callable[..., Done], applies: Q, **options: Any) -> Remedy:
     return Remedy(
         name=name,
         label=name.capitalize(),
         permission=proposals.PERMISSION,
         applies=applies,
         perform=perform,
-        in_list=in_list,
+        why_not=why_undecidable,
+        **options,
     )
 
 
-class ApprovalAdmin(RecordAdmin):
+class ApprovalAdmin(LargeListAdmin):
     """The list of proposals, and the page that shows one's preview and takes the decision."""
 
     remedies = (
         # Approving is not a list action, because the list does not show the preview.
         _remedy("approve", _approve, OPEN & Q(preview__outcome="ok"), in_list=False),
         _remedy("reject", _reject, OPEN),
-        _remedy("revoke", _revoke, Q(state=Decision.APPROVED) & _IN_FORCE),
+        _remedy("revoke", _revoke, OPEN | (_APPROVED & _IN_FORCE), has_button=_APPROVED),
     )
     list_display = ["address", "status", "outcome", "actor_id", "proposed", "decided_by"]
-    list_filter = ["state"]
-    ordering = ["-created_at"]
-    search_fields = ["url", "actor_id", "run_id"]
-    show_full_result_count = False
+    list_filter = [DecisionFilter]
 
     @admin.display(description="URL")
     def address(self, approval: Approval) -> str:
@@ -150,7 +152,10 @@ class ApprovalAdmin(RecordAdmin):
             "title": f"Act on {self.address(approval)}",
             "approval": approval,
             "badges": [self.status(approval), self.outcome(approval)],
-            "refreshes": not preview.outcome or (operation and not receipt),
+            "situation": situation_of(approval),
+            "refreshes": not preview.outcome
+            or (operation and operation.state not in SETTLED)
+            or approval.invocations.exclude(operation__state__in=SETTLED).exists(),
             "preview": preview.result,
             "has_picture": preview.artifacts.filter(kind="screenshot").exists(),
             "asked": (asked := preview.request),

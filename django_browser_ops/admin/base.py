@@ -1,7 +1,7 @@
 """The base of the app's admin pages, which are read-only but for buttons called remedies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import django
@@ -15,13 +15,15 @@ from django.db.models import Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
-from django.views.decorators.http import require_POST
 
+from django_browser_ops.admin.presentation import short_url
 from django_browser_ops.db.transactions import database, write_first
 from django_browser_ops.errors import BrowserOpsError
 
 MAX_SELECTED = 1_000
 MAX_FAILURES_SHOWN = 5
+MAX_SKIPPED_SHOWN = 10
+REFRESH_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +48,8 @@ class Remedy:
         permission: The permission that the user needs.
         applies: The condition that a record must meet.
         perform: Called with the record, ``by`` (the user) and the form's fields.
+        why_not: Says why a record does not meet it.
+        has_button: What else a record must meet for its page to offer the remedy.
         question: If set, the text of a page that asks for confirmation first.
         form: The form on that page.
         in_list: Whether it is also an action of the change list.
@@ -56,6 +60,8 @@ class Remedy:
     permission: str
     applies: Q
     perform: Callable[..., Done]
+    why_not: Callable[[Any], str] = lambda record: f"It is {record.get_state_display().lower()}."
+    has_button: Q = field(default_factory=Q)
     question: str = ""
     form: type[forms.Form] = forms.Form
     in_list: bool = True
@@ -83,7 +89,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return False
 
     def get_urls(self) -> list[URLPattern]:
-        view = require_POST(self.remedy_view)
+        view = self.remedy_view
         own = [self.route(f"<object_id>/{r.name}/", view, r.name, remedy=r) for r in self.remedies]
         urls = [*own, *super().get_urls()]
         for url in urls:
@@ -101,9 +107,11 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         buttons = [
             (remedy.label, self.url_of(remedy.name, obj.pk))
             for remedy in self.remedies
-            if request.user.has_perm(remedy.permission) and row.filter(remedy.applies).exists()
+            if request.user.has_perm(remedy.permission)
+            and row.filter(remedy.applies, remedy.has_button).exists()
         ]
         context = {"original": obj, "buttons": buttons} | self.page_context(request, obj)
+        context["refresh_seconds"] = REFRESH_SECONDS if context.get("refreshes") else ""
         context["may_delete"] = self.has_delete_permission(request, obj)
         return self.render(request, f"{self.opts.model_name}/page", context | (extra_context or {}))
 
@@ -119,6 +127,10 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def remedy_view(self, request: HttpRequest, object_id: str, remedy: Remedy) -> HttpResponse:
         obj = self.viewable(request, object_id)
+        if request.method != "POST":  # As after signing in again, when the session had ended.
+            text = f"Nothing was done. If “{remedy.label}” is still wanted, press it again."
+            self.message_user(request, text, messages.WARNING)
+            return HttpResponseRedirect(self.url_of("change", obj.pk))
         response = self.apply(request, remedy, self.get_queryset(request).filter(pk=obj.pk), obj)
         return response or HttpResponseRedirect(self.url_of("change", obj.pk))
 
@@ -131,13 +143,17 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         objects = list(selected.filter(remedy.applies)[:MAX_SELECTED])
         if not objects:
             text = f"“{remedy.label}” applies to none of these in their present state."
+            if page_of:
+                text = f"“{remedy.label}” was refused. {remedy.why_not(page_of)}"
             self.message_user(request, text, messages.WARNING)
+            self._report_skipped(request, remedy, selected.none() if page_of else selected)
             return None
         confirmed = request.POST.get("post") == "yes"
         form = remedy.form(request.POST if confirmed else None)
         if remedy.question and not form.is_valid():
             return self._ask(request, remedy, objects, form, page_of)
         fields = form.cleaned_data if remedy.question else {}
+        self._report_skipped(request, remedy, selected)
         done = self._perform(request, remedy, objects, fields)
         if page_of and done and done[0].is_gone:
             return HttpResponseRedirect(self.url_of("changelist"))
@@ -223,6 +239,17 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
                 self.log_change(request, obj, done[-1].text)
         self._report(request, remedy, done, failures)
         return done
+
+    def _report_skipped(
+        self, request: HttpRequest, remedy: Remedy, selected: QuerySet[Any]
+    ) -> None:
+        fitting = selected.filter(remedy.applies).values("pk")
+        skipped = list(selected.exclude(pk__in=fitting)[: MAX_SKIPPED_SHOWN + 1])
+        for obj in skipped[:MAX_SKIPPED_SHOWN]:
+            text = f"Skipped {obj}, on {short_url(obj.url)}. {remedy.why_not(obj)}"
+            self.message_user(request, text, messages.WARNING)
+        if skipped[MAX_SKIPPED_SHOWN:]:
+            self.message_user(request, "Further ones were skipped too.", messages.WARNING)
 
     def _report(
         self, request: HttpRequest, remedy: Remedy, done: list[Done], failures: list[str]

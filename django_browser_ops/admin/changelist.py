@@ -1,20 +1,27 @@
-"""Filters, search and paging that stay quick with a million operations."""
+"""Filters, search and paging that stay quick with a million rows."""
 
 import contextlib
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
 
-from django_browser_ops.models import Operation
-from django_browser_ops.monitoring import OUTCOMES, needing_attention
+from django_browser_ops.admin.explanations import ADVICE
+from django_browser_ops.models import Approval, Invocation, Operation
+from django_browser_ops.models.approval import OPEN
+from django_browser_ops.models.states import Decision
+from django_browser_ops.monitoring import CANCELLED, ENDINGS, needing_attention, start_of_overview
 from django_browser_ops.values.request import KINDS
+from django_browser_ops.values.text import storable
 
+R = TypeVar("R", bound=Model)
+
+MAX_USES_FOUND = 500
 MAX_COUNTED = 10_000
 MAX_SEARCHED = 100_000
 
@@ -68,7 +75,39 @@ class OutcomeFilter(ChoiceFilter):
     """A filter by the result's status."""
 
     title = parameter_name = "outcome"
-    values = OUTCOMES
+    values = ENDINGS
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
+        if self.value() == "cancelled":
+            return queryset.filter(CANCELLED)
+        chosen = super().queryset(request, queryset)
+        return chosen.exclude(CANCELLED) if self.value() == "error" else chosen
+
+
+class FinishedFilter(admin.SimpleListFilter):
+    """A filter for the period that the overview counts."""
+
+    title = parameter_name = "finished"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("day", "In the last day")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
+        return queryset.filter(finished_at__gte=start_of_overview()) if self.value() else queryset
+
+
+class DecisionFilter(admin.SimpleListFilter):
+    """A filter by an approval's state, in which one that has expired is not pending."""
+
+    title = "state"
+    parameter_name = "state__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [*((value, str(label)) for value, label in Decision.choices), ("expired", "Expired")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Approval]) -> QuerySet[Approval]:
+        conditions = {None: Q(), "pending": OPEN, "expired": Q(state=Decision.PENDING) & ~OPEN}
+        return queryset.filter(conditions.get(self.value(), Q(state=self.value())))
 
 
 class KindFilter(ChoiceFilter):
@@ -78,22 +117,40 @@ class KindFilter(ChoiceFilter):
     values = (*KINDS, "preview", "act")
 
 
-def search(operations: QuerySet[Operation], term: str) -> QuerySet[Operation]:
-    """Return the operation with this id, or the recent ones that match the term.
+def search(records: QuerySet[R], term: str) -> QuerySet[R]:
+    """Return the records that have this id or belong to it, or the recent ones that match the term.
 
     No index can find part of a URL, so only the newest ``MAX_SEARCHED`` are searched.
     """
-    if not (term := term.strip()):
-        return operations
+    if not (term := storable(term).strip()):
+        return records
     with contextlib.suppress(ValueError):
-        if (by_id := operations.filter(pk=UUID(term))).exists():
-            return by_id
+        if found_by_id := _ids_behind(records.model, UUID(term.rpartition(" ")[2])):
+            return records.filter(pk__in=found_by_id)
     found = Q(url__icontains=term) | Q(actor_id__icontains=term) | Q(run_id__icontains=term)
-    return _newest(operations).filter(found | Q(error_code=term.upper()) | Q(idempotency_key=term))
+    # A badge shows HTTP_ERROR as "http error".
+    code = "_".join(term.upper().split())
+    if records.model is Operation:
+        found |= Q(error_code=code) | Q(idempotency_key=term)
+    elif records.model is Approval and code in ADVICE:
+        found |= Q(operation__error_code=code) | Q(preview__error_code=code)
+    return _newest(records).filter(found)
 
 
-def _newest(operations: QuerySet[Operation]) -> QuerySet[Operation]:
-    """Bound a condition that no index serves to the newest ``MAX_SEARCHED`` operations."""
-    times = Operation.objects.order_by("-created_at").values_list("created_at", flat=True)
+def _ids_behind(model: Any, key: UUID) -> list[UUID]:
+    """Return the id of the record that an id names, or those of its approval or its operations."""
+    if model.objects.filter(pk=key).exists():
+        return [key]
+    used = Invocation.objects.filter(Q(approval=key) | Q(operation=key)).order_by("-pk")
+    if model is Approval:
+        own = Approval.objects.filter(Q(preview=key) | Q(operation=key))
+        return [*own.values_list("pk", flat=True), *used.values_list("approval", flat=True)[:1]]
+    both = Approval.objects.filter(pk=key).values_list("preview", "operation").first() or ()
+    return [*filter(None, both), *used.values_list("operation", flat=True)[:MAX_USES_FOUND]]
+
+
+def _newest(records: QuerySet[R]) -> QuerySet[R]:
+    """Bound a condition that no index serves to the newest ``MAX_SEARCHED`` records."""
+    times = records.model._default_manager.order_by("-created_at").values_list("created_at")
     oldest = times[MAX_SEARCHED - 1 : MAX_SEARCHED].first()
-    return operations.filter(created_at__gte=oldest) if oldest else operations
+    return records.filter(created_at__gte=oldest[0]) if oldest else records

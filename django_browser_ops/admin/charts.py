@@ -34,12 +34,12 @@ class Column:
 
 
 def outcome_chart(hours: list[Hour]) -> dict[str, Any]:
-    top = max(sum(hour.outcomes.values()) for hour in hours)
+    top = max(sum(hour.endings.values()) for hour in hours)
     columns = [
         Column(
             start=hour.start,
-            label=", ".join(f"{count:,} {name}" for name, count in hour.outcomes.items() if count),
-            bars=_stack(hour.outcomes, top),
+            label=", ".join(f"{count:,} {name}" for name, count in hour.endings.items() if count),
+            bars=_stack(hour.endings, top),
         )
         for hour in hours
     ]

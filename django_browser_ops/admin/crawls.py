@@ -15,6 +15,7 @@ from django_browser_ops.admin.base import Done, Remedy
 from django_browser_ops.admin.explanations import ADVICE, LIMIT_EFFECTS
 from django_browser_ops.admin.forms import CrawlForm
 from django_browser_ops.admin.jobs import JobAdmin
+from django_browser_ops.admin.reasons import why_crawl_waits
 from django_browser_ops.admin.starting import Start
 from django_browser_ops.api.exports import FORMATS
 from django_browser_ops.models import Crawl
@@ -76,6 +77,7 @@ class CrawlAdmin(JobAdmin):
         return self.job_context(request, job) | {
             "badges": [self.state_badge(job)],
             "refreshes": job.state == CrawlState.RUNNING,
+            "why_waiting": why_crawl_waits(job),
             "took": self.took(job),
             "counts": {PageState(state).label: f"{count:,}" for state, count in counts.items()},
             "done": done,

@@ -1,13 +1,13 @@
-"""What an operator is told about an error, and about an operation that is not moving."""
+"""What an operator is told about an error, a warning or a limit."""
 
-from django_browser_ops.models import Operation
-from django_browser_ops.models.backlog import slots_held
+import re
+
 from django_browser_ops.models.crawl_states import Skip
-from django_browser_ops.models.operation import LEASE_EXPIRED
-from django_browser_ops.models.states import UNCONFIRMED, State
-from django_browser_ops.monitoring import live_workers
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.result_warnings import ResultWarning
+
+_ABOUT_A_SELECTOR = re.compile(r"selector|wait_for|The target ")
+_FIND_SELECTOR = "Try the URL with “Keep the HTML” to see what the page has, and correct it."
 
 ADVICE = {
     "INVALID_INPUT": "Correct what the message names, in the call or in the context factory.",
@@ -74,19 +74,13 @@ def advised_warnings(result: Result | None) -> list[tuple[ResultWarning, str]]:
     return [(warning, WARNING_ADVICE.get(warning.code, "")) for warning in warnings]
 
 
-def why_waiting(operation: Operation) -> str:
-    """Return why an operation is not progressing and what to do, or an empty string."""
-    if operation.state == State.RESERVED:
-        if (held := slots_held(operation.actor_id)) >= operation.max_concurrent:
-            return f"It waits for a slot: its actor holds {held} of {operation.max_concurrent}."
-        if not live_workers():
-            return "It waits, and no worker is alive. Start one: “manage.py runbrowserworker”."
-    elif operation.state in UNCONFIRMED:
-        return (
-            "Its session is not confirmed closed, so it holds one of its actor's slots. Workers "
-            "keep asking the backend. Reconcile asks now; if the backend can never tell, see for "
-            "yourself and confirm it closed."
-        )
-    elif Operation.objects.filter(LEASE_EXPIRED, pk=operation.pk).exists():
-        return "Its worker has gone silent, and no other has noticed yet. Reconcile it."
-    return ""
+def advice_for(result: Result | None) -> str:
+    """Return what to do about a result's error. One code may have several causes."""
+    if result is None or result.error is None:
+        return ""
+    code, message = result.error.code, result.error.message
+    if code == "BUDGET_EXHAUSTED" and "wait_for=" in message:
+        return f"The wait_for selector matched nothing in time. {_FIND_SELECTOR}"
+    if code in ("INVALID_INPUT", "SCHEMA_MISMATCH") and _ABOUT_A_SELECTOR.search(message):
+        return f"A selector does not fit this page, so a rerun will not help. {_FIND_SELECTOR}"
+    return ADVICE.get(code, "")

@@ -1,17 +1,31 @@
 """The forms with which an operator starts an operation, a crawl or a watch."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+from uuid import uuid4
 
 from django import forms
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.values.arguments import parse_selectors
+from django_browser_ops.values.action import Action, parse_read_steps
+from django_browser_ops.values.arguments import MAX_SCROLL, parse_selector, parse_selectors
+from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.crawl_plan import MAX_PAGES, CrawlPlan
 from django_browser_ops.values.schema import MAX_CHARACTERS, parse_schema
 from django_browser_ops.values.urls import MAX_URL_LENGTH, complete_url, parse_url
+from django_browser_ops.values.written_steps import parse_step
 
-_CAPTURES = ("screenshot", "html", "responses")
+_CAPTURES = ("screenshot", "html", "responses", "download")
+
+
+@contextmanager
+def _as_field_error() -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput as error:
+        raise forms.ValidationError(error.message) from None
 
 
 class PageForm(forms.Form):
@@ -36,6 +50,23 @@ class PageForm(forms.Form):
         widget=forms.TextInput({"class": "vTextField"}),
         help_text="CSS selectors of parts to leave out: nav, .comments",
     )
+    wait_for = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"class": "vTextField"}),
+        help_text="A CSS selector that must match before the page is read: #results",
+    )
+    scroll = forms.IntegerField(
+        required=False, min_value=0, max_value=MAX_SCROLL, help_text="Screens, for a lazy list."
+    )
+    steps = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"class": "vLargeTextField", "rows": 2}),
+        help_text="To do before reading, one on each line: click .more repeat=5",
+    )
+    login = forms.CharField(
+        required=False, help_text="The name of a login that the context gives your own actor."
+    )
+    token = forms.CharField(required=False, initial=uuid4, widget=forms.HiddenInput)
     browser = forms.ChoiceField(
         label="Use a browser",
         required=False,
@@ -55,10 +86,8 @@ class PageForm(forms.Form):
         self.fields["schema"] = self.fields.pop("schema")  # The largest field goes last.
 
     def clean_url(self) -> str:
-        try:
+        with _as_field_error():
             return parse_url(complete_url(self.cleaned_data["url"]), field="This").href
-        except InvalidInput as error:
-            raise forms.ValidationError(error.message) from None
 
     def clean_only(self) -> tuple[str, ...]:
         return self._selectors("only")
@@ -66,11 +95,24 @@ class PageForm(forms.Form):
     def clean_without(self) -> tuple[str, ...]:
         return self._selectors("without")
 
+    def clean_wait_for(self) -> str | None:
+        with _as_field_error():
+            selector = self.cleaned_data["wait_for"]
+            return parse_selector("This", selector) if selector else None
+
+    def clean_steps(self) -> tuple[Action, ...]:
+        lines = filter(str.strip, self.cleaned_data["steps"].splitlines())
+        with _as_field_error():
+            return parse_read_steps(list(map(parse_step, lines)))
+
+    def key_for(self, arguments: dict[str, Any]) -> str | None:
+        """Return an idempotency key, so that sending the same form twice starts its work once."""
+        token = self.cleaned_data["token"]
+        return f"form:{digest_of(ascii([token, arguments]))}" if token else None
+
     def _selectors(self, name: str) -> tuple[str, ...]:
-        try:
+        with _as_field_error():
             return parse_selectors("This", self.cleaned_data[name] or None)
-        except InvalidInput as error:
-            raise forms.ValidationError(error.message) from None
 
     def clean_schema(self) -> dict[str, Any] | None:
         schema = self.cleaned_data["schema"]
@@ -92,6 +134,10 @@ class PageForm(forms.Form):
             "render": data["browser"] or self.default_render,
             "only": data["only"],
             "without": data["without"],
+            "wait_for": data["wait_for"],
+            "scroll": data["scroll"] or 0,
+            "steps": data["steps"],
+            "login": data["login"] or None,
         }
 
 
@@ -103,6 +149,7 @@ class TryForm(PageForm):
     )
     html = forms.BooleanField(label="Keep the HTML", required=False)
     responses = forms.BooleanField(label="Keep JSON responses", required=False)
+    download = forms.BooleanField(label="Keep downloads", required=False)
 
     def arguments(self) -> dict[str, Any]:
         captures = [kind for kind in _CAPTURES if self.cleaned_data[kind]]

@@ -6,7 +6,6 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
 from django_browser_ops.admin import presentation
-from django_browser_ops.admin.changelist import CappedPaginator
 from django_browser_ops.admin.starting import StartingAdmin
 from django_browser_ops.models import Crawl, Operation, Watch
 from django_browser_ops.monitoring import is_stalled
@@ -17,13 +16,6 @@ class JobAdmin(StartingAdmin):
 
     change_list_template = "admin/django_browser_ops/job_list.html"
     list_filter = ["state", "created_at"]
-    list_per_page = 50
-    ordering = ["-created_at"]
-    search_fields = ["url", "actor_id", "run_id"]
-    search_help_text = "Part of a URL, actor or run."
-    paginator = CappedPaginator
-    show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
 
     @admin.display(description="URL")
     def address(self, job: Crawl | Watch) -> str:
@@ -53,5 +45,4 @@ class JobAdmin(StartingAdmin):
             "job": job,
             "options": presentation.pretty({k: v for k, v in options.items() if v is not None}),
             "may_view_operations": self.may_view(request, Operation),
-            "stalled": is_stalled,
         }

@@ -18,19 +18,19 @@ from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.changelist import (
     MAX_SEARCHED,
     AttentionFilter,
-    CappedPaginator,
+    FinishedFilter,
     KindFilter,
     OutcomeFilter,
-    search,
 )
-from django_browser_ops.admin.explanations import ADVICE, advised_warnings, why_waiting
+from django_browser_ops.admin.explanations import advice_for, advised_warnings
 from django_browser_ops.admin.forms import TryForm
+from django_browser_ops.admin.reasons import why_waiting
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
 from django_browser_ops.admin.starting import Start, StartingAdmin
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.models import Approval, Invocation, Operation
 from django_browser_ops.models.states import SETTLED, State
-from django_browser_ops.monitoring import OUTCOMES, is_stalled, overview
+from django_browser_ops.monitoring import ENDINGS, is_stalled, overview
 
 
 class OperationAdmin(StartingAdmin):
@@ -45,18 +45,18 @@ class OperationAdmin(StartingAdmin):
         history="Tried from the admin.",
     )
     list_display = ["address", "state_badge", "outcome_badge", "actor", "kind", "took", "created"]
-    list_per_page = 50
-    list_filter = [AttentionFilter, KindFilter, "state", OutcomeFilter, "created_at"]
-    ordering = ["-created_at"]
-    sortable_by = ["created"]
-    search_fields = ["url"]
+    list_filter = [
+        AttentionFilter,
+        KindFilter,
+        "state",
+        OutcomeFilter,
+        FinishedFilter,
+        "created_at",
+    ]
     search_help_text = (
-        f"An id; or, among the newest {MAX_SEARCHED:,}, part of a URL, actor or run, "
-        "an error code or an idempotency key."
+        f"Its id or its approval's; or, among the newest {MAX_SEARCHED:,}, part of a URL, actor "
+        "or run, an error or an idempotency key."
     )
-    paginator = CappedPaginator
-    show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
 
     def __init__(self, model: type[Operation], admin_site: admin.AdminSite) -> None:
         super().__init__(model, admin_site)
@@ -99,11 +99,6 @@ class OperationAdmin(StartingAdmin):
             return operations.filter(state__in=State.values)
         return operations
 
-    def get_search_results(
-        self, request: HttpRequest, queryset: QuerySet[Operation], search_term: str
-    ) -> tuple[QuerySet[Operation], bool]:
-        return search(queryset, search_term), False
-
     def has_delete_permission(self, request: HttpRequest, obj: Operation | None = None) -> bool:
         return super().has_delete_permission(request, obj) and (not obj or obj.state in SETTLED)
 
@@ -138,11 +133,11 @@ class OperationAdmin(StartingAdmin):
             "operation": operation,
             "badges": list(badges),
             "took": self.took(operation),
-            "refreshes": operation.state not in (*SETTLED, State.UNKNOWN),
+            "refreshes": operation.state not in SETTLED,
             "why_waiting": why_waiting(operation),
             "options": options and presentation.pretty(options),
             "result": result,
-            "advice": ADVICE.get(operation.error_code),
+            "advice": advice_for(result),
             "warnings": advised_warnings(result),
             "evidence": result and presentation.evidence_rows(result),
             "data_json": result
@@ -175,7 +170,8 @@ class OperationAdmin(StartingAdmin):
             "title": "Overview",
             "overview": figures,
             "oldest_wait": presentation.duration(figures.oldest_wait_seconds),
-            "totals": {name: sum(h.outcomes[name] for h in figures.hours) for name in OUTCOMES},
+            "refresh_seconds": 15,
+            "totals": {name: sum(h.endings[name] for h in figures.hours) for name in ENDINGS},
             "outcome_chart": charts.outcome_chart(figures.hours),
             "duration_chart": charts.duration_chart(figures.hours),
         }

@@ -9,10 +9,11 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from django_browser_ops.errors import Cancelled
 from django_browser_ops.models import Operation
 from django_browser_ops.values.chunks import Chunk
 from django_browser_ops.values.pointers import follow_pointer
-from django_browser_ops.values.result import Result
+from django_browser_ops.values.result import MAX_QUOTE, Result
 
 MAX_ROWS = 500
 
@@ -33,6 +34,8 @@ def outcome_badge(operation: Operation) -> str:
     """Return a badge with the result's status or error code, or nothing if there is no result."""
     if operation.has_warnings and operation.outcome in ("ok", "truncated"):
         return badge("warning", f"{operation.outcome} with warnings")
+    if operation.error_code == Cancelled.code:
+        return badge("cancelled")
     label = operation.error_code if operation.outcome == "error" else ""
     return operation.outcome and badge(operation.outcome, label)
 
@@ -60,14 +63,15 @@ def pretty(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
 
 
-def evidence_rows(result: Result) -> list[dict[str, str]]:
+def evidence_rows(result: Result) -> list[dict[str, Any]]:
     rows = []
     for pointer, evidence in list(result.evidence.items())[:MAX_ROWS]:
         try:
             value = pretty(follow_pointer(result.data, pointer))
         except LookupError:
             value = ""
-        rows.append(evidence | {"pointer": pointer, "value": value})
+        is_cut = len(evidence.get("quote", "")) >= MAX_QUOTE
+        rows.append({**evidence, "pointer": pointer, "value": value, "is_cut": is_cut})
     return rows
 
 

@@ -1,6 +1,7 @@
 """What an operator can do to an operation. Each goes through the same code as any caller."""
 
 import functools
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -8,10 +9,12 @@ from django.contrib import messages
 from django.contrib.admin.actions import delete_selected
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
 from django_browser_ops import api
 from django_browser_ops.admin.base import Done, Remedy
 from django_browser_ops.api.maintenance import confirm_closed
+from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Operation
 from django_browser_ops.models.operation import LEASE_EXPIRED
@@ -20,6 +23,7 @@ from django_browser_ops.values.request import KINDS
 
 # Django's confirmation posts a field for each row, and by default refuses more than 1,000 fields.
 MAX_DELETED = 500
+DOUBLE_CLICK = timedelta(seconds=2)
 
 
 class ReasonForm(forms.Form):
@@ -43,7 +47,12 @@ def _reconcile(operation: Operation, *, by: Any) -> Done:
 
 
 def _rerun(operation: Operation, *, by: Any) -> Done:
-    again = api.rerun(operation.pk, actor_id=operation.actor_id)
+    with short_transaction():
+        lock(Operation.objects.filter(pk=operation.pk).only("pk"))
+        # A double click, or a colleague, has just asked for the same.
+        just_asked = Q(outcome="") | Q(created_at__gt=timezone.now() - DOUBLE_CLICK)
+        again = operation.reruns.filter(just_asked).first()
+        again = again or api.rerun(operation.pk, actor_id=operation.actor_id)
     return Done(text=f"Asked for again, as {again.pk}.", show=again)
 
 
@@ -82,6 +91,7 @@ REMEDIES = (
         permission="django_browser_ops.cancel_operation",
         applies=Q(outcome=""),
         perform=_cancel,
+        why_not=lambda operation: "It has its result already.",
         question="A cancelled operation cannot be resumed. One that is running loses its session.",
     ),
     Remedy(
@@ -97,6 +107,9 @@ REMEDIES = (
         permission="django_browser_ops.rerun_operation",
         applies=Q(kind__in=KINDS) & ~Q(outcome=""),
         perform=_rerun,
+        why_not=lambda operation: (
+            "It has no result yet." if operation.kind in KINDS else "Only a read is run again."
+        ),
     ),
     Remedy(
         name="confirm_closed",

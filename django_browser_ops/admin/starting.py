@@ -8,8 +8,8 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from django_browser_ops.admin.base import RecordAdmin
 from django_browser_ops.admin.forms import PageForm
+from django_browser_ops.admin.large_lists import LargeListAdmin
 from django_browser_ops.errors import BrowserOpsError
 
 
@@ -32,7 +32,7 @@ class Start:
     history: str = "Started from the admin."
 
 
-class StartingAdmin(RecordAdmin):
+class StartingAdmin(LargeListAdmin):
     """A record admin whose "add" page starts work."""
 
     start: Start
@@ -48,11 +48,19 @@ class StartingAdmin(RecordAdmin):
             # The operator may not choose the actor: the page would get that actor's logins.
             actor_id = f"admin:{request.user.pk}"
             try:
-                record = start.call(actor_id=actor_id, run_id="admin", **form.arguments())
+                arguments = form.arguments()
+                key = form.key_for(arguments)
+                record = start.call(
+                    actor_id=actor_id, run_id="admin", idempotency_key=key, **arguments
+                )
             except BrowserOpsError as error:
                 form.add_error(None, error.message)
             else:
                 self.log_addition(request, record, start.history)
-                return HttpResponseRedirect(self.url_of("change", record.pk))
+                if self.has_view_permission(request, record):
+                    return HttpResponseRedirect(self.url_of("change", record.pk))
+                text = f"It was started, as {record.pk}. You lack the permission to see its result."
+                self.message_user(request, text)
+                return HttpResponseRedirect(self.url_of("add"))
         context = {"title": start.title, "button": start.button, "form": form}
         return self.render(request, "start", context)

@@ -13,6 +13,7 @@ from django_browser_ops.admin.base import Done, Remedy
 from django_browser_ops.admin.forms import WatchForm
 from django_browser_ops.admin.jobs import JobAdmin
 from django_browser_ops.admin.plots import plots_of
+from django_browser_ops.admin.reasons import why_watch_waits
 from django_browser_ops.admin.starting import Start
 from django_browser_ops.models import Change, Watch
 from django_browser_ops.models.crawl_states import Role, WatchState
@@ -66,7 +67,9 @@ class WatchAdmin(JobAdmin):
         value = job.value
         return self.job_context(request, job) | {
             "badges": [self.state_badge(job)],
-            "refreshes": job.state == WatchState.ACTIVE and job.checked_at is None,
+            "why_waiting": (reason := why_watch_waits(job)),
+            "refreshes": job.state == WatchState.ACTIVE
+            and bool(reason or job.running_check or not job.checked_at),
             "interval": self.interval(job),
             "checked": self.checked(job),
             "last_page": check and check.pages.filter(role=Role.PAGE).order_by("pk").first(),

@@ -64,6 +64,7 @@ class Approval(PrimaryModel):
 
     class Meta:
         default_permissions = ("view", "delete")
+        indexes = [models.Index(fields=["state", "created_at"], name="browser_ops_by_decision")]
         permissions = [("review_approval", "Can approve, reject and revoke")]
 
     def __str__(self) -> str:

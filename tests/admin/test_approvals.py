@@ -63,7 +63,7 @@ def test_a_decision_needs_its_permission_and_a_post_and_is_recorded(admin_user, 
     viewer, reviewer = client_with("view_approval"), client_with("review_approval")
     assert buttons(viewer, approval) == []
     assert viewer.post(address).status_code == 403
-    assert reviewer.get(address).status_code == 405
+    assert "Nothing was done" in reviewer.get(address, follow=True).text
     assert current(approval).state == before
 
     reviewer.post(address)

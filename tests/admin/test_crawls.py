@@ -79,7 +79,7 @@ def test_other_staff_cannot_download(staff, job):
 @pytest.mark.parametrize(
     ("limit", "meaning"),
     [
-        ("max_depth", "skipped because it is deeper than max_depth"),
+        ("max_depth", "the site has deeper pages"),
         ("max_links", "links were followed"),
         ("sitemap_size", "part of a sitemap"),
         ("max_skipped", "not on record"),

@@ -1,35 +1,58 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.urls import reverse
 from playwright.sync_api import sync_playwright
 
+from django_browser_ops import crawl, watch
+from django_browser_ops.api.maintenance import confirm_closed
+from django_browser_ops.backends import FakeBackend
 from django_browser_ops.backends.playwright.executable import find_executable
 from django_browser_ops.models import Operation
-from tests.admin.pages import url
+from tests.admin.pages import unknown, url
 from tests.support.operations import deliver, elsewhere
+from tests.support.proposals import previewed
 
 pytestmark = pytest.mark.browser
 
 
-def test_an_operator_tries_a_url_sees_its_result_and_cancels_another(
-    live_server, admin_user, site, loopback
-):
+@pytest.fixture
+def as_staff(live_server, admin_user):
+    """Call a function with a signed-in page of 1,280 pixels, whose ``goto`` takes a path."""
+
+    def in_a_browser(operate):
+        with sync_playwright() as playwright:
+            executable = find_executable(None, playwrights_own=playwright.chromium.executable_path)
+            browser = playwright.chromium.launch(executable_path=executable)
+            page = browser.new_page(base_url=live_server.url)
+            page.set_default_timeout(90_000)
+            page.goto(url("changelist"))
+            sign_in(page)
+            page.wait_for_url(url("changelist"))
+            return operate(page)
+
+    # Playwright's event loop would make Django take this thread for an async one.
+    with ThreadPoolExecutor(1) as pool:
+        yield lambda operate: pool.submit(in_a_browser, operate).result()
+
+
+def sign_in(page):
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill("password")
+    page.get_by_role("button", name="Log in").click()
+
+
+def test_an_operator_tries_a_url_sees_its_result_and_cancels_another(as_staff, site, loopback):
     address = site.serve("/", "<title>Kettles</title><p>&lt;script>alert(1)&lt;/script>")
 
     def try_url(page):
-        page.goto(live_server.url + url("changelist"))
+        page.goto(url("changelist"))
         page.locator(".object-tools").get_by_text("Try a URL").click()
         page.get_by_label("URL:").fill(address)
-        page.get_by_role("button", name="Read the page").click()
+        page.get_by_role("button", name="Read the page").dblclick()
         page.get_by_text("no worker is alive").wait_for()
 
     def operate(page):
-        page.goto(live_server.url + url("changelist"))
-        page.get_by_label("Username").fill("admin")
-        page.get_by_label("Password").fill("password")
-        page.get_by_role("button", name="Log in").click()
-        page.wait_for_url(live_server.url + url("changelist"))
-
         try_url(page)
         elsewhere(lambda: deliver(Operation.objects.get()))
         page.get_by_role("heading", name="Kettles").wait_for()
@@ -37,22 +60,50 @@ def test_an_operator_tries_a_url_sees_its_result_and_cancels_another(
         page.wait_for_function("document.querySelector('.ops-picture img')?.naturalWidth")
 
         try_url(page)
-        page.goto(live_server.url + url("changelist"))
+        page.goto(url("changelist"))
         page.locator(".action-select").first.check()
         page.locator("select[name=action]").select_option(label="Cancel")
         page.locator(".actions button").click()
         page.get_by_role("button", name="Yes, cancel").click()
         page.get_by_text("Cancelled.").wait_for()
 
-    def in_a_browser():
-        with sync_playwright() as playwright:
-            executable = find_executable(None, playwrights_own=playwright.chromium.executable_path)
-            page = playwright.chromium.launch(executable_path=executable).new_page()
-            page.set_default_timeout(90_000)
-            operate(page)
-
-    # Playwright's event loop would make Django take this thread for an async one.
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(in_a_browser).result()
+    as_staff(operate)
     states = Operation.objects.order_by("created_at").values_list("state", flat=True)
     assert (list(states), site.hits("/")) == (["closed", "cancelled"], 1)
+
+
+def test_a_page_updates_past_unknown_and_keeps_its_focus_and_messages(as_staff):
+    operation = unknown()
+
+    def operate(page):
+        page.goto(url("change", operation.pk))
+        page.context.clear_cookies(name="sessionid")
+        page.get_by_role("button", name="Reconcile").click()
+        sign_in(page)
+        page.get_by_text("Nothing was done").wait_for()
+        page.get_by_role("link", name="History").focus()
+
+        elsewhere(lambda: confirm_closed(operation, cause="Seen in the console"))
+
+        page.get_by_text("Seen in the console").wait_for()
+        assert page.evaluate("document.activeElement.innerText") == "History"
+        assert page.get_by_text("Nothing was done").is_visible()
+        assert page.get_by_role("button", name="Reconcile").count() == 0
+
+    as_staff(operate)
+
+
+def test_no_list_is_cut_at_1280_pixels(as_staff, use_context):
+    use_context(backend=FakeBackend())
+    long = {"actor_id": "tenant:" + "0123456789" * 4, "url": "https://shop.test/" + "a" * 200}
+    unknown(**long)
+    previewed(**long)
+    crawl(**long, run_id="r")
+    watch(**long, run_id="r", every=60)
+
+    def overflow(page, model):
+        page.goto(reverse(f"admin:django_browser_ops_{model}_changelist"))
+        return page.locator(".results").evaluate("(box) => box.scrollWidth - box.clientWidth")
+
+    models = ("operation", "approval", "crawl", "watch")
+    assert as_staff(lambda page: [overflow(page, model) for model in models]) == [0] * 4

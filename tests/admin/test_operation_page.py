@@ -102,7 +102,7 @@ def test_every_error_code_has_advice():
         (reserved, "no worker is alive", True),
         (lambda: [leased() for _ in range(4)] and reserved(), "holds 4 of 4", True),
         (silent, "gone silent", True),
-        (unknown, "not confirmed closed", False),
+        (unknown, "not confirmed closed", True),
         (finished, "Session closed", False),
     ],
 )

@@ -60,7 +60,7 @@ def test_a_remedy_needs_a_post_with_its_token(admin_client, admin_user, name):
     make, is_done = CASES[name]
     operation, strict = make(), Client(enforce_csrf_checks=True)
     strict.force_login(admin_user)
-    assert admin_client.get(url(name, operation.pk), CONFIRMED).status_code == 405
+    assert admin_client.get(url(name, operation.pk), CONFIRMED).url == url("change", operation.pk)
     assert press(strict, name, operation, **CONFIRMED).status_code == 403
     assert not is_done(stored(operation))
 

@@ -22,7 +22,7 @@ POLICY = {
 
 
 @contextlib.contextmanager
-def deployment(*, postgresql=False, **browser_ops):
+def deployment(*, postgresql=False, with_admin=False, **browser_ops):
     """Set Django up on SQLite with its default options, or on PostgreSQL with django-rq."""
     settings = {"BROWSER_OPS": {"POLICY": POLICY} | browser_ops}
     with contextlib.ExitStack() as stack:
@@ -32,8 +32,10 @@ def deployment(*, postgresql=False, **browser_ops):
             database = stack.enter_context(PostgreSQL(durable=True)).settings
             settings["RQ_QUEUES"] = {"browser": stack.enter_context(Redis()).settings}
             settings["BROWSER_OPS"]["QUEUE"] = "browser"
-        settings |= {"DATABASES": {"default": database}, "INSTALLED_APPS": ["django_browser_ops"]}
-        settings |= {"MIDDLEWARE": [], "ROOT_URLCONF": None}
+        settings |= {"DATABASES": {"default": database}}
+        if not with_admin:
+            settings |= {"INSTALLED_APPS": ["django_browser_ops"]}
+            settings |= {"MIDDLEWARE": [], "ROOT_URLCONF": None}
         os.environ.update(
             DJANGO_SETTINGS_MODULE="tests.settings", TEST_SETTINGS=json.dumps(settings)
         )
