@@ -1,5 +1,7 @@
 """The project's CONTEXT_FACTORY: what each actor's pages may reach, and as whom."""
 
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.contrib.auth.models import User
 from django_browser_ops import Action, Budget, Context, Login, Secret, SourcePolicy
@@ -45,7 +47,7 @@ def _shopper_context(actor_id: str, run_id: str) -> Context:
         run_id=run_id,
         source_policy=_policy_for_this_site(port),
         storage_state={"cookies": [cookie]},
-        secrets={"gift_card": Secret(settings.SHOP_GIFT_CARD_SECRET, origins=[shop])},
+        secrets={"gift_card": Secret(settings.SHOP_GIFT_CARD, origins=[shop])},
     )
 
 
@@ -64,7 +66,7 @@ def _buyer_context(actor_id: str, run_id: str) -> Context:
     )
     secrets = {
         "password": Secret(settings.SHOP_BUYER_PASSWORD, origins=[shop]),
-        "gift_card": Secret(settings.SHOP_GIFT_CARD_SECRET, origins=[shop]),
+        "gift_card": Secret(settings.SHOP_GIFT_CARD, origins=[shop]),
     }
     return Context(
         actor_id=actor_id,
@@ -77,8 +79,9 @@ def _buyer_context(actor_id: str, run_id: str) -> Context:
 
 def _policy_for_link(preview: Preview) -> SourcePolicy:
     """Anyone may paste a link, so it reaches the public web or this site's port, never both."""
-    this_site = tuple(f"http://{host}:{preview.site_port}/" for host in settings.ALLOWED_HOSTS)
-    if preview.url.startswith(this_site):
+    link = urlsplit(preview.url)
+    is_here = link.scheme == "http" and link.hostname in settings.ALLOWED_HOSTS
+    if is_here and (link.port or 80) == preview.site_port:
         return _policy_for_this_site(preview.site_port)
     return SourcePolicy()
 

@@ -9,9 +9,9 @@ SECRET_KEY = "django-insecure-example-project"
 DEBUG = True
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 SITE_PORT = int(os.environ.get("EXAMPLE_PORT", 8000))
-# Django's debug page hides the settings whose names hold a word such as SECRET or PASS.
-SHOP_GIFT_CARD_SECRET = os.environ.get("EXAMPLE_GIFT_CARD", "LEAF-2468-1357")
+SHOP_GIFT_CARD = os.environ.get("EXAMPLE_GIFT_CARD", "LEAF-2468-1357")
 SHOP_BUYER_PASSWORD = os.environ.get("EXAMPLE_BUYER_PASSWORD", "kettle-on-at-four")
+DEFAULT_EXCEPTION_REPORTER_FILTER = "config.debugging.HidingFilter"
 
 INSTALLED_APPS = [
     "django.contrib.admin",

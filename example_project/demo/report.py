@@ -6,10 +6,11 @@ from typing import Any
 
 from django.utils.text import Truncator
 from django_browser_ops import Result
-from django_browser_ops.models import Approval, Crawl, Watch
+from django_browser_ops.models import Approval, Crawl, Operation, Watch
 
 from manual.models import Passage
 from previews.models import Preview
+from previews.operations import ACTOR
 
 
 def describe_page(result: Result) -> Iterator[str]:
@@ -54,7 +55,11 @@ def describe_card(preview: Preview) -> Iterator[str]:
 
 
 def describe_refusal(preview: Preview) -> list[str]:
-    return wrap(preview.error, 90)
+    operation = Operation.objects.get(actor_id=ACTOR, run_id=str(preview.pk))
+    return [
+        f"The card says: {preview.error}",
+        *wrap(f"Staff see: {operation.result.error.message}", 90),
+    ]
 
 
 def describe_proposal(approval: Approval) -> Iterator[str]:

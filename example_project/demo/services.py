@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,6 +16,8 @@ from django.core.wsgi import get_wsgi_application
 
 HOST = "127.0.0.1"
 WORKER_EXIT_SECONDS = 20
+QUICK_DEATH_SECONDS = 10
+MAX_QUICK_DEATHS = 4
 
 
 @contextmanager
@@ -36,28 +39,41 @@ def _listen() -> ThreadedWSGIServer:
         return ThreadedWSGIServer((HOST, 0), WSGIRequestHandler)
 
 
-@contextmanager
-def run_worker(site_port: int) -> Iterator[subprocess.Popen[bytes]]:
-    """Run ``manage.py runbrowserworker`` as a process of its own, printing only warnings."""
-    command = [
-        sys.executable,
-        str(settings.BASE_DIR / "manage.py"),
-        "runbrowserworker",
-        f"--settings={settings.SETTINGS_MODULE}",
-        "--verbosity=0",
-    ]
-    environment = os.environ | {"EXAMPLE_PORT": str(site_port)}
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment) as worker:
-        try:
-            yield worker
-        finally:
-            worker.terminate()
+class Worker:
+    """``manage.py runbrowserworker`` as a process of its own, printing only warnings."""
+
+    def __init__(self, site_port: int) -> None:
+        self._site_port = site_port
+        self._quick_deaths = 0
+        self._start()
+
+    def keep_running(self) -> None:
+        """Start it again if it has died, as a deployment's supervisor would."""
+        if (status := self.process.poll()) is None:
+            return
+        is_quick = time.monotonic() - self._started < QUICK_DEATH_SECONDS
+        self._quick_deaths = self._quick_deaths + 1 if is_quick else 0
+        if self._quick_deaths == MAX_QUICK_DEATHS:
+            raise CommandError(f"The worker keeps stopping, with exit status {status}.")
+        self._start()
+        print(f"The worker stopped. Started another (process {self.process.pid}).", flush=True)
+
+    def close(self) -> None:
+        with self.process:
+            self.process.terminate()
             try:
-                worker.wait(WORKER_EXIT_SECONDS)
+                self.process.wait(WORKER_EXIT_SECONDS)
             except subprocess.TimeoutExpired:
-                worker.kill()
+                self.process.kill()
 
-
-def check_running(worker: subprocess.Popen[bytes]) -> None:
-    if (status := worker.poll()) is not None:
-        raise CommandError(f"The worker stopped with exit status {status}.")
+    def _start(self) -> None:
+        command = [
+            sys.executable,
+            str(settings.BASE_DIR / "manage.py"),
+            "runbrowserworker",
+            f"--settings={settings.SETTINGS_MODULE}",
+            "--verbosity=0",
+        ]
+        environment = os.environ | {"EXAMPLE_PORT": str(self._site_port)}
+        self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment)
+        self._started = time.monotonic()

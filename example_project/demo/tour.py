@@ -4,7 +4,6 @@ import socket
 import time
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from subprocess import Popen
 from typing import Any
 
 from django.conf import settings
@@ -17,7 +16,7 @@ from django_browser_ops.models import Approval, Crawl, Operation, Watch
 
 from demo import buying, report
 from demo.schemas import PLAIN_PRODUCT, PRODUCT_LIST
-from demo.services import HOST, check_running
+from demo.services import HOST, Worker
 from manual.indexing import copy_manual
 from previews.models import Preview
 from previews.operations import request_preview
@@ -42,7 +41,7 @@ class Tour:
     checkout: Approval
     """The last two stops leave these waiting for a person."""
 
-    def __init__(self, port: int, worker: Popen[bytes]) -> None:
+    def __init__(self, port: int, worker: Worker) -> None:
         self.port = port
         self.worker = worker
         self.watch: Watch | None = None
@@ -144,7 +143,7 @@ class Tour:
     def _wait(self, row: Any, *, until: Callable[[], bool]) -> None:
         deadline = time.monotonic() + WAIT_SECONDS
         while not until():
-            check_running(self.worker)
+            self.worker.keep_running()
             if time.monotonic() > deadline:
                 raise CommandError(f"{row.url} has no result after {WAIT_SECONDS} seconds.")
             time.sleep(0.1)

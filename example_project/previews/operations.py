@@ -9,12 +9,25 @@ from django_browser_ops.models import Operation
 from previews.models import Preview
 
 ACTOR = "previews"
+# An error's own message is for staff: it names settings, and may describe the network.
+FOR_VISITORS = {
+    "NOT_AUTHORIZED": "Only public pages can be previewed.",
+    "NAVIGATION_FAILED": "The site could not be reached. Is the link right?",
+    "HTTP_ERROR": "The site answered with error {status}.",
+    "BLOCKED": "The site does not let robots in.",
+    "UNSUPPORTED_CONTENT": "The link leads to a file, and not to a page.",
+}
 
 
 @transaction.atomic
 def request_preview(url: str, *, site_port: int) -> Preview:
     preview = Preview.objects.create(url=url, site_port=site_port)
-    enqueue(actor_id=ACTOR, run_id=str(preview.pk), kind="inspect", url=url, capture=["image"])
+    operation = enqueue(
+        actor_id=ACTOR, run_id=str(preview.pk), kind="inspect", url=url, capture=["image"]
+    )
+    # The policy is chosen by the URL, so keep the one spelling that the browser will use.
+    preview.url = operation.url
+    preview.save(update_fields=["url"])
     return preview
 
 
@@ -26,7 +39,11 @@ def fill_preview(*, operation: Operation, **kwargs: Any) -> None:
     if error := result.error:
         refused = error.code == "NOT_AUTHORIZED"
         status = Preview.Status.REFUSED if refused else Preview.Status.FAILED
-        preview.update(status=status, error=error.message)
+        advice = FOR_VISITORS.get(error.code, "Please try again later.")
+        # If somebody runs it again and that fails, the card keeps what it had.
+        preview.exclude(status=Preview.Status.READY).update(
+            status=status, error=advice.format(status=result.http_status)
+        )
         return
     page: Any = result.data
     preview.update(

@@ -15,7 +15,8 @@ def home(request: HttpRequest) -> HttpResponse:
         try:
             return redirect(request_preview(form.cleaned_data["url"], site_port=port))
         except BrowserOpsError as error:
-            form.add_error("url", error.message)
+            is_wrong = error.code == "INVALID_INPUT"
+            form.add_error("url", error.message if is_wrong else "Please try again later.")
     previews = Preview.objects.order_by("-pk")[:10]
     return render(request, "previews/home.html", {"form": form, "previews": previews})
 

@@ -8,7 +8,7 @@ from shop.models import Order
 
 @sensitive_variables()
 def check_gift_card(code: str) -> None:
-    if not constant_time_compare(code, settings.SHOP_GIFT_CARD_SECRET):
+    if not constant_time_compare(code, settings.SHOP_GIFT_CARD):
         raise forms.ValidationError("The shop knows no gift card with this code.")
 
 
@@ -16,7 +16,7 @@ class PaymentForm(forms.Form):
     gift_card = forms.CharField(
         max_length=100,
         validators=[check_gift_card],
-        help_text="Its code is SHOP_GIFT_CARD_SECRET in the settings.",
+        help_text="Its code is SHOP_GIFT_CARD in the settings.",
     )
 
 

@@ -8,6 +8,7 @@ from django.contrib.auth.views import LoginView
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.debug import sensitive_post_parameters
 
 from shop import accounts
 from shop.catalogue import DELIVERY, PRODUCTS, Product
@@ -54,6 +55,7 @@ class ShopLoginView(LoginView):
         return response
 
 
+@sensitive_post_parameters("gift_card")
 @accounts.shopper_required
 def order_form(request: HttpRequest, shopper: User, slug: str) -> HttpResponse:
     product = _in_stock(slug)
@@ -74,6 +76,7 @@ def checkout_address(request: HttpRequest, shopper: User, slug: str) -> HttpResp
     return render(request, "shop/checkout.html", {"product": product, "form": form})
 
 
+@sensitive_post_parameters("gift_card")
 @accounts.shopper_required
 def checkout_payment(request: HttpRequest, shopper: User, slug: str) -> HttpResponse:
     """The total is first shown here, so a proposal needs max_total to get past this page."""

@@ -1,5 +1,6 @@
 """``make demo``, past its set-up: it reads the shop and cleans up after itself."""
 
+import contextlib
 import os
 import pty
 import re
@@ -145,6 +146,15 @@ def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
             if connection.status == psutil.CONN_LISTEN
         }
         assert listening == {"127.0.0.1"}
+
+        def workers():
+            children = psutil.Process(process.pid).children()
+            with contextlib.suppress(psutil.Error):
+                return [each for each in children if "runbrowserworker" in each.cmdline()]
+
+        [worker] = workers()
+        worker.kill()
+        until(lambda: workers() not in (None, [], [worker]))
 
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(60) == 0

@@ -101,7 +101,7 @@ def test_a_link_to_another_local_port_is_refused_before_any_connection(page, sit
 
     card = finished_card(page)
     expect(card).to_contain_text("This link was refused")
-    expect(card).to_contain_text("its port is not listed")
+    expect(card).to_contain_text("Only public pages")
     assert site.connections == 0
 
 
@@ -206,6 +206,13 @@ def test_an_actor_that_the_project_does_not_know_is_refused(demo, announced, sit
     assert status != 0
     assert "no policy for the actor 'stranger'" in output
     assert site.connections == 0
+
+
+def test_the_projects_own_tests_pass_under_djangos_runner(demo):
+    status, output = demo.run("test", "manual", "previews", "prices", "shop")
+
+    assert status == 0, output
+    assert "Ran 7 tests" in output
 
 
 def test_no_migration_is_missing(demo):

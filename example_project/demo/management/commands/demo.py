@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
 from django.urls import reverse
 
-from demo.services import HOST, check_running, run_worker, serve_site
+from demo.services import HOST, Worker, serve_site
 from demo.tour import SHOPPER, Tour
 
 USERNAME = "demo"
@@ -26,8 +26,8 @@ class Command(BaseCommand):
         signal.signal(signal.SIGINT, signal.default_int_handler)
         call_command("migrate", verbosity=0)
         try:
-            with serve_site() as port, run_worker(port) as worker:
-                self.stdout.write(f"Started the site and a worker (process {worker.pid}).")
+            with serve_site() as port, closing(Worker(port)) as worker:
+                self.stdout.write(f"Started the site and a worker (process {worker.process.pid}).")
                 with closing(Tour(port, worker)) as tour:
                     self.show(tour)
                     if self.stdout.isatty():
@@ -63,7 +63,7 @@ class Command(BaseCommand):
             )
             # A signal that arrives just before a blocking wait() would go unhandled.
             while True:
-                check_running(tour.worker)
+                tour.worker.keep_running()
                 time.sleep(0.2)
 
 

@@ -1,0 +1,40 @@
+from django.test import TestCase
+from django_browser_ops import rerun
+from django_browser_ops.backends import FakePage
+from django_browser_ops.models import Operation
+from django_browser_ops.testing import fake_browser, perform_waiting
+
+from previews.models import Preview
+
+URL = "https://tea.example/"
+PAGE = "<title>Tea</title><meta name=description content='How to brew it'><h1>Tea</h1>"
+
+
+class PreviewTests(TestCase):
+    def paste(self, link):
+        card = self.client.post("/", {"url": link}).url
+        perform_waiting()
+        return self.client.get(card)
+
+    @fake_browser({URL: PAGE})
+    def test_a_link_becomes_a_card_however_it_is_spelled(self):
+        for link in (URL, " tea.example ", "HTTPS://TEA.example:443", "<https://tea.example/>"):
+            self.assertContains(self.paste(link), "How to brew it")
+
+    @fake_browser({"http://localhost/": PAGE})
+    def test_this_site_is_known_in_any_spelling(self):
+        self.assertContains(self.paste("HTTP://LocalHost:80"), "How to brew it")
+
+    @fake_browser({})
+    def test_a_visitor_is_told_nothing_about_settings(self):
+        card = self.paste("localhost:8123/private")
+        self.assertContains(card, "Only public pages can be previewed.")
+        self.assertNotContains(card, "POLICY")
+
+    def test_a_failed_rerun_leaves_a_good_card(self):
+        with fake_browser(pages := {URL: PAGE}):
+            self.paste(URL)
+            pages[URL] = FakePage(status=503)
+            again = rerun(Operation.objects.get().pk, actor_id="previews")
+            self.assertEqual(again.wait().error.code, "HTTP_ERROR")
+        self.assertEqual(Preview.objects.get().status, Preview.Status.READY)
