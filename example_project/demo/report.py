@@ -23,7 +23,7 @@ def describe_page(result: Result) -> Iterator[str]:
         yield f"  {' > '.join(chunk.headings) or '(top)':<16} {len(chunk.text)} characters"
     yield "\nLinks:"
     for link in page["links"]:
-        yield f"  {link['text']:<12} {link['url']}"
+        yield f"  {link['text']:<21} {link['url']}"
     yield "\nActions:"
     for action in page["actions"]:
         yield f"  {action['description']}  ({action['method']} {action['selector']})"

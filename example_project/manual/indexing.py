@@ -19,10 +19,16 @@ def store_passages(*, crawl: Crawl, **kwargs: Any) -> None:
     """The signal comes at least once, so this must be safe to repeat."""
     if crawl.run_id != RUN or crawl.state != "finished":
         return
-    chunks = [chunk for result in crawl.results() if not result.error for chunk in result.chunks()]
+    passages = [
+        Passage(
+            title=" > ".join(chunk.headings) or result.data["title"] or chunk.url,
+            text=chunk.text,
+            link=chunk.url,
+        )
+        for result in crawl.results()
+        if not result.error
+        for chunk in result.chunks()
+    ]
     with transaction.atomic():
         Passage.objects.all().delete()
-        Passage.objects.bulk_create(
-            Passage(title=" > ".join(chunk.headings), text=chunk.text, link=chunk.url)
-            for chunk in chunks
-        )
+        Passage.objects.bulk_create(passages)

@@ -1,3 +1,5 @@
+import re
+
 from django.db import models
 
 
@@ -10,3 +12,9 @@ class Passage(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def excerpt(self) -> str:
+        """The text, which is Markdown, without its heading and the addresses of its links."""
+        body = re.sub(r"\A#+ .*", "", self.text)
+        return re.sub(r"\[([^][]*)\]\([^()]*\)", r"\1", body).strip()

@@ -6,7 +6,7 @@ from manual.indexing import copy_manual
 
 MANUAL = "https://tea.example/manual/"
 PAGES = {
-    MANUAL: "<h1>Manual</h1><p>Start with <a href=water>the water</a>.</p>",
+    MANUAL: "<title>Brewing</title><p>Start with <a href=water>the water</a>.</p>",
     f"{MANUAL}water": "<h1 id=heat>Heat</h1><p>Green tea wants cooler water.</p>",
 }
 
@@ -17,3 +17,11 @@ class SearchTests(TestCase):
         copy_manual(MANUAL).wait()
         found = self.client.get(reverse("manual:search"), {"q": "green"})
         self.assertContains(found, f"{MANUAL}water#heat")
+
+    def test_words_are_found_in_any_order_and_shown_with_a_title_and_no_markdown(self):
+        copy_manual(MANUAL).wait()
+        found = self.client.get(reverse("manual:search"), {"q": "water start"})
+        self.assertContains(found, f'<a href="{MANUAL}">Brewing</a>')
+        self.assertContains(found, "<p>Start with the water.</p>")
+        found = self.client.get(reverse("manual:search"), {"q": "heat"})
+        self.assertContains(found, "<p>Green tea wants cooler water.</p>")

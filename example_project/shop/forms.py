@@ -16,7 +16,7 @@ class PaymentForm(forms.Form):
     gift_card = forms.CharField(
         max_length=100,
         validators=[check_gift_card],
-        help_text="Its code is SHOP_GIFT_CARD in the settings.",
+        help_text="The code on the back of the card.",
     )
 
 

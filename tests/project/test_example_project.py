@@ -212,7 +212,7 @@ def test_the_projects_own_tests_pass_under_djangos_runner(demo):
     status, output = demo.run("test", "manual", "previews", "prices", "shop")
 
     assert status == 0, output
-    assert "Ran 7 tests" in output
+    assert "Ran 8 tests" in output
 
 
 def test_no_migration_is_missing(demo):

@@ -59,6 +59,7 @@ class Command(BaseCommand):
                 f"\n  Proposal  {origin}{proposal}"
                 f"\n  Checkout  {origin}{checkout}"
                 f"\n  Username  {USERNAME} in the admin, {SHOPPER} in the shop"
+                "\n  Gift card SHOP_GIFT_CARD in example_project/config/settings.py"
                 f"\n  Password  {password}"
             )
             # A signal that arrives just before a blocking wait() would go unhandled.
