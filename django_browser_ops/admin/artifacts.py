@@ -1,12 +1,12 @@
 """Serving captured files in the admin."""
 
-from django.http import FileResponse, Http404
+from django.http import FileResponse, Http404, HttpResponseBase, HttpResponseNotFound
 
 from django_browser_ops.models import Operation
 from django_browser_ops.values.text import storable
 
 
-def serve_artifact(operation: Operation, kind: str, name: str = "") -> FileResponse:
+def serve_artifact(operation: Operation, kind: str, name: str = "") -> HttpResponseBase:
     """Return an artifact's file, sandboxed as it is untrusted. The caller checks permissions."""
     artifacts = operation.artifacts.filter(kind=kind)
     artifact = (artifacts.filter(name=storable(name)) if name else artifacts).first()
@@ -16,7 +16,9 @@ def serve_artifact(operation: Operation, kind: str, name: str = "") -> FileRespo
         file = artifact.file.open()
         file.read(0)  # A remote storage asks for the file only now.
     except Exception:  # Each storage raises exceptions of its own.
-        raise Http404("The file is missing. Do workers and this server share a storage?") from None
+        # Not Http404, whose message is shown only while debugging.
+        reason = "The file is missing. Do workers and this server share a storage?"
+        return HttpResponseNotFound(reason, content_type="text/plain")
     return FileResponse(
         file,
         as_attachment=not artifact.is_picture,

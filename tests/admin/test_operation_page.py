@@ -148,6 +148,14 @@ def test_nothing_is_served_to_those_who_may_not_view(client, staff, captured):
         assert client.get(address).url.startswith("/admin/login/")
 
 
+def test_a_file_that_the_storage_has_lost_is_said_to_be_missing(admin_client, captured):
+    file = captured.artifacts.get(kind="screenshot").file
+    file.storage.delete(file.name)
+    response = admin_client.get(url("artifact", captured.pk, "screenshot"))
+    assert response.status_code == 404
+    assert "The file is missing" in response.text
+
+
 def test_what_is_missing_is_not_found(admin_client, captured):
     captured.artifacts.get(kind="pdf").file.delete(save=False)
     missing = [url("artifact", captured.pk, kind) for kind in ("pdf", "image")]
