@@ -18,7 +18,8 @@ from django_browser_ops.admin.presentation import ago, badge, outcome_badge, sho
 from django_browser_ops.admin.reasons import situation_of, why_undecidable
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.api import proposals
-from django_browser_ops.models import Approval
+from django_browser_ops.errors import ApprovalRequired
+from django_browser_ops.models import Approval, Operation
 from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import SETTLED, Decision
 from django_browser_ops.values.parameters import parameter_names
@@ -79,7 +80,7 @@ class ApprovalAdmin(LargeListAdmin):
         if count := approval.steps_before_revocation:
             return badge("warning", f"revoked after step {count}")
         if approval.is_standing and approval.state == Decision.APPROVED and approval.is_expired:
-            return badge("expired")
+            return badge("expired", "approved, now expired")
         if approval.state != Decision.PENDING:
             return badge(approval.state)
         if not approval.is_open:
@@ -96,7 +97,7 @@ class ApprovalAdmin(LargeListAdmin):
             return badge("standing", f"{approval.uses_taken:,} of {approval.uses:,} uses taken")
         if (operation := approval.operation) is None:
             return badge("unknown", "record deleted") if approval.action_was_deleted else ""
-        return outcome_badge(operation) or badge(operation.state)
+        return _action_badge(operation)
 
     @admin.display(description="proposed", ordering="created_at")
     def proposed(self, approval: Approval) -> str:
@@ -156,6 +157,9 @@ class ApprovalAdmin(LargeListAdmin):
             "refreshes": not preview.outcome
             or (operation and operation.state not in SETTLED)
             or approval.invocations.exclude(operation__state__in=SETTLED).exists(),
+            "may_change": approval.state in (Decision.PENDING, Decision.APPROVED)
+            and not (operation or approval.has_expired()),
+            "was_stopped": operation and _was_stopped(operation),
             "preview": preview.result,
             "has_picture": preview.artifacts.filter(kind="screenshot").exists(),
             "asked": (asked := preview.request),
@@ -175,6 +179,17 @@ class ApprovalAdmin(LargeListAdmin):
         }
 
 
+def _was_stopped(action: Operation) -> bool:
+    """Return whether a revocation or the expiry ended an action, which is no failure."""
+    return action.outcome == "error" and action.error_code == ApprovalRequired.code
+
+
+def _action_badge(action: Operation) -> str:
+    if _was_stopped(action):
+        return badge("stopped" if action.steps_dispatched else "not run")
+    return outcome_badge(action) or badge(action.state)
+
+
 def _uses(approval: Approval) -> list[dict[str, Any]]:
     """Return a standing approval's latest uses, each with its parameters and its receipt."""
     latest = approval.invocations.select_related("operation").order_by("-pk")[:USES_SHOWN]
@@ -183,7 +198,7 @@ def _uses(approval: Approval) -> list[dict[str, Any]]:
             "number": each.number,
             "operation": (operation := each.operation),
             "params": operation.request.params or {},
-            "outcome": outcome_badge(operation) or badge(operation.state),
+            "outcome": _action_badge(operation),
             "receipt": operation.result,
         }
         for each in latest

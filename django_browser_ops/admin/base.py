@@ -24,6 +24,7 @@ MAX_SELECTED = 1_000
 MAX_FAILURES_SHOWN = 5
 MAX_SKIPPED_SHOWN = 10
 REFRESH_SECONDS = 2
+IDLE_REFRESH_SECONDS = 15
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,7 +83,10 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             self.actions = [*own, *self.actions]
 
     def page_context(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
-        """Return the template context of one record's page."""
+        """Return the template context of one record's page.
+
+        The page updates itself often if ``refreshes`` is true, and seldom if ``may_change`` is.
+        """
         raise NotImplementedError
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -111,7 +115,8 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             and row.filter(remedy.applies, remedy.has_button).exists()
         ]
         context = {"original": obj, "buttons": buttons} | self.page_context(request, obj)
-        context["refresh_seconds"] = REFRESH_SECONDS if context.get("refreshes") else ""
+        idle = IDLE_REFRESH_SECONDS if context.get("may_change") else ""
+        context["refresh_seconds"] = REFRESH_SECONDS if context.get("refreshes") else idle
         context["may_delete"] = self.has_delete_permission(request, obj)
         return self.render(request, f"{self.opts.model_name}/page", context | (extra_context or {}))
 
@@ -180,6 +185,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
         request.current_app = self.admin_site.name
         shared = self.admin_site.each_context(request) | {"opts": self.opts}
+        shared["may_list"] = self.has_view_or_change_permission(request)
         shared["breadcrumbs_are_a_list"] = django.VERSION >= (6, 1)
         return TemplateResponse(
             request, f"admin/django_browser_ops/{template}.html", shared | context

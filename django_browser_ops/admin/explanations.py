@@ -27,8 +27,8 @@ ADVICE = {
     'capture=["download"].',
     "ELEMENT_NOT_FOUND": "Try the URL with “Keep the HTML” to see what the page has. Then "
     "correct the selector, or add wait_for if the element comes late.",
-    "SCHEMA_MISMATCH": "Try the URL with a screenshot to see what the page shows. Then give the "
-    "property an x-selector, make it optional, or add wait_for.",
+    "SCHEMA_MISMATCH": "Try the URL with a screenshot to see what the page shows. Then add or "
+    "correct the property's x-selector, make it optional, or add wait_for.",
     "PROVIDER_ERROR": "Look for this operation's id in the worker's log, and run "
     "“manage.py browserops doctor” on its machine. Then run it again.",
     "SESSION_UNKNOWN": "The site may or may not have been visited. A read can be run again. "
@@ -83,4 +83,11 @@ def advice_for(result: Result | None) -> str:
         return f"The wait_for selector matched nothing in time. {_FIND_SELECTOR}"
     if code in ("INVALID_INPUT", "SCHEMA_MISMATCH") and _ABOUT_A_SELECTOR.search(message):
         return f"A selector does not fit this page, so a rerun will not help. {_FIND_SELECTOR}"
+    if code == "NOT_AUTHORIZED" and message.startswith("The context has no "):
+        return "Correct the name, or have the context factory give it to this actor."
+    if code == "APPROVAL_REQUIRED" and "submit a form" in message:
+        return (
+            "A read may not submit a form, so nothing was sent. If the form only reads, allow it "
+            "with the policy's read_posts. Otherwise propose the steps."
+        )
     return ADVICE.get(code, "")

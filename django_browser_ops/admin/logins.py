@@ -63,4 +63,9 @@ class LoginAdmin(RecordAdmin):
         return super().changelist_view(request, {"title": "Logins"} | (extra_context or {}))
 
     def page_context(self, request: HttpRequest, login: StoredLogin) -> dict[str, Any]:
-        return {"title": f"Login {login.name}", "login": login, "badges": [self.status(login)]}
+        return {
+            "title": f"Login {login.name}",
+            "login": login,
+            "badges": [self.status(login)],
+            "refreshes": bool(login.signer_id),
+        }

@@ -15,6 +15,7 @@ from django.utils.text import Truncator
 from django_browser_ops import api
 from django_browser_ops.admin import charts, presentation
 from django_browser_ops.admin.artifacts import serve_artifact
+from django_browser_ops.admin.base import IDLE_REFRESH_SECONDS
 from django_browser_ops.admin.changelist import (
     MAX_SEARCHED,
     AttentionFilter,
@@ -170,7 +171,7 @@ class OperationAdmin(StartingAdmin):
             "title": "Overview",
             "overview": figures,
             "oldest_wait": presentation.duration(figures.oldest_wait_seconds),
-            "refresh_seconds": 15,
+            "refresh_seconds": IDLE_REFRESH_SECONDS,
             "totals": {name: sum(h.endings[name] for h in figures.hours) for name in ENDINGS},
             "outcome_chart": charts.outcome_chart(figures.hours),
             "duration_chart": charts.duration_chart(figures.hours),

@@ -58,8 +58,10 @@ def why_watch_waits(job: Watch) -> str:
 def situation_of(approval: Approval) -> str:
     """Return what an approval is waiting for, or why nothing more will come of it."""
     preview, action = approval.preview, approval.operation
-    if approval.state in (Decision.REJECTED, Decision.REVOKED) or (action and action.outcome):
+    if action and action.outcome:
         return ""
+    if approval.state in (Decision.REJECTED, Decision.REVOKED):
+        return "It is revoked. Its action has yet to end, and starts no step." if action else ""
     if approval.has_expired() and not approval.action_was_deleted:
         what = "nothing more is done" if approval.approved_by else "it can no longer be approved"
         return f"It has expired, so {what}. The steps must be proposed again."
@@ -72,7 +74,9 @@ def situation_of(approval: Approval) -> str:
         waiting = approval.invocations.exclude(operation__state__in=SETTLED).first()
         if waiting and (reason := why_waiting(waiting.operation)):
             return f"Use {waiting.number} has not ended. {reason}"
-        return "" if approval.uses_left else "All of its uses are taken."
+        if not approval.uses_left:
+            return "All of its uses are taken."
+        return "" if waiting else "It is approved. Nothing runs until code invokes it."
     return ""
 
 

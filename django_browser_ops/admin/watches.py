@@ -70,6 +70,7 @@ class WatchAdmin(JobAdmin):
             "why_waiting": (reason := why_watch_waits(job)),
             "refreshes": job.state == WatchState.ACTIVE
             and bool(reason or job.running_check or not job.checked_at),
+            "may_change": job.state == WatchState.ACTIVE,
             "interval": self.interval(job),
             "checked": self.checked(job),
             "last_page": check and check.pages.filter(role=Role.PAGE).order_by("pk").first(),

@@ -77,7 +77,7 @@ def test_a_login_shows_its_pause_and_only_those_who_may_can_forget_it(
         paused_until=timezone.now() + timedelta(minutes=5),
     )
     page = admin_client.get(url_of("storedlogin_change", login.pk))
-    assert "That password is wrong. To keep the account" in text_of(page)
+    assert "That password is wrong. It is not tried again" in text_of(page)
     assert b"gAAAA" not in page.content
     assert "paused" in text_of(admin_client.get(url_of("storedlogin_changelist")))
 

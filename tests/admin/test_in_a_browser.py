@@ -4,14 +4,14 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import sync_playwright
 
-from django_browser_ops import crawl, watch
+from django_browser_ops import approve, crawl, invoke, watch
 from django_browser_ops.api.maintenance import confirm_closed
 from django_browser_ops.backends import FakeBackend
 from django_browser_ops.backends.playwright.executable import find_executable
-from django_browser_ops.models import Operation
+from django_browser_ops.models import Operation, StoredLogin
 from tests.admin.pages import unknown, url
 from tests.support.operations import deliver, elsewhere
-from tests.support.proposals import previewed
+from tests.support.proposals import FORM, URL, performed, previewed
 
 pytestmark = pytest.mark.browser
 
@@ -93,6 +93,37 @@ def test_a_page_updates_past_unknown_and_keeps_its_focus_and_messages(as_staff):
     as_staff(operate)
 
 
+def test_an_open_receipt_stays_open_when_another_use_arrives(as_staff, use_context, admin_user):
+    use_context(backend=FakeBackend({URL: FORM}))
+    approve((approval := previewed(uses=3)).pk, by=admin_user)
+
+    def use():
+        return invoke(approval.pk, actor_id=approval.actor_id)
+
+    performed(use())
+    use()  # While this one waits, the page updates often.
+
+    def operate(page):
+        page.goto(reverse("admin:django_browser_ops_approval_change", args=[approval.pk]))
+        page.get_by_text("Receipt", exact=True).click()
+        elsewhere(use)
+        page.get_by_text("3 of 3 uses taken").wait_for()
+        assert page.get_by_text("Steps: 1 done").is_visible()
+
+    as_staff(operate)
+
+
+def test_a_page_says_that_it_has_stopped_updating_when_the_session_ends(as_staff):
+    operation = unknown()
+
+    def operate(page):
+        page.goto(url("change", operation.pk))
+        page.context.clear_cookies(name="sessionid")
+        page.get_by_text("This page has stopped updating").wait_for()
+
+    as_staff(operate)
+
+
 def test_no_list_is_cut_at_1280_pixels(as_staff, use_context):
     use_context(backend=FakeBackend())
     long = {"actor_id": "tenant:" + "0123456789" * 4, "url": "https://shop.test/" + "a" * 200}
@@ -100,10 +131,12 @@ def test_no_list_is_cut_at_1280_pixels(as_staff, use_context):
     previewed(**long)
     crawl(**long, run_id="r")
     watch(**long, run_id="r", every=60)
+    StoredLogin.objects.create(actor_id=long["actor_id"], name="shop")
 
     def overflow(page, model):
         page.goto(reverse(f"admin:django_browser_ops_{model}_changelist"))
-        return page.locator(".results").evaluate("(box) => box.scrollWidth - box.clientWidth")
+        boxes = page.locator("html, .results")
+        return boxes.evaluate_all("(all) => all.map((box) => box.scrollWidth - box.clientWidth)")
 
-    models = ("operation", "approval", "crawl", "watch")
-    assert as_staff(lambda page: [overflow(page, model) for model in models]) == [0] * 4
+    models = ("operation", "approval", "crawl", "watch", "storedlogin")
+    assert as_staff(lambda page: [overflow(page, model) for model in models]) == [[0, 0]] * 5

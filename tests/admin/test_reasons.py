@@ -6,17 +6,17 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from django_browser_ops import approve, cancel, crawl, reject, revoke
+from django_browser_ops import approve, cancel, crawl, reject, revoke, watch
 from django_browser_ops.admin.explanations import advice_for
 from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.db.transactions import from_now
-from django_browser_ops.errors import BudgetExhausted, InvalidInput
+from django_browser_ops.errors import ApprovalRequired, BudgetExhausted, InvalidInput, NotAuthorized
 from django_browser_ops.lifecycle.lease import worker_name
-from django_browser_ops.models import Crawl, Host, Operation, Presence
+from django_browser_ops.models import Crawl, Host, Operation, Presence, Watch
 from django_browser_ops.values.result import Result
 from tests.admin.pages import document, finished, listed, text, url
 from tests.support.operations import ACTOR, leased, reserved
-from tests.support.proposals import FORM, URL, current, expire, previewed, proposed
+from tests.support.proposals import FORM, URL, current, expire, performed, previewed, proposed
 
 
 @pytest.fixture(autouse=True)
@@ -58,6 +58,45 @@ def test_an_approval_says_what_became_of_it(admin_client, admin_user, django_use
     assert "The preview succeeded" in text(admin_client.get(url("change", approval.preview_id)))
 
 
+def test_an_action_that_was_revoked_in_time_is_no_failure(admin_client, admin_user):
+    action = approve((approval := previewed()).pk, by=admin_user)
+    revoke(approval.pk, by=admin_user)
+    page = url_of("approval_change", approval.pk)
+    assert "It is revoked. Its action has yet to end" in text(admin_client.get(page))
+    performed(action)
+    assert "No step was taken. The approval is revoked." in text(admin_client.get(page))
+    for address in (page, url_of("approval_changelist")):
+        response = admin_client.get(address)
+        assert "not run" in text(response)
+        assert 'ops-bad"' not in response.text
+        assert "required" not in text(response).lower()
+
+
+def test_a_standing_approval_says_that_it_waits_for_code_or_has_expired(admin_client, admin_user):
+    approve((approval := previewed(uses=2)).pk, by=admin_user)
+    page = url_of("approval_change", approval.pk)
+    assert "Nothing runs until code invokes it" in text(admin_client.get(page))
+    expire(approval)
+    assert "approved, now expired" in text(admin_client.get(page))
+
+
+def test_a_preview_does_not_call_its_expired_approval_pending(admin_client):
+    expire(approval := previewed())
+    assert f"{approval.pk} (expired)" in text(admin_client.get(url("change", approval.preview_id)))
+
+
+def test_a_page_keeps_updating_while_its_record_may_change(admin_client):
+    def seconds(record):
+        response = admin_client.get(url_of(f"{record._meta.model_name}_change", record.pk))
+        return document(response).get_element_by_id("content-main").get("data-refresh")
+
+    pending, expired = previewed(), previewed()
+    expire(expired)
+    idle = watch(actor_id=ACTOR, run_id="r", url=URL, every=600)
+    Watch.objects.update(checked_at=timezone.now(), due_at=from_now(600), running_check=None)
+    assert [seconds(record) for record in (pending, idle, expired)] == ["15", "15", ""]
+
+
 def test_a_refused_decision_gives_its_reason(admin_client, admin_user):
     expire(expired := previewed())
     reject((rejected := previewed()).pk, by=admin_user)
@@ -89,6 +128,17 @@ def test_a_list_action_names_the_rows_that_it_skipped(admin_client, action, stat
 )
 def test_a_bad_selector_is_advised_on_as_one(error):
     assert "selector" in advice_for(Result.from_error(reserved().pk, error))
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (NotAuthorized("The context has no login named 'shop'."), "Correct the name"),
+        (ApprovalRequired("A step would submit a form, by POST /order."), "read_posts"),
+    ],
+)
+def test_advice_fits_the_cause_and_not_only_the_code(error, words):
+    assert words in advice_for(Result.from_error(reserved().pk, error))
 
 
 def test_running_again_twice_makes_one_operation(admin_client):
@@ -149,7 +199,9 @@ def test_try_a_url_takes_the_newer_options_and_tells_staff_who_may_only_add(staf
         "steps": "click p\r\n\r\n",
         "download": "on",
     }
-    assert "You lack the permission" in text(staff("add").post(url("add"), data, follow=True))
+    response = staff("add").post(url("add"), data, follow=True)
+    assert "You lack the permission" in text(response)
+    assert url("changelist") not in document(response).xpath("//*[@class='breadcrumbs']//a/@href")
     request = Operation.objects.get().request
     assert (request.wait_for, request.scroll, request.capture) == ("form", 2, ("download",))
     assert [step.selector for step in request.steps] == ["p"]

@@ -36,7 +36,12 @@
   const update = async () => {
     const response = await fetch(location.href).catch(() => null);
     // The session has ended, or the record is gone.
-    if (response && (response.redirected || [403, 404].includes(response.status))) return;
+    if (response && (response.redirected || [403, 404].includes(response.status))) {
+      const note = document.createElement("p");
+      note.className = "ops-note ops-doubtful";
+      note.textContent = "This page has stopped updating. Reload it.";
+      return document.getElementById("content-main").prepend(note);
+    }
     if (response?.ok) {
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       mend(document.getElementById("content-main"), page.getElementById("content-main"));
