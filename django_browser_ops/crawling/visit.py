@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from datetime import timedelta
-from typing import Any
+from typing import Any, NoReturn
 
 from django.db.models import QuerySet
 
@@ -20,7 +20,7 @@ from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import short_transaction
-from django_browser_ops.errors import Cancelled, NavigationFailed, NotAuthorized
+from django_browser_ops.errors import Cancelled, LoginRequired, NavigationFailed, NotAuthorized
 from django_browser_ops.models import Crawl, CrawlPage, Operation
 from django_browser_ops.models.crawl_states import CrawlState, PageState, Robots, Role, Skip
 from django_browser_ops.reading.links import all_links
@@ -147,8 +147,7 @@ class PageVisit:
         if url.startswith(f"{self._site.origin}/") and robots.reason_to_skip(
             self._site, url, self._plan
         ):
-            self._leads.refusal = Skip.ROBOTS
-            raise NotAuthorized("The page redirects to a URL that robots.txt disallows.")
+            self._refuse(url, Skip.ROBOTS, "The page redirects to a URL that robots.txt disallows.")
 
     def _sign_outs(self, page: Snapshot, links: list[str]) -> dict[str, None]:
         labelled = set(sign_out_links(page))
@@ -157,8 +156,13 @@ class PageVisit:
     def _check_sign_out(self, url: str) -> None:
         """Refuse what no link's text has warned of: a sitemap's entry, or a redirect."""
         if signs_out(url):
-            self._leads.refusal = Skip.SIGNS_OUT
-            raise NotAuthorized("The page would end the login's session.")
+            self._refuse(url, Skip.SIGNS_OUT, "The page would end the login's session.")
+
+    def _refuse(self, url: str, reason: Skip, message: str) -> NoReturn:
+        if (login := self._operation.login) and login.is_at(url):
+            raise LoginRequired("The page redirects to the form that signs in.")
+        self._leads.refusal = reason
+        raise NotAuthorized(message)
 
     def _note_sample(self, sample: tuple[str, bool]) -> None:
         self._leads.sample = sample

@@ -139,8 +139,7 @@ class BudgetedSession:
         """Raise ``LoginRequired`` if a step has led to the form that signs in."""
         if (login := self.operation.login) is None or is_signed_in(self.read(), login.signed_in):
             return
-        is_at_login = self.current.url.partition("?")[0] == login.url.partition("?")[0]
-        if is_at_login or asks_for_password(self.read()):
+        if login.is_at(self.current.url) or asks_for_password(self.read()):
             raise LoginRequired("The session ended during the steps: the site asks to sign in.")
 
     def read(self) -> Snapshot:

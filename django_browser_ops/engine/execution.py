@@ -133,14 +133,15 @@ class Execution:
             return Findings(error=self._typed(error))
         session = self._sessions.open
         assert session
+        has_steps = bool(self._operation.request.steps or self._operation.request.kind == "act")
+        if login and has_steps:
+            login.keep_renewals()
         try:
             findings = self._handler.run(session)
         except Exception as error:
             findings = self._handler.after_failure(session, self._typed(error))
         if login:
-            # What was read or done counts, even if the next operation has to sign in again.
-            with contextlib.suppress(Exception):
-                login.keep_renewals()
+            login.keep_renewals(cookies_only=has_steps)
         return findings
 
     def _open(self, session: BudgetedSession) -> None:

@@ -45,6 +45,8 @@ class KeptSession:
     state: Mapping[str, Any] = field(repr=False)
     version: UUID
     since: datetime
+    was_needless: bool = False
+    """Whether the page that led to signing in still lacked the marker afterwards."""
 
 
 class LoginStore(Protocol):
@@ -66,8 +68,8 @@ class LoginStore(Protocol):
     def gave_up(self) -> None:
         """Let another operation try, since the site was sent nothing."""
 
-    def renew(self, session: KeptSession, state: Mapping[str, Any]) -> None:
-        """Keep the newer cookies of a session, unless it has been replaced or forgotten."""
+    def renew(self, session: KeptSession) -> None:
+        """Keep what has changed about a session, unless it has been replaced or forgotten."""
 
 
 class Visit(Protocol):

@@ -10,10 +10,12 @@ from typing import Any
 from django_browser_ops.backends import Backend
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.records import KeptSession, LoginStore
+from django_browser_ops.engine.session_tokens import tokens_in
 from django_browser_ops.engine.sessions import Sessions
 from django_browser_ops.engine.unapproved_steps import take_steps
 from django_browser_ops.errors import (
     BrowserOpsError,
+    BudgetExhausted,
     FencedOut,
     HttpError,
     LoginRequired,
@@ -28,11 +30,12 @@ from django_browser_ops.runtime.context import values_in
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import MAX_ACTIONS, Action
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.redaction import SHORTEST_COOKIE
 from django_browser_ops.values.request import Request
 
 SIGNED_IN_SECONDS = 10.0
 """The wait for the marker after a login's last step."""
+TRUSTED_SECONDS = 300
+"""How long after a sign-in that did not help only the site's form leads to another."""
 ASK_EVERY_SECONDS = 0.2
 CODE_MARGIN_SECONDS = 2
 """A one-time code that expires sooner than this is not typed."""
@@ -47,6 +50,9 @@ class SignedInPage:
         sessions: The operation's sessions.
         browser: Returns the backend that signs in. The page itself may need no browser.
     """
+
+    _kept: KeptSession
+    """The session with which the page was last opened."""
 
     def __init__(
         self,
@@ -69,42 +75,76 @@ class SignedInPage:
         lapsed = self._store.kept()
         if lapsed and self._opens(lapsed, backend, open_page):
             return
-        self._sessions.end()
-        self._operation.warnings.clear()
-        if self._opens(self._newer_than(lapsed), backend, open_page):
-            return
-        assert self._sessions.open
-        if self._sessions.open.current.http_status == 403:
-            self._sessions.open.check_status()
+        if not (lapsed and self._is_trusted(lapsed)):
+            self._sessions.end()
+            self._operation.warnings.clear()
+            if self._opens(self._newer_than(lapsed), backend, open_page):
+                return
+            self._store.renew(replace(self._kept, was_needless=True))
+        if self._session.current.http_status == 403:
+            self._session.check_status()
         raise LoginRequired(
             f"Signing in as {self._name!r} succeeded, but this page has nothing that matches "
             f"signed_in={self._login.signed_in!r}. Every page must show that while signed in."
         )
 
-    def keep_renewals(self) -> None:
-        """Store the session's cookies again if the site has changed them."""
-        if not (session := self._sessions.open) or not self._is_signed_in(session):
-            return
-        state = dict(self._kept.state) | dict(session.storage_state())
-        if sorted(values_in(state)) != sorted(values_in(self._kept.state)):
-            self._store.renew(self._kept, state)
+    def keep_renewals(self, *, cookies_only: bool = False) -> None:
+        """Store the session again if the site has changed it.
+
+        After steps, keep ``cookies_only``: local storage may hold a write that the page would send
+        on its next visit.
+        """
+        # What was read or done counts, even if the next operation has to sign in again.
+        with suppress(Exception):
+            if not self._is_signed_in(self._session):
+                return
+            now = self._session.storage_state()
+            state = {**self._kept.state, **({"cookies": now["cookies"]} if cookies_only else now)}
+            if sorted(values_in(state)) != sorted(values_in(self._kept.state)):
+                self._kept = replace(self._kept, state=state)
+                self._store.renew(self._kept)
+
+    @property
+    def _session(self) -> BudgetedSession:
+        assert self._sessions.open
+        return self._sessions.open
 
     def _opens(
         self, kept: KeptSession, backend: Backend, open_page: Callable[[BudgetedSession], None]
     ) -> bool:
         self._kept, operation = kept, self._operation
-        self._scrub(kept.state)
+        operation.redactor.add(tokens_in(kept.state))
         context = replace(operation.context, storage_state=kept.state)
         session = self._sessions.start(backend, replace(operation, context=context))
         try:
             open_page(session)
+        except LoginRequired:  # A crawl has not followed the redirect to the form.
+            return False
         except HttpError:
             if session.current.http_status not in (401, 403) or self._has_marker(session):
                 raise
             return False
+        if operation.request.wait_for and session.current.is_page:
+            with suppress(Absent):  # A slow app draws the marker late, too.
+                session.wait_until(self._check_drawn, SIGNED_IN_SECONDS)
         if not self._is_signed_in(session):
             session.check_challenge()
             return False
+        return True
+
+    def _check_drawn(self, page: Snapshot) -> None:
+        is_drawn = is_signed_in(page, self._login.signed_in) or asks_for_password(page)
+        if self._session.current.rendered and not is_drawn:
+            raise Absent
+
+    def _is_trusted(self, kept: KeptSession) -> bool:
+        """Return whether the open page is more likely forbidden than a sign of a lapse."""
+        if not kept.was_needless or time.time() - kept.since.timestamp() > TRUSTED_SECONDS:
+            return False
+        if not (url := self._session.current.url) or self._login.is_at(url):
+            return False
+        with suppress(HttpError):
+            return not asks_for_password(self._session.read())
         return True
 
     def _is_signed_in(self, session: BudgetedSession) -> bool:
@@ -153,7 +193,7 @@ class SignedInPage:
         session.check_challenge()
         take_steps(session, login.steps, before_dispatch=partial(self._before_step, lapsed))
         session.wait_until(self._check_marker, SIGNED_IN_SECONDS)
-        self._scrub(state := session.storage_state())
+        operation.redactor.add(tokens_in(state := session.storage_state()))
         return state
 
     def _before_step(self, lapsed: KeptSession | None, step: Action) -> None:
@@ -184,6 +224,8 @@ class SignedInPage:
                 message += f' The site said: "{said[0]}"' if said else ""
         # Neither the login's page nor its address belongs in this operation's result.
         self._sessions.end()
+        if self._has_sent and isinstance(error, BudgetExhausted):
+            return BudgetExhausted(message)  # Not the site's verdict, so it counts as a lost try.
         if self._has_sent:
             self._store.failed(self._operation.redactor.text(message))
             return LoginRequired(message)
@@ -193,14 +235,6 @@ class SignedInPage:
         is_about_the_form = error.code in ("ELEMENT_NOT_FOUND", "INVALID_INPUT")
         kind = LoginRequired if is_about_the_form else type(error)
         return kind(message, retryable=error.retryable)
-
-    def _scrub(self, state: Mapping[str, Any]) -> None:
-        # A stored word, such as "expanded", is a preference that the page's text may hold too.
-        self._operation.redactor.add(
-            value
-            for value in values_in(state)
-            if len(value) >= SHORTEST_COOKIE * (2 if value.isalpha() else 1)
-        )
 
     def _sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds

@@ -3,11 +3,12 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from itertools import filterfalse
 
 from django_browser_ops.engine import target_changes
 from django_browser_ops.engine.totals import AllowedTotals
 from django_browser_ops.errors import ApprovalStale, InvalidInput
-from django_browser_ops.reading.actions.targets import Targets
+from django_browser_ops.reading.actions.targets import TELLING_NAME, Targets
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.parameters import parameter_names
 from django_browser_ops.values.target import Target
@@ -25,6 +26,11 @@ class StaleApprovalCheck:
         self._actions = operation.request.actions_with_params
         self._redactor = operation.redactor
         self._approved = approved
+        self._varying = {
+            index for index, step in enumerate(self._request.actions) if parameter_names([step])
+        }
+        self._echoes: set[str] = set()
+        """What the fields that take parameters have held, which the page may show elsewhere."""
 
     def target(
         self, targets: Targets, index: int, *, done: int, origin: str = "", stayed: bool = False
@@ -34,11 +40,13 @@ class StaleApprovalCheck:
         ``stayed`` says that those have opened no other document.
         """
         approved, action = self._approved[index], self._actions[index]
-        is_standing = bool(self._request.flow.uses)
         with self.stale_if_unusable(index):
             found = replace(targets.of(action, hidden=approved.seen == "hidden"), origin=origin)
-        if is_standing and parameter_names([self._request.actions[index]]):
+        if index in self._varying:
             approved = replace(approved, choice=found.choice)
+        keys = {self._approved[each].key for each in self._varying}
+        for key in filterfalse(TELLING_NAME.search, keys):
+            self._echoes.update(each.values.get(key, "") for each in (*self._approved, found))
         if stayed and approved.goes_to_own_page and found.goes_to_own_page:
             # An editor that saves its first draft renames its own page, from "add" to "edit".
             method, _, _ = approved.destination.partition(" ")
@@ -47,8 +55,18 @@ class StaleApprovalCheck:
             )
         # Scrubbed as the preview was, so that a secret on the page is no difference.
         comparable = Target(**self._redactor.data(asdict(found)))
-        totals = AllowedTotals(self._approved, self._request.flow.max_total, targets.language)
-        if differences := list(self._changes(approved, comparable, totals, done)):
+        ceiling = self._request.flow.max_total
+        totals = AllowedTotals(self._approved, ceiling, targets.language, self._echoes)
+        sent = {
+            key: new for key, new in comparable.values.items() if approved.values.get(key) != new
+        }
+        if index in self._varying:
+            sent |= dict.fromkeys((found.key, found.name), action.arguments[0])
+        differences = [
+            *totals.field_objections(sent, comparable),
+            *self._changes(approved, comparable, totals, done),
+        ]
+        if differences:
             raise self.error(index, "; ".join(differences))
         return found
 
@@ -71,7 +89,7 @@ class StaleApprovalCheck:
     ) -> Iterator[str]:
         flow = self._request.flow
         if flow.max_total or flow.uses or approved.seen != "shown":
-            yield from totals.objections(found)
+            yield from totals.objections(approved, found)
             approved = replace(approved, totals=found.totals)
         if approved.seen == "later":
             yield from target_changes.elsewhere(approved, found)
@@ -79,15 +97,15 @@ class StaleApprovalCheck:
         if flow.max_total:
             approved, found = totals.without_money(approved, found)
         if flow.uses or approved.seen == "hidden":
-            approved = replace(
-                approved, amounts=None, text=found.text, text_digest=found.text_digest
-            )
+            approved = replace(approved, amounts=None)
+        if approved.seen == "hidden":
+            approved = replace(approved, text=found.text, text_digest=found.text_digest)
         if not (done or flow.uses):
             yield from target_changes.changes(approved, found)
             return
         # An earlier use has left its own values in the fields that the steps set.
         steps = len(self._actions) if flow.uses else done
         typed = [text for action in self._actions[:done] for text in action.arguments]
-        typed += [target.choice for target in self._approved[:done]]
+        typed += [*(target.choice for target in self._approved[:done]), *self._echoes]
         touched = {target.key for target in self._approved[:steps]}
         yield from target_changes.changes_that_matter(approved, found, touched=touched, typed=typed)

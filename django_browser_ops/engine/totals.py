@@ -1,11 +1,12 @@
 """Judges the sums of money on a page where they are allowed to differ from the preview's."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import chain
 
-from django_browser_ops.reading.actions.surroundings import FIGURE, TOTAL
+from django_browser_ops.reading.actions.surroundings import FIGURE, TOTAL, words_in
 from django_browser_ops.reading.actions.targets import MONEY_NAME, QUANTITY_NAME
 from django_browser_ops.reading.extraction.parsing.numbers import read_decimal
 from django_browser_ops.reading.notation.currencies import currency_in, may_be_in
@@ -14,6 +15,8 @@ from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.target import Target
 
 _NUMBER = re.compile(NUMBER)
+_NOT_SUMS = {"center", "centre", "code", "count", "forms", "id", "items", "list"}
+"""Words in the names of fields such as ``price_id`` and ``TOTAL_FORMS``."""
 
 
 class AllowedTotals:
@@ -23,43 +26,80 @@ class AllowedTotals:
         approved: The preview's targets.
         max_total: The proposal's amount and currency, if it has them.
         language: That of the page, by which "1.234" is read.
+        echoes: Texts that parameters have put on the page, such as the title "Release 4.20".
     """
 
     def __init__(
-        self, approved: Sequence[Target], max_total: tuple[str, str] | None, language: str
+        self,
+        approved: Sequence[Target],
+        max_total: tuple[str, str] | None,
+        language: str,
+        echoes: Collection[str],
     ) -> None:
         self._max_total = max_total
         self._language = language
-        self._seen_totals = [total for target in approved for total in _grand_totals(target)]
-        self._seen = [figure for target in approved for figure in _all_figures(target)]
+        self._echoed = {each for echo in echoes for each in _NUMBER.findall(echo) if each != echo}
+        self._seen = [self._figures(target) for target in approved]
+        # Of several prices, a higher one may be a former price or a threshold for free delivery.
+        lowest = [min(figures, key=self._size) for figures in self._seen if figures]
+        self._seen_totals = [each for target in approved for each in _totals(target)] or lowest
 
-    def objections(self, found: Target) -> Iterator[str]:
+    def objections(self, approved: Target, found: Target) -> Iterator[str]:
         """Yield a reason for each sum near a target that nobody has allowed."""
-        totals = _grand_totals(found)
-        # Beside a total, other prices are those of items, offers and thresholds.
-        others = [] if totals else _all_figures(found)
-        for figure in dict.fromkeys([*totals, *FIGURE.findall(found.name), *others]):
-            is_a_total = figure in totals or figure in found.name
-            seen = self._seen_totals if figure in totals and self._seen_totals else self._seen
-            was_seen = any(self._is_same(figure, each) for each in seen)
-            if self._max_total is None:
-                if not was_seen:
-                    yield f"it shows {figure}, which the reviewer never saw, and has no max_total"
-            elif (is_a_total or not was_seen) and not self._is_within(figure):
-                yield f"it shows {figure}, and max_total is {' '.join(self._max_total)}"
+        figures, totals = self._figures(found), _totals(found)
+        if not totals and figures not in self._seen:
+            totals = figures  # Any of them may be the one to pay.
+        for figure in figures:
+            known = self._seen_totals if figure in totals else chain(*self._seen)
+            was_seen = any(self._is_same(figure, each) for each in known)
+            if self._max_total:
+                if (figure in totals or not was_seen) and not self._is_within(figure):
+                    yield f"it shows {figure}, and max_total is {' '.join(self._max_total)}"
+            elif not was_seen and not (approved.seen == "later" and self._is_part(figure, totals)):
+                yield (
+                    f"it shows {figure}, which the reviewer never saw as the sum to pay, "
+                    "and has no max_total"
+                )
+
+    def field_objections(self, values: Mapping[str, str], found: Target) -> Iterator[str]:
+        """Yield a reason for each field that is named like a sum and exceeds the ceiling."""
+        if not self._max_total:
+            return
+        for name, value in values.items():
+            is_a_sum = MONEY_NAME.search(name) and not words_in(name) & _NOT_SUMS
+            if is_a_sum and read_decimal(value, self._language) and not self._covers(value, found):
+                ceiling = " ".join(self._max_total)
+                yield f"the field {name} would send {value}, and max_total is {ceiling}"
 
     def without_money(self, approved: Target, found: Target) -> tuple[Target, Target]:
         """Return both targets without the sums, and the fields, that ``max_total`` covers."""
-        shown = {re.sub(r"\D", "", total) for total in _grand_totals(found)}
         covered = {
             key: value
             for key, value in found.values.items()
-            # A form may hold its total in cents.
-            if (MONEY_NAME.search(key) and (self._is_within(value) or value in shown))
-            or (QUANTITY_NAME.search(key) and shown)
+            if (MONEY_NAME.search(key) and self._covers(value, found))
+            or (QUANTITY_NAME.search(key) and _totals(found))
         }
         approved = replace(approved, values=approved.values | covered)
         return _masked(approved), _masked(found)
+
+    def _figures(self, target: Target) -> list[str]:
+        texts = (target.totals, target.name, target.text, *(target.amounts or "").splitlines())
+        prices = (each for each in FIGURE.findall("; ".join(texts)) if each not in self._echoed)
+        return list(dict.fromkeys([*_totals(target), *prices]))
+
+    def _size(self, figure: str) -> Decimal:
+        return abs(read_decimal(figure, self._language) or Decimal(0))
+
+    def _is_part(self, figure: str, totals: Sequence[str]) -> bool:
+        """Return whether a figure may be an item or a tax that one of the totals includes."""
+        return figure not in totals and any(self._size(figure) <= self._size(t) for t in totals)
+
+    def _covers(self, value: str, found: Target) -> bool:
+        """Return whether a field's sum is within the ceiling. A form may hold it in cents."""
+        shown = filter(self._is_within, self._figures(found))
+        return self._is_within(value) or any(
+            self._size(value) == 100 * self._size(f) for f in shown
+        )
 
     def _is_within(self, figure: str) -> bool:
         assert self._max_total
@@ -74,16 +114,12 @@ class AllowedTotals:
         return figure == other or (is_equal and fits)
 
 
-def _grand_totals(target: Target) -> list[str]:
-    """Return the sums that the page calls a total. A subtotal is only a part of one."""
+def _totals(target: Target) -> list[str]:
+    """Return the sums that the page calls a total, and those in the target's name."""
     named = [each for each in target.totals.split("; ") if TOTAL.fullmatch(each)]
-    totals = [each for each in named if not each.lower().startswith("sub")]
-    return [(FIGURE.findall(each) or _NUMBER.findall(each))[-1] for each in totals]
-
-
-def _all_figures(target: Target) -> list[str]:
-    texts = (target.totals, target.name, target.text, *(target.amounts or "").splitlines())
-    return [*_grand_totals(target), *FIGURE.findall("; ".join(texts))]
+    whole = [each for each in named if not each.lower().startswith("sub")]
+    sums = [(FIGURE.findall(each) or _NUMBER.findall(each))[-1] for each in whole]
+    return [*sums, *FIGURE.findall(target.name)]
 
 
 def _masked(target: Target) -> Target:

@@ -28,6 +28,7 @@ def take_steps(
     steps: Sequence[Action],
     *,
     before_dispatch: Callable[[Action], None] = lambda step: None,
+    after_dispatch: Callable[[], None] = lambda: None,
 ) -> None:
     """Carry out each step in turn. One whose target does not appear raises ``ElementNotFound``."""
     for number, step in enumerate(steps, 1):
@@ -47,6 +48,7 @@ def take_steps(
             _dispatch(session, number, replace(step, selector=selector))
         else:
             _repeat(session, number, step, selector)
+        after_dispatch()
 
 
 def patience_for(step: Action) -> float:

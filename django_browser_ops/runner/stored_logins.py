@@ -60,14 +60,14 @@ class ActorLogin:
                 self._check_pause(row)
                 self._row.update(signer_id=self._operation.id, attempts=F("attempts") + 1)
                 return True
-            self._pause(self._row, row, "Its workers were lost while they signed in.")
+            self._pause(self._row, row, "Its sign-ins were cut short, by lost workers or budgets.")
         return False
 
     @borrowed_connections()
     def signed_in(self, state: Mapping[str, Any]) -> KeptSession:
         session = KeptSession(state=state, version=uuid4(), since=timezone.now())
         self._own_row.update(
-            sealed=self._seal(state),
+            sealed=self._seal(session),
             version=session.version,
             signed_in_at=session.since,
             signer_id=None,
@@ -87,8 +87,8 @@ class ActorLogin:
         self._own_row.update(signer_id=None, attempts=F("attempts") - 1)
 
     @borrowed_connections()
-    def renew(self, session: KeptSession, state: Mapping[str, Any]) -> None:
-        self._row.filter(version=session.version).update(sealed=self._seal(state))
+    def renew(self, session: KeptSession) -> None:
+        self._row.filter(version=session.version).update(sealed=self._seal(session))
 
     @property
     def _row(self) -> QuerySet[StoredLogin]:
@@ -123,17 +123,18 @@ class ActorLogin:
 
     def _session_in(self, row: StoredLogin) -> KeptSession | None:
         contents = self._contents(row)
-        if not (contents and contents["state"] and row.signed_in_at):
+        if not (contents and contents["session"] and row.signed_in_at):
             return None
-        return KeptSession(state=contents["state"], version=row.version, since=row.signed_in_at)
+        return KeptSession(**contents["session"], version=row.version, since=row.signed_in_at)
 
     def _contents(self, row: StoredLogin) -> dict[str, Any] | None:
         """Return what the row holds, unless it is unreadable or was for other credentials."""
         contents = unseal(row.sealed, purpose=self._purpose)
         return contents if contents and contents["credentials"] == self._credentials() else None
 
-    def _seal(self, state: Mapping[str, Any] | None) -> str:
-        return seal({"state": state, "credentials": self._credentials()}, purpose=self._purpose)
+    def _seal(self, session: KeptSession | None) -> str:
+        own = session and {"state": session.state, "was_needless": session.was_needless}
+        return seal({"session": own, "credentials": self._credentials()}, purpose=self._purpose)
 
     def _credentials(self) -> str:
         login, secrets = self._operation.login, self._operation.context.secrets

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.action import Action, parse_actions
@@ -38,6 +39,14 @@ class Login:
     def secret_names(self) -> list[str]:
         """The names of the secrets that its steps type."""
         return [name for step in self.steps for name in step.secret_names]
+
+    def is_at(self, url: str) -> bool:
+        """Return whether a URL is that of the form, whatever its query.
+
+        Args:
+            url: Where a page is, or where it redirects to.
+        """
+        return urlsplit(url)[:3] == urlsplit(self.url)[:3]
 
 
 def parse_logins(values: Any) -> dict[str, Login]:

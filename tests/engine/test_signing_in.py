@@ -1,4 +1,5 @@
 import logging
+import time
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from django_browser_ops import (
     Action,
+    Budget,
     Context,
     Login,
     Secret,
@@ -210,6 +212,71 @@ def test_a_session_that_ends_during_an_action_is_not_ok(portal, site, admin_user
     deliver(approval.preview)
     deliver(operation := approve(approval.pk, by=admin_user))
     assert (operation.wait(1).error.code, site.hits("/save")) == ("LOGIN_REQUIRED", 1)
+
+
+@pytest.mark.parametrize(
+    ("robots", "form"), [("Disallow: /login", "/login"), ("", "/login?logout=timeout")]
+)
+def test_a_crawl_signs_in_again_though_it_may_not_follow_the_redirect(
+    crawled, read, portal, site, robots, form
+):
+    site.serve("/robots.txt", f"User-agent: *\n{robots}", content_type="text/plain")
+    read()
+    portal.sessions.clear()
+    portal.when_lapsed = form
+    assert (crawled(portal.home, login="portal").counts["ok"], portal.attempts) == (1, 2)
+
+
+OUTBOX = """<a href=/second>Next</a>
+    <button onclick="localStorage.queued = 7; flush()">Delete</button>
+    <script>const flush = () => localStorage.queued && fetch("/delete", {method: "POST"}); flush()
+    </script>"""
+
+
+def test_a_blocked_write_that_the_page_queues_is_not_sent_by_a_later_read(
+    read, crawled, portal, site
+):
+    portal.page("/", OUTBOX)
+    portal.page("/second", OUTBOX)
+    steps = [Action("click", "button")]
+    assert [each.code for each in read(steps=steps).warnings] == ["WRITE_BLOCKED"]
+    assert crawled(portal.home, login="portal", steps=steps).counts["ok"] == 2
+    assert (read().status, site.hits("/delete")) == ("ok", 0)
+
+
+def test_tokens_are_scrubbed_also_from_json_and_preferences_are_not(read, portal):
+    stores = """<script>localStorage.user = JSON.stringify({access_token: "eyJhbGci.abc123"});
+        localStorage.day = "2026-12-30"; document.cookie = "zone=Europe/London"</script>"""
+    portal.page("/", stores)
+    result = read(portal.page("/a", "<p>2026-12-30, Europe/London, eyJhbGci.abc123</p>"))
+    assert "2026-12-30, Europe/London, [redacted]" in result.data["markdown"].replace("\\", "")
+
+
+def test_wait_for_also_waits_for_a_marker_that_is_drawn_late(read, site):
+    draw = "document.body.innerHTML = '<p id=me>Ada</p><h1>Rows</h1>'"
+    url = site.serve(
+        "/app", f"<p>Welcome to the app</p><script>setTimeout(() => {draw}, 3500)</script>"
+    )
+    assert read(url, wait_for="h1").status == "ok"
+
+
+def test_forbidden_pages_do_not_each_sign_in_but_a_lapse_still_does(read, portal, site):
+    url = site.serve("/staff", "Forbidden", status=403)
+    assert ({read(url).error.code for _ in range(3)}, portal.attempts) == ({"HTTP_ERROR"}, 1)
+    portal.sessions.clear()
+    assert (read().status, portal.attempts) == ("ok", 2)
+
+
+def test_a_budget_that_runs_out_while_signing_in_does_not_pause_the_login(read, portal):
+    portal.on_attempt = lambda: portal.attempts == 1 and time.sleep(9)
+    assert read(budget=Budget(max_seconds=8)).error.code == "BUDGET_EXHAUSTED"
+    assert read().status == "ok"
+
+
+def test_a_step_that_leads_to_the_form_is_the_last(read, portal):
+    url = portal.page("/old", "<a href=/login>Report</a>")
+    steps = [Action("click", "a"), Action("click", "#rows")]
+    assert read(url, steps=steps).error.code == "LOGIN_REQUIRED"
 
 
 def test_an_unknown_login_and_a_bad_key_are_named(browse, portal):

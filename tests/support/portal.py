@@ -37,6 +37,7 @@ class Portal:
         self.sessions = set()
         self.attempts = 0
         self.asks_for_code = False
+        self.when_lapsed = "/login"
         self.on_attempt = lambda: None
         site.serve("/login", self._login)
         site.serve("/code", self._code)
@@ -46,9 +47,9 @@ class Portal:
         """Serve a page to those who are signed in. ``{session}`` in it stands for their cookie."""
 
         def answer(request):
-            session = request.headers.get("Cookie", "").removeprefix("session=")
+            session = request.headers.get("Cookie", "").partition("session=")[2].partition(";")[0]
             if session not in self.sessions:
-                return Reply(status=302, headers={"Location": "/login"})
+                return Reply(status=302, headers={"Location": self.when_lapsed})
             return Reply("<p id=me>Ada</p>" + html.replace("{session}", session), **reply)
 
         return self.site.serve(path, answer)

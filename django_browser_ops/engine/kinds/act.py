@@ -48,7 +48,8 @@ class Act(Handler):
         targets = Targets(snapshot := session.read())
         self._old_complaints = Counter(complaints(snapshot))
         self._first_document = session.current.document
-        old_confirmation = self._confirmation(snapshot)
+        self._confirmed_at_first = self._confirmation(snapshot)
+        self._confirmed_before_sending = (self._first_document, self._confirmed_at_first)
         for index, action in enumerate(request.actions):
             if self._approved[index].seen != "later":
                 self._staleness.target(targets, index, done=0)
@@ -56,7 +57,7 @@ class Act(Handler):
         for index, action in enumerate(request.actions):
             self._take(session, index, action)
         if request.flow.confirmed_by:
-            self._await_confirmation(session, old_confirmation)
+            self._await_confirmation(session)
         self._keep_downloads(session)
         return self._receipt(session)
 
@@ -82,6 +83,7 @@ class Act(Handler):
         with self._staleness.stale_if_unusable(index):
             session.wait_until(partial(selector_of, action), patience_for(action) if index else 0)
         aimed = None if action.method == "wait" else self._aim(session, index, action)
+        self._note_confirmation(session, action)
         self.operation.switch.check()
         log.record_dispatch(index + 1)
         self._dispatched += 1
@@ -111,15 +113,26 @@ class Act(Handler):
                 return filled
         raise staleness.error(index, "the target moved")
 
-    def _confirmation(self, page: Snapshot) -> list[str]:
+    def _confirmation(self, page: Snapshot) -> Counter[str]:
         """Return the text of each element that shows and that ``confirmed_by`` matches."""
         selector = self.operation.request.flow.confirmed_by
         found = page.select(selector) if selector else []
-        return [page.text(each) for each in found if page.is_visible(each)]
+        return Counter(page.text(each) for each in found if page.is_visible(each))
 
-    def _await_confirmation(self, session: BudgetedSession, old: list[str]) -> None:
+    def _note_confirmation(self, session: BudgetedSession, action: Action) -> None:
+        """What shows before a click does not confirm it, unless it only fetches a receipt."""
+        request = self.operation.request
+        if request.flow.confirmed_by and action.may_submit and "download" not in request.capture:
+            shown = self._confirmation(session.read())
+            self._confirmed_before_sending = (session.current.document, shown)
+
+    def _await_confirmation(self, session: BudgetedSession) -> None:
         def look(page: Snapshot) -> None:
-            if self._confirmation(page) in ([], old):
+            new = self._confirmation(page) - self._confirmed_at_first
+            document, shown = self._confirmed_before_sending
+            if not new or (
+                document == session.current.document and self._confirmation(page) <= shown
+            ):
                 raise Absent
 
         try:

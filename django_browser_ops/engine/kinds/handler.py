@@ -81,8 +81,7 @@ class ReadingHandler(Handler):
         if steps := self.operation.request.steps:
             session.check_challenge()
             session.block_writes()
-            take_steps(session, steps)
-            session.check_still_signed_in()
+            take_steps(session, steps, after_dispatch=session.check_still_signed_in)
         session.finish_loading()
         session.check_content()
         session.spend_step(self.purpose)

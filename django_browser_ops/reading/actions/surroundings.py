@@ -47,9 +47,13 @@ _TOTAL_WORD = (
     r"(?i:(?:sub)?totale?|totaal|totalt|gesamt[a-z]{0,10}|summe|amount|balance due|to pay|you pay"
     r"|à payer|razem|итого|合計|合计|总计)(?![a-z])"
 )
+_COUNTED = r" (?:entries|pages|records|results|rows|users)\b"
+_REMARK = r" ?\([^()]{1,60}\)"
+"""It may have a figure of its own, as in "Total (with $4 tax): $24"."""
 TOTAL = re.compile(
-    rf"{_TOTAL_WORD}(?:[: ]*{NUMBER}(?! ?{LOOSE_SIGN}|[.,]?\d)"
-    rf"(?:.{{0,30}}?{LOOSE_MONEY})?|.{{0,60}}?(?:{FIGURE.pattern}))|{LOOSE_MONEY} (?:in )?total"
+    rf"{_TOTAL_WORD}(?:[: ]*{NUMBER}(?! ?{LOOSE_SIGN}|[.,]?\d|{_COUNTED})"
+    rf"(?:.{{0,30}}?{LOOSE_MONEY})?|{_REMARK}[: ]*(?:{FIGURE.pattern})"
+    rf"|.{{0,60}}?(?:{FIGURE.pattern}))|{LOOSE_MONEY} (?:in )?total"
 )
 
 

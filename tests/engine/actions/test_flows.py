@@ -3,11 +3,12 @@
 import pytest
 from django.core.files.base import ContentFile
 
-from django_browser_ops import Action, approve
+from django_browser_ops import Action, approve, invoke
 from django_browser_ops.engine import unapproved_steps
 from django_browser_ops.engine.kinds import act
 from django_browser_ops.models import Artifact
 from tests.engine.test_downloads import attachment, files_of
+from tests.support.operations import ACTOR
 from tests.support.proposals import outcomes, performed
 from tests.support.site import Reply
 
@@ -67,7 +68,7 @@ def test_an_expected_target_on_another_origin_is_not_touched(site, other, carry_
 
 
 def test_an_expected_name_may_be_one_that_only_a_screen_reader_gives(site, carry_out):
-    unseen = '<b style="position: absolute; clip: rect(0 0 0 0)">Place order</b>→'
+    unseen = '<b style="position: absolute; clip: rect(0 0 0 0)">Place order</b><svg></svg>'
     site.serve("/review", form(button=unseen))
     assert carry_out(site.serve("/", form(action="/review")), *CHECKOUT).error is None
 
@@ -81,6 +82,45 @@ def test_a_missing_target_fails_the_preview_with_a_hint(site, previewed):
 def test_without_a_new_confirmation_the_outcome_is_unknown(site, carry_out, impatient, marker):
     result = carry_out(site.serve("/", "<p>Thank you</p>" + form()), SAVE, confirmed_by=marker)
     assert (result.status, outcomes(result)) == ("unknown", ["done"])
+
+
+def test_an_old_message_that_stays_is_no_confirmation(site, carry_out, impatient):
+    page = "<p id=a>Welcome</p><p>Closed on Sunday</p><button id=save onclick=a.remove()>Save"
+    assert carry_out(site.serve("/", page), SAVE, confirmed_by="p").status == "unknown"
+
+
+def test_the_message_of_an_earlier_step_does_not_confirm_the_last(site, carry_out, impatient):
+    site.serve("/review", "<p class=done>Added to the basket</p><button>Place order</button>")
+    result = carry_out(site.serve("/", form(action="/review")), *CHECKOUT, confirmed_by=".done")
+    assert result.status == "unknown"
+
+
+@pytest.fixture
+def standing(previewed, admin_user):
+    """Approve a fill of the page's field and a save. Returns a function that invokes them."""
+
+    def approved(url, **terms):
+        approval = previewed(url, Action("fill", "input", ["{{param:x}}"]), SAVE, uses=5, **terms)
+        approve(approval.pk, by=admin_user)
+        return lambda x: performed(invoke(approval.pk, actor_id=ACTOR, params={"x": x}))
+
+    return approved
+
+
+@pytest.mark.parametrize("field", ["<input name=amount>", "<label>Amount <input name=n></label>"])
+def test_a_parameter_cannot_exceed_the_ceiling(site, standing, field):
+    pay = standing(site.serve("/", form(field)), max_total=("25", "USD"))
+    assert (pay("9999").error.code, site.writes) == ("APPROVAL_STALE", [])
+    assert pay("24.50").error is None
+
+
+def test_a_page_may_show_the_parameter_of_the_last_use(site, standing):
+    titles = ["First"]
+    page = form("<h2>{0}</h2><input name=title value='{0}'>")
+    rename = standing(site.serve("/", lambda _: Reply(page.format(titles[-1]))))
+    for title in ("Release 4.20", "School fees", "Last"):
+        assert rename(title).error is None
+        titles.append(title)
 
 
 @pytest.mark.parametrize(

@@ -102,12 +102,11 @@ def test_the_preview_touches_nothing(site, previewed):
 
 
 @pytest.mark.browser
-def test_a_target_that_appears_after_an_earlier_step_is_refused_by_name(site, previewed):
+def test_a_target_that_an_earlier_step_shows_is_previewed_as_hidden(site, previewed):
     url = site.serve("/", "<button id=more onclick='buy.hidden=false'>+</button><a id=buy hidden>")
-    error = previewed(url, Action("click", "#more"), BUY).preview.wait(1).error
+    data = previewed(url, Action("click", "#more"), BUY).preview.wait(1).data
 
-    assert error.code == "INVALID_INPUT"
-    assert "Step 2: The target '#buy' is hidden. Every target must be visible" in error.message
+    assert [target["seen"] for target in data["targets"]] == ["shown", "hidden"]
 
 
 @pytest.mark.parametrize(

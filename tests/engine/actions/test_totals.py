@@ -1,5 +1,7 @@
 """What may change once steps have begun, and under ``max_total``. See ``test_stale_approval``."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from django_browser_ops import Action, Context
@@ -9,6 +11,7 @@ from django_browser_ops.errors import ApprovalStale
 from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import leased_operation
+from django_browser_ops.values.target import Target
 from tests.engine.actions.test_stale_approval import BUY, form, versions
 
 STEPS = [Action("fill", "#note", ["Ring twice"]), BUY]
@@ -77,6 +80,13 @@ def test_a_changed_amount_or_payee_still_is(inside):
         ("<p class=promo>Now $«20|99»</p>", True),
         ("<p>Subtotal: $20</p><p>You owe $«20|99»</p>", True),
         ("<p>Total: $20</p><input type=hidden name=amount value=«20|99»>", True),
+        ("<p>Total: $«20|24»</p><input type=hidden name=amount value=«2000|2400»>", False),
+        ("<p>Total: $«20|24»</p><p>Free delivery over $99</p>", False),
+        ("<p>Total (with $«3|4» tax): $«20|24»</p>", False),
+        ("<p>Total (with $«3|16» tax): $«20|99»</p>", True),
+        ("<p>Total savings: $5</p><p>Due today: $«20|99»</p>", True),
+        ("<p>Total: $20</p><p>«|Plus shipping $40»</p>", True),
+        ("<p>«<s>$99</s> $20|$99»</p>", True),
     ],
 )
 def test_a_total_may_change_up_to_the_ceiling_in_its_currency(inside, stale, done):
@@ -87,9 +97,37 @@ def test_a_total_may_change_up_to_the_ceiling_in_its_currency(inside, stale, don
     ("inside", "stale"),
     [
         ("<h2>«First|Second» title</h2><input name=title value=«a|b»>", False),
+        ("<p>Total: «41|42» entries</p>", False),
         ("<p>Tea $«5|6»</p>", True),
+        ("<p>«<s>$99</s> $20|$99»</p>", True),
+        ("<p>Total: $20</p><p>«|Plus shipping $4»</p>", True),
+        ("<p>«20|2000» credits</p>", True),
         ("<input type=hidden name=payee value=«ada|eve»>", True),
     ],
 )
 def test_a_standing_approval_outlasts_new_text_but_no_new_price(inside, stale):
     assert is_stale(inside, done=0, uses=3) == stale
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "ceiling", "stale"),
+    [
+        ("Tea $20", "Tea $15, tax $5. Total: $20", None, False),
+        ("Tea $20. Free delivery over $99", "Total: $20", None, False),
+        ("Tea $20. Free delivery over $99", "Total: $99", None, True),
+        ("Tea $20. Free delivery over $99", "You owe $99", CEILING, True),
+        ("Tea $20", "Total: $20. Plus shipping $40", None, True),
+        ("Tea $20", "<table><tr><th>Price<th>Total<tr><td>$20<td>$100</table>", CEILING, True),
+        ("Tea $20", "<input name=amount value=999>", CEILING, True),
+        ("Tea $20", "Total: $24<input type=hidden name=price_id value=999>", CEILING, False),
+    ],
+)
+def test_a_later_page_asks_for_no_more_than_was_seen_or_allowed(first, later, ceiling, stale):
+    before, after = (
+        Targets(Snapshot.from_html(form(html), url="https://shop.test/")) for html in (first, later)
+    )
+    request = preview_request("https://shop.test/", [BUY, BUY], budget=None, max_total=ceiling)
+    operation = leased_operation(request, Context(actor_id="a", run_id="r"))
+    expected = Target(selector="", role="", name="", page_origin="https://shop.test", seen="later")
+    with pytest.raises(ApprovalStale) if stale else nullcontext():
+        StaleApprovalCheck(operation, [before.of(BUY), expected]).target(after, 1, done=1)
