@@ -14,8 +14,9 @@ from django_browser_ops.values.result import ErrorDetail, Result
 Reply = dict[str, Any]
 Section = Literal["text", "links", "actions"]
 
-FOUND_CHARS = 7_500
-"""With a long page's first reply, a search's reply then stays within 16,000 characters."""
+FOUND_CHARS = 10_000
+ANSWER_CHARS = 15_500
+"""For a page's first reply and one search's passages, so that the replies stay within 16,000."""
 CONTROLS_SHOWN = 4
 MAX_CONTROL_CHARS = 250
 _SEARCH = "To answer a question, call find_in_page."
@@ -102,10 +103,16 @@ def reading(operation: Operation, *, section: Section = "text", part: int | None
     return reply | ({"next": " ".join(advice)} if advice else {})
 
 
-def passages(found: Iterable[Chunk]) -> Reply:
+def searched(operation: Operation, found: Iterable[Chunk]) -> Reply:
+    """Return the reply for a search in one page."""
+    room = ANSWER_CHARS - len(compact(reading(operation)))
+    fitting = passages(found, room=min(max(room, FOUND_CHARS // 2), FOUND_CHARS))
+    return {"operation_id": str(operation.pk)} | fitting | {"status": operation.outcome}
+
+
+def passages(found: Iterable[Chunk], *, room: int = FOUND_CHARS) -> Reply:
     """Return the reply for a search: as many of the best passages as fit."""
     sections: dict[tuple[str, ...], Reply] = {}
-    room = FOUND_CHARS
     for chunk in found:
         key = (chunk.url, *chunk.headings)
         entry = {

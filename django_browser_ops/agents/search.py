@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import snowballstemmer
 from babel import Locale, UnknownLocaleError
@@ -19,6 +20,7 @@ PASSAGE_CHARS = 700
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.5
 _HEADING_WEIGHT = 2
 _NEIGHBOUR_WEIGHT = 0.15
+_SYNONYM_WEIGHT = 0.6
 
 _LINK = re.compile(r"!?\[((?:\\.|[^\[\]\\]|\[[^\[\]]*\])*+)\]\((?:[^()\s]|\([^()\s]*\))*+\)")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -34,6 +36,8 @@ _ASKING = frozenset(
 )
 
 Stem = Callable[[str], str]
+Term = dict[str, float]
+"""The stems that count for one word of a question, each with its weight."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,27 +46,46 @@ class _Passage:
 
     chunk: Chunk
     words: Counter[str]
-    length: int
 
 
 def best_passages(results: Iterable[Result], query: str) -> list[Chunk]:
-    """Return the passages that have a word of the query, the best first, without link targets."""
+    """Return the passages with a word of the query or a synonym, best first, without links."""
     passages: list[_Passage] = []
     stems: dict[str, Stem] = {}
     for result in results:
         language = _language_of(result)
-        stem = stems.setdefault(language, cache(snowballstemmer.stemmer(language).stemWord))
+        stem = stems.setdefault(language, _stemmer(language))
         passages += _passages(result, stem)
     asked = [word for word in _words(query) if word not in _ASKING] or list(_words(query))
-    scores = _scores(passages, {stem(word) for word in asked for stem in stems.values()})
+    terms = [_term(word, stems.values()) for word in dict.fromkeys(asked)]
+    scores = _scores([each.words for each in passages], terms)
     # A definition and the sentence that answers are often in neighbouring passages.
-    beside = zip([0.0, *scores], [*scores[1:], 0.0], strict=False)
+    beside = map(max, [0.0, *scores], [*scores[1:], 0.0])
     totals = [
-        own and own + _NEIGHBOUR_WEIGHT * max(both)
-        for own, both in zip(scores, beside, strict=False)
+        own and own + _NEIGHBOUR_WEIGHT * near for own, near in zip(scores, beside, strict=False)
     ]
     ranked = sorted(range(len(passages)), key=lambda index: -totals[index])
     return [passages[index].chunk for index in ranked if totals[index]]
+
+
+def _term(word: str, stems: Collection[Stem]) -> Term:
+    others = _synonyms().get(_stemmer("english")(word), ())
+    return dict.fromkeys(others, _SYNONYM_WEIGHT) | {stem(word): 1.0 for stem in stems}
+
+
+@cache
+def _synonyms() -> dict[str, set[str]]:
+    """Return the stems that may stand for each stem."""
+    stem = _stemmer("english")
+    found: dict[str, set[str]] = defaultdict(set)
+    for line in Path(__file__).with_name("synonyms.txt").read_text("utf-8").splitlines()[1:]:
+        for each in (group := set(map(stem, line.split()))):
+            found[each] |= group
+    return dict(found)
+
+
+def _stemmer(language: str) -> Stem:
+    return cache(snowballstemmer.stemmer(language).stemWord)
 
 
 def _passages(result: Result, stem: Stem) -> Iterator[_Passage]:
@@ -73,22 +96,28 @@ def _passages(result: Result, stem: Stem) -> Iterator[_Passage]:
         plain, url=result.final_url or "", anchors=result.anchors, limit=PASSAGE_CHARS
     ):
         words = Counter(map(stem, _words(chunk.text)))
-        length = words.total()
         for word in _words(" ".join(chunk.headings[-1:])):
             words[stem(word)] += _HEADING_WEIGHT
-        yield _Passage(chunk, words, length)
+        yield _Passage(chunk, words)
 
 
-def _scores(passages: Sequence[_Passage], asked: set[str]) -> list[float]:
-    mean_length = sum(each.length for each in passages) / max(len(passages), 1) or 1
-    scores = [0.0] * len(passages)
-    for word in sorted(asked):
-        having = [index for index, each in enumerate(passages) if word in each.words]
-        rarity = math.log(1 + (len(passages) - len(having) + 0.5) / (len(having) + 0.5))
-        for index in having:
-            count, length = passages[index].words[word], passages[index].length / mean_length
-            damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length)
-            scores[index] += rarity * count * (_SATURATION + 1) / (count + damping)
+def _scores(texts: Sequence[Counter[str]], terms: Iterable[Term]) -> list[float]:
+    """Return each text's score by BM25. For each term, the stem that scores best counts."""
+    lengths = [each.total() for each in texts]
+    mean_length = sum(lengths) / max(len(texts), 1) or 1
+    scores = [0.0] * len(texts)
+    for term in terms:
+        best: dict[int, float] = {}
+        for word, weight in term.items():
+            having = [index for index, each in enumerate(texts) if word in each]
+            rarity = math.log(1 + (len(texts) - len(having) + 0.5) / (len(having) + 0.5))
+            for index in having:
+                count, length = texts[index][word], lengths[index] / mean_length
+                damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length)
+                score = weight * rarity * count / (count + damping)
+                best[index] = max(score, best.get(index, 0))
+        for index, score in best.items():
+            scores[index] += score
     return scores
 
 

@@ -183,8 +183,7 @@ class BrowserTools:
             return replies.reading(operation)
         if operation.kind != "inspect":
             raise InvalidInput("operation_id must come from inspect_page. This one holds data.")
-        found = replies.passages(best_passages([result], query))
-        return {"operation_id": str(operation.pk)} | found | {"status": result.status}
+        return replies.searched(operation, best_passages([result], query))
 
     @_replying
     def read_more(self, operation_id: str, part: int = 1, section: Section = "text") -> Reply:

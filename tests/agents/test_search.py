@@ -49,6 +49,7 @@ def browser():
     [
         ("How do I get rid of the deposit that my kettle has?", "descaling"),
         ("when is the water filter replaced", "filters"),
+        ("how do I substitute it", "filters"),
         ("温度", "%E7%B7%91%E8%8C%B6"),
     ],
 )

@@ -73,6 +73,7 @@ async def over_mcp(command, questions, ask):
 
 
 def compare(site, questions):
+    from django_browser_ops.agents import search
     from django_browser_ops.backends.playwright.executable import require_executable
 
     async def ours(call, question):
@@ -87,14 +88,23 @@ def compare(site, questions):
         first = await call("browser_navigate", url=site.url(f"/{question['page']}"))
         return [first] if holds(first, question) else [first, await call("browser_snapshot")]
 
+    async def their_search(call, question):
+        words = set(re.findall(r"\w+", question["question"].lower())) - search._ASKING
+        regex = rf"/\b({'|'.join(sorted(words))})/i"
+        first = await call("browser_navigate", url=site.url(f"/{question['page']}"))
+        return [first, await call("browser_find", regex=regex)]
+
     subprocess.run(["npm", "install", "--silent", "--prefix", RIVAL_FOLDER, RIVAL], check=True)
     rival = [str(RIVAL_FOLDER / "node_modules/.bin/playwright-mcp"), "--headless", "--isolated"]
     rival += ["--executable-path", require_executable(None), "--output-dir", str(RIVAL_FOLDER)]
     rival += ["--allowed-origins", site.url("")] + ["--no-sandbox"] * (os.geteuid() == 0)
     server = [sys.executable, "-m", "django", "runbrowsermcp", "--actor=a"]
     mine = report("Ours", asyncio.run(over_mcp(server, questions, ours)))
-    other = report("Playwright MCP", asyncio.run(over_mcp(rival, questions, theirs)))
-    print(f"\nWe use {sum(mine) / sum(other):.3f} of its characters (target: a third).")
+    ratios = [
+        sum(mine) / sum(report(name, asyncio.run(over_mcp(rival, questions, ask))))
+        for name, ask in (("Playwright MCP", theirs), ("With its browser_find", their_search))
+    ]
+    print("\nWe use {:.3f} and {:.3f} of their characters (target: a third).".format(*ratios))
 
 
 def main():
