@@ -18,7 +18,7 @@ from django_browser_ops.runner.dispatch import get_queue
 
 OUTCOMES = ("ok", "truncated", "error", "unknown")
 ENDINGS = (*OUTCOMES, "cancelled")
-CANCELLED = Q(outcome="error", error_code=Cancelled.code)
+CANCELLED = Q(error_code=Cancelled.code)
 """Their result is an error, but nothing went wrong."""
 LONG_WAIT = timedelta(minutes=5)
 _HOUR = timedelta(hours=1)

@@ -8,7 +8,9 @@ from uuid import UUID
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, Q, QuerySet, Value
+from django.db.models.functions import Lower
+from django.db.models.lookups import Exact
 from django.http import HttpRequest
 
 from django_browser_ops.admin.explanations import ADVICE
@@ -39,6 +41,22 @@ class CappedPaginator(Paginator):  # type: ignore[type-arg]
         return self.count == MAX_COUNTED
 
 
+class ActorFilter(admin.SimpleListFilter):
+    """A filter that shows only while a link from an actor's name has set it."""
+
+    title = "actor"
+    parameter_name = "actor_id"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(actor_id, actor_id)] if (actor_id := self.value()) else []
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
+        actor_id = storable(self.value() or "")
+        # The index is on the lower-case name. Beside an equality, SQLite would not use it.
+        indexed = Exact(Lower("actor_id"), Lower(Value(actor_id)))
+        return queryset.filter(indexed, actor_id__range=(actor_id, actor_id))
+
+
 class AttentionFilter(admin.SimpleListFilter):
     """A filter for the operations that an operator should look at."""
 
@@ -50,7 +68,7 @@ class AttentionFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
         if self.value() == "warnings":
-            return _newest(queryset).filter(has_warnings=True)
+            return queryset.filter(has_warnings=True)
         return needing_attention(queryset) if self.value() else queryset
 
 
@@ -93,7 +111,14 @@ class FinishedFilter(admin.SimpleListFilter):
         return [("day", "In the last day")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
-        return queryset.filter(finished_at__gte=start_of_overview()) if self.value() else queryset
+        if not self.value():
+            return queryset
+        recent = Q(finished_at__gte=start_of_overview())
+        # The list is read in the order of creation, and this says where the reading can stop.
+        times = Operation.objects.filter(recent).values_list("created_at", flat=True)[:MAX_COUNTED]
+        if len(times) < MAX_COUNTED:
+            recent &= Q(created_at__gte=min(times, default=start_of_overview()))
+        return queryset.filter(recent)
 
 
 class DecisionFilter(admin.SimpleListFilter):

@@ -18,6 +18,7 @@ from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import IDLE_REFRESH_SECONDS
 from django_browser_ops.admin.changelist import (
     MAX_SEARCHED,
+    ActorFilter,
     AttentionFilter,
     FinishedFilter,
     KindFilter,
@@ -30,7 +31,7 @@ from django_browser_ops.admin.remedies import REMEDIES, delete_settled
 from django_browser_ops.admin.starting import Start, StartingAdmin
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.models import Approval, Invocation, Operation
-from django_browser_ops.models.states import SETTLED, State
+from django_browser_ops.models.states import SETTLED
 from django_browser_ops.monitoring import ENDINGS, is_stalled, overview
 
 
@@ -47,6 +48,7 @@ class OperationAdmin(StartingAdmin):
     )
     list_display = ["address", "state_badge", "outcome_badge", "actor", "kind", "took", "created"]
     list_filter = [
+        ActorFilter,
         AttentionFilter,
         KindFilter,
         "state",
@@ -94,11 +96,7 @@ class OperationAdmin(StartingAdmin):
         return presentation.ago(operation.created_at)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Operation]:
-        operations = super().get_queryset(request).defer("request_json", "result_json")
-        if "actor_id" in request.GET:
-            # Every row matches, but this lets the planner use the index on state and actor.
-            return operations.filter(state__in=State.values)
-        return operations
+        return super().get_queryset(request).defer("request_json", "result_json")
 
     def has_delete_permission(self, request: HttpRequest, obj: Operation | None = None) -> bool:
         return super().has_delete_permission(request, obj) and (not obj or obj.state in SETTLED)

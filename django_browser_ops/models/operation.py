@@ -7,12 +7,14 @@ import uuid
 
 from asgiref.sync import sync_to_async
 from django.db import models
-from django.db.models.functions import Now
+from django.db.models import Q
+from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.db.transactions import refuse_open_transaction
+from django_browser_ops.errors import Cancelled
 from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.polled_queries import outcome_of
 from django_browser_ops.models.states import LEASED, State
@@ -160,6 +162,16 @@ class Operation(PrimaryModel):
             models.Index(fields=["state", "created_at"], name="browser_ops_by_state"),
             models.Index(fields=["outcome", "created_at"], name="browser_ops_by_outcome"),
             models.Index(fields=["kind", "created_at"], name="browser_ops_by_kind"),
+            models.Index(
+                fields=["created_at"], condition=Q(has_warnings=True), name="browser_ops_warned"
+            ),
+            models.Index(
+                fields=["created_at"],
+                condition=Q(error_code=Cancelled.code),
+                name="browser_ops_cancelled",
+            ),
+            # On an expression, so that no worker's query for an actor is drawn to it.
+            models.Index(Lower("actor_id"), "created_at", name="browser_ops_by_actor"),
         ]
 
     def __str__(self) -> str:

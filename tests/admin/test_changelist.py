@@ -26,6 +26,8 @@ def test_each_filter_narrows_the_list(admin_client):
     assert listed(admin_client, outcome="ok") == {done}
     assert listed(admin_client, outcome="\0") == set()
     assert listed(admin_client, actor_id="a&b c") == {waiting}
+    assert listed(admin_client, actor_id="A&B C") == set()
+    assert listed(admin_client, finished="day", outcome="ok") == {done}
     assert listed(admin_client, created_at__lt="2001-01-01 00:00:00+00:00") == set()
 
 

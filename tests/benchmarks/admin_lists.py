@@ -8,13 +8,18 @@ from datetime import timedelta
 from django.conf import settings
 
 from tests.benchmarks.deployment import deployment
-from tests.support.rows import copy_operation
 
 OPERATIONS, APPROVALS = (f"/admin/django_browser_ops/{name}/" for name in ("operation", "approval"))
 QUERIES = (
     *("", "outcome=error", "outcome=cancelled", "outcome=error&finished=day", "kind=extract"),
-    *("state__exact=closed", "actor_id=user:1", "attention=needed", "attention=warnings"),
-    *("q=shop.test", "q=nowhere", "q=http+error"),
+    *(
+        "state__exact=closed",
+        "actor_id=user:1",
+        "actor_id=nobody",
+        "attention=needed",
+        "attention=warnings",
+    ),
+    *("q=shop", "q=nowhere", "q=http+error"),
 )
 PAGES = [f"{OPERATIONS}?{query}" for query in QUERIES]
 PAGES += [f"{APPROVALS}?{query}" for query in ("", "state__exact=pending", "q=nowhere")]
@@ -29,12 +34,14 @@ def add_rows(count, *, days_ago):
     from django_browser_ops.backends import FakePage
     from django_browser_ops.models import Approval, Operation
     from django_browser_ops.testing import fake_browser, perform_waiting
+    from tests.support.rows import copy_operation
 
-    who, url = {"actor_id": "user:1", "run_id": f"run:{days_ago}"}, "https://shop.test/"
+    who, url = {"actor_id": "user:1", "run_id": f"run:{days_ago}"}, "http://127.0.0.1/shop/"
     with fake_browser({url: "<button>Buy</button>", f"{url}gone": FakePage(status=404)}):
         read, failed = (enqueue(**who, kind="inspect", url=each) for each in (url, f"{url}gone"))
         approval = propose(**who, url=url, actions=[Action("click", "button")])
         perform_waiting()
+        assert (read.wait(1).status, failed.wait(1).error.code) == ("ok", "HTTP_ERROR")
     then = timezone.now() - timedelta(days=days_ago)
     own = Operation.objects.filter(run_id=who["run_id"])
     own.update(created_at=then, finished_at=then)

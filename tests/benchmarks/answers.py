@@ -74,7 +74,7 @@ async def over_mcp(command, questions, ask):
 
 def compare(site, questions):
     from django_browser_ops.agents import search
-    from django_browser_ops.backends.playwright.executable import require_executable
+    from django_browser_ops.backends.playwright.executable import find_executable
 
     async def ours(call, question):
         first = await call("inspect_page", url=site.url(f"/{question['page']}"))
@@ -96,7 +96,8 @@ def compare(site, questions):
 
     subprocess.run(["npm", "install", "--silent", "--prefix", RIVAL_FOLDER, RIVAL], check=True)
     rival = [str(RIVAL_FOLDER / "node_modules/.bin/playwright-mcp"), "--headless", "--isolated"]
-    rival += ["--executable-path", require_executable(None), "--output-dir", str(RIVAL_FOLDER)]
+    rival += ["--executable-path", find_executable(None, playwrights_own="")]
+    rival += ["--output-dir", str(RIVAL_FOLDER)]
     rival += ["--allowed-origins", site.url("")] + ["--no-sandbox"] * (os.geteuid() == 0)
     server = [sys.executable, "-m", "django", "runbrowsermcp", "--actor=a"]
     mine = report("Ours", asyncio.run(over_mcp(server, questions, ours)))
