@@ -189,7 +189,8 @@ class Execution:
         if isinstance(error, BrowserOpsError):
             return error
         self._log(error)
-        return ProviderError(f"The operation failed with {type(error).__name__}: {error}")
+        message = f"The operation failed with {type(error).__name__}: {error}"
+        return ProviderError(message, retryable=isinstance(error, self._records.outages))
 
     def _log(self, error: Exception) -> None:
         # Not exc_info, which would go to the log unscrubbed.

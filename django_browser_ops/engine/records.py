@@ -105,3 +105,5 @@ class Records:
     memory: Memory | None = None
     visit: Visit | None = None
     login: LoginStore | None = None
+    outages: tuple[type[Exception], ...] = ()
+    """What these raise while their database is down. A new operation could then fare better."""

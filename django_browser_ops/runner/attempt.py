@@ -171,6 +171,7 @@ def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
         memory=memory,
         visit=visit,
         login=ActorLogin(leased) if request.login and not stand_ins else None,
+        outages=DATABASE_TROUBLE,
     )
     return Execution(leased, backend, records, browser=partial(backend_of, context))
 

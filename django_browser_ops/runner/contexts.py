@@ -13,6 +13,7 @@ from django_browser_ops.backends.http.backend import HttpBackend
 from django_browser_ops.backends.http.samples import Sampler
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.transactions import DATABASE_TROUBLE
 from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderError
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
@@ -68,7 +69,8 @@ def build_context(operation: Operation) -> Context:
         failure = f"{source} raised {type(error).__name__}"
         trace = "".join(traceback.format_tb(error.__traceback__))
         logger.error("%s:\n%s", failure, trace, extra=log_fields(operation))
-        raise ProviderError(f"{failure}. The worker's log shows where.") from None
+        message = f"{failure}. The worker's log shows where."
+        raise ProviderError(message, retryable=isinstance(error, DATABASE_TROUBLE)) from None
     if not isinstance(context, Context):
         kind = type(context).__name__
         raise ProviderError(f"{source} returned {kind}, not a Context.")

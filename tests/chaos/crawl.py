@@ -41,11 +41,14 @@ class ChaosCrawl:
         hits = Counter(self._site.url(visit.path) for visit in self._site.visits)
         tries = Counter(Operation.objects.filter(crawl_id=self._id).values_list("url", flat=True))
         urls = {self._site.url(path_of(number)): number for number in range(self._pages)}
+        errors = {url: each.error for url, each in results}
         finals = Counter(url for url, _ in results)
         return {
             "crawled pages without one result": [url for url in urls if finals[url] != 1],
             "crawled pages without their text": [
-                url for url, number in urls.items() if text_of(number) not in texts.get(url, "")
+                f"{url} after {tries[url]} tries: {errors.get(url)}"
+                for url, number in urls.items()
+                if text_of(number) not in texts.get(url, "")
             ],
             "crawled pages requested twice by one try": [
                 url for url in urls if hits[url] > tries[url]

@@ -3,14 +3,16 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 
 from django_browser_ops import cancel, cancel_crawl, crawl
 from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.api.maintenance import prune, recover
-from django_browser_ops.crawling import wrapping_up
+from django_browser_ops.crawling import pace, wrapping_up
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.lifecycle.lease import acquire
 from django_browser_ops.models import Crawl, CrawlPage, Operation
+from django_browser_ops.runner import contexts
 from django_browser_ops.signals import crawl_finished
 from tests.crawling.pages import OWNER, asked, heard, page, paths, serve, skipped
 from tests.support.operations import deliver, run_out
@@ -35,6 +37,23 @@ def test_a_page_whose_worker_died_is_read_by_a_new_operation(job, no_back_off):
     InlineCrawl(job).perform()
     assert [result.status for result in job.results()] == ["ok"] * 3
     assert lost.reruns.get().outcome == "ok"
+
+
+@pytest.mark.parametrize(
+    ("module", "name"), [(pace, "paused_until"), (contexts, "default_context")]
+)
+def test_a_page_that_met_a_database_outage_is_read_again(
+    job, no_back_off, monkeypatch, module, name
+):
+    def down(*args, **kwargs):
+        raise OperationalError("Connection refused")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(module, name, down)
+        deliver(first := Operation.objects.get())
+    assert first.wait(1).error.code == "PROVIDER_ERROR"
+    InlineCrawl(job).perform()
+    assert [result.status for result in job.results()] == ["ok"] * 3
 
 
 def test_a_page_whose_operation_was_cancelled_ends_as_an_error(job):
