@@ -46,6 +46,7 @@ def test_a_page_that_met_a_database_outage_is_read_again(
     job, no_back_off, monkeypatch, module, name
 ):
     def down(*args, **kwargs):
+        patch.undo()
         raise OperationalError("Connection refused")
 
     with monkeypatch.context() as patch:
