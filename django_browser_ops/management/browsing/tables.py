@@ -4,6 +4,9 @@ import csv
 import re
 from collections.abc import Iterator
 
+MAX_TITLE_ROWS = 10
+"""How many rows, such as a report's title and date, may stand above the header."""
+
 _DELIMITERS = ",;\t"
 _BEFORE_THE_HEADER = re.compile(r"[\s,;]*$|sep=.$|# ", re.IGNORECASE)
 _LIKE_A_URL = re.compile(r"\w[.:]\w|//|localhost")
@@ -19,9 +22,12 @@ def url_column(rows: list[str]) -> Iterator[tuple[int, str]] | None:
     if start is None:
         return None
     first = rows[start]
-    for delimiter in _DELIMITERS:
-        if "url" in (name.strip(' "\n').casefold() for name in first.split(delimiter)):
-            return _cells(rows, start, delimiter)
+    for number, row in enumerate(rows[start : start + MAX_TITLE_ROWS + 1], start):
+        for delimiter in _DELIMITERS:
+            if "url" in (name.strip(' "\n').casefold() for name in row.split(delimiter)):
+                return _cells(rows, number, delimiter)
+        if "//" in row:  # No URL is passed over as a title.
+            break
     if set(first.strip()) & set(_DELIMITERS) and not _LIKE_A_URL.search(first):
         raise NoUrlColumn(f"no column is named url in {first.strip()!r:.100}")
     return None

@@ -14,6 +14,7 @@ URLS = ["https://a.test/x,y", "https://b.test/#top"]
         "URL;Price, net\nhttps://a.test/x,y;1,50\n;\nb.test/#top;2",
         'sep=;\n"Name";"Url"\n"Two\nlines";https://a.test/x,y\nShort\nB; https://b.test/#top',
         "\n#\t url \n1\thttps://a.test/x,y\n2\thttps://b.test/#top\n",
+        'Links of 30.12.2026,\n,\nname,url\nA,"https://a.test/x,y"\nB,https://b.test/#top\n',
         "url\nhttps://a.test/x,y\nhttps://b.test/#top\n",
         "https://a.test/x,y\nhttps://b.test/#top\n",
     ],
