@@ -16,7 +16,7 @@ class RequestCauses:
         # The two events of a request come in either order.
         self._ids: dict[str, set[str]] = {}
         self._modes: dict[str, str] = {}
-        self._in_background: set[str] = set()
+        self._only_in_background: dict[str, bool] = {}
 
     async def watch(self) -> None:
         self._cdp.on("Network.requestWillBeSent", self._made)
@@ -27,7 +27,7 @@ class RequestCauses:
         await self._cdp.send("Runtime.setAsyncCallStackDepth", {"maxDepth": _ASYNC_CALLS})
 
     def forget(self) -> None:
-        self._ids, self._modes, self._in_background = {}, {}, set()
+        self._ids, self._modes, self._only_in_background = {}, {}, {}
 
     def mode_of(self, url: str) -> str:
         """Return the mode of the requests to a URL, or an empty string if it is not certain.
@@ -38,17 +38,26 @@ class RequestCauses:
         return modes.pop() if len(modes) == 1 else ""
 
     def is_background(self, url: str) -> bool:
-        """Return whether the page's own timers made all of the step's requests to a URL."""
-        return url in self._ids and self._ids[url] <= self._in_background
+        """Return whether the page's own timers made all that scripts sent to a URL."""
+        return self._only_in_background.get(url, False)
 
     def _made(self, event: dict[str, Any]) -> None:
-        self._ids.setdefault(event["request"]["url"], set()).add(event["requestId"])
-        stack = event["initiator"].get("stack")
-        while stack:
-            if any(frame["functionName"] == _IN_BACKGROUND for frame in stack["callFrames"]):
-                self._in_background.add(event["requestId"])
-            stack = stack.get("parent")
+        url = event["request"]["url"]
+        self._ids.setdefault(url, set()).add(event["requestId"])
+        # An editor saves its drafts to the URL that its form goes to.
+        if event.get("type") != "Document":
+            so_far = self._only_in_background.get(url, True)
+            self._only_in_background[url] = so_far and _is_by_a_timer(event["initiator"])
 
     def _sent(self, event: dict[str, Any]) -> None:
         headers = {name.lower(): value for name, value in event["headers"].items()}
         self._modes[event["requestId"]] = headers.get("sec-fetch-mode", "")
+
+
+def _is_by_a_timer(initiator: dict[str, Any]) -> bool:
+    stack = initiator.get("stack")
+    while stack:
+        if any(frame["functionName"] == _IN_BACKGROUND for frame in stack["callFrames"]):
+            return True
+        stack = stack.get("parent")
+    return False

@@ -205,6 +205,19 @@ def test_background_saving_neither_counts_nor_stops(site, carry_out, trigger, an
     assert (result.error, result.warnings, site.hits("/save")) == (None, [], 1)
 
 
+def test_a_draft_that_is_refused_beside_the_form_to_the_same_url_does_not_count(site, carry_out):
+    def save(request):
+        is_draft = request.visit.body == b"draft"
+        return Reply(status=400) if is_draft else Reply("<p>Published</p>", delay=1)
+
+    site.serve("/save", save)
+    script = """<script>let sent = false; f.onsubmit = () => { sent = true };
+        setInterval(() => sent && fetch("/save", {method: "POST", body: "draft"}), 300)</script>"""
+    result = carry_out(site.serve("/", form() + script), SAVE)
+    assert ("/save", "draft") in site.writes
+    assert (result.error, result.warnings) == (None, [])
+
+
 @pytest.mark.parametrize(
     ("script", "code"),
     [("history.replaceState(0, '', '/save')", None), ("0", "APPROVAL_STALE")],
