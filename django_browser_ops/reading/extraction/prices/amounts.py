@@ -1,12 +1,15 @@
 """Finds the amounts of money that a page shows, however its markup splits them."""
 
+import heapq
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
 from django_browser_ops.reading.extraction.page_text import Span
 from django_browser_ops.reading.extraction.source import Reading
+from django_browser_ops.reading.extraction.word_patterns import any_word, one_of
 from django_browser_ops.reading.notation.currencies import SIGN, has_three_decimals
 from django_browser_ops.reading.notation.grammar import GAP, MAGNITUDE, NUMBER, plainly_spelled
 from django_browser_ops.reading.snapshot import Element, Snapshot
@@ -19,6 +22,13 @@ PRICE_NAME = re.compile(
 )
 
 _NUMBER = re.compile(NUMBER)
+_FREE = one_of(
+    any_word(
+        """free(?:_to_[a-z]+|_of_charge)? kostenlos gr[aá]tis gratuit[aeo]? za_darmo zdarma
+        ilmainen ücretsiz бесплатно 無料 免费 免費 무료"""
+    )
+    + "(?=!?(?:\n|$))"
+)
 # The first choice is for a symbol that stands apart from its country, as in "AU $5".
 _SIGN_BEFORE = re.compile(rf"(?:\b(?:US|AU|CA?|NZ|HK|SG) \$|{SIGN}|(?<!\w)R(?= ?$))[.:]?{GAP}$")
 _SMALL_CHANGE = re.compile(r" ?[¢￠]|p\b")
@@ -50,6 +60,10 @@ class Amount:
             quote=page.text.text[self.start : self.end].replace("\n", " "),
         )
 
+    @property
+    def is_free(self) -> bool:
+        return self.text == "0"
+
     def has_digits_of(self, price: str) -> bool:
         """Return whether a written price has this amount's digits. Their notations may differ."""
         ours, theirs = (re.sub(r"\D", "", text).strip("0") for text in (self.text, price))
@@ -70,7 +84,22 @@ class Amount:
 
 
 def find_amounts(page: Page, span: Span) -> Iterator[Amount]:
-    """Yield the amounts in a span of the page's text, in order, leaving out zeros."""
+    """Return the amounts in a span of the page's text, in order.
+
+    The word "Free" is an amount of zero. The digit is not, since templates print it for no price.
+    """
+    return heapq.merge(_in_digits(page, span), _in_words(page, span), key=lambda one: one.start)
+
+
+def _in_words(page: Page, span: Span) -> Iterator[Amount]:
+    for word in islice(_FREE.finditer(page.text.text, *span), MAX_NUMBERS):
+        start, end = word.span()
+        if _is_bare_price(page, start, end):
+            element = page.text.owner(start)
+            yield Amount(start=start, end=end, text="0", has_sign=False, element=element)
+
+
+def _in_digits(page: Page, span: Span) -> Iterator[Amount]:
     text, (position, end) = page.text.text, span
     for _ in range(MAX_NUMBERS):
         number = _NUMBER.search(text, position, end)

@@ -43,6 +43,13 @@ class PriceReader:
         """Return the price of the page's main product, or the best price inside a smaller scope."""
         is_page = scope is self.page.snapshot.root
         prices = [price for price in self._within(scope) if not price.is_former]
+        # "Free" after a price is about something else, such as collection.
+        first = next((one for one in prices if not is_page or one.score >= MIN_SCORE), None)
+        prices = [
+            one
+            for one in prices
+            if not one.amount.is_free or (one is first and not self._is_extra(one.amount, is_page))
+        ]
         if not is_page:
             return max(prices, key=lambda price: self._own_score(price.amount), default=None)
         best = max(prices, key=lambda price: price.score, default=None)
@@ -95,6 +102,7 @@ class PriceReader:
         return any(
             abs(run(other.start) - run(amount.start)) <= MAX_RUNS_APART
             and other.text != amount.text
+            and not other.is_free
             and not (
                 self.page.is_struck(other.element) or self._is_other(other) or self._is_net(other)
             )
@@ -105,6 +113,13 @@ class PriceReader:
         """Return whether the words around an amount make it a fee, a saving or a rate."""
         before, after = self._context(amount)
         return bool(cues.OTHER_BEFORE.search(before) or cues.OTHER_AFTER.search(after))
+
+    def _is_extra(self, free: Amount, is_page: bool) -> bool:
+        """Return whether what is free has a label or a name of its own, as delivery has."""
+        # In a card, the line above is the item's name.
+        before = self._context(free)[0] if is_page else self._rest_of_line(free)
+        has_label = any(map(str.isalpha, cues.CURRENT.sub("", before)))
+        return has_label or bool(cues.OTHER_NAME.search(self._names(free)))
 
     def _is_net(self, amount: Amount) -> bool:
         """Return whether the words around an amount say that it excludes tax."""
@@ -136,7 +151,7 @@ class PriceReader:
             (-3.5, self._is_other(amount)),
             (-1.0, self._is_net(amount)),
             (-2.5, cues.MEMBERS.search(before) or cues.MEMBERS.search(own_names)),
-            (-1.0, not amount.has_sign),
+            (-1.0, not (amount.has_sign or amount.is_free)),
             (-1.5, len(rest) > CONTEXT),
             (-2.5, len(rest) > PROSE),
             (-4.0, is_bare and is_in_sentence),
