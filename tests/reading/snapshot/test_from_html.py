@@ -149,3 +149,14 @@ def test_a_page_with_nothing_in_it_is_a_whole_snapshot(html):
 def test_the_byte_order_mark_beats_the_header_which_beats_the_page(start, encoding, charset):
     html = f"{start}<p>Café, 5 €"
     assert decode_html(html.encode(encoding), charset) == html
+
+
+@pytest.mark.parametrize(
+    ("html", "encoding"),
+    [
+        ("<p>Un café crème, s'il vous plaît", "cp1252"),
+        ("<p>Чайник кипятит литр воды за две минуты и сам выключается", "cp1251"),
+    ],
+)
+def test_an_undeclared_encoding_is_guessed_as_a_browser_does(html, encoding):
+    assert decode_html(html.encode(encoding), None) == html
