@@ -8,6 +8,7 @@ from itertools import filterfalse
 from django_browser_ops.engine import target_changes
 from django_browser_ops.engine.totals import AllowedTotals
 from django_browser_ops.errors import ApprovalStale, InvalidInput
+from django_browser_ops.reading.actions.surroundings import SIGNED_SUM
 from django_browser_ops.reading.actions.targets import TELLING_NAME, Targets
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.parameters import parameter_names
@@ -56,12 +57,15 @@ class StaleApprovalCheck:
         # Scrubbed as the preview was, so that a secret on the page is no difference.
         comparable = Target(**self._redactor.data(asdict(found)))
         ceiling = self._request.flow.max_total
-        totals = AllowedTotals(self._approved, ceiling, targets.language, self._echoes)
+        typed = [text for each in self._actions for text in each.arguments]
+        totals = AllowedTotals(self._approved, ceiling, targets.language, self._echoes, typed)
         sent = {
             key: new for key, new in comparable.values.items() if approved.values.get(key) != new
         }
         if index in self._varying:
-            sent |= dict.fromkeys((found.key, found.name), action.arguments[0])
+            # An option's price is in its label, and a parameter may give its value.
+            given = found.choice if SIGNED_SUM.search(found.choice) else action.arguments[0]
+            sent |= dict.fromkeys((found.key, found.name), given)
         differences = [
             *totals.field_objections(sent, comparable),
             *self._changes(approved, comparable, totals, done),

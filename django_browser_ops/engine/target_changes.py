@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 
-from django_browser_ops.reading.actions.surroundings import FIGURE
+from django_browser_ops.reading.actions.surroundings import FIGURE, SIGNED_SUM
 from django_browser_ops.reading.actions.targets import MONEY_NAME, TELLING_NAME
 from django_browser_ops.values.target import MAX_TEXT_CHARS, Target
 
@@ -57,11 +57,11 @@ def changes_that_matter(
         if term.lower() not in known:
             yield f"the text around it now says {term + following!r}"
     for key, old, new, change in _value_changes(approved, found):
-        is_telling = TELLING_NAME.search(key) and not _FORMSET_COUNT.search(key)
+        has_money = SIGNED_SUM.search(f"{old}; {new}")
+        is_telling = has_money or (TELLING_NAME.search(key) and not _FORMSET_COUNT.search(key))
         # A step may tick further boxes, or fill in the id of what it chose.
-        only_adds = set(old.split(", ")) - {""} < set(new.split(", ")) and not MONEY_NAME.search(
-            key
-        )
+        has_grown = set(old.split(", ")) - {""} < set(new.split(", "))
+        only_adds = has_grown and not (has_money or MONEY_NAME.search(key))
         if is_telling and key not in touched and not only_adds and not (new and new in typed):
             yield change
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import chain
 
-from django_browser_ops.reading.actions.surroundings import FIGURE, TOTAL, words_in
+from django_browser_ops.reading.actions.surroundings import FIGURE, SIGNED_SUM, TOTAL, words_in
 from django_browser_ops.reading.actions.targets import MONEY_NAME, QUANTITY_NAME
 from django_browser_ops.reading.extraction.parsing.numbers import read_decimal
 from django_browser_ops.reading.notation.currencies import currency_in, may_be_in
@@ -27,6 +27,7 @@ class AllowedTotals:
         max_total: The proposal's amount and currency, if it has them.
         language: That of the page, by which "1.234" is read.
         echoes: Texts that parameters have put on the page, such as the title "Release 4.20".
+        typed: The arguments of the steps.
     """
 
     def __init__(
@@ -35,7 +36,10 @@ class AllowedTotals:
         max_total: tuple[str, str] | None,
         language: str,
         echoes: Collection[str],
+        typed: Collection[str],
     ) -> None:
+        self._own_keys = {target.key for target in approved}
+        self._own_values = {*echoes, *typed}
         self._max_total = max_total
         self._language = language
         self._echoed = {each for echo in echoes for each in _NUMBER.findall(echo) if each != echo}
@@ -62,12 +66,13 @@ class AllowedTotals:
                 )
 
     def field_objections(self, values: Mapping[str, str], found: Target) -> Iterator[str]:
-        """Yield a reason for each field that is named like a sum and exceeds the ceiling."""
+        """Yield a reason for each field that holds a sum over the ceiling."""
         if not self._max_total:
             return
         for name, value in values.items():
-            is_a_sum = MONEY_NAME.search(name) and not words_in(name) & _NOT_SUMS
-            if is_a_sum and read_decimal(value, self._language) and not self._covers(value, found):
+            is_named = MONEY_NAME.search(name) and not words_in(name) & _NOT_SUMS
+            is_a_sum = SIGNED_SUM.search(value) or (is_named and self._size(value))
+            if is_a_sum and not self._covers(value, found):
                 ceiling = " ".join(self._max_total)
                 yield f"the field {name} would send {value}, and max_total is {ceiling}"
 
@@ -76,7 +81,7 @@ class AllowedTotals:
         covered = {
             key: value
             for key, value in found.values.items()
-            if (MONEY_NAME.search(key) and self._covers(value, found))
+            if ((MONEY_NAME.search(key) or SIGNED_SUM.search(value)) and self._covers(value, found))
             or (QUANTITY_NAME.search(key) and _totals(found))
         }
         approved = replace(approved, values=approved.values | covered)
@@ -85,7 +90,14 @@ class AllowedTotals:
     def _figures(self, target: Target) -> list[str]:
         texts = (target.totals, target.name, target.text, *(target.amounts or "").splitlines())
         prices = (each for each in FIGURE.findall("; ".join(texts)) if each not in self._echoed)
-        return list(dict.fromkeys([*_totals(target), *prices]))
+        # What the steps put in a field was approved with them, and only the ceiling bounds it.
+        in_fields = (
+            each
+            for key, value in target.values.items()
+            if key not in self._own_keys and value not in self._own_values
+            for each in SIGNED_SUM.findall(value)
+        )
+        return list(dict.fromkeys([*_totals(target), *prices, *in_fields]))
 
     def _size(self, figure: str) -> Decimal:
         return abs(read_decimal(figure, self._language) or Decimal(0))
@@ -96,6 +108,8 @@ class AllowedTotals:
 
     def _covers(self, value: str, found: Target) -> bool:
         """Return whether a field's sum is within the ceiling. A form may hold it in cents."""
+        if sums := SIGNED_SUM.findall(value):
+            return all(map(self._is_within, sums))
         shown = filter(self._is_within, self._figures(found))
         return self._is_within(value) or any(
             self._size(value) == 100 * self._size(f) for f in shown

@@ -43,6 +43,8 @@ _WITH_CENTS = r"(?<![\d.,])-?\d{1,7}(?:[.,]\d{3}){0,4}[.,]\d\d(?![.,]?\d)"
 PRICE = re.compile(f"{MONEY}|{_WITH_CENTS}")
 # A figure that is missed could change unnoticed, so the doubtful ones are compared too.
 FIGURE = re.compile(f"{LOOSE_MONEY}|{_WITH_CENTS}")
+# In a field, a number with cents may as well be a weight or a version.
+SIGNED_SUM = re.compile(MONEY)
 _TOTAL_WORD = (
     r"(?i:(?:sub)?totale?|totaal|totalt|gesamt[a-z]{0,10}|summe|amount|balance due|to pay|you pay"
     r"|à payer|razem|итого|合計|合计|总计)(?![a-z])"
@@ -98,7 +100,10 @@ class Surroundings:
     @cached_property
     def _totals(self) -> list[str]:
         root = self._snapshot.root
-        found = [match[0] for match in TOTAL.finditer(self._text(root, self._restless))]
+        fixed = {each: f" {each.get('value', '')} " for each in self._restless if _is_fixed(each)}
+        nodes = self._snapshot.walk(root, skip=self._restless.difference(fixed))
+        text = _steady(tree.text_of(n if isinstance(n, str) else fixed.get(n) for n in nodes))
+        found = [match[0] for match in TOTAL.finditer(text)]
         named = (e for e in self._snapshot.elements(root, self._restless) if "total" in _words(e))
         for element in islice(named, MAX_FIGURES):
             prices = FIGURE.findall(self.text(element))
@@ -110,8 +115,7 @@ class Surroundings:
         return FIGURE.findall(self.text(self._snapshot.root))
 
     def _text(self, box: Element, skip: set[Element]) -> str:
-        text = tree.text_of(self._snapshot.walk(box, skip=skip))
-        return tree.collapse(_TICKING.sub("", text))
+        return _steady(tree.text_of(self._snapshot.walk(box, skip=skip)))
 
     @cached_property
     def _restless(self) -> set[Element]:
@@ -155,6 +159,16 @@ class Surroundings:
             inside = "".join(map(str, islice(element.itertext(), 20)))
             return not FIGURE.search(_TICKING.sub("", inside))
         return any(map(_ADVERT.fullmatch, words)) and not words & _ORDER_WORDS
+
+
+def _steady(text: str) -> str:
+    return tree.collapse(_TICKING.sub("", text))
+
+
+def _is_fixed(element: Element) -> bool:
+    """Return whether an element is a field that only shows a value, as one for a total does."""
+    is_text = element.tag == "input" and element.get("type", "").lower() in ("", "text", "number")
+    return is_text and not {"readonly", "disabled"}.isdisjoint(element.keys())
 
 
 def _words(element: Element) -> set[str]:

@@ -1,6 +1,7 @@
 """What may change once steps have begun, and under ``max_total``. See ``test_stale_approval``."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 
@@ -57,6 +58,7 @@ def test_what_a_step_sets_off_is_no_change(inside):
         "<p>«|Costs 40 credits»</p>",
         "<p>«|Renews each year»</p>",
         "<input type=hidden name=amount value=«|99»>",
+        "<input name=a value=«$5|$99»>",
         "<input type=hidden name=payee value=«ada|eve»>",
     ],
 )
@@ -87,6 +89,11 @@ def test_a_changed_amount_or_payee_still_is(inside):
         ("<p>Total savings: $5</p><p>Due today: $«20|99»</p>", True),
         ("<p>Total: $20</p><p>«|Plus shipping $40»</p>", True),
         ("<p>«<s>$99</s> $20|$99»</p>", True),
+        ("<label>Order total <input name=a readonly value=«$5|$24»></label>", False),
+        ("<label>Order total <input name=a readonly value=«$5|$99»></label>", True),
+        ("<label>Order total <input name=a disabled value=«5|99»></label>", True),
+        ("<select name=a><option selected>Gold, «$5|$24» a year</select>", False),
+        ("<select name=a><option selected>Gold, «$5|$99» a year</select>", True),
     ],
 )
 def test_a_total_may_change_up_to_the_ceiling_in_its_currency(inside, stale, done):
@@ -102,6 +109,9 @@ def test_a_total_may_change_up_to_the_ceiling_in_its_currency(inside, stale, don
         ("<p>«<s>$99</s> $20|$99»</p>", True),
         ("<p>Total: $20</p><p>«|Plus shipping $4»</p>", True),
         ("<p>«20|2000» credits</p>", True),
+        ("<label>Weight <input name=a value=«1.50|2.50»></label>", False),
+        ("<label>Order total <input name=a readonly value=«5.00|99.00»></label>", True),
+        ("<select name=a><option selected>Gold, «$5|$6»</select>", True),
         ("<input type=hidden name=payee value=«ada|eve»>", True),
     ],
 )
@@ -119,6 +129,10 @@ def test_a_standing_approval_outlasts_new_text_but_no_new_price(inside, stale):
         ("Tea $20", "Total: $20. Plus shipping $40", None, True),
         ("Tea $20", "<table><tr><th>Price<th>Total<tr><td>$20<td>$100</table>", CEILING, True),
         ("Tea $20", "<input name=amount value=999>", CEILING, True),
+        ("Tea $20", "Total <input name=a readonly value=20>", None, False),
+        ("Tea $20", "Total <input name=a readonly value=99>", None, True),
+        ("Tea $20", "<select name=a><option selected>$99 a year</select>", None, True),
+        ("Tea $20", "<select name=a><option selected>$99 a year</select>", CEILING, True),
         ("Tea $20", "Total: $24<input type=hidden name=price_id value=999>", CEILING, False),
     ],
 )
@@ -131,3 +145,18 @@ def test_a_later_page_asks_for_no_more_than_was_seen_or_allowed(first, later, ce
     expected = Target(selector="", role="", name="", page_origin="https://shop.test", seen="later")
     with pytest.raises(ApprovalStale) if stale else nullcontext():
         StaleApprovalCheck(operation, [before.of(BUY), expected]).target(after, 1, done=1)
+
+
+@pytest.mark.parametrize(
+    ("plan", "stale"), [("b", False), ("c", True), ("Gold $500.00", True), ("Silver $20.00", False)]
+)
+def test_a_parameter_chooses_no_option_above_the_ceiling(plan, stale):
+    options = {"a": "Bronze $10.00", "b": "Silver $20.00", "c": "Gold $500.00"}
+    html = "".join(f"<option value={value}>{label}" for value, label in options.items())
+    page = Targets(Snapshot.from_html(form(f"<select>{html}</select>"), url="https://shop.test/"))
+    step = Action("select", "select", ["{{param:plan}}"])
+    request = preview_request("https://shop.test/", [step], budget=None, max_total=CEILING, uses=3)
+    request = replace(request, kind="act", params={"plan": plan})
+    operation = leased_operation(request, Context(actor_id="a", run_id="r"))
+    with pytest.raises(ApprovalStale, match="500") if stale else nullcontext():
+        StaleApprovalCheck(operation, [page.of(step, varies=True)]).target(page, 0, done=0)
