@@ -12,12 +12,14 @@ from django_browser_ops.values.pointers import json_pointer
 _HEADING = re.compile(r"^(?=#{1,6} )", re.MULTILINE)
 _FENCED = re.compile(r"^(`{3,}).*?^\1", re.MULTILINE | re.DOTALL)
 _ITEM = re.compile(r"([-*+]|\d+[.)]) ")
+_LINK = re.compile(r"\**\[.{1,2000}?\]\(")
+_GROUP_ROW = re.compile(r"\|[^|]+\|(?: *\|)+$")
 
 Path = tuple[str | int, ...]
 
 
 def markdown_diff(before: str, after: str) -> str:
-    """Return a unified diff, or an empty string if only sections, items or rows have moved."""
+    """Return a unified diff, or an empty string if only sections, items, cards or rows moved."""
     if _unordered(before) == _unordered(after):
         return ""
     old, new = before.splitlines(), after.splitlines()
@@ -107,5 +109,35 @@ def _unordered_blocks(section: str) -> list[list[str]]:
     blocks = []
     for kind, run in groupby(entries, key=lambda entry: entry[0]):
         texts = ["\n".join(lines) for _, lines in run]
-        blocks.append(texts if kind == "text" else sorted(texts))
+        if kind == "item":
+            blocks.append(sorted(texts))
+        else:
+            blocks += _unordered_rows(texts) if kind == "row" else _unordered_cards(texts)
     return blocks
+
+
+def _unordered_rows(rows: list[str]) -> list[list[str]]:
+    """Sort a table's rows. If its first row has only one cell, each such row heads a group."""
+    if len(rows) < 3 or not _GROUP_ROW.match(rows[2]):
+        return [sorted(rows)]
+    return list(map(sorted, _split_before(rows, _GROUP_ROW)))
+
+
+def _unordered_cards(lines: list[str]) -> list[list[str]]:
+    """Sort the cards among some paragraphs. A card starts with a link, and ends at the next."""
+    start, *cards = _split_before(lines, _LINK)
+    if len(cards) < 2:
+        return [lines]
+    # The longest card before it shows where the last one ends, and the rest of the page begins.
+    size = max(map(len, cards[:-1]))
+    cards[-1], end = cards[-1][:size], cards[-1][size:]
+    return [start, *sorted(cards), end]
+
+
+def _split_before(lines: list[str], start: re.Pattern[str]) -> list[list[str]]:
+    groups: list[list[str]] = [[]]
+    for line in lines:
+        if start.match(line):
+            groups.append([])
+        groups[-1].append(line)
+    return groups

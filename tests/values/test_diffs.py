@@ -28,6 +28,10 @@ def test_what_is_gone_points_into_the_earlier_data():
     assert gone == [{"pointer": "/1", "before": {"sku": 2}, "after": None}]
 
 
+def table(*rows):
+    return "\n".join(f"| {row.replace(' ', ' | ')} |" for row in ("A B", "--- ---", *rows))
+
+
 @pytest.mark.parametrize(
     ("before", "after", "has_changed"),
     [
@@ -39,6 +43,16 @@ def test_what_is_gone_points_into_the_earlier_data():
         ("# In\n\n- a\n\n# Out\n\n- b", "# In\n\n- b\n\n# Out\n\n- a", True),
         ("```\n- a\n- b\n```", "```\n- b\n- a\n```", True),
         ("- a\n- a", "- a", True),
+        (
+            "Shop\n\n[a](/a)\n\n$1\n\n[b](/b)\n\n$2\n\nBye",
+            "Shop\n\n[b](/b)\n\n$2\n\n[a](/a)\n\n$1\n\nBye",
+            False,
+        ),
+        ("[a](/a)\n\n$1\n\n[b](/b)\n\n$2", "[a](/a)\n\n$2\n\n[b](/b)\n\n$1", True),
+        ("In\n\n[a](/a)\n\nOut\n\n[b](/b)", "In\n\n[b](/b)\n\nOut\n\n[a](/a)", True),
+        (table("In ", "a 1", "b 2", "Out "), table("In ", "b 2", "a 1", "Out "), False),
+        (table("In ", "a 1", "Out ", "b 2"), table("In ", "b 2", "Out ", "a 1"), True),
+        (table("a 1", "b ", "c 3"), table("c 3", "b ", "a 1"), False),
     ],
 )
 def test_markdown_may_move_its_items_rows_and_sections(before, after, has_changed):
