@@ -1,6 +1,7 @@
 """The tools' replies to a model. Content from a page goes under the key ``untrusted``."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -80,7 +81,10 @@ def reading(operation: Operation, *, section: Section = "text", part: int | None
         return reply | failure(result.error, status=result.status) | {"notice": notice}
     is_page = operation.kind == "inspect"
     if is_page and section == "text":
-        parts, first, outline = paginate(result, url=operation.url)
+        # A step or a redirect may lead to a fragment. Not every backend keeps the one asked for.
+        has_own = "#" in (result.final_url or "") or operation.request.steps
+        url = result.final_url if has_own else operation.url
+        parts, first, outline = paginate(result, url=url or "")
     else:
         parts, first, outline = _section(operation.kind, result.data, section), 1, ""
     number = first if part is None else part
@@ -140,6 +144,12 @@ def crawled(job: Crawl, found: Iterable[Chunk] | None) -> Reply:
             return reply | failure(error) | {"notice": NOTICE}
         skips = {"skipped": job.count_reasons(PageState.SKIPPED)}
         return reply | skips | {"status": "error", "next": "No page was read. Tell the user."}
+    warned = Counter(code for each in job.results() for code in {w.code for w in each.warnings})
+    if warned:
+        reply["warnings"] = {
+            code: f"On {count} of the pages: {_MEANINGS.get(code, '')}"
+            for code, count in sorted(warned.items())
+        }
     if found is not None:
         return reply | passages(found)
     titles = (f"{r.data.get('title', '')[:80]} <{r.final_url}>" for r in job.results() if r.data)

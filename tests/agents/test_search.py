@@ -9,6 +9,7 @@ from django_browser_ops import Action, Budget, Login
 from django_browser_ops.agents import BrowserTools
 from django_browser_ops.agents.arguments import Money, Step
 from django_browser_ops.agents.replies import compact, for_a_model
+from django_browser_ops.backends import FakePage
 from django_browser_ops.models import Approval, Operation
 from django_browser_ops.testing import fake_browser
 
@@ -108,6 +109,18 @@ def test_a_model_gets_actions_as_objects_and_passes_steps_as_such(browser):
     [link] = [a for a in for_a_model(reply)["untrusted"]["actions"] if "Care" in a["description"]]
     for step in (link, Step("click", link["selector"])):
         assert "dishwasher" in tools().inspect_page(URL, steps=[step])["untrusted"]["text"]
+
+
+def test_it_starts_at_the_fragment_that_a_redirect_leads_to(browser):
+    browser.pages[f"{URL}old"] = FakePage(redirect=f"{URL}#part-20")
+    assert tools().inspect_page(f"{URL}old")["untrusted"]["text"].startswith("## Part 20")
+
+
+@pytest.mark.parametrize("query", [None, "dishwasher"])
+def test_a_crawl_says_how_many_pages_have_each_warning(browser, query):
+    browser.pages[f"{URL}care"] = "<div id=app></div>"
+    warnings = tools().crawl_site(URL, query=query)["warnings"]
+    assert warnings["EMPTY_PAGE"].startswith("On 1 of the pages: The page showed nothing.")
 
 
 def test_a_crawl_is_bounded_by_the_host_and_searched_as_a_whole(browser):
