@@ -167,7 +167,7 @@ class FakeBackend(Backend):
         operation.switch.check()
         self.actions.append(action)
         self._called("act")
-        post = self._tabs[session.id].use(session, action)
+        post = self._post_of(session, action)
         policy = operation.context.source_policy
         if post and operation.request.steps and not policy.only_reads("POST", post[0]):
             raise ApprovalRequired(f"A step would submit a form, by POST {post[0]}.")
@@ -223,6 +223,9 @@ class FakeBackend(Backend):
         self._called("reconcile")
         closure = self._closures.get(operation.id, "unknown")
         return "closed" if closure == "cleanup_pending" and self.confirms_closure else closure
+
+    def _post_of(self, session: Session, action: Action) -> tuple[str, str] | None:
+        return self._tabs[session.id].use(session, action)
 
     def _open(
         self, session: Session, url: str, form: str | None, operation: LeasedOperation

@@ -9,6 +9,7 @@ from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.models import CrawlPage
 from django_browser_ops.models.crawl_states import PageState, Role, Skip
+from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.result import Result
 
 LONGEST_BACK_OFF = 60
@@ -19,7 +20,7 @@ NEEDS_BROWSER = -1
 def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
     site = frontier.site_of(page)
     frontier.wake(site)
-    back_off = min(2**page.failures, LONGEST_BACK_OFF)
+    back_off = 0 if stand_ins else min(2**page.failures, LONGEST_BACK_OFF)
     if result.http_status in pace.PAUSING_STATUSES:
         asked = pace.seconds_asked_by(leads.retry_after)
         host = PageUrl.of(result.final_url or page.url).host

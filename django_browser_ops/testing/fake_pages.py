@@ -10,10 +10,11 @@ from unittest import TestCase
 from django.test.utils import TestContextDecorator
 
 from django_browser_ops.backends import FakeBackend, FakePage, Session
-from django_browser_ops.errors import InvalidInput, NavigationFailed
-from django_browser_ops.reading.links import web_url
+from django_browser_ops.backends.action_verdict import Answered, judge
+from django_browser_ops.errors import BudgetExhausted, InvalidInput, NavigationFailed
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.stand_in import StandIn, stand_ins
+from django_browser_ops.testing.fake_forms import Navigation, navigation_of
 from django_browser_ops.testing.fake_workers import perform_waiting
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.urls import parse_url
@@ -22,7 +23,7 @@ Pages = Mapping[str, str | FakePage]
 
 
 class GivenPages(FakeBackend):
-    """Serves a mapping as it is at each request. A click on a link or a form's button follows it.
+    """Serves a mapping as it is at each request. Steps follow links and submit forms.
 
     Attributes:
         pages: The mapping, which a test may change.
@@ -44,14 +45,37 @@ class GivenPages(FakeBackend):
             return replace(session, url=url, http_status=404), b""
         return super().download(session=session, url=url, max_bytes=max_bytes, operation=operation)
 
+    def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
+        session = super().navigate(session=session, url=url, operation=operation)
+        if operation.request.defers_waiting or (session.http_status or 0) >= 400:
+            return session
+        return self.finish_loading(session=session, operation=operation)
+
     def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
-        page = self._snapshot(session)
-        [target] = page.select(action.selector)
-        link = next((e for e in (target, *target.iterancestors()) if e.tag == "a"), None)
-        href = "" if link is None or action.method != "click" else link.get("href", "")
+        asked = len(self.requested)
         session = super().act(session=session, action=action, operation=operation)
-        url = web_url(page, target, href.partition("#")[0])
-        return self._open(session, url, None, operation) if url else session
+        if len(self.requested) == asked:
+            if (to := self._navigation(session, action)) is None:
+                return session
+            session = self._open(session, to.url, None, operation)
+        answer = Answered(status=session.http_status or 200, own=True, writes=False)
+        judge([answer], method=action.method).confirm()
+        return session
+
+    def finish_loading(self, *, session: Session, operation: LeasedOperation) -> Session:
+        if selector := operation.request.wait_for:
+            page = self._snapshot(session)
+            if not any(map(page.is_visible, page.select(selector))):
+                message = f"The page that fake_browser has never shows wait_for={selector!r}."
+                raise BudgetExhausted(message, retryable=True)
+        return session
+
+    def _navigation(self, session: Session, action: Action) -> Navigation | None:
+        return navigation_of(self._snapshot(session), action, self._tabs[session.id].filled)
+
+    def _post_of(self, session: Session, action: Action) -> tuple[str, str] | None:
+        to = self._navigation(session, action)
+        return (to.url, to.posted) if to and to.posted is not None else None
 
     def _answer(self, url: str, form: str | None) -> FakePage:
         self.requested.append(url)

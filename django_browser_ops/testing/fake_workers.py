@@ -1,6 +1,6 @@
 """Does a worker's job in a test's own thread, and so inside its transaction."""
 
-from datetime import datetime
+from uuid import UUID
 
 from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.crawling import watching
@@ -15,8 +15,8 @@ from django_browser_ops.runner.attempt import attempt
 
 def perform_waiting() -> None:
     """Perform the operations, crawls and checks that wait, and those that their signals ask for."""
-    began = database_now()
-    while _perform_operations() or _perform_crawls() or _start_checks(began):
+    checked: set[UUID] = set()
+    while _perform_operations() or _perform_crawls() or _start_checks(checked):
         pass
 
 
@@ -44,7 +44,11 @@ def _perform_crawls() -> bool:
     return bool(wrap_up_ended() or running)
 
 
-def _start_checks(due_by: datetime) -> bool:
-    for watch_id in (due := watching.due_watches(due_by)):
+def _start_checks(checked: set[UUID]) -> bool:
+    """Start each watch at most once, since a short interval or a mocked clock keeps it due."""
+    due = Watch.objects.filter(due_at__lte=database_now()).values_list("pk", flat=True)
+    fresh = [pk for pk in due.order_by("due_at") if pk not in checked][: watching.CHECKS_AT_ONCE]
+    for watch_id in fresh:
         watching.start_check(watch_id)
-    return bool(due)
+    checked.update(fresh)
+    return bool(fresh)

@@ -1,13 +1,18 @@
 import subprocess
 import sys
+from datetime import timedelta
+from unittest import mock
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.core.management import call_command
+from django.utils import timezone
 
 from django_browser_ops import Action, Budget, approve, crawl, enqueue, propose, run, watch
 from django_browser_ops.backends import FakePage
+from django_browser_ops.db.clock import database_now
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.models import Host
 from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.testing import check_watch, fake_browser, perform_waiting
 from tests.support.operations import REQUEST, receiving, stored
@@ -76,6 +81,54 @@ def test_an_approved_form_leads_to_its_actions_page(admin_user):
         approval.preview.wait()
         result = approve(approval.pk, by=admin_user).wait()
     assert (result.data["page"]["markdown"], len(browser.actions)) == ("# Thank you", 2)
+
+
+@pytest.mark.parametrize(("answer", "status"), [(500, "unknown"), (402, "error")])
+def test_a_forms_answer_is_judged_as_in_a_browser(admin_user, answer, status):
+    with fake_browser({URL: FORM, f"{URL}order": FakePage("<h1>No</h1>", status=answer)}):
+        approval = propose(**WHO, url=URL, actions=ACTIONS)
+        approval.preview.wait()
+        assert approve(approval.pk, by=admin_user).wait().status == status
+
+
+@pytest.mark.parametrize("last", [Action("press", "[name=q]", ["Enter"]), Action("click", "b")])
+def test_a_search_form_leads_to_its_results(last):
+    form = """<form action="/s?old=1"><input type=hidden name=in value=all><input name=q>
+        <select name=by><option>name<option value=p>Price</select>
+        <input type=checkbox name=new><input type=checkbox name=sale><button><b>Go</b></button>"""
+    steps = [
+        Action("fill", "[name=q]", ["green tea"]),
+        Action("select", "select", ["Price"]),
+        Action("check", "[name=sale]"),
+    ]
+    with fake_browser({URL: form, f"{URL}s?in=all&q=green+tea&by=p&sale=on": "<p>Sencha"}):
+        assert run(**REQUEST, steps=[*steps, last]).data["markdown"] == "Sencha"
+
+
+@fake_browser(PAGES)
+def test_wait_for_must_match_the_page_that_the_steps_end_on():
+    assert run(**REQUEST, wait_for="p").error.code == "BUDGET_EXHAUSTED"
+    assert run(**REQUEST, wait_for="p", steps=[Action("click", "a")]).status == "ok"
+
+
+def test_a_crawl_retries_without_a_pause():
+    with fake_browser({URL: FakePage(status=503)}) as browser:
+        job = crawl(**WHO, url=URL).wait()
+    assert (job.counts["error"], browser.requested) == (1, [URL] * 3)
+    assert not Host.objects.filter(paused_until__gt=database_now()).exists()
+
+
+def test_a_watch_is_checked_once_under_a_mocked_clock():
+    later = timezone.now() + timedelta(hours=2)
+    with fake_browser(PAGES) as browser, mock.patch.object(timezone, "now", return_value=later):
+        check_watch(watch(**WHO, url=URL, every=0.1))
+    assert browser.requested == [URL]
+
+
+@fake_browser(PAGES)
+def test_the_crawl_command_works_inside_a_tests_transaction(tmp_path):
+    call_command("crawl", URL, "--out", str(tmp_path))
+    assert len(list(tmp_path.rglob("*.md"))) == 2
 
 
 @pytest.mark.django_db(transaction=True)

@@ -17,6 +17,7 @@ from django_browser_ops.management.crawls.destination import check_destination, 
 from django_browser_ops.management.crawls.flags import CrawlFlags
 from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl_states import FAILED, FINAL, CrawlState, PageState, Skip
+from django_browser_ops.runtime.stand_in import stand_ins
 
 REFRESH_SECONDS = 0.5
 FAILURES_SHOWN = 10
@@ -27,7 +28,10 @@ def run_crawl(flags: CrawlFlags, output: Output) -> None:
     job, is_new = start_or_resume(flags.crawl_arguments(), by_run=flags.is_named)
     same_run = f"--run {shlex.quote(job.run_id)}"
     output.note(f"{'Crawling' if is_new else 'Going on with'} {job.url} as {same_run}")
-    _perform(job, flags.concurrency, output)
+    if stand_ins:  # Another thread would not see a test's transaction.
+        job.wait()
+    else:
+        _perform(job, flags.concurrency, output)
     try:
         write_results(job, flags, output)
     except OSError as error:
