@@ -63,9 +63,10 @@ class StaleApprovalCheck:
             key: new for key, new in comparable.values.items() if approved.values.get(key) != new
         }
         if index in self._varying:
-            # An option's price is in its label, and a parameter may give its value.
-            given = found.choice if SIGNED_SUM.search(found.choice) else action.arguments[0]
-            sent |= dict.fromkeys((found.key, found.name), given)
+            sent |= dict.fromkeys((found.key, found.name), action.arguments[0])
+            # A parameter may give an option's value, and its price is in its label.
+            if SIGNED_SUM.search(found.choice):
+                sent[found.name or found.key] = found.choice
         differences = [
             *totals.field_objections(sent, comparable),
             *self._changes(approved, comparable, totals, done),
