@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import Any, Literal
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.text import check_text
@@ -13,6 +13,7 @@ MAX_SELECTOR_LENGTH = 2_000
 MAX_ARGUMENT_LENGTH = 20_000
 MAX_REPEAT = 500
 MAX_EXPECT_LENGTH = 120
+MAX_WITHIN_LENGTH = 300
 PARAMETER = re.compile(r"\{\{\s*param:\s*([\w.-]+)\s*\}\}")
 SECRET = re.compile(r"\{\{\s*secret:\s*([\w.-]+)\s*\}\}")
 
@@ -52,6 +53,11 @@ class Action:
             proposal needs it for an element that is not in the page yet.
         repeat: For a click among the ``steps`` of a read: click again until the element is gone,
             this many times at most.
+        within: Whole words of one row, card, list item or form. The selector is matched inside
+            that record alone. In a standing approval it may hold a ``{{param:name}}``.
+        dialog: ``"accept"`` accepts the ``confirm()`` that this step opens. Any other is cancelled.
+        optional: In a login or a read, skip the step if its target is not there.
+        pays: Marks the step of a proposal that pays, where that is not the last one.
     """
 
     method: str
@@ -60,6 +66,10 @@ class Action:
     _: KW_ONLY
     expect: str | None = None
     repeat: int = 1
+    within: str | None = None
+    dialog: Literal["accept"] | None = None
+    optional: bool = False
+    pays: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.method, str) or self.method not in _ARGUMENTS:
@@ -72,6 +82,12 @@ class Action:
             raise InvalidInput(f"action: repeat must be a whole number from 1 to {MAX_REPEAT}.")
         if self.repeat > 1 and self.method != "click":
             raise InvalidInput("action: only click can be repeated.")
+        if self.within is not None:
+            check_text("action: within", self.within, max_length=MAX_WITHIN_LENGTH)
+        if self.dialog not in (None, "accept"):
+            raise InvalidInput('action: dialog must be "accept" or None.')
+        if not (isinstance(self.optional, bool) and isinstance(self.pays, bool)):
+            raise InvalidInput("action: optional and pays must be True or False.")
 
     def __repr__(self) -> str:
         # Without the defaults, since the idempotency keys of tool calls are made from it.
@@ -92,8 +108,8 @@ class Action:
         """Return the step as plain JSON values, with its secrets not filled in."""
         step = {"method": self.method, "selector": self.selector, "arguments": list(self.arguments)}
         # Without the defaults, so that stored digests still match.
-        expect = {} if self.expect is None else {"expect": self.expect}
-        return step | expect | ({} if self.repeat == 1 else {"repeat": self.repeat})
+        options = {name: getattr(self, name) for name in OPTIONS}
+        return step | {name: value for name, value in options.items() if value != OPTIONS[name]}
 
     def _checked_arguments(self) -> tuple[str, ...]:
         fewest, most, wanted = _ARGUMENTS[self.method]
@@ -117,6 +133,10 @@ class Action:
         return tuple(given)
 
 
+OPTIONS = {each.name: each.default for each in fields(Action) if each.kw_only}
+"""The keyword arguments of an ``Action``, with their defaults."""
+
+
 def parse_actions(values: object, *, name: str = "actions") -> tuple[Action, ...]:
     """Return a caller's list as actions. It may hold the dicts that ``inspect`` gives."""
     if not isinstance(values, list | tuple) or not 1 <= len(values) <= MAX_ACTIONS:
@@ -131,18 +151,16 @@ def parse_read_steps(values: object) -> tuple[Action, ...]:
         raise InvalidInput("steps cannot type a secret. To sign in, use login.")
     if any(step.method == "upload" for step in steps):
         raise InvalidInput("steps only read, so they cannot upload. Use propose().")
+    if any(step.pays for step in steps):
+        raise InvalidInput("steps only read, so none of them pays. Use propose().")
     return steps
 
 
 def _action(name: str, value: object) -> Action:
     if isinstance(value, Mapping):
-        return Action(
-            value.get("method", ""),
-            value.get("selector", ""),
-            value.get("arguments", ()),
-            expect=value.get("expect"),
-            repeat=value.get("repeat", 1),
-        )
+        options = {option: value[option] for option in OPTIONS if option in value}
+        method, selector = value.get("method", ""), value.get("selector", "")
+        return Action(method, selector, value.get("arguments", ()), **options)
     if not isinstance(value, Action):
         raise InvalidInput(f"{name} must hold Action values, not {type(value).__name__}.")
     return value
