@@ -87,6 +87,7 @@ class Session:
         document: A number that changes when another document is opened, and not when a script only
             rewrites the address. ``None`` if the backend cannot tell.
         is_page: Whether the URL gave HTML, and not a file, which cannot show a login's marker.
+        is_settled: Whether the last ``settle`` saw the end of the page's work.
     """
 
     id: str
@@ -97,6 +98,7 @@ class Session:
     retry_after: str = ""
     document: int | None = None
     is_page: bool = True
+    is_settled: bool = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -203,6 +205,18 @@ class Backend(ABC):
             operation: The running operation, with its request, context, budget and switch.
         """
         return session
+
+    def settle(self, *, session: Session, operation: LeasedOperation) -> Session:
+        """Leave the field that a step last set, and return the session once the page is still.
+
+        This is called before a sum of money is read. Wait for the requests and the timers that the
+        page's load and the steps have set off. If some do not end, unset ``is_settled``.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        return self.refresh(session=session, operation=operation)
 
     def show(self, *, session: Session, page: FetchedPage, operation: LeasedOperation) -> Session:
         """Open a page as ``navigate`` does, but take its first answer from ``page``, not the site.

@@ -100,6 +100,11 @@ class BudgetedSession:
             switch.check()
             self._arrive(self.backend.refresh(**self._subject))
 
+    def settle(self) -> bool:
+        """Leave the last field that was set, and wait. Returns whether the page became still."""
+        self._arrive(self.backend.settle(**self._subject))
+        return self.current.is_settled
+
     def block_writes(self) -> None:
         self.backend.block_writes(**self._subject)
 

@@ -1,11 +1,13 @@
 """Carries out actions on a session's page. Its public methods run in the operation's thread."""
 
+import contextlib
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
 from typing import Any
 
-from playwright.async_api import ElementHandle
+from playwright.async_api import ElementHandle, Error
 
+from django_browser_ops.backends import scripts
 from django_browser_ops.backends.action_verdict import judge
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.playwright import elements
@@ -13,11 +15,13 @@ from django_browser_ops.backends.playwright.action_requests import ActionRequest
 from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.masking import Mask
 from django_browser_ops.backends.playwright.page_loader import RawSnapshot
+from django_browser_ops.backends.playwright.settling import Settling
 from django_browser_ops.backends.playwright.step_effects import StepWatch, WrittenFields
 from django_browser_ops.backends.playwright.step_warnings import StepWarnings
 from django_browser_ops.backends.playwright.write_block import WriteBlock
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
+from django_browser_ops.values.selectors import BOUNDARY
 
 Dispatch = Callable[[ElementHandle, Action], Awaitable[None]]
 
@@ -38,6 +42,7 @@ class ActionRunner:
         self._requests: ActionRequests | None = None
         self._block: WriteBlock | None = None
         self._target: ElementHandle
+        self._field_to_leave: ElementHandle | None = None
         self._redactor = operation.redactor
         self._fields = WrittenFields(page.tab.page, operation.redactor)
         self._warnings = StepWarnings(page.tab, page.loader.navigation, operation)
@@ -74,6 +79,22 @@ class ActionRunner:
             return session
         return self._arrive(session, self._page.loader.snapshot())
 
+    def settle(self, session: Session) -> Session:
+        if self._page.pdf:
+            return session
+        in_frames = any(BOUNDARY in each.selector for each in self._operation.request.actions)
+        settling = Settling(self._page.loader, acts_in_frames=in_frames)
+        session = self._arrive(session, self._settle(settling))
+        return replace(session, is_settled=settling.is_settled)
+
+    async def _settle(self, settling: Settling) -> RawSnapshot:
+        field, self._field_to_leave = self._field_to_leave, None
+        if field:
+            # What this sends is guarded against resending, as is everything since the first step.
+            with contextlib.suppress(Error):  # Its document has gone.
+                await field.evaluate(scripts.source("leave_field"))
+        return await settling.snapshot()
+
     def _arrive(self, session: Session, work: Coroutine[Any, Any, RawSnapshot]) -> Session:
         session = self._page.arrive(session, work)
         if self._block:
@@ -104,6 +125,8 @@ class ActionRunner:
         assert requests or self._block, "locate() comes first"
         self._mask.note(self._target, action)
         self._failure = ""
+        if action.method != "hover":
+            self._field_to_leave = None if action.method == "click" else self._target
         watch = await StepWatch.begin(self._target, action, only_reads=not requests)
         loader.navigation.hops_before_step = loader.navigation.hops
         if requests:

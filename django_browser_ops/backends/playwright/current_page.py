@@ -123,7 +123,7 @@ class CurrentPage:
 
     def unscrubbed_snapshot(self) -> Snapshot:
         """Return a new snapshot without waiting. It may hold secrets, and must not be stored."""
-        return _parse(self.call(self.loader.snapshot(settle=False)))
+        return _parse(self.call(self.loader.snapshot(patience=0)))
 
     def learn_cookies(self) -> None:
         """Add a login's cookies to the redactor, since the site may have set or renewed some."""

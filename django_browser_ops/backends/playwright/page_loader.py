@@ -73,12 +73,13 @@ class PageLoader:
             timings.SETTLE, partial(self._read_first, match_until=match_until)
         )
 
-    async def snapshot(self, *, settle: bool = True) -> RawSnapshot:
+    async def snapshot(self, *, patience: float | None = None) -> RawSnapshot:
         """Return a snapshot of the document that the main frame ends up on.
 
-        Without ``settle``, the page is given no time to finish its work.
+        The page gets ``patience`` seconds to finish its work, or else the usual time.
         """
-        return await self._following(timings.SETTLE if settle else 0, self._read_again)
+        seconds = timings.SETTLE if patience is None else patience
+        return await self._following(seconds, self._read_again)
 
     async def _following(
         self, patience: float, read: Callable[[IsolatedWorld, float], Awaitable[RawSnapshot]]

@@ -17,6 +17,7 @@ from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.captures import Capturer
 from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.masking import Mask
+from django_browser_ops.backends.playwright.settling import count_work
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -63,14 +64,20 @@ class TabBackend(Backend, Generic[S]):
         self._sessions: dict[str, S] = {}
 
     def navigate(self, *, session: Session, url: str, operation: LeasedOperation) -> Session:
-        self._sessions[session.id].capturer.prepare()
-        return self._sessions[session.id].page.navigate(session, url)
+        opened = self._sessions[session.id]
+        opened.capturer.prepare()
+        if operation.request.actions:  # Not for a read, which the count would only slow.
+            call(count_work(opened.tab), operation)
+        return opened.page.navigate(session, url)
 
     def finish_loading(self, *, session: Session, operation: LeasedOperation) -> Session:
         return self._sessions[session.id].page.finish_loading(session)
 
     def refresh(self, *, session: Session, operation: LeasedOperation) -> Session:
         return self._sessions[session.id].actions.refresh(session)
+
+    def settle(self, *, session: Session, operation: LeasedOperation) -> Session:
+        return self._sessions[session.id].actions.settle(session)
 
     def show(self, *, session: Session, page: FetchedPage, operation: LeasedOperation) -> Session:
         opened = self._sessions[session.id]

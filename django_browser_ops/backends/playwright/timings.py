@@ -51,6 +51,19 @@ MESSAGE_RUN = 3.0
 END_OF_SCROLL = 0.5
 """The wait at the end of a list, which may be slow to notice that it should load more."""
 
+# The stricter wait before a sum of money is read (settling.py and unfinished_work.js).
+
+STILL_PAGE = 8.0
+"""The longest wait. It covers the longest debounce, and a slow request after that."""
+LONGEST_DEBOUNCE = 3.0
+"""The longest timer that is waited for."""
+REPEATING_WORK = 1.5
+"""How long a timer, a request or a change of text may repeat before it counts as endless."""
+QUIET_TEXT = 0.12
+"""How long the text must have stayed as it is."""
+STILL_CHECK_EVERY = 0.03
+"""The pause between looks at the page."""
+
 # A parser that is blocked by a script or a style sheet.
 
 BLOCKING_NEEDED = 5.0
@@ -95,5 +108,8 @@ def for_scripts() -> dict[str, float]:
         "messageGap": MESSAGE_GAP,
         "messageRun": MESSAGE_RUN,
         "endOfScroll": END_OF_SCROLL,
+        "longestDebounce": LONGEST_DEBOUNCE,
+        "repeatingWork": REPEATING_WORK,
+        "quietText": QUIET_TEXT,
     }
     return {name: value * 1000 for name, value in seconds.items()}

@@ -75,6 +75,7 @@
   };
 
   // Timers.
+  const WRAPPED = Symbol.for("browser-ops-callback");
   const timers = table();
   const recurring = table();
   const running = (callback, background, done) =>
@@ -93,9 +94,10 @@
     (name && delay >= longestTimer / 2 && includes(new Error().stack, `at ${name} (`));
   const schedule = (kind) => (native, self, args) => {
     isInert = false;
-    const callback = args[0];
+    // unfinished_work.js may have wrapped the page's callback.
+    const callback = (typeof args[0] === "function" && args[0][WRAPPED]) || args[0];
     const delay = (kind === "timer" && args.length > 1 && +args[1]) || 0;
-    if (kind === "timer" && typeof callback === "function") args[0] = marked(callback, delay);
+    if (kind === "timer" && typeof callback === "function") args[0] = marked(args[0], delay);
     if (delay > longestTimer) return apply(native, self, args);
     if (typeof callback !== "function") {
       if (!recurring[callback]) holdFor(delay + 1);
