@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Now
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern
+from django.utils.html import format_html_join
 
 from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import Done, Remedy
@@ -18,14 +19,18 @@ from django_browser_ops.admin.presentation import ago, badge, outcome_badge, sho
 from django_browser_ops.admin.reasons import situation_of, why_undecidable
 from django_browser_ops.admin.steps import step_rows
 from django_browser_ops.api import proposals
-from django_browser_ops.errors import ApprovalRequired
-from django_browser_ops.models import Approval, Operation
+from django_browser_ops.errors import ApprovalRequired, Cancelled
+from django_browser_ops.models import Approval, Invocation, Operation
 from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import SETTLED, Decision
 from django_browser_ops.values.parameters import parameter_names
 from django_browser_ops.values.target import Target
 
 USES_SHOWN = 50
+TROUBLED_USES_SHOWN = 5
+_STOPPED = Q(operation__error_code__in=[ApprovalRequired.code, Cancelled.code])
+_FAILED = Q(operation__outcome="error") & ~_STOPPED
+_UNKNOWN = Q(operation__outcome="unknown")
 _OPERATIONS = ("preview", "operation")
 _APPROVED = Q(state=Decision.APPROVED)
 _IN_FORCE = Q(operation__outcome="") | Q(uses__isnull=False, expires_at__gt=Now())
@@ -77,6 +82,10 @@ class ApprovalAdmin(LargeListAdmin):
 
     @admin.display(description="state")
     def status(self, approval: Any) -> str:
+        if approval.late_uses:
+            numbers = ", ".join(str(number) for number, _ in approval.late_uses[:3])
+            more = " and more" if approval.late_uses[3:] else ""
+            return badge("warning", f"revoked too late for use {numbers}{more}")
         if count := approval.steps_before_revocation:
             return badge("warning", f"revoked after step {count}")
         if approval.is_standing and approval.state == Decision.APPROVED and approval.is_expired:
@@ -92,9 +101,14 @@ class ApprovalAdmin(LargeListAdmin):
         return badge("active", "previewing")
 
     @admin.display(description="outcome")
-    def outcome(self, approval: Approval) -> str:
+    def outcome(self, approval: Any) -> str:
         if approval.is_standing:
-            return badge("standing", f"{approval.uses_taken:,} of {approval.uses:,} uses taken")
+            badges = [badge("standing", f"{approval.uses_taken:,} of {approval.uses:,} uses taken")]
+            if approval.failed_uses:
+                badges.append(badge("error", f"{approval.failed_uses:,} failed"))
+            if approval.unknown_uses:
+                badges.append(badge("unknown", f"{approval.unknown_uses:,} unknown"))
+            return format_html_join(" ", "{}", zip(badges))
         if (operation := approval.operation) is None:
             return badge("unknown", "record deleted") if approval.action_was_deleted else ""
         return _action_badge(operation)
@@ -106,7 +120,12 @@ class ApprovalAdmin(LargeListAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
         approvals: QuerySet[Approval] = super().get_queryset(request)
         large = [f"{to}__{name}_json" for to in _OPERATIONS for name in ("request", "result")]
-        approvals = approvals.annotate(is_open=OPEN, is_expired=Q(expires_at__lte=Now()))
+        approvals = approvals.annotate(
+            is_open=OPEN,
+            is_expired=Q(expires_at__lte=Now()),
+            failed_uses=_count_uses(_FAILED),
+            unknown_uses=_count_uses(_UNKNOWN),
+        )
         return approvals.select_related(*_OPERATIONS).defer(*large)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -167,7 +186,9 @@ class ApprovalAdmin(LargeListAdmin):
             "parameters": parameter_names(asked.actions) if approval.is_standing else [],
             "uploads": (asked.flow.files or {}).values(),
             "downloads": operation and operation.artifacts.filter(kind="download"),
-            "uses": _uses(approval),
+            "uses": _uses(approval, Q(), USES_SHOWN),
+            "failed_uses": _uses(approval, _FAILED, TROUBLED_USES_SHOWN),
+            "unknown_uses": _uses(approval, _UNKNOWN, TROUBLED_USES_SHOWN),
             "earlier_uses": max(approval.uses_taken - USES_SHOWN, 0),
             "surroundings": list(dict.fromkeys(each.text for each in targets if each.text)),
             "totals": targets[0].totals if targets else "",
@@ -190,9 +211,14 @@ def _action_badge(action: Operation) -> str:
     return outcome_badge(action) or badge(action.state)
 
 
-def _uses(approval: Approval) -> list[dict[str, Any]]:
+def _count_uses(which: Q) -> Subquery:
+    uses = Invocation.objects.filter(which, approval=OuterRef("pk")).order_by()
+    return Subquery(uses.values("approval").annotate(count=Count("pk")).values("count"))
+
+
+def _uses(approval: Approval, which: Q, limit: int) -> list[dict[str, Any]]:
     """Return a standing approval's latest uses, each with its parameters and its receipt."""
-    latest = approval.invocations.select_related("operation").order_by("-pk")[:USES_SHOWN]
+    latest = approval.invocations.filter(which).select_related("operation").order_by("-pk")[:limit]
     return [
         {
             "number": each.number,
@@ -200,6 +226,7 @@ def _uses(approval: Approval) -> list[dict[str, Any]]:
             "params": operation.request.params or {},
             "outcome": _action_badge(operation),
             "receipt": operation.result,
+            "is_waiting_its_turn": bool(operation.behind_id and operation.waits_for),
         }
         for each in latest
     ]

@@ -7,7 +7,7 @@ from django_browser_ops.admin.presentation import duration
 from django_browser_ops.models import Approval, Crawl, Host, Operation, Watch
 from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.models.crawl_states import CrawlState, WatchState
-from django_browser_ops.models.operation import LEASE_EXPIRED
+from django_browser_ops.models.operation import LEASE_EXPIRED, WAITS_ITS_TURN
 from django_browser_ops.models.states import SETTLED, UNCONFIRMED, Decision, State
 from django_browser_ops.monitoring import live_workers
 
@@ -18,6 +18,8 @@ _NO_WORKER = "It waits, and no worker is alive. Start one: “manage.py runbrows
 def why_waiting(operation: Operation) -> str:
     """Return why an operation is not progressing and what to do, or an empty string."""
     if operation.state == State.RESERVED:
+        if ahead := operation.waits_for:
+            return f"{WAITS_ITS_TURN} It follows operation {ahead}."
         if (held := slots_held(operation.actor_id)) >= operation.max_concurrent:
             return f"It waits for a slot: its actor holds {held} of {operation.max_concurrent}."
         return _about_workers() or "It waits for its turn. A worker has room, and takes it next."
@@ -71,9 +73,11 @@ def situation_of(approval: Approval) -> str:
         reason = why_waiting(preview)
         return f"A worker has yet to open the page. Nothing can be approved until it has. {reason}"
     if approval.is_standing and approval.state == Decision.APPROVED:
-        waiting = approval.invocations.exclude(operation__state__in=SETTLED).first()
-        if waiting and (reason := why_waiting(waiting.operation)):
-            return f"Use {waiting.number} has not ended. {reason}"
+        # If the first is under way, the second may be waiting for it.
+        waiting = approval.invocations.exclude(operation__state__in=SETTLED)[:2]
+        for use in waiting:
+            if reason := why_waiting(use.operation):
+                return f"Use {use.number} has not ended. {reason}"
         if not approval.uses_left:
             return "All of its uses are taken."
         return "" if waiting else "It is approved. Nothing runs until code invokes it."

@@ -9,6 +9,7 @@ from django_browser_ops.agents.long_pages import OPENING_CHARS, PART_CHARS, pagi
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Approval, Crawl, Operation
 from django_browser_ops.models.crawl_states import CrawlState, PageState
+from django_browser_ops.models.operation import WAITS_ITS_TURN
 from django_browser_ops.values.chunks import Chunk
 from django_browser_ops.values.result import ErrorDetail, Result
 
@@ -188,7 +189,8 @@ def proposal(approval: Approval) -> Reply:
         state = approval.state if approval.state in ("rejected", "revoked") else "expired"
         return reply | {"status": state, "next": "Ask the user before you propose it again."}
     waits_for = "a worker" if approval.operation or not result else "a person's approval"
-    advice = f"It waits for {waits_for}. Tell the user, and call check_proposal later."
+    reason = WAITS_ITS_TURN if operation.waits_for else f"It waits for {waits_for}."
+    advice = f"{reason} Tell the user, and call check_proposal later."
     return reply | {"status": approval.state, "next": advice}
 
 

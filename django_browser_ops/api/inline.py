@@ -44,6 +44,8 @@ def perform_inline(operation: Operation, *, will_return: bool = False) -> Result
         fencing.cancel(operation.pk, cause="Cancelled, as run() found no free slot")
         notify(operation.pk)
     reason = "another worker has it" if operation.started_at else "its actor has no free slot"
+    if operation.waits_for:
+        reason = "it waits for another action with the same login or cookies"
     raise TimeoutError(f"Operation {operation.pk} has no result after {timeout:g} s: {reason}.")
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
@@ -15,6 +17,7 @@ from django_browser_ops.db.transactions import (
     short_transaction,
 )
 from django_browser_ops.errors import ApprovalRequired, InvalidInput, NotAuthorized
+from django_browser_ops.lifecycle import turns
 from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fields
 from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.models import Approval, Artifact, Invocation, Operation
@@ -29,6 +32,9 @@ DECISIONS = {
     Decision.REVOKED: {Decision.PENDING, Decision.APPROVED},
 }
 """Each decision, and the states in which it can be made."""
+
+JUST_ENDED = timedelta(minutes=1)
+"""Whoever revokes this soon after a use has ended may have meant to stop that use."""
 
 _BOUND = ("actor_id", "run_id", "url", "request_digest")
 
@@ -76,8 +82,19 @@ def decide(approval_id: UUID, decision: Decision, *, by: str) -> Approval:
         elif approval.operation:
             # Exact, because a step is dispatched only under the lock that is held here.
             row.update(steps_before_revocation=approval.operation.steps_dispatched)
+        elif late := _late_uses(approval):
+            row.update(late_uses=late, steps_before_revocation=max(steps for _, steps in late))
         row.update(state=decision, decided_by=by, decided_at=timezone.now())
+        if decision == Decision.REVOKED:
+            turns.look_again(approval)
         return row.get()
+
+
+def _late_uses(approval: Approval) -> list[tuple[int, int]]:
+    """Return the number and dispatched steps of each use that is under way or has just ended."""
+    recent = Q(operation__outcome="") | Q(operation__finished_at__gt=timezone.now() - JUST_ENDED)
+    late = approval.invocations.filter(recent, operation__steps_dispatched__gt=0)
+    return list(late.values_list("number", "operation__steps_dispatched"))
 
 
 def invoke(approval_id: UUID, *, actor_id: str, params: object, key: str | None) -> Operation:
@@ -91,7 +108,7 @@ def invoke(approval_id: UUID, *, actor_id: str, params: object, key: str | None)
             raise NotAuthorized(f"This actor has no approval {approval_id}.")
         if not approval.is_standing:
             raise InvalidInput("Only a proposal with uses can be invoked. This one runs once.")
-        given = parse_params(params, approval.actions) or None
+        given = parse_params(params, approval.actions, approval.preview.request.flow.params) or None
         if repeated := _invoked_before(approval, key, given):
             return repeated
         check_in_force(approval)
@@ -123,13 +140,15 @@ def _invoked_before(
 def _reserve_action(
     approval: Approval, request: Request, *, by: str, key: str | None = None
 ) -> Operation:
-    return reserve(
+    action = reserve(
         request,
         actor_id=approval.actor_id,
         run_id=approval.run_id,
         idempotency_key=key,
         cause=f"Approved by {by}",
     )
+    turns.join(action, approval)
+    return action
 
 
 def check_in_force(approval: Approval) -> None:

@@ -3,7 +3,7 @@
 import os
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
@@ -27,6 +27,7 @@ from django_browser_ops.db.transactions import (
 )
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import FencedOut
+from django_browser_ops.lifecycle import turns
 from django_browser_ops.lifecycle.notifications import needs_notifying
 from django_browser_ops.lifecycle.transitions import as_read, move, result_fields, still_leased
 from django_browser_ops.models import Actor, Artifact, Event, Operation
@@ -40,7 +41,8 @@ from django_browser_ops.values.result import Result
 
 Declined = Literal["missing", "cancelled", "terminal", "attached", "deferred"]
 """Why no lease was given. ``terminal``: the operation is closed. ``attached``: it was leased
-before. ``deferred``: no slot or lock is free now, so ask again later."""
+before. ``deferred``: no slot or lock is free now, or it is not the action's turn, so ask again
+later."""
 
 _RETRY_SECONDS = 0.1
 _UNCHANGED = {"actor_id": F("actor_id")}
@@ -102,6 +104,8 @@ def _acquire(
             return reason
         if slots_held(actor_id) >= operation.max_concurrent:
             return "deferred"
+        if operation.kind == "act" and turns.must_wait(operation):
+            return "deferred"
         lease = Lease(operation, DeadMansSwitch(lease_until=clock() + seconds))
         changes = {
             "fence": operation.fence + 1,
@@ -143,6 +147,26 @@ class Lease:
 
     def name_backend(self, name: str) -> None:
         self._commit(lambda: still_leased.update({"backend": name}, **as_read(self.operation)))
+
+    def take_turn(self, marks: Collection[str]) -> bool:
+        """Take the turn of an action whose session has these marks, or else give the lease back."""
+        is_its_turn = False
+
+        def attempt() -> bool:
+            nonlocal is_its_turn
+            with short_transaction():
+                is_its_turn = turns.take(self.operation, marks)
+            return True
+
+        self._commit(attempt)
+        if not is_its_turn:
+            self.give_back()
+        return is_its_turn
+
+    def give_back(self) -> None:
+        """Free the slot of an action that has started no session. It is leased again later."""
+        unleased = {"worker": "", "started_at": None, "lease_expires_at": None}
+        self._move(State.RESERVED, "Waits for its turn on the site", **unleased)
 
     def record_progress(
         self, cause: str, *, check: Callable[[], object] | None = None, **changes: Any

@@ -14,6 +14,9 @@ from django_browser_ops.db.transactions import connection
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.management.database import migrate_command
 from django_browser_ops.management.gate_check import gate_fault
+from django_browser_ops.models import Operation
+from django_browser_ops.models.backlog import may_be_its_turn
+from django_browser_ops.models.states import State
 from django_browser_ops.monitoring import is_stalled, live_workers
 from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.dispatch import get_queue
@@ -93,7 +96,10 @@ def _workers(here: bool) -> Finding:
         return Finding(Verdict.FAILED, "No worker is alive on this host.", _START_A_WORKER)
     if workers:
         running, room = sum(w.running for w in workers), sum(w.concurrency for w in workers)
-        return Finding(Verdict.OK, f"{len(workers)} alive, running {running} of {room} at once.")
+        text = f"{len(workers)} alive, running {running} of {room} at once."
+        if count := Operation.objects.filter(~may_be_its_turn(), state=State.RESERVED).count():
+            text += f" Actions that wait for another with the same login or cookies: {count:,}."
+        return Finding(Verdict.OK, text)
     if is_stalled():
         return Finding(Verdict.FAILED, "Work is waiting, and no worker is alive.", _START_A_WORKER)
     return Finding(Verdict.WARNING, "No worker is alive, and no work waits.", _START_A_WORKER)

@@ -37,7 +37,10 @@ class Approval(PrimaryModel):
         decided_by: The name of whoever made the latest decision.
         decided_at: When that decision was made, or ``None``.
         approved_by: The name of whoever approved it, which a revocation leaves in place.
-        steps_before_revocation: How many steps had been dispatched when it was revoked.
+        steps_before_revocation: How many steps had been dispatched when it was revoked. For a
+            standing approval, the most of any of its ``late_uses``.
+        late_uses: For a revoked standing approval, the number of each use that the revocation came
+            too late for, paired with how many steps that use had dispatched. Otherwise ``None``.
         created_at: When the actions were proposed.
         expires_at: The time after which the approval can be neither given nor used.
     """
@@ -59,6 +62,7 @@ class Approval(PrimaryModel):
     approved_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True, default="", db_default="")
     # Kept here as well as on the action, whose record may be deleted.
     steps_before_revocation = models.PositiveIntegerField(default=0, db_default=0)
+    late_uses = models.JSONField(null=True)
     created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
     expires_at = DatabaseClockField("expires")
 
@@ -97,9 +101,12 @@ class Approval(PrimaryModel):
         if not (count := self.steps_before_revocation):
             return ""
         total = len(self.actions)
-        steps = "Step 1" if count == 1 else f"Steps 1 {'and' if count == 2 else 'to'} {count}"
-        rest = "No later step is taken." if count < total else "Nothing was stopped."
-        return f"{steps} of {total} had already run when the approval was revoked. {rest}"
+        if not self.late_uses:
+            return _too_late(count, total, if_all="Nothing was stopped.")
+        return " ".join(
+            f"Use {number}: {_too_late(steps, total, if_all='That use was not stopped.')}"
+            for number, steps in self.late_uses
+        )
 
     def has_expired(self) -> bool:
         """Return whether ``expires_at`` has passed on the database's clock."""
@@ -109,7 +116,13 @@ class Approval(PrimaryModel):
     def targets(self) -> list[Target]:
         """What the preview found for each action. Empty unless it has succeeded."""
         result = self.preview.result
-        return [Target(**each) for each in result.data["targets"]] if result and result.data else []
+        return list(map(Target.from_dict, result.data["targets"])) if result and result.data else []
+
+
+def _too_late(count: int, total: int, *, if_all: str) -> str:
+    steps = "Step 1" if count == 1 else f"Steps 1 {'and' if count == 2 else 'to'} {count}"
+    rest = "No later step is taken." if count < total else if_all
+    return f"{steps} of {total} had already run when the approval was revoked. {rest}"
 
 
 class Invocation(PrimaryModel):

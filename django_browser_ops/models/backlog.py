@@ -2,7 +2,7 @@
 
 An actor's operations start oldest first. A later one with a higher ``max_concurrent`` may overtake
 one that waits for a slot, but only until the overtakers alone hold enough slots to keep it waiting.
-So neither starves the other.
+So neither starves the other. An action that waits for its turn is passed over.
 """
 
 from collections.abc import Iterator
@@ -10,14 +10,15 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet, Subquery
-from django.db.models.functions import Now
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, Now
+from django.db.models.lookups import In
 from django.utils import timezone
 
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.models import Operation, Presence
-from django_browser_ops.models.states import HOLDING_A_SLOT, LEASED, UNCONFIRMED, State
+from django_browser_ops.models.states import HOLDING_A_SLOT, LEASED, SETTLED, UNCONFIRMED, State
 
 COURTESY = timedelta(seconds=1)
 """How long ``run`` leaves the last free slot to an older operation with the same limit."""
@@ -49,12 +50,21 @@ def _holders_of(actor_id: str | Parameter) -> QuerySet[Any, Any]:
 _holders = Prepared(_holders_of)
 
 
+def may_be_its_turn() -> Q:
+    """Return the condition that an operation is not known to wait for another action."""
+    # A scalar subquery is looked up by its key, and only for a row that is behind another.
+    ahead = Subquery(Operation.objects.filter(pk=OuterRef("behind_id")).values("state"))
+    has_ended = In(Coalesce(ahead, Value(State.CLOSED.value)), [each.value for each in SETTLED])
+    return Q(behind_id=None) | Q(behind_until__lte=Now()) | Q(has_ended)
+
+
 @Prepared
 def _next_head(actor_id: Parameter, above: Parameter) -> QuerySet[Any, Any]:
     """The head with the lowest limit above a number, and the highest limit of any."""
     reserved = Operation.objects.filter(state=State.RESERVED, actor_id=actor_id)
     highest = Subquery(reserved.order_by("-max_concurrent").values("max_concurrent")[:1])
-    line = reserved.filter(max_concurrent__gt=above).order_by("max_concurrent", "created_at")
+    line = reserved.filter(may_be_its_turn(), max_concurrent__gt=above)
+    line = line.order_by("max_concurrent", "created_at")
     return line.values_list(highest, "created_at", "max_concurrent", *Waiting._fields)[:1]
 
 
@@ -62,7 +72,7 @@ def _next_head(actor_id: Parameter, above: Parameter) -> QuerySet[Any, Any]:
 def _oldest_awaited(actor_id: Parameter, above: Parameter) -> QuerySet[Any, Any]:
     line = Operation.objects.filter(
         state=State.RESERVED, actor_id=actor_id, max_concurrent__gt=above, awaited_until__gt=Now()
-    )
+    ).filter(may_be_its_turn())
     return line.order_by("created_at").values_list("created_at", "max_concurrent")[:1]
 
 

@@ -6,6 +6,7 @@ import time
 import uuid
 
 from asgiref.sync import sync_to_async
+from django.apps import apps
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower, Now
@@ -25,6 +26,10 @@ from django_browser_ops.values.result import Result
 MAX_ID_LENGTH = 255
 LEASE_EXPIRED = models.Q(state__in=LEASED, lease_expires_at__lte=Now())
 """The operations whose worker has gone silent, by the database's clock."""
+WAITS_ITS_TURN = (
+    "It waits for another action that uses the same login or cookies on this site. "
+    "Such actions run one at a time."
+)
 
 
 class Actor(PrimaryModel):
@@ -60,6 +65,9 @@ class Operation(PrimaryModel):
         request_digest: A digest of every argument that shapes the work.
         max_concurrent: The operation starts only while its actor holds fewer slots than this.
         awaited_until: Until when a ``run`` is known to be waiting to start it, or ``None``.
+        behind_id: The id of the action that this one was last found to wait for, or ``None``.
+            Workers pass it over until that one is settled. ``waits_for`` is always current.
+        behind_until: When they look again in any case, because an approval expires.
         state: A value of ``State``.
         fence: A counter that rises when the operation is leased or taken from its worker, so that a
             late worker cannot write.
@@ -103,6 +111,8 @@ class Operation(PrimaryModel):
     request_digest = models.CharField(max_length=64)
     max_concurrent = models.PositiveIntegerField()
     awaited_until = models.DateTimeField(null=True)
+    behind_id = models.UUIDField(null=True)
+    behind_until = models.DateTimeField(null=True)
 
     state = models.CharField(max_length=16, choices=State, default=State.RESERVED)
     fence = models.PositiveIntegerField(default=0)
@@ -187,6 +197,18 @@ class Operation(PrimaryModel):
         """How the operation ended, or ``None`` if it had not when this instance was loaded."""
         return Result.from_dict(json.loads(self.result_json)) if self.result_json else None
 
+    @property
+    def waits_for(self) -> uuid.UUID | None:
+        """The id of the action that must end before this one starts, or ``None``.
+
+        Actions that share a login or a ``storage_state`` on one site run one at a time.
+        """
+        if self.kind != "act" or self.state != State.RESERVED:
+            return None
+        turn = apps.get_model("django_browser_ops", "Turn").awaited_by(self.pk)
+        ahead = turn and turn.ahead()
+        return ahead.operation_id if ahead else None
+
     def wait(self, timeout: float | None = 120) -> Result:
         """Block until the result is stored, refresh this instance, and return the result.
 
@@ -232,6 +254,8 @@ class Operation(PrimaryModel):
     def _timeout(self, timeout: float | None) -> TimeoutError:
         self.refresh_from_db()
         hint = " Is `manage.py runbrowserworker` running?" if self.state == State.RESERVED else ""
+        if self.waits_for:
+            hint = f" {WAITS_ITS_TURN}"
         return TimeoutError(f"Operation {self.id} is still {self.state} after {timeout} s.{hint}")
 
 

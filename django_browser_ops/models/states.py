@@ -7,7 +7,7 @@ class State(TextChoices):
     """The states of an operation.
 
     Attributes:
-        RESERVED: It waits for a worker or a slot.
+        RESERVED: It waits for a worker, a slot or, if it is an action, its turn.
         STARTING: It is leased, and its context and session are being made.
         ACTIVE: Its session is open.
         CLOSING: Its result is stored, and its session is being closed.
@@ -29,7 +29,13 @@ class State(TextChoices):
 
 TRANSITIONS: dict[str, set[State]] = {
     State.RESERVED: {State.STARTING, State.CANCELLED},
-    State.STARTING: {State.ACTIVE, State.CLOSING, State.UNKNOWN, State.CLEANUP_PENDING},
+    State.STARTING: {
+        State.RESERVED,  # An action whose context shows that it is not its turn. It has no session.
+        State.ACTIVE,
+        State.CLOSING,
+        State.UNKNOWN,
+        State.CLEANUP_PENDING,
+    },
     State.ACTIVE: {State.CLOSING, State.UNKNOWN, State.CLEANUP_PENDING},
     State.CLOSING: {State.CLOSED, State.UNKNOWN, State.CLEANUP_PENDING},
     State.UNKNOWN: {State.CLOSED, State.CANCELLED},
@@ -42,6 +48,7 @@ LEASED = (State.STARTING, State.ACTIVE, State.CLOSING)
 UNCONFIRMED = (State.UNKNOWN, State.CLEANUP_PENDING)
 """No worker has the operation, but its session may still be open."""
 HOLDING_A_SLOT = LEASED + UNCONFIRMED
+UNSETTLED = (State.RESERVED, *HOLDING_A_SLOT)
 SETTLED = (State.CLOSED, State.CANCELLED)
 
 

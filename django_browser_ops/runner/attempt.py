@@ -28,10 +28,12 @@ from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, decline
 from django_browser_ops.lifecycle.notifications import notify, notify_overdue
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
+from django_browser_ops.models.states import State
 from django_browser_ops.runner.contexts import backend_for, backend_of, build_context
-from django_browser_ops.runner.dispatch import dispatch
+from django_browser_ops.runner.dispatch import dispatch, dispatch_after
 from django_browser_ops.runner.learned_selectors import ActorMemory
 from django_browser_ops.runner.reaper import BATCH, reap
+from django_browser_ops.runner.shared_sessions import take_turn
 from django_browser_ops.runner.stored_logins import ActorLogin
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.stand_in import stand_ins
@@ -49,7 +51,7 @@ VisitOf = Callable[[Operation], Visit | None]
 
 @Prepared
 def _brief(pk: Parameter) -> QuerySet[Operation]:
-    fields = ("actor_id", "run_id", "request_digest", "state", "cancel_requested")
+    fields = ("actor_id", "run_id", "request_digest", "kind", "state", "cancel_requested")
     return Operation.objects.filter(pk=pk).only(*fields)
 
 
@@ -87,7 +89,9 @@ def perform_leased(lease: Lease, visit_of: VisitOf | None = None) -> str:
         with heartbeat(lease):
             dispatch(operation.actor_id)
             ending = _execute(lease, visit_of)
-        dispatch(operation.actor_id)
+        dispatch_after(operation)
+        if ending == State.RESERVED:
+            return "deferred"
         _log(operation, ending)
         if ending == operation.state and operation.signal_due_at is not None:
             notify(operation.pk)
@@ -117,9 +121,17 @@ def _lease(operation_id: UUID | str, actor_id: str, run_id: str, digest: str) ->
     if message != (operation.actor_id, operation.run_id, operation.request_digest):
         raise NotAuthorized("The message does not match the operation's actor, run and request.")
     lease = declined(operation) or acquire(operation.pk, actor_id)
-    if lease == "deferred" and reap(actor_id=actor_id).closed:
+    if lease == "deferred" and _reap_before(operation):
         return acquire(operation.pk, actor_id)
     return lease
+
+
+def _reap_before(operation: Operation) -> bool:
+    """Reap the actors in a deferred operation's way, and return whether a session was closed."""
+    actors = {operation.actor_id}
+    if ahead := operation.waits_for:
+        actors.update(Operation.objects.filter(pk=ahead).values_list("actor_id", flat=True))
+    return sum(reap(actor_id=each).closed for each in actors) > 0
 
 
 def _execute(lease: Lease, visit_of: VisitOf | None) -> str:
@@ -128,7 +140,8 @@ def _execute(lease: Lease, visit_of: VisitOf | None) -> str:
         visit = visit_of(lease.operation) if visit_of else None
         if execution := _prepare(lease, visit):
             execution.run()
-        lease.release(closed=not execution or execution.closed)
+        if lease.operation.state != State.RESERVED:
+            lease.release(closed=not execution or execution.closed)
     except FencedOut:
         return _step_down(lease, fencing.LEASE_RAN_OUT, execution)
     except BaseException as error:
@@ -138,7 +151,10 @@ def _execute(lease: Lease, visit_of: VisitOf | None) -> str:
 
 
 def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
-    """Return the execution. If the context cannot be built, store the error and return ``None``."""
+    """Return the execution, or ``None`` if there is nothing to run.
+
+    Then the context factory's error is stored, or an action has given its lease back.
+    """
     operation = lease.operation
     request = operation.request
     lease.store_with_result = visit.store if visit else None
@@ -148,6 +164,8 @@ def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
         context = build_context(operation)
     except BrowserOpsError as error:
         lease.store(Result.from_error(operation.pk, error), refused=[])
+        return None
+    if request.kind == "act" and not take_turn(lease, context):
         return None
     budget = budget.tightened_by(context.budget or Budget())
     lease.switch.limit_to(budget.max_seconds)

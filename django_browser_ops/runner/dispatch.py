@@ -17,6 +17,8 @@ from django.db import transaction
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import DATABASE_TROUBLE, database, drop_connection
+from django_browser_ops.lifecycle.turns import actors_behind
+from django_browser_ops.models import Operation
 from django_browser_ops.models.backlog import next_of, waiting_actors
 from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.budget import LIMITS
@@ -54,6 +56,13 @@ class _QueueConnection:
 def dispatch(actor_id: str) -> bool:
     """Queue the actor's next operation. A failure loses nothing: the reaper dispatches too."""
     return bool(_sending(partial(_send_next, actor_id)))
+
+
+def dispatch_after(operation: Operation) -> None:
+    """Queue what may start now that an operation has ended, whichever actor's it is."""
+    dispatch(operation.actor_id)
+    if operation.kind == "act":
+        _sending(partial(_send_behind, operation))
 
 
 def dispatch_on_commit(actor_id: str) -> None:
@@ -129,6 +138,12 @@ def _send_next(actor_id: str, link: _QueueConnection) -> bool:
         "django_browser_ops.jobs.perform", message, job_id=job_id, timeout=_JOB_TIMEOUT
     )
     return True
+
+
+def _send_behind(action: Operation, link: _QueueConnection) -> int:
+    with borrowed_connections():
+        actors = actors_behind(action.pk) - {action.actor_id}
+    return sum(_send_next(actor_id, link) for actor_id in actors)
 
 
 def _send_missing(link: _QueueConnection) -> int:

@@ -20,7 +20,7 @@ from django_browser_ops.models import Operation
 from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import UNCONFIRMED
 from django_browser_ops.runner.contexts import backend_of, build_context, default_backend
-from django_browser_ops.runner.dispatch import dispatch
+from django_browser_ops.runner.dispatch import dispatch_after
 
 logger = logging.getLogger(__name__)
 
@@ -106,7 +106,7 @@ def _reconcile(operation: Operation) -> bool:
     cause = f"{type(backend).__name__} confirmed that the session is closed"
     if closure != "closed" or not confirm_closed(operation.pk, cause):
         return False
-    dispatch(operation.actor_id)
+    dispatch_after(operation)
     return True
 
 

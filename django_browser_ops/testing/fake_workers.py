@@ -8,7 +8,7 @@ from django_browser_ops.crawling.visit import visit_of
 from django_browser_ops.crawling.wrapping_up import wrap_up_ended
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.models import Crawl, Watch
-from django_browser_ops.models.backlog import next_of, waiting_actors
+from django_browser_ops.models.backlog import Waiting, next_of, waiting_actors
 from django_browser_ops.models.crawl_states import CrawlState, WatchState
 from django_browser_ops.runner.attempt import attempt
 
@@ -33,9 +33,14 @@ def check_watch(watch: Watch) -> None:
 
 
 def _perform_operations() -> bool:
-    waiting = filter(None, map(next_of, list(waiting_actors())))
+    waiting = _next_operations()
     endings = [attempt(*each, visit_of=visit_of) for each in waiting]
-    return any(ending != "deferred" for ending in endings)
+    # An action that was deferred until its turn makes way for its actor's next operation.
+    return any(ending != "deferred" for ending in endings) or _next_operations() != waiting
+
+
+def _next_operations() -> list[Waiting]:
+    return list(filter(None, map(next_of, list(waiting_actors()))))
 
 
 def _perform_crawls() -> bool:

@@ -74,9 +74,7 @@ class DatabaseSource:
         try:
             actor_id = None
             for actor_id in waiting_actors(after=self._last_actor):
-                waiting = next_of(actor_id)
-                lease = waiting and acquire(waiting.id, actor_id, skip_locked=True)
-                if isinstance(lease, Lease):
+                if lease := _lease_next(actor_id):
                     self._last_actor = actor_id
                     return lease
             if actor_id is None:  # Nobody waits for a turn, so later looks need not wrap round.
@@ -89,3 +87,13 @@ class DatabaseSource:
             if not was_connected:
                 self._stopping.wait(RECONNECT_SECONDS)
         return None
+
+
+def _lease_next(actor_id: str) -> Lease | None:
+    """Lease the actor's next operation, going past actions that turn out to wait for their turn."""
+    tried = None
+    while (waiting := next_of(actor_id)) and waiting != tried:
+        if isinstance(lease := acquire(waiting.id, actor_id, skip_locked=True), Lease):
+            return lease
+        tried = waiting
+    return None

@@ -9,8 +9,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import strip_tags
 
-from django_browser_ops import Action, invoke
+from django_browser_ops import Action, Result, cancel, invoke
 from django_browser_ops.backends import FakeBackend
+from django_browser_ops.errors import ApprovalStale, SessionUnknown
+from django_browser_ops.lifecycle.lease import acquire
 from django_browser_ops.models import StoredLogin
 from tests.support.operations import ACTOR
 from tests.support.proposals import FORM, URL, current, performed, previewed
@@ -55,6 +57,26 @@ def test_the_reviewer_sees_what_may_vary_and_each_use(admin_client, standing):
 
     admin_client.post(url_of("approval_revoke", standing.pk))
     assert current(standing).state == "revoked"
+
+
+def test_failed_and_unknown_uses_are_in_the_list_and_at_the_top(admin_client, standing):
+    admin_client.post(url_of("approval_approve", standing.pk))
+    for error in (ApprovalStale("The price rose."), SessionUnknown("No answer came."), None):
+        use = invoke(standing.pk, actor_id=ACTOR, params={"who": "Ada"})
+        if error:
+            acquire(use.pk, ACTOR).store(Result.from_error(use.pk, error), refused=[])
+    cancel(use.pk, actor_id=ACTOR)
+
+    listed = text_of(admin_client.get(url_of("approval_changelist")))
+    assert "3 of 5 uses taken 1 failed 1 unknown" in listed
+    top = text_of(admin_client.get(url_of("approval_change", standing.pk))).split("5 times")[0]
+    for words in (
+        "1 use failed. Use 1",
+        "The price rose.",
+        "whether 1 use took",
+        "No answer came.",
+    ):
+        assert words in top
 
 
 def test_a_file_is_served_as_an_attachment_and_never_as_a_page(admin_client, standing):

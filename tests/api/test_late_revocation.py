@@ -5,11 +5,13 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 
-from django_browser_ops import approve, revoke
+from django_browser_ops import approve, invoke, revoke
 from django_browser_ops.agents import replies
 from django_browser_ops.backends import FakeBackend
+from django_browser_ops.db.transactions import from_now
+from django_browser_ops.models import Operation
 from tests.admin.pages import text
-from tests.support.operations import elsewhere
+from tests.support.operations import ACTOR, elsewhere
 from tests.support.proposals import FORM, URL, current, outcomes, performed, previewed
 
 AFTER_ONE = "Step 1 of 2 had already run when the approval was revoked. No later step is taken."
@@ -77,6 +79,24 @@ def test_it_is_still_said_once_the_action_is_deleted(during_step, admin_user, ad
     reply = replies.proposal(current(approval))
     assert (reply["status"], reply["revocation"]) == ("unknown", AFTER_ONE)
     assert AFTER_ONE in text(admin_client.get(admin_url("change", approval)))
+
+
+def test_a_standing_approval_names_the_uses_that_ran_or_had_just_run(
+    transactional_db, use_context, admin_user, admin_client
+):
+    use_context(backend=(shop := FakeBackend({URL: FORM})))
+    approve((approval := previewed(uses=4)).pk, by=admin_user)
+    old, recent, running, _ = (invoke(approval.pk, actor_id=ACTOR) for _ in range(4))
+    performed(old), performed(recent)
+    Operation.objects.filter(pk=old.pk).update(finished_at=from_now(-3600))
+    shop.before["act"] = lambda: elsewhere(lambda: revoke(approval.pk, by=admin_user))
+    assert outcomes(performed(running)) == ["done", "not_dispatched"]
+
+    late = f"Use 2: {AFTER_BOTH} Use 3: {AFTER_ONE}".replace("Nothing was", "That use was not")
+    assert current(approval).late_revocation == late
+    shown = text(admin_client.get(admin_url("change", approval)))
+    assert late in shown
+    assert "revoked too late for use 2, 3" in shown
 
 
 def test_upgrading_fills_in_earlier_revocations(during_step, admin_user):

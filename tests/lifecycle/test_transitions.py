@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("db")
 
 ALLOWED = {
     "reserved": {"starting", "cancelled"},
-    "starting": {"active", "closing", "unknown", "cleanup_pending"},
+    "starting": {"reserved", "active", "closing", "unknown", "cleanup_pending"},
     "active": {"closing", "unknown", "cleanup_pending"},
     "closing": {"closed", "unknown", "cleanup_pending"},
     "unknown": {"closed", "cancelled"},
