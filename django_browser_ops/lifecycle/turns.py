@@ -33,6 +33,8 @@ def join(action: Operation, approval: Approval) -> None:
     if last_use := approval.turns.filter(operation__state__in=UNSETTLED).last():
         marks = last_use.marks or marks
     Turn.objects.create(operation=action, approval=approval, site=site, login=login, marks=marks)
+    if marks:
+        must_wait(action)  # Now, so that no worker has to find it out on its way to other work.
 
 
 def must_wait(action: Operation) -> bool:
