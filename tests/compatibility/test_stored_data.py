@@ -1,44 +1,25 @@
 """What a release stored opens, whole, after an upgrade. ``record.py`` wrote it, on that release."""
 
-import json
-from pathlib import Path
-
 import pytest
-from django.core.management.color import no_style
-from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 
 from django_browser_ops import approve, enqueue, propose, reconcile, run
 from django_browser_ops.backends import FakeBackend
+from django_browser_ops.errors import ApprovalRequired
 from django_browser_ops.models import Operation
 from tests.compatibility import scenario
-from tests.support.proposals import outcomes, performed
+from tests.compatibility.samples import APP, read, stored, upgrade
 
-APP = "django_browser_ops"
-RELEASED = json.loads(Path(__file__).with_name("format_1.json").read_text())
+RELEASED = read("format_1.json")
 
 
 @pytest.fixture(autouse=True)
 def upgraded(transactional_db, configure, tmp_path, monkeypatch):
-    """Put the release's rows in the release's tables, and migrate."""
-    tables = MigrationExecutor(connection).migrate([(APP, "0001_initial")]).apps
-    models = {name: tables.get_model(APP, name) for name in RELEASED["rows"]}
-    with transaction.atomic(), connection.cursor() as cursor:
-        for name, rows in RELEASED["rows"].items():
-            models[name].objects.bulk_create(models[name](**row) for row in rows)
-        for statement in connection.ops.sequence_reset_sql(no_style(), models.values()):
-            cursor.execute(statement)
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes())
+    upgrade(RELEASED, last_migration="0001_initial")
     for name, content in RELEASED["files"].items():
         (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(bytes.fromhex(content))
     monkeypatch.setattr(scenario, "backend", FakeBackend(scenario.backend.pages))
     configure(CONTEXT_FACTORY="tests.compatibility.scenario.context")
-
-
-def stored(key):
-    return Operation.objects.get(idempotency_key=key)
 
 
 def test_every_result_reads_as_it_did():
@@ -65,9 +46,11 @@ def test_an_artifact_opens():
         assert file.read() == scenario.PICTURE
 
 
-def test_a_pending_proposal_can_be_approved_and_acts(admin_user):
-    result = performed(approve(stored("pending").proposal.pk, by=admin_user))
-    assert (result.status, outcomes(result)) == ("ok", ["done", "done"])
+def test_a_pending_proposal_has_expired_and_stays_readable(admin_user):
+    approval = stored("pending").proposal
+    assert [each.name for each in approval.targets] == ["Note", "Buy"]
+    with pytest.raises(ApprovalRequired, match="expired"):
+        approve(approval.pk, by=admin_user)
 
 
 def test_learned_selectors_still_spare_the_model():
