@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from django_browser_ops.api.submission import submit
@@ -37,9 +37,11 @@ def propose(
     login: str | None = None,
     capture: Iterable[str] = (),
     max_total: tuple[str | Decimal, str] | None = None,
+    total: str | Literal[False] | None = None,
     confirmed_by: str | None = None,
     files: Mapping[str, Any] | None = None,
     uses: int | None = None,
+    params: Mapping[str, Sequence[str | int]] | None = None,
     expires_in: float | timedelta | None = None,
 ) -> Approval:
     """Ask for a person's approval to act on a page, and return the pending ``Approval``.
@@ -59,13 +61,18 @@ def propose(
         login: The name of a login in ``Context.logins``, to act signed in.
         capture: ``["download"]`` keeps the files that the steps download.
         max_total: An amount and a currency, such as ``("25.00", "USD")``. The total may change up
-            to this. Without it, a total that the reviewer never saw is ``APPROVAL_STALE``.
+            to this. Without it, a sum that the reviewer never saw is ``APPROVAL_STALE``.
+        total: A CSS selector for the element that shows the sum to pay, where the page does not
+            label it plainly or shows other sums that change. ``False`` declares that the steps
+            pay nothing, so that no sum is checked.
         confirmed_by: A CSS selector for what the site shows on success. If it does not appear, the
             result is ``unknown``.
         files: Django ``File`` objects by name, for ``Action("upload", selector, [name])``. They are
             copied now, and the approval is bound to their digests.
         uses: Makes it a standing approval, which ``invoke`` may use this often. The arguments of
-            ``fill`` and ``select`` may then hold ``{{param:name}}``.
+            ``fill`` and ``select``, and ``within``, may then hold ``{{param:name}}``.
+        params: The choices of some parameters, each a list of texts or a ``range``. Any other
+            takes any text, but no number where money is at stake.
         expires_in: Seconds or a ``timedelta`` from now, in place of ``APPROVAL_SECONDS``.
     """
     uploads = read_uploads({} if files is None else files)
@@ -77,6 +84,8 @@ def propose(
         login=login,
         capture=capture,
         max_total=max_total,
+        total=total,
+        params=params,
         confirmed_by=confirmed_by,
         files=uploads,
         uses=uses,
@@ -114,7 +123,7 @@ def invoke(
     approval_id: UUID | str,
     *,
     actor_id: str,
-    params: Mapping[str, str] | None = None,
+    params: Mapping[str, str | int] | None = None,
     idempotency_key: str | None = None,
 ) -> Operation:
     """Take one use of a standing approval, and return the operation that acts.
@@ -128,7 +137,7 @@ def invoke(
 
     Raises:
         ApprovalRequired: It is not approved, has expired, was revoked, or has no use left.
-        InvalidInput: It is no standing approval, or ``params`` do not fit its steps.
+        InvalidInput: It is no standing approval, or ``params`` do not fit its steps or choices.
         NotAuthorized: It is another actor's, or the key belongs to another request.
     """
     operation = approvals.invoke(
@@ -190,8 +199,7 @@ def preview_request(
         raise InvalidInput('A proposal can capture only "download". It always has screenshots.')
     steps = parse_actions(actions)
     flow = Flow.parse(steps, **terms)
-    if flow.uses:
-        check_placement(steps, url, wait_for, flow.confirmed_by)
+    check_placement(steps, url, wait_for, flow.confirmed_by, flow.total or None)
     request = replace(
         page, kind="preview", actions=steps, flow=flow, capture=tuple(sorted(captures))
     )

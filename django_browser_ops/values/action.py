@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any, Literal
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import Any, Literal, Self
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.text import check_text
@@ -103,6 +103,14 @@ class Action:
     def secret_names(self) -> list[str]:
         """The names of the secrets that the arguments refer to."""
         return [name for argument in self.arguments for name in SECRET.findall(argument)]
+
+    def aimed_at(self, selector: str) -> Self:
+        """Return the step with a selector that needs no ``within``, as a backend is given it.
+
+        Args:
+            selector: One that matches the step's element alone.
+        """
+        return replace(self, selector=selector, within=None)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the step as plain JSON values, with its secrets not filled in."""

@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.arguments import parse_seconds
 from django_browser_ops.values.files import CapturedFile
+from django_browser_ops.values.parameters import Choices, parameter_names, parse_choices
 from django_browser_ops.values.selectors import check_selector
 
 MAX_USES = 1_000_000
@@ -23,6 +24,8 @@ class Flow:
 
     Attributes:
         max_total: The amount and the currency's code.
+        total: The selector of the sum to pay, or ``False`` if the steps pay nothing.
+        params: The choices that are declared for parameters.
         confirmed_by: A selector.
         files: For each name that a step uploads, the file's own ``name``, ``size`` and ``sha256``.
         uses: How often a standing approval may be invoked.
@@ -30,6 +33,8 @@ class Flow:
     """
 
     max_total: tuple[str, str] | None = None
+    total: str | Literal[False] | None = None
+    params: dict[str, Choices] | None = None
     confirmed_by: str | None = None
     files: dict[str, dict[str, Any]] | None = None
     uses: int | None = None
@@ -41,17 +46,24 @@ class Flow:
         actions: Sequence[Action],
         *,
         max_total: object = None,
+        total: object = None,
+        params: object = None,
         confirmed_by: object = None,
         files: Mapping[str, CapturedFile] | None = None,
         uses: int | None = None,
         expires_in: object = None,
     ) -> Self:
-        if any(action.repeat > 1 for action in actions):
-            raise InvalidInput("Only the steps of a read can repeat. An approved one runs once.")
+        _check_steps(actions)
+        if total is False and (max_total is not None or any(step.pays for step in actions)):
+            raise InvalidInput("total=False says that nothing is paid. Drop max_total and pays.")
+        if uses is None and (names := parameter_names(actions)):
+            raise InvalidInput(f"{{{{param:{names[0]}}}}} needs a standing approval. Pass uses.")
         if uses is not None and (type(uses) is not int or not 1 <= uses <= MAX_USES):
             raise InvalidInput(f"uses must be a whole number from 1 to {MAX_USES:,}.")
         return cls(
-            max_total=None if max_total is None else _parse_total(max_total),
+            max_total=None if max_total is None else _parse_ceiling(max_total),
+            total=total if total is None or total is False else check_selector("total", total),
+            params=None if params is None else parse_choices(params, actions) or None,
             confirmed_by=(
                 None if confirmed_by is None else check_selector("confirmed_by", confirmed_by)
             ),
@@ -76,7 +88,24 @@ class Flow:
         return {name: value for name, value in values.items() if value is not None}
 
 
-def _parse_total(value: object) -> tuple[str, str]:
+def paying_step(actions: Sequence[Action]) -> int:
+    """Return the index of the step that is marked ``pays``, or else of the last that acts."""
+    marked = [index for index, step in enumerate(actions) if step.pays]
+    acting = [index for index, step in enumerate(actions) if step.method not in ("wait", "hover")]
+    return (marked or acting or [0])[-1]
+
+
+def _check_steps(actions: Sequence[Action]) -> None:
+    if any(step.repeat > 1 for step in actions):
+        raise InvalidInput("Only the steps of a read can repeat. An approved one runs once.")
+    if any(step.optional for step in actions):
+        raise InvalidInput("Only a step of a login or a read can be optional.")
+    paying = [step for step in actions if step.pays]
+    if len(paying) > 1 or any(step.method in ("wait", "hover") for step in paying):
+        raise InvalidInput("Only one step can be marked pays, and it cannot be a wait or a hover.")
+
+
+def _parse_ceiling(value: object) -> tuple[str, str]:
     match value:
         case [str() | int() | float() | Decimal() as amount, str(currency)]:
             figure, code = str(amount).strip(), currency.strip().upper()

@@ -1,9 +1,13 @@
 """The element that a step acts on, as the preview found it."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Self
 
-MAX_TEXT_CHARS = 3_000
+PREVIEW_VERSION = 2
+"""In a preview's data. Only a preview of this version holds all that the guard compares."""
+VARIES = "…"
+"""In the name or destination of a target whose record is a parameter: what differs by record."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,18 +30,27 @@ class Target:
     choice: str = ""
     """The labels of the options to be selected."""
     text: str = ""
-    """The start of what its form or card says. ``text_digest`` covers all of it."""
-    text_digest: str = ""
+    """The lines of its record. With ``within``, only the text that holds those words."""
+    record_depth: int = 0
+    """How many levels above the element its record is."""
+    is_listed: bool = False
+    """Whether its record is one of a list, and not a form or card that stands alone."""
     totals: str = ""
-    """What the page calls a total, or its prices if nothing else says what the step costs."""
-    amounts: str | None = None
-    """The numbers in and near its form or card. ``None`` in a preview that did not record them."""
+    """The line from which the total was read."""
+    amounts: str = ""
+    """Each line of the page that shows money, but for those in the list's other records."""
     key: str = ""
     values: dict[str, str] = field(default_factory=dict)
     """The values that its form holds, each under its field's ``key``."""
     box: list[float] = field(default_factory=list)
     seen: Literal["shown", "hidden", "later"] = "shown"
     """How the preview saw it. Of one that comes later, only the name and the origin are known."""
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(
+            **{f.name: stored[f.name] for f in fields(cls) if stored.get(f.name) is not None}
+        )
 
     @property
     def description(self) -> str:

@@ -8,18 +8,18 @@ from typing import Any
 
 from django_browser_ops.engine.bounds import fit_inspection
 from django_browser_ops.engine.budgeted_session import BudgetedSession
+from django_browser_ops.engine.guard import Guard, GuardedPage
 from django_browser_ops.engine.kinds.handler import Findings, Handler
-from django_browser_ops.engine.stale_approval import StaleApprovalCheck
 from django_browser_ops.engine.step_checks import check_value
 from django_browser_ops.engine.unapproved_steps import patience_for, selector_of
 from django_browser_ops.errors import BrowserOpsError, SessionUnknown
 from django_browser_ops.reading.actions.complaints import complaints
 from django_browser_ops.reading.actions.controls import Absent
-from django_browser_ops.reading.actions.targets import Targets
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.values.action import Action, record_of
 from django_browser_ops.values.canonical import canonical_json
+from django_browser_ops.values.flow import paying_step
 from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.secrets import with_secrets
 
@@ -38,21 +38,23 @@ class Act(Handler):
 
     def check(self) -> None:
         self._approved = self.records.action_log.approved_targets()
-        self._staleness = StaleApprovalCheck(self.operation, self._approved)
+        self._guard = Guard(self.operation, self._approved)
         self.operation.uploads.update(self.records.action_log.approved_files())
 
     def run(self, session: BudgetedSession) -> Findings:
         request = self.operation.request
         session.finish_loading()
-        # What has changed already should stop the first step, not only the one it concerns.
-        targets = Targets(snapshot := session.read())
+        session.settle()
+        snapshot = session.read()
         self._old_complaints = Counter(complaints(snapshot))
         self._first_document = session.current.document
         self._confirmed_at_first = self._confirmation(snapshot)
         self._confirmed_before_sending = (self._first_document, self._confirmed_at_first)
+        # What has changed already should stop the first step, not only the one it concerns.
+        page = self._page(session, 0)
         for index, action in enumerate(request.actions):
             if self._approved[index].seen != "later":
-                self._staleness.target(targets, index, done=0)
+                self._guard.check(page, index, done=0)
             self._with_secrets(action, self._approved[index].origin)
         for index, action in enumerate(request.actions):
             self._take(session, index, action)
@@ -80,8 +82,9 @@ class Act(Handler):
         if any(step.may_submit for step in previous_and_this):
             self._warn_of_complaints(session.read())
         session.spend_step("acting")
-        with self._staleness.stale_if_unusable(index):
-            session.wait_until(partial(selector_of, action), patience_for(action) if index else 0)
+        with self._guard.stale_if_unusable(index):
+            look = partial(selector_of, self.operation.request.actions_with_params[index])
+            session.wait_until(look, patience_for(action) if index else 0)
         aimed = None if action.method == "wait" else self._aim(session, index, action)
         self._note_confirmation(session, action)
         self.operation.switch.check()
@@ -96,22 +99,39 @@ class Act(Handler):
 
     def _aim(self, session: BudgetedSession, index: int, action: Action) -> Action:
         """Return the step to dispatch, once its target is usable and is the one approved."""
-        staleness, document = self._staleness, session.current.document
+        guard, document = self._guard, session.current.document
         stayed = index > 0 and document is not None and document == self._first_document
-        check = partial(staleness.target, index=index, done=index, stayed=stayed)
-        target = check(Targets(session.read()))
+        check = partial(guard.check, index=index, done=index, stayed=stayed)
+        is_still = session.settle() if self._may_pay(index, action) else True
+        target = check(self._page(session, index))
+        if not is_still and (target.amounts or self.operation.request.flow.max_total):
+            raise guard.error(index, "the page is still loading, so its sums may not be final")
         for _ in range(_TRIES_TO_AIM):
-            aimed = replace(action, selector=target.selector)
-            with staleness.stale_if_unusable(index):
+            aimed = action.aimed_at(target.selector)
+            with guard.stale_if_unusable(index):
                 origin = session.locate(aimed, to_act=True)
             # Again, because the page may have changed while its target became usable.
-            targets = Targets(session.read())
-            target = check(targets, origin=origin)
+            target = check(page := self._page(session, index), origin=origin)
             if target.selector == aimed.selector:
                 filled = self._with_secrets(aimed, origin)
-                check_value(targets, index + 1, action, filled)
+                check_value(page.targets, index + 1, aimed, filled)
                 return filled
-        raise staleness.error(index, "the target moved")
+        raise guard.error(index, "the target moved")
+
+    def _page(self, session: BudgetedSession, index: int) -> GuardedPage:
+        with self._guard.stale_if_unusable(index):
+            return GuardedPage(session.read())
+
+    def _may_pay(self, index: int, action: Action) -> bool:
+        """Return whether a step waits for the page's sums to be final.
+
+        Not every click does, since leaving a field closes the suggestions that a click may choose.
+        """
+        request = self.operation.request
+        if request.flow.total is False:
+            return False
+        is_button = self._approved[index].role == "button" and action.may_submit
+        return index == paying_step(request.actions) or (is_button and not request.flow.max_total)
 
     def _confirmation(self, page: Snapshot) -> Counter[str]:
         """Return the text of each element that shows and that ``confirmed_by`` matches."""
@@ -153,6 +173,8 @@ class Act(Handler):
         operation, actions = self.operation, self.operation.request.actions_with_params
         record = record_of(actions, dispatched=self._dispatched, done=self._done)
         data: dict[str, Any] = {"steps": operation.redactor.data(record)}
+        if total := self._guard.total:
+            data["total"] = operation.redactor.data(total.to_dict())
         cut = False
         # A page that cannot be read must not lose what is known of the steps.
         with contextlib.suppress(Exception):

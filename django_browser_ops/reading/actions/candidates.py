@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
+from django_browser_ops.reading.actions.addresses import Addresses
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
 
@@ -62,7 +63,8 @@ def candidate_actions(snapshot: Snapshot, instruction: str | None = None) -> lis
     ]
     if wanted:
         candidates = _ranked(snapshot, candidates, wanted)
-    return [_action(snapshot, candidate, wanted) for candidate in candidates[:MAX_ACTIONS]]
+    addresses = Addresses(snapshot)
+    return [_action(snapshot, each, wanted, addresses) for each in candidates[:MAX_ACTIONS]]
 
 
 def _controls(snapshot: Snapshot, labels: Labels) -> list[tuple[Element, str]]:
@@ -165,11 +167,13 @@ def _hints(snapshot: Snapshot, element: Element) -> Iterator[str]:
     yield from map(snapshot.text, _options(element))
 
 
-def _action(snapshot: Snapshot, candidate: _Candidate, wanted: set[str]) -> dict[str, Any]:
+def _action(
+    snapshot: Snapshot, candidate: _Candidate, wanted: set[str], addresses: Addresses
+) -> dict[str, Any]:
     action: dict[str, Any] = {
         "description": candidate.description,
         "method": candidate.method,
-        "selector": snapshot.selector(candidate.element),
+        **addresses.of(candidate.element),
     }
     for option in _options(candidate.element) if wanted else ():
         text = snapshot.text(option)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
-from django_browser_ops.reading.actions.surroundings import words_in
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
 
@@ -122,7 +121,8 @@ def _marks(element: Element) -> set[str]:
     names = [name for name in element.get("class", "").split() if ":" not in name]
     if element.tag not in (*tree.HEADINGS, "section"):  # Their ids repeat the heading's words.
         names += [element.get("id", ""), element.get("data-type", "")]
-    return words_in(" ".join(names))
+    names = " ".join(names)
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", names)}
 
 
 def _field_errors(snapshot: Snapshot, said: str) -> Iterator[str]:

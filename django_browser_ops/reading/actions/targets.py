@@ -7,28 +7,17 @@ from ada_url import URL
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.actions import constraints
-from django_browser_ops.reading.actions.amounts import Amounts
 from django_browser_ops.reading.actions.candidates import control_role
 from django_browser_ops.reading.actions.controls import Controls, role_of
-from django_browser_ops.reading.actions.surroundings import Surroundings
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.target import MAX_TEXT_CHARS, Target
+from django_browser_ops.values.target import Target
 
 MAX_VALUE_CHARS = 200
 MAX_NAMED_FIELDS = 10
 
-# Most hidden fields are tokens that change with each visit. These say what is bought, or for whom.
-MONEY_NAME = re.compile(r"price|amount|total|cost", re.IGNORECASE)
-QUANTITY_NAME = re.compile(r"qty|quantity", re.IGNORECASE)
-TELLING_NAME = re.compile(
-    rf"{MONEY_NAME.pattern}|{QUANTITY_NAME.pattern}|currency|sku|product|item|plan|recipient"
-    r"|payee|account|iban|variant|^to$",
-    re.IGNORECASE,
-)
-_TOKEN_NAME = re.compile(r"csrf|xsrf|token|nonce|session|signature|timestamp", re.IGNORECASE)
+TOKEN_NAME = re.compile(r"csrf|xsrf|token|nonce|session|signature|timestamp", re.IGNORECASE)
 _PARAMETER = re.compile(r"(?<=[?&;])([^=&;?]*)=[^&?]*")
 
 
@@ -37,42 +26,38 @@ class Targets:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._controls = Controls(snapshot)
-        self._labels = self._controls.labels
-        self.language = (snapshot.language or "").lower()
+        self.controls = Controls(snapshot)
+        self._labels = self.controls.labels
         self._forms = {form.get("id"): form for form in snapshot.root.findall(".//form")[::-1]}
-        self._surroundings = Surroundings(snapshot)
-        self._amounts = Amounts(snapshot)
 
-    def of(self, action: Action, *, hidden: bool = False, varies: bool = False) -> Target:
-        """Return an action's target. Raise ``InvalidInput`` unless one element suits.
+    def of(self, action: Action) -> Target:
+        """Return an action's target. Raise ``InvalidInput`` unless one element suits."""
+        return self.describe(self.controls.find(action), action)
+
+    def describe(
+        self, element: Element, action: Action, *, hidden: bool = False, varies: bool = False
+    ) -> Target:
+        """Return what an element is, is called, and sends where.
 
         Args:
+            element: The step's element.
             action: The step.
             hidden: Whether to describe it as one that an earlier step has yet to show.
             varies: Whether the option that it selects is a parameter.
         """
-        snapshot, element = self._snapshot, self._controls.find(action, hidden_too=hidden)
-        chooses = action.method == "select" and not varies
-        form = self._form_of(element)
-        box = self._surroundings.box(element, form)
-        text = self._surroundings.text(box)
-        layout, destination = snapshot.layout(element), self._destination(element, form)
+        snapshot, chooses = self._snapshot, action.method == "select" and not varies
+        layout = snapshot.layout(element)
+        destination = self._destination(element, self.form_of(element))
         return Target(
             selector=snapshot.selector(element),
             role=role_of(element, action),
-            name=self._controls.name_of(element, in_markup=hidden),
+            name=self.controls.name_of(element, in_markup=hidden),
             page_origin=URL(snapshot.url).origin,
             destination=destination,
             goes_to_own_page=destination.partition(" ")[2] == _without_tokens(snapshot.url),
             sends=_sends(element),
             choice=self._choice(element, action.arguments) if chooses else "",
-            text=text[:MAX_TEXT_CHARS],
-            text_digest=digest_of(text),
-            totals=self._surroundings.totals(box),
-            amounts=self._amounts.near(element, box),
-            key=self._key(self._control_of(element)),
-            values=self._values(self._fields(element, form, box)),
+            key=self.key(self.control_of(element)),
             box=[layout.x, layout.y, layout.width, layout.height] if layout else [],
             seen="hidden" if hidden else "shown",
         )
@@ -95,14 +80,14 @@ class Targets:
     def missing_fields(self, action: Action, earlier: Sequence[Action]) -> list[str]:
         """Name the empty required fields of the form that an action submits, but for those set."""
         element = self._find(action)
-        form = self._form_of(element)
+        form = self.form_of(element)
         if form is None or not constraints.validates(form, element, action):
             return []
-        fields = [each for each in self._fields(element, form, form) if self._form_of(each) is form]
-        touched = {self._key(self._find(step)) for step in earlier}
+        fields = [each for each in self.fields(element, form) if self.form_of(each) is form]
+        touched = {self.key(self._find(step)) for step in earlier}
         missing = {}
         for field in fields:
-            key = self._key(field)
+            key = self.key(field)
             if key not in touched and constraints.lacks_required_value(field, fields):
                 missing[key] = self._field_name(field)
                 if len(missing) == MAX_NAMED_FIELDS:
@@ -112,13 +97,13 @@ class Targets:
         return list(missing.values())
 
     def _field_name(self, field: Element) -> str:
-        name, key = self._controls.name_of(field), self._key(field)
+        name, key = self.controls.name_of(field), self.key(field)
         return f'the field "{name}" ("{key}")' if name not in ("", key) else f'the field "{key}"'
 
     def _find(self, action: Action) -> Element:
-        return self._controls.find(action, hidden_too=True)
+        return self.controls.find(action, hidden_too=True)
 
-    def _form_of(self, element: Element) -> Element | None:
+    def form_of(self, element: Element) -> Element | None:
         owner = element.get("form")
         if owner is None:
             nearest = next(element.iterancestors("form", *tree.FRAMES), None)
@@ -156,7 +141,7 @@ class Targets:
         selector = self._snapshot.selector(select)
         raise InvalidInput(f"{selector!r} has no option {wanted!r} that can be chosen.")
 
-    def _control_of(self, element: Element) -> Element:
+    def control_of(self, element: Element) -> Element:
         """Return the field that a label belongs to, or else the element itself."""
         label = element if element.tag == "label" else next(element.iterancestors("label"), None)
         if label is None or element.tag in tree.FIELDS:
@@ -164,46 +149,33 @@ class Targets:
         fields = self._snapshot.root.iter(*tree.FIELDS)
         return next((field for field in fields if label in self._labels.of(field)), element)
 
-    def _key(self, field: Element) -> str:
-        return field.get("name") or self._snapshot.selector(field)
+    def key(self, field: Element) -> str:
+        """Return a field's name. Boxes that share a name are told apart by their values."""
+        if not (name := field.get("name")):
+            return self._snapshot.selector(field)
+        value = field.get("value", "on") if field.get("type") == "checkbox" else "on"
+        return name if value == "on" else f"{name}={value[:MAX_VALUE_CHARS]}"
 
-    def _fields(self, element: Element, form: Element | None, box: Element) -> list[Element]:
-        """Return the form's fields, or with no form, the nearby fields that a script may read."""
-        scope = box if form is None and box is not element else self._snapshot.root
+    def fields(self, element: Element, record: Element) -> list[Element]:
+        """Return the fields of an element's form, or else those nearby that a script may read."""
+        root, form = self._snapshot.root, self.form_of(element)
         if form is None:
-            return [field for field in scope.iter(*tree.FIELDS) if self._form_of(field) is None]
+            scope = root if record is element else record
+            return [field for field in scope.iter(*tree.FIELDS) if self.form_of(field) is None]
         name = form.get("id")
-        joined = (e for e in scope.iter(*tree.FIELDS) if name is not None and e.get("form") == name)
-        return [*form.iter(*tree.FIELDS), *joined]
-
-    def _values(self, fields: list[Element]) -> dict[str, str]:
-        values: dict[str, list[str]] = {}
-        for field in dict.fromkeys(fields):
-            if value := self._value(field):
-                values.setdefault(self._key(field), []).append(value[:MAX_VALUE_CHARS])
-        return {key: ", ".join(each) for key, each in values.items()}
-
-    def _value(self, element: Element) -> str:
-        name, role = element.get("name", ""), control_role(element)
-        if role in ("checkbox", "radio"):  # Often hidden behind a styled label.
-            return element.get("value", "on") if element.get("checked") is not None else ""
-        is_telling = TELLING_NAME.search(name) and not _TOKEN_NAME.search(name)
-        if role == "button" or not (tree.is_visible(element) or is_telling):
-            return ""
-        if element.tag == "select":
-            return ", ".join(map(self._snapshot.text, element.findall(".//option[@selected]")))
-        return element.get("value") or element.text or ""
+        joined = (e for e in root.iter(*tree.FIELDS) if name is not None and e.get("form") == name)
+        return list(dict.fromkeys([*form.iter(*tree.FIELDS), *joined]))
 
 
 def _without_tokens(url: str) -> str:
     page = url.partition("#")[0]
-    return _PARAMETER.sub(lambda m: f"{m[1]}=…" if _TOKEN_NAME.search(m[1]) else m[0], page)
+    return _PARAMETER.sub(lambda m: f"{m[1]}=…" if TOKEN_NAME.search(m[1]) else m[0], page)
 
 
 def _sends(element: Element) -> str:
     """Return the name and value that a control submits, which tell look-alike controls apart."""
     name = element.get("name", "")
-    if not name or _TOKEN_NAME.search(name):
+    if not name or TOKEN_NAME.search(name):
         return ""
     is_fixed = control_role(element) in ("button", "checkbox", "radio")
     return (f"{name}={element.get('value', '')}" if is_fixed else name)[:MAX_VALUE_CHARS]

@@ -1,0 +1,232 @@
+"""Finds a control's record: the row, card, list item or form that tells it from its namesakes."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, takewhile
+
+from django_browser_ops.reading.actions.constraints import is_submit_button
+from django_browser_ops.reading.snapshot import Snapshot, tree
+from django_browser_ops.reading.snapshot.tree import Element
+
+MAX_CARD_CHARS = 600
+"""A plain wrapper with more text than this is a part of the page's layout, and no card."""
+
+_ROWS = {"tr", "li", "article"}
+_ROW_ROLES = {"row", "listitem", "article", "treeitem"}
+_PANELS = {"form", "dialog"}
+_PANEL_ROLES = {"form", "dialog", "alertdialog"}
+_PAGE_WIDE = {"html", "body", "main", *tree.FRAMES}
+_PASSING_ROLES = {"alert", "status", "timer", "tooltip"}
+_EDGE_MARKS = "\"'“”‘’«»„()[]{}<>,.;:!?"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """The element that holds a control's record.
+
+    Attributes:
+        element: The control itself, if nothing around it is a record.
+        is_listed: Whether it is one of a list, though it may be the only one left.
+    """
+
+    element: Element
+    is_listed: bool
+
+
+class Records:
+    """Finds the records of one page's controls, and the words that name them."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._namesakes: dict[str, dict[tuple[str, ...], list[Element]]] = {}
+        self._holders: dict[Element, Counter[Element]] = {}
+        self._row_texts: dict[Element, Counter[tuple[str, ...]]] = {}
+        self._texts: dict[Element, list[str]] = {}
+        self._words: dict[Element, list[list[str]]] = {}
+        self._records: dict[Element, Record] = {}
+
+    def of(self, control: Element) -> Record:
+        if control not in self._records:
+            self._records[control] = self._listed(control) or self._alone(control)
+        return self._records[control]
+
+    def namesakes(self, control: Element) -> list[Element]:
+        """Return the controls that are made and named as this one is, shown or not, and itself."""
+        if control.tag not in self._namesakes:
+            groups = self._namesakes[control.tag] = defaultdict(list)
+            for each in self._snapshot.root.iter(control.tag):
+                groups[_likeness(each)].append(each)
+        return self._namesakes[control.tag][_likeness(control)]
+
+    def others(self, control: Element) -> list[Element]:
+        """Return the other records of the list in which a control has namesakes."""
+        record, holders = self.of(control), self._holding(control)
+        if not (record.is_listed and self._has_like_sibling(record.element, holders)):
+            return []
+        siblings = _siblings(record.element)
+        return [each for each in siblings if holders[each] or _is_row(each)]
+
+    def texts(self, record: Element) -> list[str]:
+        """Return each text that a record shows, but for those of its buttons and its notices."""
+        if record not in self._texts:
+            skip = {each for each in record.iterdescendants() if _says_nothing(each)}
+            nodes = self._snapshot.walk(record, skip=skip) if tree.is_visible(record) else ()
+            found = (node if isinstance(node, str) else node.get("alt", "") for node in nodes)
+            self._texts[record] = list(filter(None, map(tree.collapse, found)))
+        return self._texts[record]
+
+    def holding(self, controls: Sequence[Element], words: str) -> list[Element]:
+        """Return the controls whose records hold some whole words.
+
+        Where they are the whole of a text in some records, as a name is, only those count.
+        """
+        wanted = _words(words)
+        texts = {each: self._words_of(self.of(each).element) for each in controls}
+        return [each for each in controls if wanted in texts[each]] or [
+            each for each in controls if _place(wanted, [*chain(*texts[each])]) is not None
+        ]
+
+    def name_of(self, control: Element) -> str:
+        """Return the first text of a control's record, which is usually what it is called."""
+        own = self._own_text(control)
+        return next((text for text in self.texts(self.of(control).element) if text not in own), "")
+
+    def text_with(self, control: Element, words: str) -> str:
+        """Return the shortest text of a control's record that holds some words, or those words."""
+        texts, wanted = self.texts(self.of(control).element), _words(words)
+        found = (text for text in texts if _place(wanted, _words(text)) is not None)
+        return min(found, key=len, default=tree.collapse(words))
+
+    def is_named_wholly(self, control: Element, words: str) -> bool:
+        """Return whether some words are a whole name, unlike "junk" in "junk mail".
+
+        A word next to them belongs to the name, unless another record has it too.
+        """
+        parts, wanted = self.text_with(control, words).split(), _words(words)
+        start = _place(wanted, _words(" ".join(parts))) or 0
+        end = start + len(wanted)
+        before = parts[start - 1 : start] if start and parts[start][0].isalnum() else []
+        after = parts[end : end + 1] if parts[end - 1][-1].isalnum() else []
+        neighbours = {word.casefold() for word in before if word[-1].isalnum()}
+        neighbours |= {_words(word)[0] for word in after if word[0].isalnum()}
+        others = (set(chain(*self._words_of(each))) for each in self.others(control))
+        return not neighbours or any(neighbours <= words for words in others)
+
+    def _listed(self, control: Element) -> Record | None:
+        """Return the row around a control, or its card among cards that hold its namesakes."""
+        holders, own = self._holding(control), self._own_text(control)
+        row = self._row(control)
+        cards = [
+            box
+            for box in takewhile(lambda box: holders[box] == 1, _boxes_around(control))
+            if self._has_like_sibling(box, holders) and self.texts(box) not in ([], own)
+        ]
+        # Rows that say the same are told apart by the groups that they are in.
+        if cards and (row is None or holders[row] > 1 or self._has_double(control, row)):
+            return Record(cards[-1], is_listed=True)
+        if row is None or (len(self.namesakes(control)) == 1 and self._is_layout(row, control)):
+            return None
+        return Record(row, is_listed=True)
+
+    def _alone(self, control: Element) -> Record:
+        own, chosen = self._own_text(control), control
+        boxes = list(_boxes_around(control))
+        panel = next((box for box in boxes if _is_panel(box)), None)
+        if panel is not None:
+            if self.texts(panel) not in ([], own):
+                return Record(panel, is_listed=False)
+            chosen, boxes = panel, boxes[boxes.index(panel) :]
+        for box in boxes:
+            if sum(map(len, self.texts(box))) > MAX_CARD_CHARS or box.tag in ("nav", "header"):
+                break
+            chosen = box
+        return Record(chosen, is_listed=False)
+
+    def _row(self, control: Element) -> Element | None:
+        """Return the nearest row that says more than its control does, unlike a menu's item."""
+        own = self._own_text(control)
+        rows = filter(_is_row, _boxes_around(control))
+        return next((row for row in rows if self.texts(row) not in ([], own)), None)
+
+    def _is_layout(self, row: Element, control: Element) -> bool:
+        """Return whether a row only lays out a page, or the form that its button sends."""
+        sends_more = is_submit_button(control) and any(map(_is_panel, _boxes_around(row)))
+        return sends_more or sum(map(len, self.texts(row))) > MAX_CARD_CHARS
+
+    def _has_double(self, control: Element, row: Element) -> bool:
+        namesakes = self.namesakes(control)
+        if namesakes[0] not in self._row_texts:
+            rows = (each for each in map(self._row, namesakes) if each is not None)
+            self._row_texts[namesakes[0]] = Counter(tuple(self.texts(each)) for each in rows)
+        return self._row_texts[namesakes[0]][tuple(self.texts(row))] > 1
+
+    def _has_like_sibling(self, box: Element, holders: Counter[Element]) -> bool:
+        parent = box.getparent()
+        if parent is None or holders[parent] == holders[box]:
+            return False
+        return any(holders[each] for each in _siblings(box))
+
+    def _holding(self, control: Element) -> Counter[Element]:
+        """Return how many of a control's namesakes each element holds."""
+        namesakes = self.namesakes(control)
+        if namesakes[0] not in self._holders:
+            around = (box for each in namesakes for box in each.iterancestors())
+            self._holders[namesakes[0]] = Counter(around)
+        return self._holders[namesakes[0]]
+
+    def _words_of(self, record: Element) -> list[list[str]]:
+        if record not in self._words:
+            self._words[record] = list(map(_words, self.texts(record)))
+        return self._words[record]
+
+    def _own_text(self, control: Element) -> list[str]:
+        return [] if _says_nothing(control) else self.texts(control)
+
+
+def _boxes_around(control: Element) -> Iterator[Element]:
+    return takewhile(lambda box: box.tag not in _PAGE_WIDE, control.iterancestors())
+
+
+def _siblings(box: Element) -> Iterator[Element]:
+    """Yield the siblings that are made as a box is: rows, or boxes that share a class with it."""
+    classes = set(box.get("class", "").split())
+    for each in chain(box.itersiblings(box.tag), box.itersiblings(box.tag, preceding=True)):
+        theirs = set(each.get("class", "").split())
+        if _is_row(box) or classes & theirs or not (classes and theirs):
+            yield each
+
+
+def _is_row(box: Element) -> bool:
+    return box.tag in _ROWS or tree.role_of(box) in _ROW_ROLES
+
+
+def _is_panel(box: Element) -> bool:
+    return box.tag in _PANELS or tree.role_of(box) in _PANEL_ROLES
+
+
+def _says_nothing(element: Element) -> bool:
+    """Return whether an element's text is no part of a record's name."""
+    is_control = element.tag in ("button", *tree.FIELDS) or tree.is_editable(element)
+    return is_control or tree.role_of(element) in _PASSING_ROLES
+
+
+def _likeness(control: Element) -> tuple[str, ...]:
+    """Return what namesakes share. Numbers are left out, as in "Pay $20" or ``row-3-name``."""
+    kind = control.get("type", "")
+    if control.tag not in tree.FIELDS:
+        # Rows often name their icons after themselves, so an icon is known by its class.
+        name = tree.text_of(islice(control.itertext(), 20))[:120] or control.get("class", "")
+    else:
+        name = control.get("value" if kind in ("submit", "button") else "name", "")
+    return kind, re.sub(r"[\d.,]+", "", name)
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip(_EDGE_MARKS) or word for word in text.casefold().split()]
+
+
+def _place(wanted: list[str], words: list[str]) -> int | None:
+    starts = range(len(words) - len(wanted) + 1)
+    return next((start for start in starts if words[start : start + len(wanted)] == wanted), None)
