@@ -18,13 +18,12 @@ from django_browser_ops.admin.large_lists import LargeListAdmin
 from django_browser_ops.admin.presentation import ago, badge, outcome_badge, short_url
 from django_browser_ops.admin.reasons import situation_of, why_undecidable
 from django_browser_ops.admin.steps import step_rows
+from django_browser_ops.admin.terms import terms_of
 from django_browser_ops.api import proposals
 from django_browser_ops.errors import ApprovalRequired, Cancelled
 from django_browser_ops.models import Approval, Invocation, Operation
 from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import SETTLED, Decision
-from django_browser_ops.values.parameters import parameter_names
-from django_browser_ops.values.target import Target
 
 USES_SHOWN = 50
 TROUBLED_USES_SHOWN = 5
@@ -183,16 +182,13 @@ class ApprovalAdmin(LargeListAdmin):
             "has_picture": preview.artifacts.filter(kind="screenshot").exists(),
             "asked": (asked := preview.request),
             "steps": step_rows(asked.actions, targets, receipt, asked),
-            "parameters": parameter_names(asked.actions) if approval.is_standing else [],
+            "terms": terms_of(asked, targets),
             "uploads": (asked.flow.files or {}).values(),
             "downloads": operation and operation.artifacts.filter(kind="download"),
             "uses": _uses(approval, Q(), USES_SHOWN),
             "failed_uses": _uses(approval, _FAILED, TROUBLED_USES_SHOWN),
             "unknown_uses": _uses(approval, _UNKNOWN, TROUBLED_USES_SHOWN),
             "earlier_uses": max(approval.uses_taken - USES_SHOWN, 0),
-            "surroundings": list(dict.fromkeys(each.text for each in targets if each.text)),
-            "totals": targets[0].totals if targets else "",
-            "other_values": _other_values(targets),
             "receipt": receipt,
             "warnings": advised_warnings(receipt or preview.result),
             "has_receipt_picture": operation
@@ -230,10 +226,3 @@ def _uses(approval: Approval, which: Q, limit: int) -> list[dict[str, Any]]:
         }
         for each in latest
     ]
-
-
-def _other_values(targets: list[Target]) -> list[tuple[str, str]]:
-    """Return the values that the forms already hold, and will send with what the steps set."""
-    values = {key: value for target in targets for key, value in target.values.items()}
-    touched = {target.key for target in targets}
-    return [(key, value) for key, value in values.items() if key not in touched]

@@ -38,7 +38,7 @@ ADVICE = {
     "actions must be proposed.",
     "LOGIN_REQUIRED": "Check the login's steps, secrets and signed_in in the context factory. "
     "After a failed sign-in it is paused: forget it under Logins to try again at once.",
-    "APPROVAL_STALE": "The page is no longer what was approved. The actions must be proposed anew.",
+    "APPROVAL_STALE": "The page is not what was approved. The actions must be proposed anew.",
 }
 LIMIT_EFFECTS = {
     **{reason.value: f"at least one URL was skipped because {reason.label}" for reason in Skip},

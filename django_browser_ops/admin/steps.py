@@ -28,6 +28,9 @@ def step_rows(
     for row, following in pairwise(rows):
         if row["destination"] == following["destination"]:
             row["destination"] = ""
+    for row, following in reversed(list(pairwise(rows))):
+        if row["record"] and row["record"] == following["record"]:
+            following.update(record="", record_rule="In the same record.")
     return rows
 
 
@@ -39,10 +42,35 @@ def _row(
         "target": target,
         "words": words,
         "value": _with_parameters(value, request),
+        "record": target.text if target else "",
+        "record_rule": _record_rule(action, target, request),
+        "remarks": [text for applies, text in _remarks(action) if applies],
         "doubt": _DOUBTS.get(target.seen, "") if target and action.method != "wait" else "",
         "destination": target.destination if target else "",
         "outcome": badge(outcome) if outcome else "",
     }
+
+
+def _record_rule(action: Action, target: Target | None, request: Request) -> str:
+    """Return what the record of a step's target is held to."""
+    if action.within and not (target and target.text):
+        return (
+            f"In the one record that holds the words “{_with_parameters(action.within, request)}”."
+        )
+    if not (target and target.text):
+        return ""
+    if action.within:
+        return "In the one record that holds this text. The rest of that record may change."
+    sums_vary = request.flow.max_total or (request.flow.total is not None and not target.is_listed)
+    return f"In the record that says this, apart from its {'sums, ' * bool(sums_vary)}clocks and counters:"
+
+
+def _remarks(action: Action) -> list[tuple[bool, str]]:
+    return [
+        (action.pays, "This is the step that pays."),
+        (action.dialog == "accept", "If the browser asks to confirm this, the answer is OK."),
+        (action.optional, "It is skipped if its target is not there."),
+    ]
 
 
 def _describe(action: Action, target: Target | None, request: Request) -> tuple[str, str]:
@@ -75,4 +103,4 @@ def _with_parameters(text: str, request: Request) -> str:
     if not request.flow.uses:
         return text
     params = request.params or {}
-    return PARAMETER.sub(lambda found: params.get(found[1], f"‹any text, as “{found[1]}”›"), text)
+    return PARAMETER.sub(lambda found: params.get(found[1], f"‹the parameter {found[1]}›"), text)

@@ -14,6 +14,8 @@ class Step:
     """One step, on a CSS selector. fill takes the text, select the option and press the key.
 
     expect is the target's name, for one that an earlier step brings. repeat clicks "Load more".
+    within is words of the target's row. dialog accepts its confirm(). optional, in a read, skips a
+    missing target. pays marks the step that pays, unless it is the last.
     """
 
     method: Literal["click", "fill", "select", "check", "press", "hover", "wait"]
@@ -21,6 +23,10 @@ class Step:
     arguments: list[str] = field(default_factory=list)
     expect: str | None = None
     repeat: int = 1
+    within: str | None = None
+    dialog: Literal["accept"] | None = None
+    optional: bool = False
+    pays: bool = False
 
 
 @dataclass

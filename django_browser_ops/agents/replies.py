@@ -38,7 +38,7 @@ _NEXT = {
     "CANCELLED": "Somebody stopped it. Ask the user before you try again.",
     "APPROVAL_REQUIRED": "Only a person can allow this. Ask the user before you propose it.",
     "LOGIN_REQUIRED": "Signing in failed. Do not try again or ask for a password; tell the user.",
-    "APPROVAL_STALE": "The page changed. Inspect it again, and propose anew if it is still wanted.",
+    "APPROVAL_STALE": "See the message. Inspect the page, and propose anew if it is still wanted.",
 }
 _MEANINGS = {
     "EMPTY_PAGE": "The page showed nothing. Try wait_for once; do not conclude that it is empty.",
@@ -177,6 +177,7 @@ def proposal(approval: Approval) -> Reply:
             reply["steps"] = [step["outcome"] for step in result.data["steps"]]
             page = result.data.get("page", {}).get("markdown", "")
             text = {"url": result.final_url, "text": split(page)[0]}
+            text |= {"total": total["text"]} if (total := result.data.get("total")) else {}
             reply["untrusted"] = reply.get("untrusted", {}) | text
         if result.error:
             return reply | failure(result.error, status=result.status)

@@ -21,6 +21,7 @@ from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import RENDERS, Request
 from django_browser_ops.values.result import ErrorDetail
 from django_browser_ops.values.schema import parse_schema
+from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.text import check_text
 from django_browser_ops.values.urls import complete_url
 
@@ -245,6 +246,7 @@ class BrowserTools:
         login: str | None = None,
         max_total: Money | None = None,
         confirmed_by: str | None = None,
+        total: str | None = None,
     ) -> Reply:
         """Ask a person to approve steps on a page. Nothing is done until they have.
 
@@ -254,6 +256,7 @@ class BrowserTools:
             login: To act signed in, if the host has named a login.
             max_total: The most to pay, if the total may change or comes on a later page.
             confirmed_by: A CSS selector for what the site shows on success.
+            total: A CSS selector for the sum to pay, if a refusal asks for it.
         """
         if not self._allow_proposals:
             raise NotAuthorized("The host has not allowed proposals.")
@@ -261,6 +264,8 @@ class BrowserTools:
         terms: dict[str, Any] = self._work.allowed_login(login)
         terms |= {"max_total": total_of(max_total)} if max_total else {}
         terms |= {"confirmed_by": confirmed_by} if confirmed_by else {}
+        # Only the host may declare with False that the steps pay nothing.
+        terms |= {} if total in (None, "") else {"total": check_selector("total", total)}
         request = preview_request(_completed(url), actions, budget=self._work.budget, **terms)
         preview = self._work.submit(request, "propose", url, repr(actions), *terms.items())
         return self.check_proposal(str(preview.proposal.pk))

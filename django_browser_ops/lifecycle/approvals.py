@@ -25,6 +25,7 @@ from django_browser_ops.models.states import Decision
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.parameters import parse_params
 from django_browser_ops.values.request import Request
+from django_browser_ops.values.target import PREVIEW_VERSION
 
 DECISIONS = {
     Decision.APPROVED: {Decision.PENDING},
@@ -173,4 +174,6 @@ def approved_request(approval: Approval) -> Request:
     if preview.outcome != "ok":
         state = "failed" if preview.outcome else "is not ready yet"
         raise ApprovalRequired(f"The preview {state}, and nothing is approved unseen.")
+    if not preview.result or preview.result.data.get("version") != PREVIEW_VERSION:
+        raise ApprovalRequired("An older release made this preview. Propose the actions again.")
     return replace(request, kind="act")

@@ -9,6 +9,7 @@ import stagehand
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.actions.accessible_names import Labels, accessible_name
+from django_browser_ops.reading.actions.addresses import Addresses
 from django_browser_ops.reading.actions.candidates import MAX_ACTIONS, control_role
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 from django_browser_ops.values.action import Action
@@ -29,7 +30,7 @@ def proposable(observed: list[stagehand.Action], snapshot: Snapshot) -> list[dic
 
 
 def _actions(observed: list[stagehand.Action], snapshot: Snapshot) -> Iterator[dict[str, Any]]:
-    labels = Labels(snapshot.root)
+    labels, addresses = Labels(snapshot.root), Addresses(snapshot)
     for each in observed:
         element = element_at(each.selector, snapshot)
         if element is None or not snapshot.is_visible(element):
@@ -37,7 +38,8 @@ def _actions(observed: list[stagehand.Action], snapshot: Snapshot) -> Iterator[d
         if action := _ours(each, snapshot.selector(element)):
             role = control_role(element) or element.tag
             name = accessible_name(snapshot, element, labels.of(element))
-            yield {"description": f'{role} "{name}"' if name else role} | action
+            where = addresses.of(element)
+            yield {"description": f'{role} "{name}"' if name else role} | action | where
 
 
 def _ours(observed: stagehand.Action, selector: str) -> dict[str, Any] | None:

@@ -122,9 +122,11 @@ def _continues(before: Line, block: Line, is_figure: bool) -> bool:
     if rows[0] is not rows[1] or any(map(_is_button, (before, block))):
         return False
     if is_figure:
-        return len(before.text) <= 4 * _LONGEST_CONTINUATION
-    is_short = len(block.text) <= _LONGEST_CONTINUATION
-    return is_short and bool(before.sums) and (block.text[0] in "/+×(" or block.text[0].islower())
+        # After a sum, a bare number is its cents, or else a clock or a count of its own.
+        is_more = block.sums or re.fullmatch(r"[.,]?\d\d|[^\d]+", block.text)
+        return len(before.text) <= 4 * _LONGEST_CONTINUATION and bool(is_more or not before.sums)
+    goes_on = block.text[0] in "/+×(" or (block.text[0].islower() and not block.sums)
+    return goes_on and bool(before.sums) and len(block.text) <= _LONGEST_CONTINUATION
 
 
 def _belongs_to_next(before: Line | None, figure: Line, after: list[Line]) -> bool:

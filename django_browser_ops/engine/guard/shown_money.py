@@ -8,6 +8,7 @@ from django_browser_ops.engine.guard import wording
 from django_browser_ops.engine.guard.lines import Line, common_box, lines_of
 from django_browser_ops.engine.guard.page import GuardedPage
 from django_browser_ops.engine.guard.statements import Kind, Statement, declared_total, statement
+from django_browser_ops.engine.guard.steady_text import steady
 from django_browser_ops.engine.guard.sums import named_currencies
 from django_browser_ops.reading.snapshot import Element, tree
 from django_browser_ops.values.money import Money
@@ -36,6 +37,11 @@ class Total:
 
 def quoted(text: str) -> str:
     return repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…")
+
+
+def _without_counters(said: Statement) -> str:
+    text = steady(said.text, is_listed=True)
+    return text if (rest := statement(text)) and rest.sums == said.sums else said.text
 
 
 class ShownMoney:
@@ -139,7 +145,8 @@ class ShownMoney:
             around = (line.elements[0], *line.elements[0].iterancestors())
             name = next((names[box] for box in around if box in names), None)
             if name is not None or line in self.statements:
-                found.append(said.text if name is None else f"{name}: {said.text}")
+                text = _without_counters(said)
+                found.append(text if name is None else f"{name}: {text}")
         if not self._said:
             return []
         sums = (money for said in self._said.values() for money in said.sums if money.currencies)

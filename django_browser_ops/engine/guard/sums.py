@@ -67,7 +67,7 @@ _AFTER = _any_sign(but=("R",))
 _SIGN = re.compile(_BEFORE)
 NUMBER = r"(?<![\d.,'])(?:\d{1,3}(?:[ ']\d{3}(?!\d)){1,6}|\d++)(?:[.,]\d++)*+"
 _SUM = re.compile(
-    rf"(?:(?:(?P<code>{_BEFORE}) ?)?(?P<before>{_BEFORE})\.?[ ):]{{0,3}}-?)?(?P<number>{NUMBER})"
+    rf"(?:(?:(?P<code>{_BEFORE}) ?)??(?P<before>{_BEFORE})\.?[ ):]{{0,3}}-?)?(?P<number>{NUMBER})"
     # In "1 $20.00", the sign belongs to the number after it.
     rf"(?:(?: ?(?P<after>{_AFTER})(?! ?\d[\d.,]*+(?! ?{_AFTER})))(?: (?P<late>[A-Z]{{3}})\b)?)?"
 )

@@ -32,7 +32,8 @@ def add_page_arguments(parser: CommandParser, *, render: str) -> None:
     add(
         "--step",
         action="append",
-        help='Do this before reading, such as "click .more repeat=5". May be repeated.',
+        help='Do this before reading, such as "click .more repeat=5". A step may end in '
+        "within='words', dialog=accept or optional=true. May be repeated.",
     )
     add_render_argument(parser, default=render)
     add_max_age_argument(parser)

@@ -53,8 +53,6 @@ _NOT_INSIDE_WORD = f"(?!(?<={_LETTER}){_LETTER})"
 
 # Matches a sign that is not part of a longer word.
 SIGN = f"(?:{_INITIAL}{_NOT_INSIDE_WORD}(?:{_ANY}){_NOT_INSIDE_WORD})"
-# Also matches a sign that touches a word, as in the "TotalUSD 5" of two adjacent elements.
-LOOSE_SIGN = f"(?:{_INITIAL}(?:{_ANY}))"
 
 _SIGN = re.compile(SIGN)
 # Shops also write "AU$" as "AU $".
@@ -94,12 +92,3 @@ def has_three_decimals(text: str) -> bool:
     """Return whether a text's currency is divided into thousandths, as the Kuwaiti dinar is."""
     code = currency_in(text)
     return is_code(code) and _CURRENCIES[code]["decimals"] == 3
-
-
-def may_be_in(text: str, code: str) -> bool:
-    """Return whether a sum may be in a currency: it has no sign, or one that can stand for it."""
-    sign = currency_in(text)
-    if sign is None or is_code(sign):
-        return sign in (None, code)
-    is_informal = sign not in _OFFICIAL
-    return is_informal or sign in _CURRENCIES.get(code, {}).get("signs", ())

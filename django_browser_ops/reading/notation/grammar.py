@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from django_browser_ops.reading.notation.currencies import LOOSE_SIGN, SIGN
+from django_browser_ops.reading.notation.currencies import SIGN
 
 # Right-to-left text has these invisible marks around its numbers and signs.
 DIRECTION_MARKS = "\u200e\u200f\u061c"
@@ -16,15 +16,8 @@ NUMBER = (
     r"|\d{1,40}(?:[.,．٫]\d{1,40}|[，٬]\d{3}(?!\d)){0,12})"
 )
 
-
-def _money(sign: str) -> str:
-    return rf"(?:-?{sign}\.?{GAP}-?{NUMBER}|-?(?<!\d){NUMBER}{GAP}{sign})"
-
-
 # A number with a sign before or after it.
-MONEY = _money(SIGN)
-# The same, for a reader that would rather take "5 PENS" for money than miss "TotalUSD 5".
-LOOSE_MONEY = _money(LOOSE_SIGN)
+MONEY = rf"(?:-?{SIGN}\.?{GAP}-?{NUMBER}|-?(?<!\d){NUMBER}{GAP}{SIGN})"
 
 MYRIAD = "[万萬億亿千만억천]"
 _MAGNITUDE_WORDS = (

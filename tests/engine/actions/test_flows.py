@@ -109,7 +109,8 @@ def standing(previewed, admin_user):
 
 @pytest.mark.parametrize("field", ["<input name=amount>", "<label>Amount <input name=n></label>"])
 def test_a_parameter_cannot_exceed_the_ceiling(site, standing, field):
-    pay = standing(site.serve("/", form(field)), max_total=("25", "USD"))
+    terms = {"max_total": ("25", "USD"), "total": "input", "params": {"x": ["24.50", "9999"]}}
+    pay = standing(site.serve("/", form(field)), **terms)
     assert (pay("9999").error.code, site.writes) == ("APPROVAL_STALE", [])
     assert pay("24.50").error is None
 

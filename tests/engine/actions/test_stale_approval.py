@@ -1,166 +1,19 @@
-"""In these pages, ``«a|b»`` is ``a`` at the preview and ``b`` afterwards."""
-
-import re
+"""The guard in a real browser. ``«a|b»`` is ``a`` at the preview and ``b`` afterwards."""
 
 import pytest
 
-from django_browser_ops import Action
-from django_browser_ops.engine.target_changes import changes
-from django_browser_ops.errors import InvalidInput
-from django_browser_ops.reading.actions.targets import Targets
-from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops import Action, approve, invoke, run
+from tests.engine.guard.pages import BUTTON, BUY, CEILING, form, rows, versions
+from tests.support.operations import ACTOR
+from tests.support.proposals import performed
 
-BUY = Action("click", "#buy")
-BUTTON = "<button id=buy>Buy</button>"
-PROSE = "<p>" + "Fine tea from the hills. " * 40 + "</p>"
+pytestmark = pytest.mark.browser
 
 
-def form(inside=""):
-    return f"<form id=f method=post action=/order>{inside}{BUTTON}</form>"
-
-
-def versions(page):
-    return [re.sub(r"«(.*?)\|(.*?)»", group, page) for group in (r"\1", r"\2")]
-
-
-def differences(page):
-    before, after = (
-        Targets(Snapshot.from_html(f"<body>{html}", url="https://shop.test/")).of(BUY)
-        for html in versions(page)
-    )
-    return "; ".join(changes(before, after))
-
-
-@pytest.mark.parametrize(
-    "page",
-    [
-        form("<p>Total: $«20|25».00</p>"),
-        form("<p>«20|25» credits</p>"),
-        form("<p>Monday at 14:«20|25»</p>"),
-        form("<aside class=order-summary>Tea $«20|25»</aside>"),
-        form("<p class=countdown>$«20|25» for the next 00:09:59</p>"),
-        form("<p class=promo-price>$«20|25»</p>"),
-        form("<input name=qty value=«20|25»>"),
-        form("<input type=hidden name=amount value=«20|25»>"),
-        form("<select name=n><option «selected|»>20<option «|selected»>25</select>"),
-        form() + "<input form=f name=qty value=«20|25»>",
-        f"<div><h2>Tea</h2><p>€«20|25»</p>{form()}</div>",
-        f"<div><h2>Tea</h2><p>€«20|25»</p><div>{BUTTON}</div></div>",
-        f"<div>Tea <input id=qty value=«20|25»>{BUTTON}</div>",
-        f"<input id=qty value=«20|25»>{BUTTON}",
-        f"<h1>Tea</h1><p>Price: $«20|25»</p>{form()}",
-        f"<main><p>«20|25» USD</p>{BUTTON}</main>",
-        f"<div class=has-ads>{PROSE}<p>£«20|25»</p>{form()}</div>",
-        form("Tea $5") + "<aside><b>Total</b><b>«20|25».00</b></aside>",
-        form("Tea $5") + "<p>Total: «20|25»</p>",
-        form("Tea $5") + "<p>Total: 1 0«20|25»,00 €</p>",
-        form("Tea $5") + "<p>$«20|25» in total</p>",
-        form("Tea $5") + "<p id=cartTotal>$«20|25»</p>",
-        form("Tea $5") + "<table><tr><th>Total (3 items)<td>$«20|25»</table>",
-        form("Tea $5") + "<p>Total: 3 items, $«20|25»</p>",
-        form("Tea $5") + f"<dl><dt>About<dd>{PROSE}<dt>Total<dd>$«20|25»</dl>",
-        "<form><button id=buy>Buy «20|25»</button></form>",
-        "<form><button id=buy name=plan value=«20|25»>Buy</button></form>",
-        "<form><button id=buy formaction=/pay/«20|25»>Buy</button></form>",
-        f"<form action=https://shop«20|25».test/>{BUTTON}</form>",
-        f"<base href=/«20|25»/><form action=order>{BUTTON}</form>",
-        "<a id=buy href=/buy?item=«20|25»>Buy</a>",
-    ],
-    ids=lambda page: page[-90:],
-)
-def test_a_change_that_matters_is_reported_with_both_values(page):
-    assert re.search("20.*25", differences(page))
-
-
-@pytest.mark.parametrize(
-    "noise",
-    [
-        "<p>It is 14:30:«05|41»</p>",
-        "<p>2030-01-01T14:«30:05.12|31:41.98»Z</p>",
-        "<p id=clock>«1735000000.12|1735000042.57»</p>",
-        "<p role=timer>«09:59|09:12»</p>",
-        "<p>Offer ends in «09:59|09:12»</p>",
-        "<p>Your basket is reserved for «09:59|09:12»</p>",
-        "<p>Seats held for «09:59|09:12» minutes</p>",
-        "<p>Time left: «09:59|09:12»</p>",
-        "<p>«09:59|09:12» remaining</p>",
-        "<p>Order within «2 hrs 14 mins|59 mins» for delivery tomorrow</p>",
-        "<p>Sale ends in «1d 2h 14m 5s|1d 2h 9m 41s»</p>",
-        "<p>Updated «3|41» seconds ago</p>",
-        "<div class=ad>«Socks|Total bargain: hats»</div>",
-        "<div id=adSlot1>«Socks|Hats»</div>",
-        "<div aria-label=Advertisement>«Socks|Hats»</div>",
-        "<aside>«Socks|Hats»</aside>",
-        "<p class=countdown>«4m 12s|3m 59s»</p>",
-        "<p class=timer><b>«09|08»</b> : <b>«59|12»</b></p>",
-        "<input type=hidden name=csrfmiddlewaretoken value=«abc|xyz»>",
-        "«|<div class=banner>Sale</div>»",
-    ],
-)
-@pytest.mark.parametrize(
-    "layout",
-    [
-        form("Total: $20 {}"),
-        form("{}"),
-        "{}" + form("Total: $20"),
-        "<p>$20</p>{}" + form(),
-        "<div><p>$20</p>{}" + form() + "</div>",
-        "{}" + BUTTON,
-    ],
-)
-def test_clocks_adverts_and_tokens_are_no_change(layout, noise):
-    assert differences(layout.format(noise)) == ""
-
-
-@pytest.mark.parametrize(
-    "page",
-    [
-        f"<p>Total visitors: «17|18»</p>{form()}",
-        f"<p>It is 14:«30|31»</p>{BUTTON}",
-        f"<div id=app>{PROSE}<p>«7|9» people are looking</p><p>$20</p>{form()}</div>",
-        f"<ul><li>Tea $20 {form()}<li>Coffee $«5|6»</ul>",
-        f"<form action=/order?csrf_token=«abc|xyz»>{BUTTON}</form>",
-    ],
-    ids=lambda page: page[-90:],
-)
-def test_the_rest_of_the_page_may_change(page):
-    assert differences(page) == ""
-
-
-@pytest.mark.parametrize(
-    "wrapper",
-    [
-        "<div class=promo>{}</div>",
-        "<div id=product-banner>{}</div>",
-        "<p class=countdown role=timer>{}</p>",
-        "<aside>{}</aside>",
-        "<marquee>{}</marquee>",
-    ],
-)
-@pytest.mark.parametrize("amount", ["Now $«20|25».00", "«20|25» credits", "<b>2</b><b>«0|5»</b>"])
-@pytest.mark.parametrize(
-    "layout", [form("{}"), "{}" + form("Delivery $5"), form("Total: $5") + "{}", "{}" + BUTTON]
-)
-def test_no_markup_takes_a_nearby_amount_out_of_the_guard(layout, wrapper, amount):
-    assert re.search("20.*25", differences(layout.format(wrapper.format(amount))))
-
-
-def test_a_distant_banner_counts_only_if_it_may_hold_the_price():
-    page = f"<div class=banner>$«20|25»</div>{PROSE}"
-    assert differences(page + form())
-    assert not differences(page + form("Total: $5"))
-
-
-def test_a_target_that_has_a_twin_now_is_not_chosen_between():
-    with pytest.raises(InvalidInput, match="ambiguous"):
-        differences(f"{BUTTON}«|{BUTTON}»")
-
-
-@pytest.mark.browser
 @pytest.mark.parametrize(
     ("page", "change"),
     [
-        (form("<input name=a>Total: $«20|25»"), "was 'Total: $20' and is now 'Total: $25'"),
+        (form("<input name=a>Total: $«20|25»"), "Total: $25', which the reviewer never saw"),
         (form("<input name=a><input name=qty value=«1|9»>"), "qty held '1' and now holds '9'"),
         (f"<input name=a>«{BUTTON}|»", "'#buy' is missing"),
         (f"<input name=a>«{BUTTON}|<a id=buy href=/order>Buy</a>»", 'is now link "Buy"'),
@@ -177,7 +30,6 @@ def test_a_stale_page_stops_even_the_first_step(site, carry_out, page, change):
     assert site.hits("/order") == 0
 
 
-@pytest.mark.browser
 def test_the_same_page_from_another_origin_is_stale(site, other, carry_out):
     moved = {"status": 302, "headers": {"Location": other.serve("/", form())}}
     result = carry_out(site.serve("/", form()), BUY, meanwhile=lambda: site.serve("/", **moved))
@@ -186,11 +38,10 @@ def test_the_same_page_from_another_origin_is_stale(site, other, carry_out):
     assert site.hits("/order") + other.hits("/order") == 0
 
 
-@pytest.mark.browser
 @pytest.mark.parametrize(
     ("script", "change"),
     [
-        ("sum.innerText = '$60'", "is now 'Total: $60'"),
+        ("sum.innerText = '$60'", "'Total: $60', which the reviewer never saw"),
         ("f.action = '/elsewhere'", "/elsewhere"),
         ("note.innerText = 'Renews monthly'", "Renews monthly"),
     ],
@@ -205,7 +56,6 @@ def test_what_an_earlier_step_changes_stops_the_next(site, carry_out, script, ch
     assert all(visit.method == "GET" for visit in site.visits)
 
 
-@pytest.mark.browser
 def test_the_steps_own_typing_and_ticking_are_no_change(site, carry_out):
     site.serve("/order", "Thanks")
     page = form(
@@ -223,13 +73,49 @@ def test_the_steps_own_typing_and_ticking_are_no_change(site, carry_out):
     assert site.hits("/order") == 1
 
 
+@pytest.mark.parametrize(("total", "sent"), [("$24.00", 1), ("$40.00", 0)])
+def test_the_total_is_read_once_the_field_is_left_and_the_page_is_still(
+    site, carry_out, total, sent
+):
+    site.serve("/order", "Thanks")
+    site.serve("/quote", total, delay=0.3)
+    quote = "setTimeout(async () => sum.innerText = await (await fetch('/quote')).text(), 700)"
+    page = form(f'<input name=town onblur="{quote}"><p>Total <b id=sum>$20.00</b></p>')
+    steps = (Action("fill", "input", ["Leeds"]), BUY)
+    result = carry_out(site.serve("/", page), *steps, max_total=CEILING)
+
+    assert site.hits("/order") == sent
+    assert result.data["total"] == {"amount": total[1:], "currency": None, "text": f"Total {total}"}
+
+
 @pytest.mark.parametrize(
-    "term",
+    "total",
     [
-        "<p>Table for two, reserved for «18|21»:30</p>",
-        "<p>Delivery in «30|90» mins</p>",
-        "<p class=promo>Free trial: «30|3» days</p>",
+        "<style>b:before { content: '€' }</style>Total <b>24.90</b>",
+        "Total $25<span style='font-size: 60%'>99</span>",
+        "<div style='display: flex'><p>Total</p><p>$20</p><p>per month</p></div>",
+        "<p>Total $20</p><details><summary>More</summary>Total $40</details>",
     ],
 )
-def test_a_time_or_a_duration_that_is_a_term_of_the_order_may_not_change(term):
-    assert differences(f"<form>{term}{BUTTON}</form>")
+def test_a_total_is_read_as_it_is_drawn(site, carry_out, total):
+    result = carry_out(site.serve("/", form(total)), BUY, max_total=CEILING)
+    assert (result.error.code, site.writes) == ("APPROVAL_STALE", [])
+
+
+def test_a_candidate_follows_its_row_and_a_parameter_names_one(
+    site, carry_out, previewed, admin_user
+):
+    site.serve("/delete", "Deleted")
+    url = site.serve("/", rows("bug", "junk", "wish"))
+    offered = run(actor_id=ACTOR, run_id="run:1", kind="inspect", url=url).data["actions"]
+    reordered = rows("wish", "bug", "junk")
+    assert carry_out(url, offered[1], meanwhile=lambda: site.serve("/", reordered)).error is None
+
+    approval = previewed(url, Action("click", "button", within="{{param:label}}"), uses=2)
+    approve(approval.pk, by=admin_user)
+    results = [
+        performed(invoke(approval.pk, actor_id=ACTOR, params={"label": label}))
+        for label in ("bug", "wis")
+    ]
+    assert site.writes == [("/delete", "label=junk"), ("/delete", "label=bug")]
+    assert "The nearest are 'wish'" in results[1].error.message

@@ -13,6 +13,12 @@ from tests.support.portal import Portal, credentials
         ("click nav a[title='Next page']", Action("click", "nav a[title='Next page']")),
         (" click 'ul .more'  repeat=5", Action("click", "ul .more", repeat=5)),
         ("fill #q 'green tea'", Action("fill", "#q", ["green tea"])),
+        ("click a[title='a within=b']", Action("click", "a[title='a within=b']")),
+        ("click #ok optional=true", Action("click", "#ok", optional=True)),
+        (
+            "click a.open within='May 2030' dialog=accept",
+            Action("click", "a.open", within="May 2030", dialog="accept"),
+        ),
     ],
 )
 def test_a_step_is_read_as_people_write_it(text, step):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from django_browser_ops.reading.notation.grammar import LOOSE_MONEY, MONEY, decimal_mark
+from django_browser_ops.reading.notation.grammar import MONEY, decimal_mark
 
 
 @pytest.mark.parametrize("money", ["$5", "-€1.299,00", "1 299 Kč", "CHF 1’299.50", "Rs. 499"])
@@ -10,9 +10,8 @@ def test_a_sum_is_matched_whole(money):
     assert re.findall(MONEY, f"Pay {money} today") == [money]
 
 
-def test_only_the_loose_pattern_takes_a_sign_that_touches_a_word():
+def test_a_sign_that_touches_a_word_is_none():
     assert re.findall(MONEY, "TotalUSD 5") == []
-    assert re.findall(LOOSE_MONEY, "TotalUSD 5") == ["USD 5"]
 
 
 @pytest.mark.parametrize(
