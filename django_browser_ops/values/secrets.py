@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import unquote_plus, urlencode
 
 import pyotp
 
@@ -14,6 +15,10 @@ from django_browser_ops.values.urls import parse_url
 
 MAX_SECRET_LENGTH = 10_000
 _REFERENCE = re.compile(f"{SECRET.pattern}|{PARAMETER.pattern}")
+_OTP_LINK = re.compile(r"otpauth://(\w+)", re.I)
+_OTP_PARAMETER = re.compile(
+    r"[?&](?:amp;)?\s*(secret|algorithm|digits|period|encoder)=([^&#]*)", re.I
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +58,37 @@ class Secret:
         """The source of its one-time codes, if it has them."""
         if not self.totp:
             return None
-        key = self.value.strip()
         # PyOTP warns of a short key, but the site has chosen that.
         with warnings.catch_warnings(action="ignore"):
-            is_link = key.startswith("otpauth://")
-            codes = pyotp.parse_uri(key) if is_link else pyotp.TOTP(re.sub(r"[\s-]", "", key))
-        if not isinstance(codes, pyotp.TOTP):
+            codes = pyotp.parse_uri(_strict_link(self.value.strip()))
+        if not isinstance(codes, pyotp.TOTP) or codes.interval < 1:
             raise ValueError("The link's codes do not depend on the time.")
         return codes
 
     def text(self) -> str:
         """Return what is typed now."""
         return codes.now() if (codes := self.codes) else self.value
+
+
+def _strict_link(text: str) -> str:
+    """Return a key, or a link as a site wrote it, as a link that PyOTP accepts.
+
+    The label and the issuer are left out. They only name the account, and often disagree.
+    """
+    kind, given = "totp", [("secret", text)]
+    if link := _OTP_LINK.match(text):
+        kind = link[1].lower()
+        given = [(name.lower(), unquote_plus(v)) for name, v in _OTP_PARAMETER.findall(text)]
+    parameters: dict[str, str] = {}
+    for name, written in given:
+        value = written.strip().lower()
+        if name in ("secret", "algorithm"):
+            value = re.sub(r"[\s=-]", "", value).upper()
+        if name == "algorithm":
+            value = value.removeprefix("HMAC")
+        if value and parameters.setdefault(name, value) != value:
+            raise ValueError("The link gives a parameter two values.")
+    return f"otpauth://{kind}/account?{urlencode(parameters)}"
 
 
 def parse_secrets(values: object) -> dict[str, Secret]:
