@@ -357,7 +357,9 @@ class Backend(ABC):
         raise ProviderError(f"{type(self).__name__} cannot capture downloads.")
 
     def storage_state(self, *, session: Session, operation: LeasedOperation) -> Mapping[str, Any]:
-        """Return the session's cookies and local storage, in Playwright's format.
+        """Return the session's cookies, local storage and IndexedDB, in Playwright's format.
+
+        An origin may also have ``sessionStorage``, in the form of its ``localStorage``.
 
         Args:
             session: The session, as the previous call returned it.
@@ -396,7 +398,8 @@ class Backend(ABC):
     def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
         """Dispatch an action once, and return the session after the action has taken effect.
 
-        Any exception makes the step's outcome ``unknown``.
+        Any exception makes the step's outcome ``unknown``. Accept the first ``confirm()`` that the
+        action opens if its ``dialog`` says so. Cancel any other, and say that in ``step_failure``.
 
         Args:
             session: The session, as the previous call returned it.

@@ -1,6 +1,7 @@
 """A backend with no browser, for tests. Its pages go through the real reading code."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
+from django_browser_ops.backends import dialogs
 from django_browser_ops.backends.action_verdict import Ending, Failed, judge
 from django_browser_ops.backends.base import (
     Backend,
@@ -19,6 +21,7 @@ from django_browser_ops.backends.base import (
 from django_browser_ops.backends.content_types import file_name_in
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import ApprovalRequired, InvalidInput, NavigationFailed
+from django_browser_ops.reading.actions.constraints import is_submit_button
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.reading.snapshot.scrubbing import scrub
@@ -29,6 +32,7 @@ from django_browser_ops.values.files import Download, FetchedResponse
 from django_browser_ops.values.urls import parse_url
 
 MAX_REDIRECTS = 20
+_CONFIRM = re.compile(r"""\bconfirm\(\s*(["'`])(.+?)\1\s*\)""")
 _PLACEHOLDER = "<title>Fake page</title><h1>Fake page</h1><p>No browser was used.</p>"
 
 
@@ -167,6 +171,8 @@ class FakeBackend(Backend):
         operation.switch.check()
         self.actions.append(action)
         self._called("act")
+        if (question := self._question(session, action)) and action.dialog != "accept":
+            return replace(session, step_failure=dialogs.cancelled(question))
         post = self._post_of(session, action)
         policy = operation.context.source_policy
         if post and operation.request.steps and not policy.only_reads("POST", post[0]):
@@ -223,6 +229,18 @@ class FakeBackend(Backend):
         self._called("reconcile")
         closure = self._closures.get(operation.id, "unknown")
         return "closed" if closure == "cleanup_pending" and self.confirms_closure else closure
+
+    def _question(self, session: Session, action: Action) -> str:
+        """Return what a click's ``onclick`` or ``onsubmit`` attribute would ask to confirm."""
+        if action.method != "click":
+            return ""
+        target = _target(
+            Snapshot.from_html(self._tabs[session.id].page.html, url=session.url), action
+        )
+        forms = target.iterancestors("form") if is_submit_button(target) else ()
+        handlers = [target.get("onclick", ""), *(form.get("onsubmit", "") for form in forms)]
+        asked = _CONFIRM.search(" ".join(handlers))
+        return asked[2] if asked else ""
 
     def _post_of(self, session: Session, action: Action) -> tuple[str, str] | None:
         return self._tabs[session.id].use(session, action)

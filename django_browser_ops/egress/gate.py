@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import re
 from asyncio import StreamReader, StreamWriter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from django_browser_ops.egress import socks
@@ -46,6 +46,8 @@ class Gate:
         self._closed = False
         self.resends = ResendGuard()
         self.failures: dict[Endpoint, BrowserOpsError] = {}
+        self.before_check: Callable[[Endpoint], Awaitable[None]] | None = None
+        """Awaited before a connection is checked, so that its page can be admitted first."""
         self.on_channel: Callable[[Endpoint], None] | None = None
         """Once this is set, only HTTP goes out. It is told of each new channel that is refused."""
         self._opened = False
@@ -130,6 +132,8 @@ class Gate:
             task = asyncio.current_task()
             assert task is not None
             relay = self._connections[task] = _Relay(Line(endpoint))
+            if self.before_check:
+                await self.before_check(endpoint)
             try:
                 opened = await self.connector.connect(endpoint)
             except BrowserOpsError as error:

@@ -103,6 +103,8 @@ class BudgetedSession:
     def settle(self) -> bool:
         """Leave the last field that was set, and wait. Returns whether the page became still."""
         self._arrive(self.backend.settle(**self._subject))
+        if failure := self.current.step_failure:
+            raise InvalidInput(f"While the page was waited for, {failure}")
         return self.current.is_settled
 
     def block_writes(self) -> None:

@@ -31,6 +31,7 @@ from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import MAX_ACTIONS, Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import Request
+from django_browser_ops.values.result_warnings import WarningCode
 
 SIGNED_IN_SECONDS = 10.0
 """The wait for the marker after a login's last step."""
@@ -91,7 +92,7 @@ class SignedInPage:
     def keep_renewals(self, *, cookies_only: bool = False) -> None:
         """Store the session again if the site has changed it.
 
-        After steps, keep ``cookies_only``: local storage may hold a write that the page would send
+        After steps, keep ``cookies_only``: the page's storage may hold a write that it would send
         on its next visit.
         """
         # What was read or done counts, even if the next operation has to sign in again.
@@ -100,7 +101,7 @@ class SignedInPage:
                 return
             now = self._session.storage_state()
             state = {**self._kept.state, **({"cookies": now["cookies"]} if cookies_only else now)}
-            if sorted(values_in(state)) != sorted(values_in(self._kept.state)):
+            if _contents(state) != _contents(self._kept.state):
                 self._kept = replace(self._kept, state=state)
                 self._store.renew(self._kept)
 
@@ -187,6 +188,7 @@ class SignedInPage:
             warnings=[],
             page_checks=[],
             crawl_id=None,
+            is_signing_in=True,
         )
         session = self._sessions.start(backend, own)
         session.navigate()
@@ -222,6 +224,8 @@ class SignedInPage:
             with suppress(BrowserOpsError):
                 said = complaints(self._sessions.open.read())
                 message += f' The site said: "{said[0]}"' if said else ""
+        for each in self._sessions.open.operation.warnings if self._sessions.open else ():
+            message += f" {each.message}" if each.code == WarningCode.RESOURCE_REFUSED else ""
         # Neither the login's page nor its address belongs in this operation's result.
         self._sessions.end()
         if self._has_sent and isinstance(error, BudgetExhausted):
@@ -241,3 +245,9 @@ class SignedInPage:
         while (left := until - time.monotonic()) > 0:
             self._operation.switch.check()
             time.sleep(min(left, ASK_EVERY_SECONDS))
+
+
+def _contents(state: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
+    """Return the parts of a state that are worth storing again when they change."""
+    origins = (each for each in state.get("origins", ()) if each.get("indexedDB"))
+    return sorted(values_in(state)), {each["origin"]: each["indexedDB"] for each in origins}

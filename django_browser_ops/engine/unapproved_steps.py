@@ -19,6 +19,8 @@ TARGET_SECONDS = 5.0
 """The wait for a step's target, after the page has settled."""
 WAIT_SECONDS = 30.0
 """The same for a ``wait`` step."""
+OPTIONAL_SECONDS = 1.0
+"""The same for an ``optional`` step, whose target is often not there."""
 RETURN_SECONDS = 1.0
 """The wait for a button such as "Load more" to come back, after the page has grown."""
 
@@ -36,6 +38,8 @@ def take_steps(
         try:
             selector = session.wait_until(partial(selector_of, step), patience_for(step))
         except Absent as error:
+            if step.optional:
+                continue
             if step.repeat == 1:
                 raise ElementNotFound(f"Step {number}: {error.message}") from None
             # A list that is short has no "Load more".
@@ -52,6 +56,8 @@ def take_steps(
 
 
 def patience_for(step: Action) -> float:
+    if step.optional:
+        return OPTIONAL_SECONDS
     return WAIT_SECONDS if step.method == "wait" else TARGET_SECONDS
 
 
@@ -64,7 +70,8 @@ def selector_of(step: Action, page: Snapshot) -> str:
 
 
 def _dispatch(session: BudgetedSession, number: int, step: Action) -> None:
-    targets = Targets(session.read()) if step.method in ("fill", "select") else None
+    is_checked = step.method in ("fill", "select") and not _starts_a_code(session, step)
+    targets = Targets(session.read()) if is_checked else None
     origin = session.locate(step, to_act=True)
     filled = with_secrets(step, session.operation.context.secrets, origin=origin)
     if targets:
@@ -72,6 +79,13 @@ def _dispatch(session: BudgetedSession, number: int, step: Action) -> None:
         check_value(targets, number, step, filled)
     session.act(filled)
     session.check_step(number)
+
+
+def _starts_a_code(session: BudgetedSession, step: Action) -> bool:
+    """Return whether a login's step fills a box for one character. The rest go into the next."""
+    if not session.operation.is_signing_in:
+        return False
+    return Controls(session.read()).find(step).get("maxlength", "").strip() == "1"
 
 
 def _repeat(session: BudgetedSession, number: int, step: Action, selector: str) -> None:

@@ -113,10 +113,10 @@ class Context:
 
 
 def values_in(state: Mapping[str, Any]) -> list[str]:
-    """Return the values of the cookies and local storage in a state of Playwright's format."""
+    """Return the values of the cookies, local storage and session storage in a state."""
     items = _entries(state, "cookies")
     for origin in _entries(state, "origins"):
-        items += _entries(origin, "localStorage")
+        items += _entries(origin, "localStorage") + _entries(origin, "sessionStorage")
     return [str(item.get("value", "")) for item in items]
 
 

@@ -36,6 +36,7 @@ class LeasedOperation:
         crawl_id: The crawl that it is a page of, if any. Its pages may share a browser's tab.
         page_checks: Functions that raise for a URL which its crawl may not ask for.
         uploads: The proposal's files, by the names that its ``upload`` steps use.
+        is_signing_in: Whether the request's actions are the steps of its login.
         status: The status of its stored result. Only ``end_session`` is given one.
     """
 
@@ -51,6 +52,7 @@ class LeasedOperation:
     crawl_id: UUID | None = None
     page_checks: list[Callable[[str], None]] = field(default_factory=list)
     uploads: dict[str, CapturedFile] = field(default_factory=dict)
+    is_signing_in: bool = False
     status: Status | None = None
 
     @property

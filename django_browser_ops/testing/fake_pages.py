@@ -54,6 +54,8 @@ class GivenPages(FakeBackend):
     def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
         asked = len(self.requested)
         session = super().act(session=session, action=action, operation=operation)
+        if session.step_failure:
+            return session
         if len(self.requested) == asked:
             if (to := self._navigation(session, action)) is None:
                 return session

@@ -31,6 +31,8 @@ class Login:
         steps = parse_actions(self.steps, name="login: steps")
         if any(step.method == "upload" or step.repeat > 1 for step in steps):
             raise InvalidInput("login: a step can neither upload nor repeat.")
+        if any(step.pays for step in steps):
+            raise InvalidInput("login: nobody approves its steps, so none of them pays.")
         object.__setattr__(self, "steps", steps)
         object.__setattr__(self, "url", parse_url(self.url, field="login: url").href)
         object.__setattr__(self, "signed_in", check_selector("login: signed_in", self.signed_in))

@@ -10,15 +10,18 @@ from playwright.async_api import ElementHandle, Error
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.action_verdict import judge
 from django_browser_ops.backends.base import Session
-from django_browser_ops.backends.playwright import elements
+from django_browser_ops.backends.playwright import code_boxes, elements
 from django_browser_ops.backends.playwright.action_requests import ActionRequests
 from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.masking import Mask
 from django_browser_ops.backends.playwright.page_loader import RawSnapshot
 from django_browser_ops.backends.playwright.settling import Settling
+from django_browser_ops.backends.playwright.step_dialogs import StepDialogs
 from django_browser_ops.backends.playwright.step_effects import StepWatch, WrittenFields
 from django_browser_ops.backends.playwright.step_warnings import StepWarnings
+from django_browser_ops.backends.playwright.windows import Windows
 from django_browser_ops.backends.playwright.write_block import WriteBlock
+from django_browser_ops.errors import ProviderError
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.selectors import BOUNDARY
@@ -33,9 +36,10 @@ class ActionRunner:
     """
 
     def __init__(
-        self, page: CurrentPage, mask: Mask, dispatch: Dispatch, operation: LeasedOperation
+        self, windows: Windows, mask: Mask, dispatch: Dispatch, operation: LeasedOperation
     ) -> None:
-        self._page = page
+        page = windows.first
+        self._windows = windows
         self._mask = mask
         self._dispatch = dispatch
         self._operation = operation
@@ -46,6 +50,7 @@ class ActionRunner:
         self._redactor = operation.redactor
         self._fields = WrittenFields(page.tab.page, operation.redactor)
         self._warnings = StepWarnings(page.tab, page.loader.navigation, operation)
+        self._dialogs = StepDialogs(operation)
         self._has_secrets = any(action.secret_names for action in operation.request.actions)
         self._failure = ""
 
@@ -66,34 +71,58 @@ class ActionRunner:
     def act(self, session: Session, action: Action) -> Session:
         """Dispatch the action. Raise ``SessionUnknown`` unless its outcome is certain."""
         self._page.forget_snapshot()
-        session = self._arrive(session, self._act(action))
-        status = session.http_status
+        try:
+            with self._dialogs.during_step(self._page, accepts=action.dialog == "accept"):
+                session = self._arrive(session, self._act(action))
+        except ProviderError:
+            if not self._windows.has_closed():
+                raise
+            return self.refresh(session)  # The login's marker will tell whether it worked.
+        rejection = None
         if self._requests:
             verdict = judge(self._requests.endings, method=action.method)
             verdict.confirm()
-            status = verdict.rejection or status
-        return replace(session, http_status=status, step_failure=self._failure)
+            rejection = verdict.rejection
+        failure = self._dialogs.failure or self._failure
+        if not (rejection or failure) and self._follow_windows():
+            return self.refresh(session)
+        return replace(session, http_status=rejection or session.http_status, step_failure=failure)
 
     def refresh(self, session: Session) -> Session:
         if self._page.pdf:
             return session
-        return self._arrive(session, self._page.loader.snapshot())
+        while True:
+            self._follow_windows()
+            try:
+                return self._arrive(session, self._page.loader.snapshot())
+            except ProviderError:
+                if not self._windows.has_closed():
+                    raise
 
     def settle(self, session: Session) -> Session:
         if self._page.pdf:
             return session
         in_frames = any(BOUNDARY in each.selector for each in self._operation.request.actions)
         settling = Settling(self._page.loader, acts_in_frames=in_frames)
-        session = self._arrive(session, self._settle(settling))
-        return replace(session, is_settled=settling.is_settled)
+        with self._dialogs.during_step(self._page, accepts=self._field_may_ask):
+            session = self._arrive(session, self._settle(settling))
+        return replace(session, is_settled=settling.is_settled, step_failure=self._dialogs.failure)
 
-    async def _settle(self, settling: Settling) -> RawSnapshot:
-        field, self._field_to_leave = self._field_to_leave, None
-        if field:
-            # What this sends is guarded against resending, as is everything since the first step.
-            with contextlib.suppress(Error):  # Its document has gone.
-                await field.evaluate(scripts.source("leave_field"))
-        return await settling.snapshot()
+    @property
+    def _page(self) -> CurrentPage:
+        return self._windows.current
+
+    @property
+    def _field_may_ask(self) -> bool:
+        """Whether leaving the field may open the ``confirm()`` that its step allows."""
+        return self._field_to_leave is not None and self._dialogs.is_still_allowed
+
+    def _follow_windows(self) -> bool:
+        if has_moved := self._windows.follow():
+            self._fields = WrittenFields(self._page.tab.page, self._redactor)
+            if self._requests:
+                self._requests.navigation = self._page.loader.navigation
+        return has_moved
 
     def _arrive(self, session: Session, work: Coroutine[Any, Any, RawSnapshot]) -> Session:
         session = self._page.arrive(session, work)
@@ -104,7 +133,9 @@ class ActionRunner:
     async def _prepare(self) -> None:
         self._page.tab.can_be_cleared = False
         self._page.loader.navigation.shows_errors = True
+        self._page.tab.context.on("dialog", self._dialogs.answer)
         self._warnings.watch()
+        await self._windows.watch()
 
     async def _locate(self, action: Action, to_act: bool) -> str:
         tab = self._page.tab
@@ -127,6 +158,7 @@ class ActionRunner:
         self._failure = ""
         if action.method != "hover":
             self._field_to_leave = None if action.method == "click" else self._target
+        boxes = await self._boxes_for(action)
         watch = await StepWatch.begin(self._target, action, only_reads=not requests)
         loader.navigation.hops_before_step = loader.navigation.hops
         if requests:
@@ -135,11 +167,15 @@ class ActionRunner:
         if action.method == "upload":
             files = [self._operation.uploads[name] for name in action.arguments]
             await elements.upload(self._target, files)
+        elif boxes:
+            await code_boxes.type_into(boxes, action.arguments[0])
         else:
             await self._dispatch(self._target, action)
         snapshot = await (requests.settle(loader.snapshot) if requests else loader.first_snapshot())
-        refusal, downloads = await watch.end(self._redactor, typed_secret=self._has_secrets)
-        self._failure = refusal or await self._fields.check(self._target, action)
+        self._failure, downloads = await watch.end(self._redactor, typed_secret=self._has_secrets)
+        # Boxes are not read back, since many pages send the code at its last digit and clear them.
+        if not (self._failure or boxes):
+            self._failure = await self._fields.check(self._target, action)
         await self._warnings.expect_downloads(downloads)
         if requests:
             self._warnings.about_writes(requests, may_submit=action.may_submit)
@@ -147,3 +183,17 @@ class ActionRunner:
             self._warnings.about_popups()
             self._page.judge_settling(snapshot)
         return snapshot
+
+    async def _boxes_for(self, action: Action) -> list[ElementHandle]:
+        # Only in a login: an approved step may set no field but the one that its reviewer saw.
+        if action.method != "fill" or not self._operation.is_signing_in:
+            return []
+        return await code_boxes.boxes_for(self._target, action.arguments[0])
+
+    async def _settle(self, settling: Settling) -> RawSnapshot:
+        field, self._field_to_leave = self._field_to_leave, None
+        if field:
+            # What this sends is guarded against resending, as is everything since the first step.
+            with contextlib.suppress(Error):  # Its document has gone.
+                await field.evaluate(scripts.source("leave_field"))
+        return await settling.snapshot()

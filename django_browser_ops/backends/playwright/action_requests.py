@@ -45,7 +45,8 @@ class ActionRequests:
         self._form_accepted = False
         self._tab = tab
         self._causes = RequestCauses(tab.cdp)
-        self._navigation = navigation
+        self.navigation = navigation
+        """That of the window in which the steps are taken."""
         self._resends = tab.gate.resends
         self._awaited: dict[Request, bool] = {}
         """The requests that have not ended, each with whether it is the site's own."""
@@ -107,7 +108,7 @@ class ActionRequests:
         return [
             _endpoint(url)
             for url, ending in last.items()
-            if site_of(url) == site_of(self._navigation.url)
+            if site_of(url) == site_of(self.navigation.url)
             and purpose_of(url, mode="", own=True) != "telemetry"
             and not (isinstance(ending, Answered) and ending.status < 400)
         ]
@@ -160,7 +161,7 @@ class ActionRequests:
     def _track(self, request: Request) -> None:
         endpoint = _endpoint(request.url)
         is_page = request.resource_type == "document"
-        own = is_page or site_of(request.url) == site_of(self._navigation.url)
+        own = is_page or site_of(request.url) == site_of(self.navigation.url)
         self._resends.begin(request, endpoint, vital=own and not self._is_background(request))
         if is_page or request.resource_type in ("fetch", "xhr"):
             self._awaited[request] = own
@@ -181,7 +182,7 @@ class ActionRequests:
 
     def _failed(self, request: Request) -> None:
         own = self._end(request)
-        if request.is_navigation_request() and request.url in self._navigation.dropped_downloads:
+        if request.is_navigation_request() and request.url in self.navigation.dropped_downloads:
             self._release(request)
             self._record(request, Downloaded(writes=_writes(request)))
             return

@@ -1,16 +1,14 @@
-"""Warns of the dialogs, popups, downloads and undelivered writes that steps cause."""
+"""Warns of the popups, downloads and undelivered writes that steps cause."""
 
 import asyncio
-import contextlib
 
-from playwright.async_api import Dialog, Error, Page
+from playwright.async_api import Page
 
 from django_browser_ops.backends.action_verdict import is_accepted
 from django_browser_ops.backends.content_types import file_name_in
 from django_browser_ops.backends.playwright.action_requests import ActionRequests
 from django_browser_ops.backends.playwright.navigation import Navigation
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.reading.actions.complaints import is_good_news
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.result_warnings import ResultWarning, WarningCode
 
@@ -33,7 +31,6 @@ class StepWarnings:
 
     def watch(self) -> None:
         self._navigation.on_download = self._answered_with_file
-        self._tab.context.on("dialog", self._dismiss)
         self._tab.context.on("page", self._watch_page)
         self._watch_page(self._tab.page)
 
@@ -84,13 +81,3 @@ class StepWarnings:
         if not self._navigation.downloads:
             message = f'A step started a download of "{name}", which was not kept.'
             self._operation.warn(WarningCode.DOWNLOAD_DROPPED, message)
-
-    async def _dismiss(self, dialog: Dialog) -> None:
-        """Answer as Playwright does when nobody listens: leave the page, and agree to nothing."""
-        warn, text = self._operation.warn, dialog.message
-        if dialog.type in ("confirm", "prompt"):
-            warn(WarningCode.SITE_COMPLAINED, f'The site asked "{text}", which was cancelled.')
-        elif dialog.type == "alert" and not is_good_news(text):
-            warn(WarningCode.SITE_COMPLAINED, f'The site said: "{text}"')
-        with contextlib.suppress(Error):  # Its page has closed.
-            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, cast
@@ -12,6 +13,7 @@ from django_browser_ops.backends import scripts
 from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.chromium import Chromium, proxy_through
+from django_browser_ops.backends.playwright.isolated_world import NAME
 from django_browser_ops.backends.playwright.origin_headers import add_headers
 from django_browser_ops.backends.playwright.temporary_folders import OwnedFolder
 from django_browser_ops.egress.gate import Gate
@@ -83,6 +85,20 @@ class Tab:
         self.cdp = await self.new_cdp_session()
         self.headers = options.headers
         await add_headers(self.page, self.headers)
+        # Playwright has restored the rest.
+        for each in (options.storage_state or {}).get("origins", ()):
+            if items := each.get("sessionStorage"):
+                await self.fill_storage({"origin": each["origin"], "sessionStorage": items})
+
+    async def for_popup(self, page: Page) -> Self:
+        """Return a view of a popup, with this tab's context and gate. It closes with this tab."""
+        self.can_be_cleared = False
+        popup = copy.copy(self)
+        popup.page, popup._listeners = page, {}
+        popup.cdp = await popup.new_cdp_session()
+        popup.frame_id = (await popup.cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        await add_headers(page, self.headers)
+        return popup
 
     def on(self, event: str, listener: Callable[[Any], object]) -> None:
         """Listen to one of the page's events until the tab is cleared."""
@@ -166,10 +182,10 @@ class Tab:
         self._folders.append(folder := OwnedFolder.make())
         return folder.path
 
-    async def run_in_first_page(self, source: str, *, world: str) -> None:
-        """Run a script in an isolated world of the next page, and of no later one."""
+    async def fill_storage(self, origin: Mapping[str, Any]) -> None:
+        """Give the next page an origin's local and session storage, if it is of that origin."""
         await self.cdp.send("Page.enable")
-        script = {"source": source, "worldName": world}
+        script = {"source": scripts.call("fill_storage", **origin), "worldName": NAME}
         self._first_scripts.append(
             await self.cdp.send("Page.addScriptToEvaluateOnNewDocument", script)
         )

@@ -11,7 +11,7 @@ from django_browser_ops.backends.base import (
     Session,
     UnsettledOperation,
 )
-from django_browser_ops.backends.playwright import elements
+from django_browser_ops.backends.playwright import elements, stored_state
 from django_browser_ops.backends.playwright.acting import ActionRunner, Dispatch
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.captures import Capturer
@@ -19,6 +19,7 @@ from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.masking import Mask
 from django_browser_ops.backends.playwright.settling import count_work
 from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.playwright.windows import Windows
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
@@ -33,9 +34,13 @@ class TabSession:
     ) -> None:
         mask = Mask(tab, operation.redactor)
         self.tab = tab
-        self.page = CurrentPage(tab, operation)
-        self.actions = ActionRunner(self.page, mask, dispatch, operation)
+        self._windows = Windows(CurrentPage(tab, operation), operation)
+        self.actions = ActionRunner(self._windows, mask, dispatch, operation)
         self.capturer = Capturer(self.page, mask, operation)
+
+    @property
+    def page(self) -> CurrentPage:
+        return self._windows.current
 
 
 S = TypeVar("S", bound=TabSession)
@@ -105,7 +110,8 @@ class TabBackend(Backend, Generic[S]):
         return opened.capturer.downloads(expected=opened.actions.downloads_begun)
 
     def storage_state(self, *, session: Session, operation: LeasedOperation) -> Mapping[str, Any]:
-        return call(self._sessions[session.id].tab.context.storage_state(), operation)
+        began_with = operation.context.storage_state or {}
+        return call(stored_state.collect(self._sessions[session.id].tab, began_with), operation)
 
     def block_writes(self, *, session: Session, operation: LeasedOperation) -> None:
         self._sessions[session.id].actions.block_writes()

@@ -43,15 +43,23 @@
   // a pause in typing. request_causes.py finds this function's name in the stack of its requests.
   const SHORTEST_PAUSE = 200;
   let [step, isTyping] = [0, false];
-  listen(window, "browser-ops-click", () => (step++, (isTyping = false)));
+  for (const type of ["click", "reading"]) listen(window, `browser-ops-${type}`, () => (step++, (isTyping = false)));
   listen(window, "browser-ops-typing", () => (step++, (isTyping = true)));
   const browserOpsInBackground = (callback, self, args) => apply(callback, self, args);
+  let isOlderTimer = false;
   const marked = (callback, delay) => {
-    const setIn = isTyping && delay >= SHORTEST_PAUSE ? -1 : step;
+    const [setIn, awaitsPause] = [step, isTyping && delay >= SHORTEST_PAUSE];
     return function (...args) {
-      return (setIn === step ? apply : browserOpsInBackground)(callback, this, args);
+      isOlderTimer = setIn !== step;
+      try {
+        return (isOlderTimer || awaitsPause ? browserOpsInBackground : apply)(callback, this, args);
+      } finally {
+        isOlderTimer = false;
+      }
     };
   };
+  // The mark tells step_dialogs.py that the current step has not opened this dialog.
+  wrap(window, "confirm", (native, self, args) => apply(native, self, isOlderTimer ? [`\u2063${args[0]}`] : args));
 
   // A page that has set no timer, opened no request or channel and met no error awaits nothing.
   let isInert = true;

@@ -1,5 +1,6 @@
 // Gives an origin its stored items, before the scripts of its first page run.
-({ origin, localStorage: items }) => {
+({ origin, localStorage: local = [], sessionStorage: session = [] }) => {
   if (window !== top || location.origin !== origin) return;
-  for (const { name, value } of items) localStorage.setItem(name, value);
+  for (const { name, value } of local) localStorage.setItem(name, value);
+  for (const { name, value } of session) sessionStorage.setItem(name, value);
 }

@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 from uuid import uuid4
 
-from playwright.async_api import ElementHandle, Error
+from playwright.async_api import ElementHandle, Error, Page
 
 from django_browser_ops.backends.playwright import elements
 from django_browser_ops.backends.stagehand.client import Client
@@ -13,8 +13,9 @@ from django_browser_ops.values.action import Action
 _HAS_PLAIN_CENTRE = Path(__file__).with_name("plain_centre.js").read_text(encoding="utf-8")
 
 
-async def dispatch(client: Client, element: ElementHandle, action: Action) -> None:
-    if not await _suits_stagehand(element, action):
+async def dispatch(client: Client, page: Page, element: ElementHandle, action: Action) -> None:
+    """Dispatch an action. ``page`` is the one that the client is attached to."""
+    if not await _suits_stagehand(page, element, action):
         await elements.dispatch(element, action)
         return
     # Stagehand looks its target up again. A mark leads it to the element that was checked, and
@@ -31,9 +32,9 @@ async def dispatch(client: Client, element: ElementHandle, action: Action) -> No
         await element.evaluate("(element, mark) => element.removeAttribute(mark)", mark)
 
 
-async def _suits_stagehand(element: ElementHandle, action: Action) -> bool:
+async def _suits_stagehand(page: Page, element: ElementHandle, action: Action) -> bool:
     """Return whether Stagehand would do exactly what was approved."""
-    if not (frame := await element.owner_frame()) or frame.parent_frame:
+    if await element.owner_frame() is not page.main_frame:
         return False
     match action.method:
         case "fill":

@@ -31,7 +31,7 @@ class StagehandSession(TabSession):
         self.browser = browser
         self._model = model
         self._client = Client(browser.debugger_url, page_id=tab.frame_id, model=model)
-        dispatch = partial(acting.dispatch, self._client)
+        dispatch = partial(acting.dispatch, self._client, tab.page)
         super().__init__(tab, replace(operation, context=context), dispatch)
 
     @classmethod

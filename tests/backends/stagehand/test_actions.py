@@ -83,3 +83,10 @@ def test_what_is_observed_can_be_proposed_and_is_done_once(
     }
     assert dispatched == ["fill", "click", "click", "fill", "press"]
     assert len(script.prompts) == 1
+
+
+def test_a_click_by_the_sdk_may_confirm(stagehand, browse, site, dispatched):
+    stagehand()
+    button = """<p id=said></p><button onclick="said.textContent = confirm('Adult?')">Go</button>"""
+    result = browse(site.serve("/", button), steps=[Action("click", "button", dialog="accept")])
+    assert ("true" in result.data["markdown"], dispatched) == (True, ["click"])
