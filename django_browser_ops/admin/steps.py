@@ -60,9 +60,10 @@ def _record_rule(action: Action, target: Target | None, request: Request) -> str
     if not (target and target.text):
         return ""
     if action.within:
-        return "In the one record that holds this text. The rest of that record may change."
+        return "In the one record that holds this. The rest of its text may change:"
     sums_vary = request.flow.max_total or (request.flow.total is not None and not target.is_listed)
-    return f"In the record that says this, apart from its {'sums, ' * bool(sums_vary)}clocks and counters:"
+    moving = "sums, clocks and counters" if sums_vary else "clocks and counters"
+    return f"The page must still say this of it, apart from {moving}:"
 
 
 def _remarks(action: Action) -> list[tuple[bool, str]]:

@@ -39,7 +39,7 @@ def _bound_values(request: Request, targets: Sequence[Target]) -> list[tuple[str
     values = {
         key: value
         for target, step in zip(targets, request.actions, strict=False)
-        if target.seen == "shown" and step.within is None
+        if target.seen == "shown" and (step.within is None or target.is_listed)
         for key, value in target.values.items()
     }
     return [(key, value) for key, value in values.items() if key not in set_keys]

@@ -7,6 +7,6 @@ NOT_THE_FIRST = 'dialog="accept" accepts only the first confirm() that its own s
 PROMPT = 'dialog="accept" accepts a confirm(), and never a prompt().'
 
 
-def cancelled(question: str, advice: str = UNASKED) -> str:
+def cancelled(question: str, advice: str) -> str:
     """Return the failure for a question, which must have been scrubbed, since it is cut."""
     return f'the site asked "{question[:MAX_QUOTE_CHARS]}", which was cancelled. {advice}'

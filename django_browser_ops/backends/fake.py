@@ -171,8 +171,10 @@ class FakeBackend(Backend):
         operation.switch.check()
         self.actions.append(action)
         self._called("act")
-        if (question := self._question(session, action)) and action.dialog != "accept":
-            return replace(session, step_failure=dialogs.cancelled(question))
+        if question := self._question(session, action):
+            advice = operation.objection_to(question) if action.dialog else dialogs.UNASKED
+            if advice:
+                return replace(session, step_failure=dialogs.cancelled(question, advice))
         post = self._post_of(session, action)
         policy = operation.context.source_policy
         if post and operation.request.steps and not policy.only_reads("POST", post[0]):

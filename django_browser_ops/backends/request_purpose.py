@@ -1,11 +1,9 @@
 """Tells the requests that do an action's work from those that only report on it."""
 
 import re
-from functools import cache
 from typing import Literal
 
-from ada_url import URL, HostType
-from publicsuffixlist import PublicSuffixList
+from ada_url import URL
 
 Purpose = Literal["work", "telemetry", "unclear"]
 
@@ -41,22 +39,3 @@ def says_work(url: str) -> bool:
 
 def _path_of(url: str) -> str:
     return URL(url).pathname.lower().replace("_", "-")
-
-
-def site_of(url: str) -> str:
-    """Return the registrable domain of a URL, or its whole host if it has none."""
-    parsed = URL(url)
-    host = parsed.hostname.removesuffix(".")
-    if parsed.host_type != HostType.DEFAULT:
-        return host
-    return _suffixes().privatesuffix(host) or host
-
-
-def is_public_suffix(domain: str) -> bool:
-    """Return whether anybody can register a name under a domain, as under ``co.uk``."""
-    return "." in domain and bool(_suffixes().is_public(domain))
-
-
-@cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList()

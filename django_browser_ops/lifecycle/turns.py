@@ -6,18 +6,16 @@ only from its context, so ``take`` has the last word, after the lease and before
 """
 
 from collections.abc import Collection
-from functools import cache
 from uuid import UUID
 
-from ada_url import URL, HostType
 from django.db.models import F, Q, QuerySet, Subquery
 from django.db.models.functions import Now
-from publicsuffixlist import PublicSuffixList
 
 from django_browser_ops.db.transactions import connection
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation, Turn
 from django_browser_ops.models.backlog import may_be_its_turn
 from django_browser_ops.models.states import SETTLED, UNSETTLED, State
+from django_browser_ops.values.sites import site_of
 
 
 def actor_mark(actor_id: str) -> str:
@@ -28,7 +26,7 @@ def actor_mark(actor_id: str) -> str:
 def join(action: Operation, approval: Approval) -> None:
     """Put a new action at the end of its site's line, with what is known of its session."""
     preview, login = approval.preview.result, action.request.login or ""
-    site = _site_of((preview and preview.final_url) or action.url)[-MAX_ID_LENGTH:]
+    site = site_of((preview and preview.final_url) or action.url)[-MAX_ID_LENGTH:]
     marks = [actor_mark(action.actor_id)] if login else []
     if last_use := approval.turns.filter(operation__state__in=UNSETTLED).last():
         marks = last_use.marks or marks
@@ -93,18 +91,6 @@ def actors_behind(action_id: UUID) -> set[str]:
     line = Turn.objects.filter(site__in=site).values("operation")
     behind = Operation.objects.filter(pk__in=line, state=State.RESERVED, behind_id__isnull=False)
     return set(behind.filter(may_be_its_turn()).values_list("actor_id", flat=True))
-
-
-def _site_of(url: str) -> str:
-    """Return the widest domain for which a page can set cookies."""
-    host = (parsed := URL(url)).hostname.removesuffix(".")
-    is_domain = parsed.host_type == HostType.DEFAULT
-    return (is_domain and _suffixes().privatesuffix(host)) or host
-
-
-@cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList()
 
 
 def _alike(turn: Turn) -> QuerySet[Turn]:

@@ -35,6 +35,7 @@ class LeasedOperation:
         warnings: What ``warn`` has recorded so far.
         crawl_id: The crawl that it is a page of, if any. Its pages may share a browser's tab.
         page_checks: Functions that raise for a URL which its crawl may not ask for.
+        question_checks: Functions that say why a ``confirm()`` may not be accepted, or return "".
         uploads: The proposal's files, by the names that its ``upload`` steps use.
         is_signing_in: Whether the request's actions are the steps of its login.
         status: The status of its stored result. Only ``end_session`` is given one.
@@ -51,6 +52,7 @@ class LeasedOperation:
     warnings: list[ResultWarning] = field(default_factory=list)
     crawl_id: UUID | None = None
     page_checks: list[Callable[[str], None]] = field(default_factory=list)
+    question_checks: list[Callable[[str], str]] = field(default_factory=list)
     uploads: dict[str, CapturedFile] = field(default_factory=dict)
     is_signing_in: bool = False
     status: Status | None = None
@@ -64,6 +66,14 @@ class LeasedOperation:
     def max_downloaded_bytes(self) -> int:
         """How large its downloads may be together, unpacked."""
         return min(self.budget.max_download_bytes, MAX_DOWNLOADED_BYTES)
+
+    def objection_to(self, question: str) -> str:
+        """Return why a ``confirm()`` must be cancelled though its step accepts it, or else "".
+
+        Args:
+            question: What the dialog asks. It may name a sum that nobody has approved.
+        """
+        return next(filter(None, (check(question) for check in self.question_checks)), "")
 
     def check_page(self, url: str) -> None:
         """Raise if a crawl's rules, such as robots.txt, forbid a page. Call it for each redirect.

@@ -1,6 +1,7 @@
 import pytest
 
-from django_browser_ops.backends.request_purpose import purpose_of, site_of
+from django_browser_ops.backends.request_purpose import purpose_of
+from django_browser_ops.values.sites import site_of
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-from django_browser_ops.backends.request_purpose import is_public_suffix
+from django_browser_ops.values.sites import is_public_suffix
 
 MAX_COOKIES = 180
 MAX_COOKIE_LENGTH = 4_096

@@ -21,9 +21,10 @@ from django_browser_ops.backends.action_verdict import (
 from django_browser_ops.backends.playwright.navigation import Navigation
 from django_browser_ops.backends.playwright.request_causes import RequestCauses
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.backends.request_purpose import purpose_of, says_work, site_of
+from django_browser_ops.backends.request_purpose import purpose_of, says_work
 from django_browser_ops.errors import NotAuthorized, SessionUnknown
 from django_browser_ops.values.policy import SAFE_METHODS
+from django_browser_ops.values.sites import site_of
 from django_browser_ops.values.urls import Endpoint, endpoint_of
 
 T = TypeVar("T")

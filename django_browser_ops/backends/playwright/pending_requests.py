@@ -6,16 +6,19 @@ import time
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from playwright.async_api import Request
+from playwright.async_api import Error, Request
 
 from django_browser_ops.backends.playwright.page_activity import PendingRequest
 from django_browser_ops.backends.playwright.tab import Tab
+
+_ASK_FOR_WORKERS_EVERY = 0.25
 
 
 class PendingRequests:
     """A page's unfinished requests, from the browser's events. Page scripts cannot see these."""
 
     def __init__(self, tab: Tab) -> None:
+        self._tab = tab
         self._page = tab.page
         self._started: dict[Request, float] = {}
         self._arrived: set[str] = set()
@@ -32,8 +35,10 @@ class PendingRequests:
             if (remaining := end - time.monotonic()) <= 0:
                 return
             self._changed.clear()
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), remaining)
+            try:
+                await asyncio.wait_for(self._changed.wait(), min(remaining, _ASK_FOR_WORKERS_EVERY))
+            except TimeoutError:
+                await self._forget_shared_workers()
 
     def pending(self) -> tuple[PendingRequest, ...]:
         return tuple(
@@ -59,6 +64,16 @@ class PendingRequests:
     def forget(self) -> None:
         """Stop waiting for the requests that are loading now."""
         self._started.clear()
+
+    async def _forget_shared_workers(self) -> None:
+        """The page is told when a shared worker's script is asked for, but never that it came."""
+        with contextlib.suppress(Error, TimeoutError):
+            asking = self._tab.cdp.send(
+                "Target.getTargets", {"filter": [{"type": "shared_worker"}]}
+            )
+            targets = (await asyncio.wait_for(asking, _ASK_FOR_WORKERS_EVERY))["targetInfos"]
+            urls = {each["url"] for each in targets}
+            self._started = {r: at for r, at in self._started.items() if r.url not in urls}
 
     def _is_foreign(self, request: Request) -> bool:
         return urlsplit(request.url).netloc != urlsplit(self._page.url).netloc

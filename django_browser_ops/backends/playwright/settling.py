@@ -13,7 +13,7 @@ from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.page_loader import PageLoader, RawSnapshot
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.backends.request_purpose import site_of
+from django_browser_ops.values.sites import site_of
 
 _ASK = "(name) => !dispatchEvent(new Event(`browser-ops-${name}`, { cancelable: true }))"
 

@@ -65,7 +65,7 @@ class StepDialogs:
             advice = dialogs.NOT_THE_FIRST
         elif not self._accepts:
             advice = dialogs.UNASKED
-        else:
+        elif not (advice := self._operation.objection_to(question)):
             self._has_accepted = True
             return True
         self.failure = self.failure or dialogs.cancelled(question, advice)

@@ -17,11 +17,12 @@ from playwright.async_api import ConsoleMessage, Error, Request, Route
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright.interception import Interceptor
 from django_browser_ops.backends.playwright.tab import Tab
-from django_browser_ops.backends.request_purpose import purpose_of, site_of
+from django_browser_ops.backends.request_purpose import purpose_of
 from django_browser_ops.errors import ApprovalRequired
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.policy import SAFE_METHODS
 from django_browser_ops.values.result_warnings import WarningCode
+from django_browser_ops.values.sites import site_of
 
 _MARK = "browser-ops-blocked"
 _ADVICE = "If it only reads, add its URL to the policy's read_posts."

@@ -35,6 +35,9 @@ class Guard:
         """The total that was last read for the step that pays."""
         return self._money.total
 
+    def objection_to(self, question: str) -> str:
+        return self._money.objection_to(question)
+
     def check(
         self, page: GuardedPage, index: int, *, done: int, origin: str = "", stayed: bool = False
     ) -> Target:

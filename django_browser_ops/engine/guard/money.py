@@ -8,6 +8,7 @@ from itertools import islice
 
 from django_browser_ops.engine.guard import wording
 from django_browser_ops.engine.guard.ceiling import PASS_TOTAL, Ceiling
+from django_browser_ops.engine.guard.lines import plain
 from django_browser_ops.engine.guard.page import GuardedPage
 from django_browser_ops.engine.guard.shown_money import NoTotal, ShownMoney, Total, quoted
 from django_browser_ops.engine.guard.statements import Kind, Statement, qualifiers, statement
@@ -79,6 +80,16 @@ class MoneyCheck:
             for line in shown.lines:
                 if wording.PENDING.search(line.text) and not shown.is_furniture(line):
                     yield f"it says {quoted(line.text)}, so the sum is not final. {PASS_TOTAL}"
+
+    def objection_to(self, question: str) -> str:
+        """Return why a ``confirm()`` may not be accepted: it names a sum that nobody allowed."""
+        asked = {each.money for each in sums_in(plain(question))}
+        if limit := self._flow.max_total:
+            is_allowed = all(each.is_within(Money.of(*limit)) for each in asked)
+        else:
+            seen = "\n".join(target.amounts for target in self._approved)
+            is_allowed = self._flow.total is False or asked <= {s.money for s in sums_in(seen)}
+        return "" if is_allowed else f"Nobody approved that sum. {_WHAT_TO_PASS}."
 
     def _changed_total(self, total: Total) -> Iterator[str]:
         """Yield a reason unless the ``total`` element shows its sum, on the same terms."""

@@ -25,6 +25,7 @@ _BOOKKEEPING_NAME = re.compile(
     rf"{TOKEN_NAME.pattern}|captcha|revision|version|_forms$|(?:^|_)(?:ts|time|rand\w*|key)$",
     re.IGNORECASE,
 )
+_COUNT = re.compile(r" ?\(\d+(?: \w+)?\)")
 _OPAQUE = re.compile(r"\S{16,}|.{100,}|[12]\d{9}(?:\d{3}|\.\d+)?", re.DOTALL)
 
 
@@ -81,12 +82,15 @@ class GuardedPage:
             depth = 0 if hidden and not record.is_listed else path.index(record.element)
         box = path[min(depth, len(path) - 1)]
         if action.within is not None:
-            text = self.records.text_with(element, action.within)
+            name = self.records.name_of(element) if record.is_listed else ""
+            lines = [name, self.records.text_with(element, action.within)]
+        elif hidden and not depth:
+            lines = []
         else:
-            text = "" if hidden and not depth else self.text_of(box) or self._heading()
+            lines = [self._heading(box), self.text_of(box)]
         return replace(
             self.targets.describe(element, action, hidden=hidden, varies=varies),
-            text=text,
+            text="\n".join(filter(None, dict.fromkeys(lines))),
             record_depth=depth,
             is_listed=record.is_listed,
             values=dict(self._values(element, box)),
@@ -99,10 +103,11 @@ class GuardedPage:
         skip.update(filter(is_restless, box.iterdescendants()))
         return "\n".join(line.text for line in lines_of(self.expanded, box, skip=skip))
 
-    def _heading(self) -> str:
-        """Return the page's heading, which is all that names a control with no record."""
+    def _heading(self, record: Element) -> str:
+        """Return the page's heading, which names what a form on a detail page acts on."""
         headings = filter(tree.is_visible, self.snapshot.root.iter("h1"))
-        return next(map(self.text_of, headings), "")
+        outside = (each for each in headings if record not in each.iterancestors())
+        return _COUNT.sub("", next(map(self.text_of, outside), ""))
 
     def _values(self, element: Element, record: Element) -> Iterator[tuple[str, str]]:
         others = {e for each in self.records.others(element) for e in each.iter(*tree.FIELDS)}

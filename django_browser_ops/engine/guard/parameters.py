@@ -13,11 +13,10 @@ from django_browser_ops.reading.snapshot import Element
 from django_browser_ops.values.parameters import parameter_names
 from django_browser_ops.values.request import Request
 
-# All that a site may take for a number, as it does "1e3", "0x32", "50k" and "50 pcs".
+# All that a site may take for a number, as it does "1e3", "0x32", "50k" and "50 seats".
 _NUMBER = re.compile(
-    r"[\W_x]*\d[\d\W_]*(?:e[+-]?\d+|(?<=0)x[\da-f]+|[kmx]|pcs?|pieces|units?|items?|st(?:ück|k))?\W*"
-    r"|[+-]?inf(?:inity)?",
-    re.IGNORECASE,
+    r"[\W_xX]*\d[\d\W_]*(?:[eE][+-]?\d+|(?<=0)[xX][\da-fA-F]+|[KMX]|St(?:ück|k)|[a-zà-ÿ]+)?\W*"
+    r"|[+-]?(?i:inf(?:inity)?)"
 )
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?|\d\d?:\d\d")
 

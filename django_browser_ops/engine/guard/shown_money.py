@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from django_browser_ops.engine.guard import wording
 from django_browser_ops.engine.guard.lines import Line, common_box, lines_of
 from django_browser_ops.engine.guard.page import GuardedPage
 from django_browser_ops.engine.guard.statements import Kind, Statement, declared_total, statement
 from django_browser_ops.engine.guard.steady_text import steady
-from django_browser_ops.engine.guard.sums import named_currencies
+from django_browser_ops.engine.guard.sums import named_currencies, signs_in
 from django_browser_ops.reading.snapshot import Element, tree
 from django_browser_ops.values.money import Money
 
@@ -59,7 +60,12 @@ class ShownMoney:
         self.page = page
         self.control = control
         self._all = page.lines(without_fields=without_fields)
-        self._said = {line: said for line in self._all if (said := statement(line.text))}
+        priced = set(filter(self._has_prices, page.expanded.root.iter("table")))
+        read = (
+            (line, statement(line.text, is_priced=bool(priced) and line.is_in(priced)))
+            for line in self._all
+        )
+        self._said = {line: said for line, said in read if said}
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -98,6 +104,8 @@ class ShownMoney:
                 texts = " and ".join(quoted(each.line.text) for each in (first, other))
                 raise NoTotal(f"it shows two totals, {texts}")
             currencies &= other.money.currencies
+        if self._are_several_orders(totals):
+            raise NoTotal(f"it shows {quoted(first.line.text)} for each of several orders")
         return Total(replace(first.money, currencies=currencies), first.line)
 
     def named_currencies(self, money: Money) -> set[str]:
@@ -119,11 +127,17 @@ class ShownMoney:
 
     def is_furniture(self, line: Line) -> bool:
         """Return whether a line is in the site's header, footer or menu, and so in no order."""
-        around = [box.tag for box in (line.elements[0], *line.elements[0].iterancestors())]
-        outermost = next(
-            (tag for tag in reversed(around) if tag in (*_FURNITURE, "main", "form")), ""
-        )
-        return outermost in _FURNITURE
+        around = [line.elements[0], *line.elements[0].iterancestors()]
+        box = next((e for e in reversed(around) if e.tag in (*_FURNITURE, "main", "form")), None)
+        is_ours = box in list(self.page.copy_of(self.control).iterancestors())
+        return box is not None and box.tag in _FURNITURE and not is_ours
+
+    def beside(self, total: Total) -> list[Line]:
+        """Return the lines without a sum just before and after a total."""
+        own = set(total.line.elements)
+        places = [index for index, line in enumerate(self._all) if own & set(line.elements)]
+        around = self._all[max(places[0] - 1, 0) : places[-1] + 2] if places else []
+        return [line for line in around if line not in self._said and not own & set(line.elements)]
 
     def terms(self) -> Iterator[str]:
         """Yield the lines without a sum that say that something is paid more than once."""
@@ -152,6 +166,22 @@ class ShownMoney:
         sums = (money for said in self._said.values() for money in said.sums if money.currencies)
         named = sorted({code for money in sums for code in self.named_currencies(money)})
         return [*found, *self.terms(), *(f"The page names the currency {code}" for code in named)]
+
+    def _are_several_orders(self, totals: list[Total]) -> bool:
+        """Return whether equal totals each follow items of their own, and so are not one twice."""
+        orders: list[set[str]] = [set()]
+        for line in self.lines:
+            kind = self._said[line].kind if line in self._said else None
+            is_item = kind is Kind.ITEM and not wording.CHARGE.search(line.text)
+            if kind is Kind.TOTAL:
+                orders.append(set())
+            elif is_item or wording.NUMBERED_ORDER.search(line.text):
+                orders[-1].add(line.text)
+        return len({frozenset(each) for each in orders[: len(totals)] if each}) > 1
+
+    def _has_prices(self, table: Element) -> bool:
+        head = " ".join(map(self.page.expanded.text, islice(table.iter("caption", "tr"), 2)))
+        return bool(signs_in(head) or wording.MONEY_NAME.search(head))
 
     @cached_property
     def _named(self) -> set[str]:

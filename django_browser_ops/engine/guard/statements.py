@@ -33,15 +33,20 @@ class Statement:
     sums: tuple[Money, ...]
 
 
-def statement(text: str) -> Statement | None:
-    """Return what a line says about money, if it has a sum."""
+def statement(text: str, *, is_priced: bool = False) -> Statement | None:
+    """Return what a line says about money, if it has a sum.
+
+    ``is_priced`` says that its numbers with cents are sums, as under a column's currency.
+    """
     if not re.search(r"\d", text):
         return None
     found = [each for each in sums_in(text) if not wording.UNIT_PRICE.match(text[each.end :])]
     if total := _total(text, found or sums_in(text, bare=True)[-1:]):
         return Statement(text, Kind.TOTAL if total.currencies else Kind.OWED, (total,))
-    found = found or sums_in(text) or _unsigned(text)
-    return Statement(text, _kind(text), tuple(each.money for each in found)) if found else None
+    found = found or sums_in(text) or _unsigned(text, is_priced)
+    return (
+        Statement(text, _kind(text, found), tuple(each.money for each in found)) if found else None
+    )
 
 
 def declared_total(text: str) -> Money | None:
@@ -61,6 +66,8 @@ def declared_total(text: str) -> Money | None:
 def qualifiers(text: str) -> list[str]:
     """Return the words beside a sum that make it less than all that is paid."""
     label = wording.COUNT.sub(" ", without(text, sums_in(text), " 0 "))
+    if wording.INCLUDING.search(label):
+        label = re.sub(r"\bfees?\b", " ", label)
     return [match[0].strip() for match in wording.QUALIFIER.finditer(label)]
 
 
@@ -97,22 +104,24 @@ def _in_named_currency(money: Money, label: str) -> Money:
     return Money(money.amount, frozenset.intersection(*named) or frozenset({"?"}))
 
 
-def _unsigned(text: str) -> list[Sum]:
+def _unsigned(text: str, is_priced: bool) -> list[Sum]:
     """Return the numbers with cents in a line that speaks of paying, as "Shipping 4.90" does."""
-    if not (wording.OWED.search(text) or wording.CHARGE.search(text) or "price" in text.lower()):
+    patterns = (wording.OWED, wording.CHARGE, wording.MONEY_NAME)
+    if not (is_priced or any(each.search(text) for each in patterns)):
         return []
     found = sums_in(text, bare=True)
     has_cents = (each for each in found if re.search(r"[.,]\d\d$", text[: each.end]))
     return [each for each in has_cents if not re.match(r" ?%|[^\W\d]|\.", text[each.end :])]
 
 
-def _kind(text: str) -> Kind:
+def _kind(text: str, found: list[Sum]) -> Kind:
     rest = wording.NOT_THE_TOTAL.sub(" ", text)
     is_alternative = re.match(r"or\b", text, re.IGNORECASE)
     if wording.OWED.search(rest) and not is_alternative:
         return Kind.OWED
     if wording.REDUCTION.search(text):
         return Kind.REDUCTION
-    if wording.NOT_CHARGED.search(text):
+    # In "Shipping (free over $50) $9", one of the sums is charged.
+    if wording.NOT_CHARGED.search(text) and (len(found) == 1 or is_alternative):
         return Kind.NOT_CHARGED
     return Kind.ITEM if rest == text else Kind.SUBTOTAL

@@ -70,7 +70,7 @@ class TargetCheck:
             shown = ", ".join(f"{was[:120]!r} is now {now[:120]!r}" for was, now in edits)
             advice = "" if step.within else f". {_NAME_IT}"
             yield f"it is in another record, or its record has changed: {shown}{advice}"
-        if not done and approved.seen == "shown" and step.within is None:
+        if not done and approved.seen == "shown" and (step.within is None or approved.is_listed):
             yield from self._value_changes(approved, found)
         else:
             yield from self._telling_changes(approved, found, done)
@@ -130,8 +130,8 @@ class TargetCheck:
         old, new = (self._lines(each.text, is_listed=listed) for each in (approved, found))
         if done and self._request.actions[index].within is None:
             if not listed:
-                # A click may put another card in this one's place. It would have another title.
-                old = old[:1] if any(step.may_submit for step in self._actions[:done]) else []
+                # A click may put another card in this one's place. It would have other titles.
+                old = old[:2] if any(step.may_submit for step in self._actions[:done]) else []
             if set(old) <= set(new):
                 return []
         edits = [

@@ -129,11 +129,19 @@ QUALIFIER = _compiled(
     r"[×*] ?\d|\d ?[×*]|\d ?x\b|\bx ?\d|[~≈/]",
     _phrases(
         """from, ab, dès, à partir, desde, vanaf, från, starting, each, apiece, per, pro, je,
-        approx\\w*, about, ca, estimated?, up to, at least, deposit, weekly, monthly, annually,
+        approx\\w*, about, ca, up to, at least, deposit, weekly, monthly, annually,
         yearly, times, (?:a|first) (?:week|month|year)"""
     ),
 )
 """Makes a sum something else than all that is paid: a multiplier, a period or an addition."""
+FOOTNOTE = _compiled(
+    RECURRING.pattern,
+    "^" + _phrases("per, each, pro, par, por, je, weekly, monthly, quarterly, annually, yearly"),
+    rf"^(?!no\b)(?=.*(?:{ADDITION.pattern}))(?=.*{_CHARGES})(?!.*(?<!not ){_INCLUDING})",
+)
+"""Says the same in a line of its own, next to a total."""
+NUMBERED_ORDER = _compiled(r"^(?:order|shipment|package|parcel|delivery|\w+(?= \d+ of)) #?\d\b")
+WILL_PAY = _compiled(_phrases("charged?, due, pay, debit\\w*, abgebucht, zahlen, payer, pagar"))
 PENDING = _compiled(
     _phrases(
         """(?:re)?calculating, calculated (?:at|later|after|in|on), to be (?:calculated|determined),

@@ -39,6 +39,7 @@ class Act(Handler):
     def check(self) -> None:
         self._approved = self.records.action_log.approved_targets()
         self._guard = Guard(self.operation, self._approved)
+        self.operation.question_checks.append(self._guard.objection_to)
         self.operation.uploads.update(self.records.action_log.approved_files())
 
     def run(self, session: BudgetedSession) -> Findings:

@@ -121,8 +121,7 @@ def _marks(element: Element) -> set[str]:
     names = [name for name in element.get("class", "").split() if ":" not in name]
     if element.tag not in (*tree.HEADINGS, "section"):  # Their ids repeat the heading's words.
         names += [element.get("id", ""), element.get("data-type", "")]
-    names = " ".join(names)
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", names)}
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", " ".join(names))}
 
 
 def _field_errors(snapshot: Snapshot, said: str) -> Iterator[str]:

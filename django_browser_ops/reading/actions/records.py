@@ -89,9 +89,10 @@ class Records:
         ]
 
     def name_of(self, control: Element) -> str:
-        """Return the first text of a control's record, which is usually what it is called."""
+        """Return the first text of a control's record, other than a row's number."""
         own = self._own_text(control)
-        return next((text for text in self.texts(self.of(control).element) if text not in own), "")
+        texts = [text for text in self.texts(self.of(control).element) if text not in own]
+        return next((text for text in texts if not re.fullmatch(r"#?\d{1,3}\.?", text)), "")
 
     def text_with(self, control: Element, words: str) -> str:
         """Return the shortest text of a control's record that holds some words, or those words."""
@@ -102,20 +103,26 @@ class Records:
     def is_named_wholly(self, control: Element, words: str) -> bool:
         """Return whether some words are a whole name, unlike "junk" in "junk mail".
 
-        A word next to them belongs to the name, unless another record has it too.
+        A word before them is a label, as in "Invoice 17", if all the other records have it too.
         """
         parts, wanted = self.text_with(control, words).split(), _words(words)
         start = _place(wanted, _words(" ".join(parts))) or 0
-        end = start + len(wanted)
-        before = parts[start - 1 : start] if start and parts[start][0].isalnum() else []
-        after = parts[end : end + 1] if parts[end - 1][-1].isalnum() else []
-        neighbours = {word.casefold() for word in before if word[-1].isalnum()}
-        neighbours |= {_words(word)[0] for word in after if word[0].isalnum()}
-        others = (set(chain(*self._words_of(each))) for each in self.others(control))
-        return not neighbours or any(neighbours <= words for words in others)
+        before, last, after = (
+            parts[:start],
+            parts[start + len(wanted) - 1],
+            parts[start + len(wanted) :],
+        )
+        if after and re.search(r"\w", after[0]) and last[-1] not in ",;:":
+            return False
+        if not before or not before[-1][-1].isalnum():
+            return True
+        others = [set(chain(*self._words_of(each))) for each in self.others(control)]
+        return bool(others) and all(before[-1].casefold() in each for each in others)
 
     def _listed(self, control: Element) -> Record | None:
         """Return the row around a control, or its card among cards that hold its namesakes."""
+        if self._is_repeated(control):
+            return None
         holders, own = self._holding(control), self._own_text(control)
         row = self._row(control)
         cards = [
@@ -143,6 +150,18 @@ class Records:
                 break
             chosen = box
         return Record(chosen, is_listed=False)
+
+    def _is_repeated(self, control: Element) -> bool:
+        """Return whether a control's namesakes only send the same form, as "Pay" does twice."""
+
+        def sending(button: Element) -> tuple[object, ...]:
+            keys = ("form", "name", "value", "formaction", "onclick")
+            return next(button.iterancestors("form"), None), *map(button.get, keys)
+
+        namesakes = self.namesakes(control)
+        if len(namesakes) == 1 or not is_submit_button(control) or sending(control)[0] is None:
+            return False
+        return self._row(control) is None and all(sending(e) == sending(control) for e in namesakes)
 
     def _row(self, control: Element) -> Element | None:
         """Return the nearest row that says more than its control does, unlike a menu's item."""
@@ -194,7 +213,7 @@ def _siblings(box: Element) -> Iterator[Element]:
     classes = set(box.get("class", "").split())
     for each in chain(box.itersiblings(box.tag), box.itersiblings(box.tag, preceding=True)):
         theirs = set(each.get("class", "").split())
-        if _is_row(box) or classes & theirs or not (classes and theirs):
+        if _is_row(box) or classes & theirs or not (classes or theirs):
             yield each
 
 

@@ -138,3 +138,9 @@ def test_a_formula_stays_on_its_line(site, browse):
 def test_raised_digits_do_not_join_a_number(site, browse):
     url = site.serve("/", "<p>10<sup>3</sup> m<sup>2</sup> on the 1<sup>st</sup></p>")
     assert browse(url).data["markdown"].strip() == "10^3 m^2 on the 1st"
+
+
+def test_a_shared_workers_script_is_not_waited_for(browse, site):
+    site.serve("/worker.js", "onconnect = () => {}", content_type="text/javascript")
+    result = browse(site.serve("/", "<p>Inbox</p><script>new SharedWorker('/worker.js')</script>"))
+    assert (result.data["markdown"], result.warnings) == ("Inbox", [])

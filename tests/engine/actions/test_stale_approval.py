@@ -119,3 +119,11 @@ def test_a_candidate_follows_its_row_and_a_parameter_names_one(
     ]
     assert site.writes == [("/delete", "label=junk"), ("/delete", "label=bug")]
     assert "The nearest are 'wish'" in results[1].error.message
+
+
+@pytest.mark.parametrize(("asked", "sent"), [("$20", 1), ("$400", 0)])
+def test_a_dialog_that_names_another_sum_is_not_accepted(site, carry_out, asked, sent):
+    site.serve("/order", "Thanks")
+    page = form("Total $20") + f"<script>f.onsubmit = () => confirm('Pay {asked}?')</script>"
+    result = carry_out(site.serve("/", page), Action("click", "#buy", dialog="accept"))
+    assert (site.hits("/order"), result.error is None) == (sent, bool(sent))

@@ -93,6 +93,12 @@ def test_a_total_is_read_in_other_languages(total, currency):
         (lines("Total $20 ; Total with extras $40"), "max_total is"),
         (lines("Total $20 ; Usafirishaji $9.90"), "on top of"),
         (lines("Jumla kuu $40 ; Total $20"), "max_total is"),
+        (lines("Total $20 ; Per person"), "stands by"),
+        (lines("Total $20 ; Plus shipping and duties"), "stands by"),
+        (lines("Total $20 ; Shipping (free over $50) $9"), "max_total is"),
+        (lines("Tea $20 ; Total $20 ; Pot $20 ; Total $20"), "several orders"),
+        (lines("Order 1 of 2 ; Total $20 ; Order 2 of 2 ; Total $20"), "several orders"),
+        ("<div>Total $20</div><div>Total $45 <button>Buy</button></div>", "max_total is"),
         (lines("Total $20 ; Renews automatically."), "never saw"),
         ("<table><tr><th>Price<th>Total<tr><td>$20<td>$100</table>", "Pass total"),
         ("<p>Total $20</p><input type=hidden name=amount value=999>", "would send 999"),
@@ -131,6 +137,9 @@ def test_outside_the_order_only_what_may_be_paid_counts(outside, stops):
         ("<b id=sum>…</b>", True),
         ("<b id=sum>$21</b><p>Total $40</p>", True),
         ("<p>Total $21</p>", True),
+        ("<p>Estimated total including fees <b id=sum>$21</b></p>", False),
+        ("<b id=sum>$21</b><p>Your card ending 4242 will be charged $45</p>", True),
+        ("<p id=sum>$21</p><p>Billed monthly for 24 months</p>", True),
     ],
 )
 def test_the_total_element_gives_the_sum_whatever_its_label(inside, stops):
@@ -171,6 +180,7 @@ def test_a_total_element_alone_must_be_in_the_preview():
         form("<select name=a><option selected>Gold, $«5|6»</select>"),
         form("Tea $5") + f"{PROSE}<aside>Due today $«20|400»</aside>",
         form("Tea $5") + "<p>Total: «20|25»</p>",
+        form() + "<table><tr><th>Item<th>EUR<tr><td>Rent<td>«200|900».00</table>",
         form("Tea $5") + "<p>Total: «$5|forty dollars»</p>",
         form("Tea $5") + "«<p>Coupon -$4</p>|»",
         form("Tea $5") + "<p>Prices are in «USD|CAD»</p>",
@@ -214,6 +224,7 @@ def test_the_prices_in_a_lists_other_records_are_left_out():
         ("<p>Total $«20|24»</p><input type=hidden name=amount value=«2000|2400»>", False),
         ("<p>Total $«20|26»</p>", True),
         ("<p>Total $20</p><input name=qty value=«1|5»>", True),
+        ("<p>Total $20</p><input name=seats value=«1|5»>", True),
         ("<label>Tip ($) <input value=«0|9»></label><p>Total $20</p>", True),
     ],
 )

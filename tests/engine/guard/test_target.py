@@ -39,7 +39,7 @@ NAMED = Action("click", "button", within="{{param:label}}")
         form("<select name=n><option «selected|»>20<option «|selected»>25</select>"),
         form() + "<input form=f name=qty value=«20|25»>",
         f"<div><h2>Invoice «20|25»</h2>{form()}</div>",
-        f"<main><h1>Invoice «20|25»</h1>{form()}</main>",
+        f"<main><h1>Invoice «20|25»</h1>{form('Danger zone')}</main>",
         f"<div>Tea <input id=qty value=«20|25»>{BUTTON}</div>",
         f"<input id=qty value=«20|25»>{BUTTON}",
         f"<ul><li>Backup of 03:00:«20|25» {BUTTON}</ul>",
@@ -145,6 +145,11 @@ def test_a_candidate_names_its_row_and_follows_it(layout):
     assert objection(f"«{before}|{rows('junk mail', 'bug', **layout)}»", offered[1])
 
 
+def test_within_stays_with_its_row_when_another_has_the_words_in_another_column():
+    row = "<table><tr><td>«A-17|A-19»<td>Ann Lee<td><button>Delete</button></table>"
+    assert "A-19" in objection(row, Action("click", "button", within="Ann Lee"))
+
+
 def test_rows_that_say_the_same_are_not_told_apart_by_position():
     with pytest.raises(InvalidInput, match="only a position"):
         objection(rows("junk", "junk"), Action("click", "li:nth-child(2) button"))
@@ -163,11 +168,13 @@ def test_a_notice_that_names_a_deleted_row_is_no_record():
         ("new", ""),
         ("fix", "No record"),
         ("junk", "only a part of the name"),
+        ("Report", "only a part of the name"),
         ("No open tasks", "ambiguous"),
     ],
 )
 def test_a_parameter_names_one_whole_record(label, said):
-    page = f"«{rows('fix/typo', 'bug')}|{rows('new', 'junk mail', 'fix/typo')}»"
+    later = rows("new", "junk mail", "bulk mail", "Report (final)", "fix/typo")
+    page = f"«{rows('fix/typo', 'bug')}|{later}»"
     found = objection(page, NAMED, uses=3, given={"label": label})
     assert said in found
     assert bool(found) == bool(said)
