@@ -17,7 +17,7 @@ from django_browser_ops.db.transactions import connection
 from django_browser_ops.models import Crawl, CrawlPage, CrawlSite
 from django_browser_ops.models.crawl_states import PageState, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
-from django_browser_ops.values.redaction import REDACTED
+from django_browser_ops.scrubbing.redaction import REDACTED
 
 MAX_SKIPPED = 10_000
 """How many of the skipped URLs that a crawl finds are kept on record."""

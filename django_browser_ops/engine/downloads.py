@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.scrubbing.redaction import Redactor
 from django_browser_ops.values.files import CapturedFile, Download, media_type_of, safe_name
-from django_browser_ops.values.redaction import Redactor
 from django_browser_ops.values.result_warnings import WarningCode
 
 # A host may serve an artifact under its type, so none is given that a browser would run.

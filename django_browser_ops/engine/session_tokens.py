@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from django_browser_ops.values.redaction import SHORTEST_COOKIE
+from django_browser_ops.values.secrets import SHORTEST_COOKIE
 
 _TOKEN_NAME = re.compile(r"token|secret|sess|jwt|csrf|bearer|api.?key|auth(?!or\b)|sid$", re.I)
 _JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]*")

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from django_browser_ops.values.escaped_secrets import scrub_source
+from django_browser_ops.scrubbing.escaped_secrets import scrub_source
+from django_browser_ops.scrubbing.redaction import REDACTED, Redactor
 from django_browser_ops.values.files import (
     MAX_FILE_BYTES,
     MAX_RESPONSES,
     CapturedFile,
     FetchedResponse,
 )
-from django_browser_ops.values.redaction import REDACTED, Redactor
 from django_browser_ops.values.urls import MAX_URL_LENGTH
 
 _INPUT = re.compile(r"""<input\s(?:[^<>"']|"[^<"]*"|'[^<']*')*+>""", re.IGNORECASE)

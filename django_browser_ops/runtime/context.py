@@ -12,8 +12,7 @@ from django_browser_ops.values.headers import HeadersByOrigin, parse_headers, se
 from django_browser_ops.values.login import Login, parse_logins
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.proxy import Proxy
-from django_browser_ops.values.redaction import SHORTEST_COOKIE
-from django_browser_ops.values.secrets import Secret, parse_secrets
+from django_browser_ops.values.secrets import SHORTEST_COOKIE, Secret, parse_secrets
 
 if TYPE_CHECKING:
     from django_browser_ops.reading.extraction import Source

@@ -8,13 +8,14 @@ from uuid import UUID, uuid4
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.usage import Usage
+from django_browser_ops.scrubbing.redaction import Redactor
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.files import MAX_DOWNLOADED_BYTES, CapturedFile
 from django_browser_ops.values.login import Login
-from django_browser_ops.values.redaction import SHORTEST_COOKIE, Redactor
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import MAX_MESSAGE_LENGTH, Status
 from django_browser_ops.values.result_warnings import ResultWarning, WarningCode
+from django_browser_ops.values.secrets import SHORTEST_COOKIE
 
 MAX_WARNINGS_PER_CODE = 10
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.values.redaction import SHORTEST_COOKIE, SHORTEST_CREDENTIAL
+from django_browser_ops.values.secrets import SHORTEST_COOKIE, SHORTEST_CREDENTIAL
 from django_browser_ops.values.text import check_text
 from django_browser_ops.values.urls import complete_url, parse_url
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes
 from ada_url import URL
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.values.redaction import SHORTEST_COOKIE, SHORTEST_CREDENTIAL
+from django_browser_ops.values.secrets import SHORTEST_COOKIE, SHORTEST_CREDENTIAL
 from django_browser_ops.values.text import check_text
 from django_browser_ops.values.urls import MAX_URL_LENGTH, Endpoint, normal_host
 

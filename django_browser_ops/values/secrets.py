@@ -14,6 +14,10 @@ from django_browser_ops.values.action import PARAMETER, SECRET, Action
 from django_browser_ops.values.urls import parse_url
 
 MAX_SECRET_LENGTH = 10_000
+SHORTEST_COOKIE = 8
+"""Shorter values, such as "en" or "true", are preferences. Scrubbing them would ruin the text."""
+SHORTEST_CREDENTIAL = 6
+"""The same for a value that is known to be a password or a key."""
 _REFERENCE = re.compile(f"{SECRET.pattern}|{PARAMETER.pattern}")
 _OTP_LINK = re.compile(r"otpauth://(\w+)", re.I)
 _OTP_PARAMETER = re.compile(

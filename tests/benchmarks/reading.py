@@ -19,7 +19,7 @@ from django_browser_ops.reading.anchors import heading_anchors
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.obstacles import is_bot_challenge, is_empty
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.values.redaction import Redactor
+from django_browser_ops.scrubbing.redaction import Redactor
 from tests.benchmarks import trafilatura_reader
 from tests.benchmarks.rivals import python_with
 from tests.benchmarks.trafilatura_reader import timed

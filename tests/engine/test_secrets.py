@@ -9,7 +9,7 @@ from django_browser_ops import Action, Secret, approve
 from django_browser_ops.models import Operation
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.scrubbing import scrub
-from django_browser_ops.values.redaction import Redactor
+from django_browser_ops.scrubbing.redaction import Redactor
 from tests.support.proposals import outcomes, performed, previewed
 from tests.support.site import Reply, Site
 

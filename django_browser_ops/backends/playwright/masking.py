@@ -9,8 +9,8 @@ from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright.elements import find
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.scrubbing.redaction import Redactor
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.redaction import Redactor
 
 Take = Callable[[Tab], Awaitable[bytes]]
 

@@ -10,8 +10,8 @@ from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright.elements import find
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.reading.actions.reformatting import is_same_value
+from django_browser_ops.scrubbing.redaction import Redactor
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.redaction import Redactor
 
 MAX_QUOTE_CHARS = 200
 SHORTEST_REMNANT = 4

@@ -17,7 +17,7 @@ from stagehand import LLMStructuredGenerateParams, LLMStructuredGenerateResult
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.llm.model_call import ask
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.redaction import REDACTED, Redactor
+from django_browser_ops.scrubbing.redaction import REDACTED, Redactor
 
 Callback = Callable[[LLMStructuredGenerateParams], Awaitable[LLMStructuredGenerateResult]]
 

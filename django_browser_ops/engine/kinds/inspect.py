@@ -11,7 +11,7 @@ from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.noscript_version import noscript_version
 from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.reading.snapshot.scrubbing import scrub
-from django_browser_ops.values.redaction import REDACTED
+from django_browser_ops.scrubbing.redaction import REDACTED
 from django_browser_ops.values.result_warnings import WarningCode
 
 _NOTHING_LEFT = "What only and without leave of the page is empty or hidden."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
-from django_browser_ops.values.redaction import REDACTED, Redactor
+from django_browser_ops.scrubbing.redaction import REDACTED, Redactor
 
 _NEVER_DRAWN = ("head", "script", "title")
 _DRAWN_ATTRIBUTES = ("value", "placeholder", "alt", "label", tree.BEFORE, tree.AFTER)

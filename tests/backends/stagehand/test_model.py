@@ -5,7 +5,7 @@ from django_browser_ops.backends import StagehandBackend
 from django_browser_ops.backends.stagehand.model import scrub_tree
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Operation
-from django_browser_ops.values.redaction import Redactor
+from django_browser_ops.scrubbing.redaction import Redactor
 from tests.backends.stagehand.scripted import observing
 
 pytestmark = pytest.mark.browser

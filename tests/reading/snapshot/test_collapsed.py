@@ -5,7 +5,7 @@ import pytest
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.scrubbing import holders_of_secrets, scrub
-from django_browser_ops.values.redaction import REDACTED, Redactor
+from django_browser_ops.scrubbing.redaction import REDACTED, Redactor
 
 URL = "https://shop.test/"
 OPENER = '<button aria-expanded="false" aria-controls="p">More</button>'

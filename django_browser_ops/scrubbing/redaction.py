@@ -9,13 +9,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
+from django_browser_ops.values.secrets import SHORTEST_COOKIE
 from django_browser_ops.values.text import storable
 
 REDACTED = "[redacted]"
-SHORTEST_COOKIE = 8
-"""Shorter values, such as "en" or "true", are preferences. Scrubbing them would ruin the text."""
-SHORTEST_CREDENTIAL = 6
-"""The same for a value that is known to be a password or a key."""
 LONGEST_RESPELLED = 10_000
 """Longer secrets are matched only literally: a pattern for megabytes takes minutes to compile."""
 

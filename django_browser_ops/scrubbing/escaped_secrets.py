@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from urllib.parse import unquote
 
-from django_browser_ops.values.redaction import REDACTED, Redactor
+from django_browser_ops.scrubbing.redaction import REDACTED, Redactor
 
 _ESCAPE = r"""
       &\#[0-9]{1,7};? | &\#[xX][0-9a-fA-F]{1,6};? | &[a-zA-Z][a-zA-Z0-9]{1,31};
