@@ -6,6 +6,7 @@ from typing import Any
 
 from django_browser_ops.admin.presentation import badge
 from django_browser_ops.values.action import PARAMETER, SECRET, Action
+from django_browser_ops.values.parameters import record_varies
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.target import Target
@@ -53,17 +54,17 @@ def _row(
 
 def _record_rule(action: Action, target: Target | None, request: Request) -> str:
     """Return what the record of a step's target is held to."""
-    if action.within and not (target and target.text):
-        return (
-            f"In the one record that holds the words “{_with_parameters(action.within, request)}”."
-        )
+    if action.within and (record_varies(action) or not (target and target.text)):
+        words = _with_parameters(action.within, request)
+        where = ", under this heading:" if target and target.text else "."
+        return f"In the one record that holds the words “{words}”{where}"
     if not (target and target.text):
         return ""
     if action.within:
         return "In the one record that holds this. The rest of its text may change:"
     sums_vary = request.flow.max_total or (request.flow.total is not None and not target.is_listed)
     moving = "sums, clocks and counters" if sums_vary else "clocks and counters"
-    return f"The page must still say this of it, apart from {moving}:"
+    return f"Its record must still say this, apart from {moving}:"
 
 
 def _remarks(action: Action) -> list[tuple[bool, str]]:

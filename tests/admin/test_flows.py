@@ -44,7 +44,7 @@ def standing(use_context):
 def test_the_reviewer_sees_what_may_vary_and_each_use(admin_client, standing):
     page = url_of("approval_change", standing.pk)
     shown = text_of(admin_client.get(page))
-    for words in ("5 times", "May varywho", "up to 25.00 USD", "‹any text, as “who”›"):
+    for words in ("5 times", "May varywho", "up to 25.00 USD", "‹the parameter who›"):
         assert words in shown
     assert shown.count("Not previewed") == 1
 

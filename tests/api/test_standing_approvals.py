@@ -93,7 +93,7 @@ def test_only_an_approved_standing_approval_of_the_actor_can_be_invoked(standing
 
 
 @pytest.mark.parametrize(
-    "params", [{}, {"who": 7}, {"who": "a", "x": "b"}, {"who": "a" * 20_000}, "a"]
+    "params", [{}, {"who": 7.5}, {"who": "a", "x": "b"}, {"who": "a" * 20_000}, "a"]
 )
 def test_wrong_parameters_take_no_use(standing, params):
     with pytest.raises(InvalidInput):
@@ -119,8 +119,8 @@ def test_pruning_keeps_an_approval_that_can_be_used_and_its_count(standing):
     ("arguments", "cause"),
     [
         ({"uses": 0}, "uses must be"),
-        ({"uses": 2, "actions": [Action("click", "#{{param:id}}")]}, "only in the arguments"),
-        ({"uses": 2, "url": URL + "{{param:id}}"}, "only in the arguments"),
+        ({"uses": 2, "actions": [Action("click", "#{{param:id}}")]}, "only in within"),
+        ({"uses": 2, "url": URL + "{{param:id}}"}, "only in within"),
         ({"expires_in": 0}, "expires_in must be"),
         ({"max_total": "25 USD"}, "max_total must be"),
         ({"max_total": ("1,000", "USD")}, "max_total must be"),

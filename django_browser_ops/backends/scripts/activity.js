@@ -48,7 +48,8 @@
   const browserOpsInBackground = (callback, self, args) => apply(callback, self, args);
   let isOlderTimer = false;
   const marked = (callback, delay) => {
-    const [setIn, awaitsPause] = [step, isTyping && delay >= SHORTEST_PAUSE];
+    const setIn = step;
+    const awaitsPause = isTyping && delay >= SHORTEST_PAUSE;
     return function (...args) {
       isOlderTimer = setIn !== step;
       try {

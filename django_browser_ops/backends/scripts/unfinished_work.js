@@ -56,7 +56,7 @@
     if (typeof callback !== "function") return apply(native, self, args);
     let effect = timerEffect(callback, +args[1] || 0, isInterval);
     args[0] = function (...given) {
-      running = effect;
+      running = isInterval ? ENDLESS : effect; // Unless it clears itself, it is a poll.
       effect = ENDLESS;
       try {
         return apply(callback, this, given);

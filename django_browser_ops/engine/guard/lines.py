@@ -89,7 +89,7 @@ def _blocks(page: Snapshot, box: Element, skip: Container[Element]) -> Iterator[
             if is_cents and (written := "".join(texts).rstrip())[-1:].isdigit():
                 texts = [f"{written}."]
             texts.append(node.lstrip() if is_cents else node)
-            if not node.isspace():
+            if not node.isspace() or owner.tag == "input":
                 owners[owner] = None
         elif node not in skip:
             is_button = control_role(node) == "button"
@@ -119,7 +119,8 @@ def _is_figure(text: str) -> bool:
 def _continues(before: Line, block: Line, is_figure: bool) -> bool:
     """Return whether a block goes on with a line, as a sum does or the "per month" after it."""
     rows = [next((b for b in _path(e.elements[0]) if b.tag == "tr"), None) for e in (before, block)]
-    if rows[0] is not rows[1] or any(map(_is_button, (before, block))):
+    is_option = control_role(block.elements[0]) in ("checkbox", "radio")
+    if rows[0] is not rows[1] or is_option or any(map(_is_button, (before, block))):
         return False
     if is_figure:
         # After a sum, a bare number is its cents, or else a clock or a count of its own.

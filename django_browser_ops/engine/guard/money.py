@@ -92,11 +92,11 @@ class MoneyCheck:
         return "" if is_allowed else f"Nobody approved that sum. {_WHAT_TO_PASS}."
 
     def _changed_total(self, total: Total) -> Iterator[str]:
-        """Yield a reason unless the ``total`` element shows its sum, on the same terms."""
+        """Yield a reason unless the ``total`` element shows its sum, in the same words or plainly."""
         before, now = next(filter(None, (t.totals for t in self._approved)), ""), total.line.text
-        sums = [each.money for each in sums_in(before) or sums_in(before, bare=True)]
-        is_same_sum = len(set(sums)) == 1 and sums[0] == total.money
-        if before != now and (not is_same_sum or qualifiers(before) or qualifiers(now)):
+        said = _statements([before, now])
+        are_plain = len(said) == 2 and all(each.kind is Kind.TOTAL for each in said)
+        if before != now and not (are_plain and said[0].sums == said[1].sums):
             yield f"the total was {quoted(before)} and is now {quoted(now)}. Pass max_total"
 
     def _unseen(self, found: Target, approved: Target, done: int, pays: bool) -> Iterator[str]:

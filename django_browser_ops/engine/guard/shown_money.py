@@ -7,14 +7,13 @@ from itertools import islice
 
 from django_browser_ops.engine.guard import wording
 from django_browser_ops.engine.guard.lines import Line, common_box, lines_of
-from django_browser_ops.engine.guard.page import GuardedPage
+from django_browser_ops.engine.guard.page import GuardedPage, is_furniture
 from django_browser_ops.engine.guard.statements import Kind, Statement, declared_total, statement
 from django_browser_ops.engine.guard.steady_text import steady
 from django_browser_ops.engine.guard.sums import named_currencies, signs_in
 from django_browser_ops.reading.snapshot import Element, tree
 from django_browser_ops.values.money import Money
 
-_FURNITURE = {"header", "footer", "nav"}
 _LONGEST_QUOTE = 120
 
 
@@ -127,10 +126,7 @@ class ShownMoney:
 
     def is_furniture(self, line: Line) -> bool:
         """Return whether a line is in the site's header, footer or menu, and so in no order."""
-        around = [line.elements[0], *line.elements[0].iterancestors()]
-        box = next((e for e in reversed(around) if e.tag in (*_FURNITURE, "main", "form")), None)
-        is_ours = box in list(self.page.copy_of(self.control).iterancestors())
-        return box is not None and box.tag in _FURNITURE and not is_ours
+        return is_furniture(line.elements[0], self.page.copy_of(self.control))
 
     def beside(self, total: Total) -> list[Line]:
         """Return the lines without a sum just before and after a total."""

@@ -25,7 +25,8 @@ _COUNTERS = re.compile(
             rf"(?:{_CLOCK}|{_SPAN}) ?(?:left|remaining)\b",
             rf"\b\d[\d,.]{{0,9}} {_AUDIENCE} (?:are|is|have|\w{{0,12}}(?:ing|en|ent|an|án|ed))\b",
             r"\b(?:visitors|viewers|views|likes):? ?\d[\d,]{0,9}",
-            r"\b\d[\d,]{0,9} (?:views|likes|reviews?|(?:left )?in stock)\b|\bonly \d{1,3} left\b",
+            r"\b\d[\d,]{0,9} (?:views|likes|reviews?|available|(?:left )?in stock)\b",
+            r"\bonly \d{1,3} left\b",
             r"\b\d{1,5}(?: ?(?:/|of) ?\d{1,5})? (?:char(?:acter)?s?|words)\b",
             r"\b\d[\d,]{0,9} of \d[\d,]{0,9} selected\b|\b\d{1,6}(?:\.\d{1,3})? ?ms\b",
             r"^(?:all changes |draft )?(?:auto-?)?(?:saved|saving|unsaved changes)\.*$",
@@ -47,7 +48,9 @@ _STAMP = re.compile(
     rf"(?::| at| on| am)? (?:{_DATE}(?:,? (?:at )?|T)?)?(?:{_CLOCK}{_TIME_OF_DAY})?(?<! )"
 )
 _RESTLESS_NAME = re.compile(
-    r"(?<![A-Za-z])(?:[Aa]ds?(?![a-z])|[Aa]dvert|[Ss]ponsor|clock|countdown|timer)"
+    r"(?:^| )(?:ads?|advert\w*|sponsor\w*)(?:[-_]?(?:slot|banner|unit|container))?\d*(?: |$)"
+    r"|(?<![a-z])(?:adsbygoogle|clock|countdown|timer)",
+    re.IGNORECASE,
 )
 _RESTLESS_ROLES = ("alert", "log", "marquee", "navigation", "status", "timer", "tooltip")
 

@@ -59,7 +59,7 @@ def in_any_record(page: GuardedPage, element: Element, target: Target) -> Target
         name=general(target.name),
         destination=origin[0] + general(unquote_plus(target.destination[origin.end() :])),
         sends=general(target.sends),
-        text="",
+        text="\n".join(filter(None, page.titles())),
         values={key: value for key, value in target.values.items() if key not in inside},
     )
 

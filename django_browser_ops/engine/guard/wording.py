@@ -51,7 +51,8 @@ _INCLUDING = _phrases(
     כולל, شامل, 内"""
 )
 _CHARGES = _phrases(
-    """tax(?:es|e)?, vat, gst, hst, sales, all, shipping, delivery, fees?, dut(?:y|ies), mwst, ust,
+    """tax(?:es|e)?, vat, gst, hst, sales, all, shipping, delivery, fees?, dut(?:y|ies), freight,
+    customs, mwst, ust,
     mehrwertsteuer, gesetzl\\w*, versand(?:kosten)?, und, tva, livraison, iva, impuestos, envío,
     btw, moms, mva, alv, dph, kdv, ндс, φπα, מע"מ, الضريبة, 消費税"""
 )
@@ -90,7 +91,8 @@ REDUCTION = _compiled(
 NOT_CHARGED = _compiled(
     _phrases(
         """(?:your|account|wallet|available|current|gift card) balance, store credit, guthaben,
-        solde, saldo, 残高, 余额, was, rrp, uvp, list price"""
+        (?:solde|saldo) disponible, votre solde, [ts]u saldo,
+        残高, 余额, was, rrp, uvp, list price"""
     ),
     r"(?:free|kostenlos|versandkostenfrei|gratis|gratuit|offert|grátis|fri frakt).{0,60}"
     + _phrases("over, above, from, ab, dès, à partir, desde, a partir, vanaf, sopra, över"),
@@ -134,10 +136,14 @@ QUALIFIER = _compiled(
     ),
 )
 """Makes a sum something else than all that is paid: a multiplier, a period or an addition."""
+_LATER = _phrases(
+    """added, separately, later, billed, charged, invoiced, payable, may apply, on top, gesondert,
+    separat, hinzu, en sus, aparte"""
+)
 FOOTNOTE = _compiled(
     RECURRING.pattern,
     "^" + _phrases("per, each, pro, par, por, je, weekly, monthly, quarterly, annually, yearly"),
-    rf"^(?!no\b)(?=.*(?:{ADDITION.pattern}))(?=.*{_CHARGES})(?!.*(?<!not ){_INCLUDING})",
+    rf"^(?!no\b)(?=.*(?:{ADDITION.pattern}|{_LATER}))(?=.*{_CHARGES})(?!.*(?<!not ){_INCLUDING})",
 )
 """Says the same in a line of its own, next to a total."""
 NUMBERED_ORDER = _compiled(r"^(?:order|shipment|package|parcel|delivery|\w+(?= \d+ of)) #?\d\b")

@@ -103,21 +103,16 @@ class Records:
     def is_named_wholly(self, control: Element, words: str) -> bool:
         """Return whether some words are a whole name, unlike "junk" in "junk mail".
 
-        A word before them is a label, as in "Invoice 17", if all the other records have it too.
+        A word before them is a label, as in "Branch main", if all the other records have it too.
+        A number of several digits is whole wherever it stands.
         """
-        parts, wanted = self.text_with(control, words).split(), _words(words)
-        start = _place(wanted, _words(" ".join(parts))) or 0
-        before, last, after = (
-            parts[:start],
-            parts[start + len(wanted) - 1],
-            parts[start + len(wanted) :],
-        )
-        if after and re.search(r"\w", after[0]) and last[-1] not in ",;:":
-            return False
-        if not before or not before[-1][-1].isalnum():
+        parts, wanted = _words(self.text_with(control, words)), _words(words)
+        start = _place(wanted, parts) or 0
+        if re.search(r"\d{3}", words) or len(parts) == len(wanted):
             return True
         others = [set(chain(*self._words_of(each))) for each in self.others(control)]
-        return bool(others) and all(before[-1].casefold() in each for each in others)
+        is_labelled = bool(others) and all(each.issuperset(parts[:start]) for each in others)
+        return is_labelled and start + len(wanted) == len(parts)
 
     def _listed(self, control: Element) -> Record | None:
         """Return the row around a control, or its card among cards that hold its namesakes."""

@@ -94,6 +94,7 @@ def test_a_total_is_read_in_other_languages(total, currency):
         (lines("Total $20 ; Usafirishaji $9.90"), "on top of"),
         (lines("Jumla kuu $40 ; Total $20"), "max_total is"),
         (lines("Total $20 ; Per person"), "stands by"),
+        (lines("Total $20 ; Freight is billed separately."), "stands by"),
         (lines("Total $20 ; Plus shipping and duties"), "stands by"),
         (lines("Total $20 ; Shipping (free over $50) $9"), "max_total is"),
         (lines("Tea $20 ; Total $20 ; Pot $20 ; Total $20"), "several orders"),
@@ -153,6 +154,7 @@ def test_the_total_element_gives_the_sum_whatever_its_label(inside, stops):
         ("<b id=sum>$«20|19»</b>", True),
         ("<b id=sum>«$|£»20</b>", True),
         ("<b id=sum>$20</b>«| a month»", True),
+        ("<b id=sum>$20</b>«| om måneden»", True),
         ("<b id=«sum|gone»>$20</b>", True),
     ],
 )

@@ -40,6 +40,11 @@ NAMED = Action("click", "button", within="{{param:label}}")
         form() + "<input form=f name=qty value=«20|25»>",
         f"<div><h2>Invoice «20|25»</h2>{form()}</div>",
         f"<main><h1>Invoice «20|25»</h1>{form('Danger zone')}</main>",
+        f"<h1>Logo</h1><main><h1>Ticket (10«20|25»)</h1>{form()}</main>",
+        f"<main><h1>Invoices</h1><h2>INV-«20|25»</h2><h2>Danger</h2>{form('Careful')}</main>",
+        f"<main><h1>Server</h1><dl><dt>Name<dd>db-«20|25»</dl>{form()}</main>",
+        form("<input type=hidden name=server_id value=5f0c2c1e-0000-4000-a000-«20|25»>"),
+        form("<p class=ad-details>Sofa «20|25»</p>"),
         f"<div>Tea <input id=qty value=«20|25»>{BUTTON}</div>",
         f"<input id=qty value=«20|25»>{BUTTON}",
         f"<ul><li>Backup of 03:00:«20|25» {BUTTON}</ul>",
@@ -150,6 +155,18 @@ def test_within_stays_with_its_row_when_another_has_the_words_in_another_column(
     assert "A-19" in objection(row, Action("click", "button", within="Ann Lee"))
 
 
+def test_a_form_that_acts_on_ticked_rows_may_have_them_in_another_order():
+    row = "<li><input type=checkbox name=file value={0}> {0}"
+    page = form(f"<ul>«{row.format('a')}{row.format('b')}|{row.format('b')}{row.format('a')}»</ul>")
+    assert objection(page, Action("check", "input", within="a"), BUY) == ""
+
+
+def test_within_holds_the_pages_heading_but_not_its_count():
+    page = "<h1>«2|3» labels of «sandbox|{}»</h1>" + rows("bug", "junk")
+    assert objection(page.format("sandbox"), JUNK) == ""
+    assert "production" in objection(page.format("production"), JUNK)
+
+
 def test_rows_that_say_the_same_are_not_told_apart_by_position():
     with pytest.raises(InvalidInput, match="only a position"):
         objection(rows("junk", "junk"), Action("click", "li:nth-child(2) button"))
@@ -169,11 +186,12 @@ def test_a_notice_that_names_a_deleted_row_is_no_record():
         ("fix", "No record"),
         ("junk", "only a part of the name"),
         ("Report", "only a part of the name"),
+        ("Ada", "only a part of the name"),
         ("No open tasks", "ambiguous"),
     ],
 )
 def test_a_parameter_names_one_whole_record(label, said):
-    later = rows("new", "junk mail", "bulk mail", "Report (final)", "fix/typo")
+    later = rows("new", "junk mail", "bulk mail", "Report (final)", "Ada & Sons", "fix/typo")
     page = f"«{rows('fix/typo', 'bug')}|{later}»"
     found = objection(page, NAMED, uses=3, given={"label": label})
     assert said in found
