@@ -63,6 +63,7 @@ class Operation(PrimaryModel):
         url: The normalised URL.
         request_json: The stored form of ``request``.
         request_digest: A digest of every argument that shapes the work.
+        context_digest: A keyed digest of the context that read the page, for ``max_age``, or empty.
         max_concurrent: The operation starts only while its actor holds fewer slots than this.
         awaited_until: Until when a ``run`` is known to be waiting to start it, or ``None``.
         behind_id: The id of the action that this one was last found to wait for, or ``None``.
@@ -109,6 +110,7 @@ class Operation(PrimaryModel):
     # JSON is kept as text, because jsonb would reorder a schema's properties and respell numbers.
     request_json = models.TextField()
     request_digest = models.CharField(max_length=64)
+    context_digest = models.CharField(max_length=64, blank=True, default="", db_default="")
     max_concurrent = models.PositiveIntegerField()
     awaited_until = models.DateTimeField(null=True)
     behind_id = models.UUIDField(null=True)

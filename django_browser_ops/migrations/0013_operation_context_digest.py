@@ -1,0 +1,13 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("django_browser_ops", "0012_expire_old_approvals")]
+
+    operations = [
+        migrations.AddField(
+            model_name="operation",
+            name="context_digest",
+            field=models.CharField(blank=True, db_default="", default="", max_length=64),
+        ),
+    ]
