@@ -39,17 +39,17 @@ def check_settings(**kwargs: Any) -> list[CheckMessage]:
 
 
 def check_database(**kwargs: Any) -> list[CheckMessage]:
-    """Return a warning if the app's tables are in a database that it does not support."""
+    """Return an error if the app's tables are in a database that it does not support."""
     db = connection()
     if db.vendor in ("postgresql", "sqlite"):
         return []
-    warning = Warning(
+    error = Error(
         f"django_browser_ops does not support the database {db.alias!r}, which is {db.vendor}.",
-        hint="Route the app to PostgreSQL or SQLite. On MariaDB, simultaneous calls can deadlock, "
-        "and by default actor ids that differ only in case are one actor.",
-        id="django_browser_ops.W002",
+        hint="Route the app to PostgreSQL or SQLite. On MariaDB and MySQL, actors whose ids differ "
+        "only in case can read each other's operations, and simultaneous calls can deadlock.",
+        id="django_browser_ops.E011",
     )
-    return [warning]
+    return [error]
 
 
 def _unknown(name: object) -> Error:

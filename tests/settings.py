@@ -43,11 +43,6 @@ def _database(name):
         # support/services.py starts the server and fills in its address.
         nowhere = {"NAME": "", "HOST": "/no-server-yet"}
         return {"ENGINE": "django.db.backends.postgresql", "TEST": {"NAME": name}} | nowhere
-    if os.environ.get("TEST_DATABASE") == "mariadb":
-        test = {"NAME": name, "CHARSET": "utf8mb4", "COLLATION": "utf8mb4_nopad_bin"}
-        options = {"init_command": "SET time_zone = '+00:00'"}
-        nowhere = {"NAME": "", "HOST": "/no-server-yet"}
-        return {"ENGINE": "django.db.backends.mysql", "OPTIONS": options, "TEST": test} | nowhere
     # A file, with Django's default options: threads and processes share it as a site's do.
     file = Path(tempfile.gettempdir()) / f"browser-ops-{name}-{os.getpid()}.sqlite3"
     return {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:", "TEST": {"NAME": str(file)}}

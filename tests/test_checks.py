@@ -18,10 +18,10 @@ def test_no_settings_are_needed():
     assert run_checks() == []
 
 
-def test_an_unsupported_database_is_a_warning(monkeypatch):
+def test_an_unsupported_database_is_an_error(monkeypatch):
     monkeypatch.setattr(connection, "vendor", "mysql")
-    [warning] = run_checks()
-    assert (warning.id, warning.is_serious()) == ("django_browser_ops.W002", False)
+    [error] = run_checks()
+    assert (error.id, error.is_serious()) == ("django_browser_ops.E011", True)
 
 
 def test_the_documented_defaults_pass(settings):

@@ -99,10 +99,11 @@ class OperationAdmin(StartingAdmin):
         return super().get_queryset(request).defer("request_json", "result_json")
 
     def has_delete_permission(self, request: HttpRequest, obj: Operation | None = None) -> bool:
-        return super().has_delete_permission(request, obj) and (not obj or obj.state in SETTLED)
+        is_free = not obj or (obj.state in SETTLED and not obj.crawl_pages.exists())
+        return is_free and super().has_delete_permission(request, obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> None:
-        queryset.filter(state__in=SETTLED).defer(None).delete()
+        queryset.filter(state__in=SETTLED, crawl_pages=None).defer(None).delete()
 
     def delete_model(self, request: HttpRequest, obj: Operation) -> None:
         self.delete_queryset(request, self.get_queryset(request).filter(pk=obj.pk))

@@ -66,7 +66,7 @@ def _confirm_closed(operation: Operation, *, by: Any, reason: str) -> Done:
 def delete_settled(
     model_admin: Any, request: HttpRequest, selected: QuerySet[Operation]
 ) -> HttpResponse | None:
-    """Run Django's delete action, unless too many operations are selected or one is not over.
+    """Run Django's delete action, unless there are too many, or one is not over or is a crawl's.
 
     Django alone would load any number of rows, and report an unfinished one as a lack of
     permission.
@@ -78,6 +78,8 @@ def delete_settled(
         )
     elif selected.exclude(state__in=SETTLED).exists():
         refusal = "Nothing was deleted: only closed and cancelled operations can be."
+    elif selected.filter(crawl_pages__isnull=False).exists():
+        refusal = "Nothing was deleted: a page of a crawl is deleted only with its crawl."
     else:
         return delete_selected(model_admin, request, selected)
     model_admin.message_user(request, refusal, messages.ERROR)

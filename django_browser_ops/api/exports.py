@@ -5,13 +5,17 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import zip_longest
 from typing import Any
 
 from django_browser_ops.models import Crawl
 from django_browser_ops.values.result import Result
 
+MAX_CELL_CHARS = 32_000
+"""Excel's limit is 32,767, and that of Python's ``csv`` 131,072."""
+
 _PAGE_COLUMNS = ("page_url", "page_status", "page_error", "page_warnings")
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?(e[+-]?\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
 def records(job: Crawl) -> Iterator[dict[str, Any]]:
@@ -33,7 +37,7 @@ def csv_lines(job: Crawl) -> Iterator[str]:
     for url, result in job.results_by_url():
         items = [] if result.data is None else items_of(result.data)
         for item in items or [{}]:
-            yield _line([*_page_cells(url, result), *map(item.get, columns)])
+            yield from _rows(url, [*_page_cells(url, result), *map(item.get, columns)])
 
 
 FORMATS = {"jsonl": json_lines, "csv": csv_lines}
@@ -74,13 +78,28 @@ def _page_cells(url: str, result: Result) -> tuple[str, ...]:
     return url, result.status, error, " ".join(each.code for each in result.warnings)
 
 
-def _line(values: Iterable[Any]) -> str:
-    csv.writer(line := io.StringIO()).writerow(map(_cell, values))
+def _rows(url: str, values: list[Any]) -> Iterator[str]:
+    """Yield a row, and then rows with the status ``continued`` for what its cells cannot hold."""
+    parts = zip_longest(*(_parts(_text(value)) for value in values))
+    yield _line(next(parts))
+    for _, _, *rest in parts:
+        yield _line([url, "continued", *rest])
+
+
+def _parts(text: str) -> list[str]:
+    # Excel counts a character outside the Basic Multilingual Plane twice.
+    size = MAX_CELL_CHARS if max(text, default="") <= "\uffff" else MAX_CELL_CHARS // 2
+    return [text[start : start + size] for start in range(0, len(text) or 1, size)]
+
+
+def _line(texts: Iterable[str | None]) -> str:
+    # A spreadsheet would run a page's text as a formula.
+    cells = (f"'{text}" if text and _FORMULA.match(text) else text for text in texts)
+    csv.writer(line := io.StringIO()).writerow(cells)
     return line.getvalue()
 
 
-def _cell(value: Any) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else json.dumps(value, ensure_ascii=False)
-    # A spreadsheet would run a page's text as a formula.
-    return f"'{value}" if _FORMULA.match(value) else value
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)

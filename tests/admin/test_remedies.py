@@ -166,3 +166,11 @@ def test_deleting_very_many_is_left_to_prune(admin_client):
     copy_operation(operation := finished(), remedies.MAX_DELETED)
     response = act(admin_client, "delete_selected", operation, select_across=1, index=0)
     assert "browserops prune" in text(response)
+
+
+def test_a_page_of_a_crawl_is_not_deleted_alone(admin_client, crawled, site):
+    job = crawled(site.serve("/", "<p>Tea</p>"), render="never", robots=False)
+    page = Operation.objects.get()
+    assert press(admin_client, "delete", page, post="yes").status_code == 403
+    assert "only with its crawl" in text(act(admin_client, "delete_selected", page, post="yes"))
+    assert len(list(job.results())) == 1

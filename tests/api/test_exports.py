@@ -47,3 +47,9 @@ def test_a_formula_stays_text(table, text, cell):
 def test_a_record_is_one_line_for_any_reader(crawled, site):
     job = crawled(site.serve("/", "<pre>a\u2028b\x85c</pre>"), render="never")
     assert len("".join(json_lines(job)).splitlines()) == 1
+
+
+def test_a_long_text_goes_on_in_further_rows(table):
+    text = "Fine tea. " * 7_000 + "The end"
+    cells = [row[-1] for row in table(f"<p>{text}</p>", None)[1:]]
+    assert ("".join(cells), max(map(len, cells))) == (text, 32_000)

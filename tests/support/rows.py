@@ -6,7 +6,6 @@ from django_browser_ops.models import Operation
 
 _NEW_ID = {
     "postgresql": "gen_random_uuid()",
-    "mysql": "uuid()",
     "sqlite": "lower(hex(randomblob(16)))",
 }
 

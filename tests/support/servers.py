@@ -104,37 +104,6 @@ class PostgreSQL(Server):
         return False
 
 
-class MariaDB(Server):
-    """Its clock is not on UTC, as many a real server's is not."""
-
-    @staticmethod
-    def program():
-        return shutil.which("mariadbd") or shutil.which("mariadbd", path="/usr/sbin")
-
-    @property
-    def settings(self):
-        """The address in an entry for ``DATABASES``."""
-        return {"USER": "root", "HOST": str(self.folder / "socket")}
-
-    @property
-    def options(self):
-        user = pwd.getpwuid(os.geteuid()).pw_name
-        return ["--no-defaults", f"--datadir={self.folder / 'data'}", f"--user={user}"]
-
-    def prepare(self):
-        install = ["mariadb-install-db", *self.options, "--auth-root-authentication-method=normal"]
-        assert self.spawn(install).wait() == 0, (self.folder / "log").read_text()
-
-    def command(self):
-        address = ["--skip-networking", f"--socket={self.folder / 'socket'}"]
-        fast = ["--innodb-flush-log-at-trx-commit=0", "--debug-no-sync"]
-        others = ["--default-time-zone=+05:00", "--max-recursive-iterations=1000000"]
-        return [self.program(), *self.options, *address, *fast, *others]
-
-    def answers(self):
-        return (self.folder / "socket").exists()
-
-
 class Redis(Server):
     """It saves nothing, so it comes back empty."""
 

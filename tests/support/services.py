@@ -9,7 +9,7 @@ from django.core.signals import setting_changed
 from django.db import connection
 from django.dispatch import receiver
 
-from tests.support.servers import MariaDB, PostgreSQL, Redis
+from tests.support.servers import PostgreSQL, Redis
 
 
 def pytest_collection_modifyitems(config, items):
@@ -44,18 +44,10 @@ def postgresql():
 
 
 @pytest.fixture(scope="session")
-def mariadb():
-    if not MariaDB.program():
-        pytest.skip("MariaDB is not installed (apt-get install mariadb-server).")
-    with MariaDB() as server:
-        yield server
-
-
-@pytest.fixture(scope="session")
 def django_db_modify_db_settings(request):
-    if server := {"postgresql": "postgresql", "mysql": "mariadb"}.get(connection.vendor):
+    if connection.vendor == "postgresql":
         for database in settings.DATABASES.values():
-            database.update(request.getfixturevalue(server).settings)
+            database.update(request.getfixturevalue("postgresql").settings)
 
 
 @pytest.fixture

@@ -83,15 +83,18 @@
   }
 
   // Requests. Each returns the function that notes its end.
-  let requests = 0;
+  const requests = new Map();
   const begin = (url) => {
     const key = `request ${url}`.replace(/\?.*/, "");
     const cause = causeOf(key);
     if (cause === ENDLESS || (cause[key] >= REPEATS && now() - cause.began > repeatingWork)) {
+      // It is a poll, so its earlier requests that no step made are not waited for either.
+      requests.forEach((made, request) => made.key === key && !made.byStep && requests.delete(request));
       return () => woken(ENDLESS);
     }
-    requests++;
-    return () => (requests--, woken(effectOf(cause, key)));
+    const request = {};
+    requests.set(request, { key, byStep: cause.byStep });
+    return () => (requests.delete(request), woken(effectOf(cause, key)));
   };
   const until = (promise, ended) => (then(promise, ended, ended), promise);
   wrap(window, "fetch", (native, self, args) => {
@@ -141,7 +144,7 @@
   observe(document);
   wrap(Element.prototype, "attachShadow", (native, self, args) => observe(apply(native, self, args)));
 
-  listen(window, "browser-ops-working", (event) => (requests > 0 || timers.size > 0) && event.preventDefault());
+  listen(window, "browser-ops-working", (event) => (requests.size > 0 || timers.size > 0) && event.preventDefault());
   listen(window, "browser-ops-changing", (event) => {
     if (now() - Math.max(changedAt, latestAt) < quietText) event.preventDefault();
   });

@@ -92,7 +92,7 @@ class MoneyCheck:
         return "" if is_allowed else f"Nobody approved that sum. {_WHAT_TO_PASS}."
 
     def _changed_total(self, total: Total) -> Iterator[str]:
-        """Yield a reason unless the ``total`` element shows its sum, in the same words or plainly."""
+        """Yield a reason unless the ``total`` element shows its sum on the same terms."""
         before, now = next(filter(None, (t.totals for t in self._approved)), ""), total.line.text
         said = _statements([before, now])
         are_plain = len(said) == 2 and all(each.kind is Kind.TOTAL for each in said)
