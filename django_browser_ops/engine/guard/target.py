@@ -86,6 +86,9 @@ class TargetCheck:
         if is_unseen and not page.records.is_named_wholly(element, words):
             text = page.records.text_with(element, words)
             yield f"{words!r} is only a part of the name {text[:120]!r}. Pass the whole name"
+        elif record_varies(step) and not page.records.is_its_name(element, words):
+            name = page.records.name_of(element)
+            yield f"{words!r} is in a further column of {name[:120]!r}. Pass the record's name"
 
     def _has_double(self, page: GuardedPage, element: Element, index: int) -> bool:
         record = page.records.of(element).element

@@ -114,6 +114,18 @@ class Records:
         is_labelled = bool(others) and all(each.issuperset(parts[:start]) for each in others)
         return is_labelled and start + len(wanted) == len(parts)
 
+    def is_its_name(self, control: Element, words: str) -> bool:
+        """Return whether some words name a record, and are not in a further column of it.
+
+        An address or a number names it wherever it stands.
+        """
+        if re.search(r"[\d@]", words):
+            return True
+        texts, shared = self.texts(self.of(control).element), set(self._own_text(control))
+        shared.update(*map(self.texts, self.others(control)))
+        earlier = takewhile(self.text_with(control, words).__ne__, texts)
+        return all(text in shared or re.search(r"\d", text) for text in earlier)
+
     def _listed(self, control: Element) -> Record | None:
         """Return the row around a control, or its card among cards that hold its namesakes."""
         if self._is_repeated(control):

@@ -206,6 +206,11 @@ def test_a_row_that_a_parameter_names_has_the_same_kind_of_target(verb, stops):
     assert bool(objection(page, NAMED, uses=3, given={"label": "new"})) == stops
 
 
+def test_a_parameter_names_no_row_by_a_further_column():
+    page = "<table><tr><td>hotfix<td>release<td><button>x</button></table>"
+    assert "further column" in objection(page, NAMED, uses=3, given={"label": "release"})
+
+
 def test_a_parameter_cannot_choose_between_kinds_of_control():
     with pytest.raises(InvalidInput, match="one kind of control"):
         objection("<li>bug <button>Edit</button><button>Delete</button>", NAMED, uses=3)
