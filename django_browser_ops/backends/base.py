@@ -84,6 +84,7 @@ class Session:
             ``"the browser did not send the form."``. The engine then stops with ``INVALID_INPUT``.
         rendered: Whether a browser draws the page.
         retry_after: The page's ``Retry-After`` header, for which a crawl pauses the host.
+        robots_tags: The page's ``X-Robots-Tag`` headers, which may forbid a crawl its links.
         document: A number that changes when another document is opened, and not when a script only
             rewrites the address. ``None`` if the backend cannot tell.
         is_page: Whether the URL gave HTML, and not a file, which cannot show a login's marker.
@@ -99,6 +100,7 @@ class Session:
     document: int | None = None
     is_page: bool = True
     is_settled: bool = True
+    robots_tags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -111,7 +113,7 @@ class FetchedPage:
         headers: The response's headers, as pairs of name and value.
         body: The body, decompressed.
         cookies: All the cookies that the fetch holds, in the format of Playwright's
-            ``add_cookies``.
+            ``add_cookies``. Those that the site deleted are there as expired.
     """
 
     url: str

@@ -1,12 +1,14 @@
 """Decides what a response is, and how its text is encoded, so that all backends agree."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from email.message import Message
+from email.errors import HeaderParseError
+from email.header import decode_header, make_header
 from enum import Enum, auto
 from typing import Self
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 import webencodings
 
@@ -27,6 +29,7 @@ _TEXT_FILE = re.compile(r"\.(csv|tsv|txt|md|json|jsonl|ndjson|xml|ya?ml|toml)$",
 _LIST_ITEM = re.compile(r'(?:"[^"]*"|[^,])+')
 _MEDIA_TYPE = re.compile(r"\s*([\w.+*-]+/[\w.+*-]+)", re.ASCII)
 _CHARSET = re.compile(r"""[;\s]charset=["']?([\w.:-]+)""", re.ASCII | re.IGNORECASE)
+_PARAMETER = re.compile(r'(?:^|;)\s*([\w*-]+)\s*=\s*(?:"((?:\\.|[^"\\])*)"?|([^;]*))')
 _XML_ENCODING = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-\d")
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*<(?:!--|!doctype html|[a-z][a-z\d]*[\s>])", re.I)
@@ -49,6 +52,26 @@ def file_name_in(url: str) -> str:
     return unquote(urlsplit(url).path.rpartition("/")[2]) or "download"
 
 
+def _suggested_name(disposition: str) -> str:
+    """Return the name in a ``Content-Disposition``. By RFC 6266, ``filename*`` comes first."""
+    stated: dict[str, str] = {}
+    for key, quoted, bare in _PARAMETER.findall(disposition):
+        stated.setdefault(key.lower(), re.sub(r"\\(.)", r"\1", quoted) or bare.strip())
+    with contextlib.suppress(ValueError):
+        charset, _, escaped = stated.get("filename*", "").split("'", 2)
+        if escaped and (encoding := webencodings.lookup(charset)):
+            return str(encoding.codec_info.decode(unquote_to_bytes(escaped))[0])
+    # Browsers also read a plain name as UTF-8, with percent signs, or as the words of an email.
+    name = stated.get("filename", "")
+    with contextlib.suppress(UnicodeError):
+        name = name.encode("latin-1").decode()
+    with contextlib.suppress(HeaderParseError, LookupError, ValueError):
+        if name.startswith("=?"):
+            return str(make_header(decode_header(name)))
+        return unquote(name, errors="strict")
+    return name
+
+
 def is_pdf(start: bytes) -> bool:
     """Return whether a body begins as a PDF, perhaps after the blank lines that a script leaks."""
     return _PDF_START.match(start[:SNIFF_BYTES]) is not None
@@ -68,10 +91,10 @@ class ContentType:
     def of(cls, headers: Iterable[tuple[str, str]], *, url: str) -> Self:
         """Read a response's headers. Of several types the last counts, as in the Fetch standard."""
         media_type = charset = ""
-        disposition = Message()
+        disposition = ""
         for name, value in headers:
             if name.lower() == "content-disposition":
-                disposition[name] = value
+                disposition = disposition or value
             for item in _LIST_ITEM.findall(value) if name.lower() == "content-type" else ():
                 if (found := _MEDIA_TYPE.match(item)) and found[1].lower() not in _UNKNOWN_TYPES:
                     if found[1].lower() != media_type:
@@ -80,8 +103,8 @@ class ContentType:
         return cls(
             media_type=media_type,
             charset=charset,
-            is_attachment=(disposition.get_content_disposition() or "").startswith("attachment"),
-            file_name=disposition.get_filename() or file_name_in(url),
+            is_attachment=disposition.lstrip().lower().startswith("attachment"),
+            file_name=_suggested_name(disposition) or file_name_in(url),
         )
 
     @property

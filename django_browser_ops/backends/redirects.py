@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from django_browser_ops.errors import NavigationFailed
+
 REDIRECTS = (301, 302, 303, 307, 308)
 LONGEST_REFRESH = 3.0
 """The latest ``meta`` refresh that is followed. A later one leaves a page meant to be read."""
@@ -18,6 +20,12 @@ _REFRESH = re.compile(
     r"""\s*(?=[\d.])(\d{0,9})[\d.]*(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.+))""",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
+
+
+class TooManyRedirects(NavigationFailed):
+    """A URL's HTTP redirects did not end."""
+
+    retryable = False
 
 
 class Refresh(NamedTuple):

@@ -1,10 +1,11 @@
 """A site's robots.txt (RFC 9309), and the delay that follows from it."""
 
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 from protego import Protego
 
+from django_browser_ops.crawling.robots_txt import ANYONE, rules_for
+from django_browser_ops.errors import BrowserOpsError, NavigationFailed, NotAuthorized
 from django_browser_ops.models import CrawlSite
 from django_browser_ops.models.crawl_states import Robots, Skip
 from django_browser_ops.runtime.stand_in import stand_ins
@@ -16,23 +17,34 @@ MAX_ROBOTS_BYTES = 512_000
 """The standard asks that this much be read."""
 ROBOTS_LIFE = timedelta(hours=24)
 
+_REFUSED = "It was refused. "
+
 
 def learn(site: CrawlSite, result: Result, *, text: str, agent: str, now: datetime) -> None:
     """Record what the last operation for a site's robots.txt found."""
     site.robots, site.robots_text, site.robots_agent = Robots.KNOWN, text, agent
     site.robots_expire_at = now + ROBOTS_LIFE
     status = result.http_status or 0
-    if status == 429 or status >= 500:
+    if status == 429 or status >= 500 or 300 <= status < 400:
         site.robots = Robots.UNAVAILABLE
-    elif result.error and not status and _is_a_network_failure(result):
-        site.robots, site.robots_text = Robots.UNREACHABLE, result.error.message
+    elif result.error and status < 400:
+        mark = _REFUSED if result.error.code == NotAuthorized.code else ""
+        site.robots, site.robots_text = Robots.UNREACHABLE, mark + result.error.message
 
 
-def _is_a_network_failure(result: Result) -> bool:
-    # After any other failure, such as a refused redirect, the site counts as having no file.
-    assert result.error is not None
-    lasts = result.error.code in ("NOT_AUTHORIZED", "NAVIGATION_FAILED", "UNSUPPORTED_CONTENT")
-    return result.error.retryable or not lasts
+def is_pending(site: CrawlSite) -> bool:
+    return site.robots in (Robots.NOT_ASKED, Robots.ASKED)
+
+
+def failure_of(site: CrawlSite) -> BrowserOpsError | None:
+    """Return the error of each page of a site whose robots.txt could not be read."""
+    if site.robots != Robots.UNREACHABLE:
+        return None
+    cause = site.robots_text.removeprefix(_REFUSED)
+    message = f"{cause} That was the answer for robots.txt, without which no page is asked for."
+    if site.robots_text.startswith(_REFUSED):
+        return NotAuthorized(message)
+    return NavigationFailed(message, retryable=False)
 
 
 def reason_to_skip(site: CrawlSite, url: str, plan: CrawlPlan) -> Skip | None:
@@ -42,7 +54,7 @@ def reason_to_skip(site: CrawlSite, url: str, plan: CrawlPlan) -> Skip | None:
     if site.robots == Robots.UNAVAILABLE:
         return Skip.ROBOTS_UNAVAILABLE
     rules = _rules(site)
-    return Skip.ROBOTS if rules and not rules.can_fetch(url, site.robots_agent) else None
+    return Skip.ROBOTS if rules and not rules.can_fetch(url, ANYONE) else None
 
 
 def delay_of(site: CrawlSite, plan: CrawlPlan) -> float:
@@ -52,7 +64,7 @@ def delay_of(site: CrawlSite, plan: CrawlPlan) -> float:
     if plan.delay is not None:
         return plan.delay
     rules = _rules(site) if plan.robots else None
-    asked = rules.crawl_delay(site.robots_agent) if rules else None
+    asked = rules.crawl_delay(ANYONE) if rules else None
     return min(asked, MAX_DELAY) if asked is not None and asked >= 0 else DEFAULT_DELAY
 
 
@@ -63,7 +75,5 @@ def sitemaps_of(site: CrawlSite) -> list[str]:
 
 
 def _rules(site: CrawlSite) -> Protego | None:
-    return _parse(site.robots_text) if site.robots == Robots.KNOWN and site.robots_text else None
-
-
-_parse = lru_cache(maxsize=32)(Protego.parse)
+    has_rules = site.robots == Robots.KNOWN and site.robots_text
+    return rules_for(site.robots_text, site.robots_agent) if has_rules else None

@@ -74,3 +74,20 @@ def test_headers_and_first_bytes_decide_the_format(media_type, disposition, star
 )
 def test_text_is_utf_8_unless_it_says_otherwise(content_type, start, encoding):
     assert label(content_type).encoding(start) == encoding
+
+
+@pytest.mark.parametrize(
+    ("parameters", "name"),
+    [
+        ("filename=Marz.csv; filename*=UTF-8''M%C3%A4rz.csv", "März.csv"),
+        ("FILENAME*=iso-8859-1'de'M%E4rz.csv; filename=Marz.csv", "März.csv"),
+        ("filename*=UTF-8''M%E4rz.csv; filename=Marz.csv", "Marz.csv"),
+        ("filename*=März.csv; filename=Marz.csv", "Marz.csv"),
+        (r'filename="a; filename*=\"b\" 5%.csv"', 'a; filename*="b" 5%.csv'),
+        ("filename=März.csv".encode().decode("latin-1"), "März.csv"),
+        ("filename=M%C3%A4rz.csv", "März.csv"),
+        ('filename="=?UTF-8?Q?M=C3=A4rz.csv?="', "März.csv"),
+    ],
+)
+def test_a_download_is_named_as_rfc_6266_says(parameters, name):
+    assert label(disposition=f"attachment; {parameters}").file_name == name

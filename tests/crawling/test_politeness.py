@@ -1,21 +1,27 @@
 """A crawl obeys robots.txt, and keeps to each host's pace."""
 
 import time
+import zlib
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from itertools import pairwise
 
+import brotli
 import pytest
 
 from django_browser_ops import crawl
 from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.crawling import feeding, pace, robots
+from django_browser_ops.crawling.robots_txt import ANYONE, rules_for
 from django_browser_ops.models import Host, Operation
 from django_browser_ops.models.backlog import next_of
+from django_browser_ops.values.user_agent import USER_AGENT
 from tests.crawling.pages import OWNER, TEXT, asked, page, paths, serve, skipped
 from tests.support.operations import at_once, deliver, reserved
 from tests.support.ports import free_port
-from tests.support.site import Reply
+from tests.support.site import Reply, Site
+
+KEEP_OUT = "User-agent: *\nDisallow: /"
 
 
 def test_what_robots_txt_disallows_is_never_asked_for(crawled, site):
@@ -45,6 +51,102 @@ def test_the_rules_for_the_hosts_user_agent_apply(crawled, site, use_context):
     use_context(user_agent="ShopBot/1.0 (+https://example.com/bot)")
     assert paths(crawled(start)) == ["/", "/b"]
     assert site.visits[-1].headers["User-Agent"].startswith("ShopBot")
+
+
+@pytest.mark.parametrize(
+    ("rules", "agent", "is_allowed"),
+    [
+        *((f"User-agent: {name}", USER_AGENT, True) for name in ("Mozilla", "Chrome", "django")),
+        ("User-agent: Django-Browser-Ops/1.0", USER_AGENT, False),
+        ("User-agent: django-browser-ops", "Mozilla/5.0 (X11) Gecko/20100101 Firefox/140.0", False),
+        ("User-agent: shopbot", "Mozilla/5.0 (compatible; ShopBot/2; +https://a.test)", False),
+        ("User-agent: shop", "ShopBot/1.0", True),
+        ("User-agent: *\nCrawl-delay: 5\n\nUser-agent: other", USER_AGENT, False),
+        ("User-agent: *\nDisallow:\nUser-agent: other", USER_AGENT, True),
+        ("User-agent: django-browser-ops\nAllow: /b\nUser-agent: *", USER_AGENT, True),
+        ("User-agent: *\rAllow: /b\rUser-agent: other\rUser-agent: * # All", USER_AGENT, False),
+    ],
+)
+def test_a_group_is_matched_by_product_token_and_ended_by_a_rule(rules, agent, is_allowed):
+    found = rules_for(f"{rules}\nDisallow: /a", agent)
+    assert found.can_fetch("https://shop.test/a", ANYONE) == is_allowed
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (brotli.compress(KEEP_OUT.encode()), {"Content-Encoding": "br"}),
+        (zlib.compress(KEEP_OUT.encode(), wbits=-15), {"Content-Encoding": "deflate"}),
+        (KEEP_OUT.encode("utf-16"), {"X-Frame-Options ": "DENY"}),
+    ],
+    ids=["br", "raw deflate", "UTF-16"],
+)
+def test_robots_txt_is_obeyed_in_any_form_that_a_browser_reads(crawled, site, body, headers):
+    site.serve("/robots.txt", body, content_type=TEXT, headers=headers)
+    assert skipped(crawled(serve(site, {"/": []}))) == {"/": "robots"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_read"),
+    [
+        ({"status": 403}, True),
+        ({"status": 302, "headers": {"Location": "/robots.txt"}}, True),
+        ({"status": 302}, False),
+        ({"status": 302, "headers": {"Location": "ftp://127.0.0.1/"}}, False),
+        ({"body": KEEP_OUT, "headers": {"Content-Encoding": "compress"}}, False),
+    ],
+)
+def test_only_a_4xx_or_endless_redirects_mean_no_robots_txt(crawled, site, reply, is_read):
+    site.serve("/robots.txt", **reply)
+    job = crawled(serve(site, {"/": []}))
+    assert (site.hits("/"), job.counts["ok"]) == (is_read, is_read)
+
+
+def test_a_robots_txt_that_fails_by_tls_allows_nothing(crawled, site, secure):
+    site.serve("/robots.txt", status=302, headers={"Location": secure.url("/robots.txt")})
+    (result,) = crawled(serve(site, {"/": []})).results()
+    assert ("TLS" in result.error.message, site.hits("/")) == (True, 0)
+
+
+@pytest.mark.parametrize("render", ["never", pytest.param("browser", marks=pytest.mark.browser)])
+def test_a_redirect_to_another_origin_obeys_that_origins_file(crawled, site, render):
+    with Site("127.0.0.2") as other:
+        other.serve("/robots.txt", f"{KEEP_OUT}private", content_type=TEXT)
+        starts = [
+            site.serve(path, status=302, headers={"Location": other.serve(path, page())})
+            for path in ("/private", "/open")
+        ]
+        job = crawled(urls=starts, render=render, retries=0)
+    assert (skipped(job), paths(job)) == ({"/private": "robots"}, ["/open"])
+    assert [visit.path for visit in other.visits] == ["/robots.txt", "/open"]
+
+
+@pytest.mark.parametrize(
+    ("meta", "header", "is_followed"),
+    [
+        ("<meta name=ROBOTS content='noindex,NoFollow'>", None, False),
+        ("<meta name=django-browser-ops content=none>", None, False),
+        ("<meta name=googlebot content=nofollow>", "googlebot: noindex, nofollow", True),
+        ("<meta name=robots content='max-image-preview: none'>", "noindex", True),
+        ("", "max-snippet: 20, nofollow", False),
+    ],
+)
+def test_nofollow_is_obeyed_and_recorded(crawled, site, meta, header, is_followed):
+    site.serve("/", meta + page("a"), headers={"X-Robots-Tag": header})
+    job = crawled(site.url(), render="never")
+    assert (skipped(job), site.hits("/a")) == (
+        {} if is_followed else {"/a": "nofollow"},
+        is_followed,
+    )
+
+
+@pytest.mark.browser
+def test_a_browser_obeys_nofollow_and_another_page_may_still_lead_there(crawled, site):
+    start = serve(site, {"/": ["meta", "header", "open"], "/open": ["c"], "/c": []})
+    site.serve("/meta", "<meta name=robots content=nofollow>" + page("a", "c"))
+    site.serve("/header", page("b"), headers={"X-Robots-Tag": "nofollow"})
+    job = crawled(start, render="browser")
+    assert (skipped(job), site.hits("/c")) == ({"/a": "nofollow", "/b": "nofollow"}, 1)
 
 
 def test_robots_txt_can_be_ignored(crawled, site):
@@ -105,7 +207,7 @@ def test_the_pace_holds_across_crawls_and_threads(crawled, site, monkeypatch):
 
 def test_a_page_that_waits_for_its_turn_has_no_operation(transactional_db, loopback, site):
     urls = [site.serve(f"/{n}", page()) for n in range(3)]
-    job = crawl(**OWNER, urls=urls, delay=3600, robots=False)
+    job = crawl(**OWNER, urls=urls, render="auto", delay=3600, robots=False)
     deliver(Operation.objects.get())
     assert (job.counts["ok"], job.counts["waiting"], Operation.objects.count()) == (1, 2, 1)
 
@@ -116,7 +218,9 @@ def test_retry_after_pauses_the_host_for_every_crawl(transactional_db, loopback,
     crawl(**OWNER, urls=[busy], delay=0, robots=False, render=render)
     deliver(Operation.objects.get())
     assert Host.objects.get().paused_until > datetime.now(UTC) + timedelta(seconds=60)
-    other = crawl(actor_id="user:2", run_id="r", urls=[site.url()], delay=0, robots=False)
+    other = crawl(
+        actor_id="user:2", run_id="r", urls=[site.url()], render="auto", delay=0, robots=False
+    )
     assert (other.counts["waiting"], Operation.objects.count()) == (1, 1)
 
 
@@ -142,7 +246,9 @@ def test_retry_after_is_seconds_or_a_date_and_has_a_limit():
 
 def test_the_actors_other_work_waits_for_a_few_pages_at_most(transactional_db, loopback, site):
     site.serve("/", page())
-    job = crawl(**OWNER, urls=[site.url(f"/?{n}") for n in range(50)], delay=0, robots=False)
+    job = crawl(
+        **OWNER, urls=[site.url(f"/?{n}") for n in range(50)], render="auto", delay=0, robots=False
+    )
     urgent = reserved(url=site.url(), render="never")
     while (waiting := next_of(job.actor_id)).id != urgent.pk:
         deliver(Operation.objects.get(pk=waiting.id))
@@ -154,6 +260,8 @@ def test_a_full_backlog_delays_a_crawl_and_loses_nothing(
 ):
     monkeypatch.setattr(feeding, "_FULL_BACKLOG_PAUSE", timedelta())
     configure(MAX_BACKLOG=2)
-    job = crawl(**OWNER, urls=[site.serve(f"/{n}", page()) for n in range(6)], delay=0)
+    job = crawl(
+        **OWNER, urls=[site.serve(f"/{n}", page()) for n in range(6)], render="auto", delay=0
+    )
     InlineCrawl(job).perform()
     assert job.counts["ok"] == 6

@@ -16,6 +16,7 @@ def tls(tmp_path_factory):
     subprocess.run([*request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
+    context.pem = pem
     return context
 
 

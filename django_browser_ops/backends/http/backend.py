@@ -78,15 +78,7 @@ class HttpBackend(Backend):
         return [Download(name=document.response.content_type.file_name, content=document.body)]
 
     def storage_state(self, *, session: Session, operation: LeasedOperation) -> Mapping[str, Any]:
-        # A browser keeps more of each cookie, such as SameSite.
-        stored = (operation.context.storage_state or {}).get("cookies", ())
-        known = {(each["name"], each.get("domain"), each.get("path")): each for each in stored}
-        return {
-            "cookies": [
-                {**known.get((each["name"], each["domain"], each["path"]), {}), **each}
-                for each in self.opened(session).client.cookies.export()
-            ]
-        }
+        return {"cookies": list(self.opened(session).client.cookies.export())}
 
     def refused(self, *, session: Session) -> list[str]:
         return list(dict.fromkeys(self.opened(session).client.refused))
@@ -102,5 +94,10 @@ class HttpBackend(Backend):
 
 
 def _answered(session: Session, response: Response) -> Session:
-    pause = response.header("retry-after")
-    return replace(session, url=response.url, http_status=response.status, retry_after=pause)
+    return replace(
+        session,
+        url=response.url,
+        http_status=response.status,
+        retry_after=response.header("retry-after"),
+        robots_tags=tuple(value for name, value in response.headers if name == "x-robots-tag"),
+    )

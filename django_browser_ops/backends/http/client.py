@@ -1,41 +1,34 @@
-"""One operation's HTTP client: GET through the gate, with its own cookies, hop by hop.
-
-It uses httpcore, the layer under httpx. httpx itself takes no network layer of ours, unpacks bodies
-without limit, and logs every URL.
-"""
+"""One operation's HTTP client: GET through the gate, with its own cookies, hop by hop."""
 
 import contextlib
-import logging
 import math
+import re
 from collections.abc import Iterator
-from contextvars import ContextVar
 from dataclasses import dataclass
 from urllib.parse import quote
 
 import ada_url
-import httpcore
 
 from django_browser_ops.backends.content_types import ContentType
 from django_browser_ops.backends.context_options import ContextOptions
 from django_browser_ops.backends.http.bodies import ACCEPT_ENCODING, Body
 from django_browser_ops.backends.http.connections import kept_connections
 from django_browser_ops.backends.http.cookies import Cookies
-from django_browser_ops.backends.redirects import REDIRECTS
+from django_browser_ops.backends.http.replies import BadReply, Reply
+from django_browser_ops.backends.redirects import REDIRECTS, TooManyRedirects
 from django_browser_ops.egress.connector import Connector
 from django_browser_ops.egress.switch import clock
 from django_browser_ops.errors import InvalidInput, NavigationFailed, NotAuthorized
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.headers import overlaid
 from django_browser_ops.values.urls import Endpoint, endpoint_of, parse_url
+from django_browser_ops.values.user_agent import USER_AGENT
 
 MAX_REDIRECTS = 20
-USER_AGENT = "Mozilla/5.0 (compatible; django-browser-ops)"
 ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
 _PRINTABLE = bytes(range(0x20, 0x7F))
-_is_fetching = ContextVar("is_fetching", default=False)
-# At the DEBUG level httpcore logs every response's headers, and so its cookies.
-logging.getLogger("httpcore.http11").addFilter(lambda _: not _is_fetching.get())
+_BREAKS_A_HEADER = re.compile(rb"[\0\r\n]")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,7 +95,7 @@ class Client:
                     yield response
                     return
                 url = _redirect_target(response)
-        raise NavigationFailed(f"The page redirected over {MAX_REDIRECTS} times.", retryable=False)
+        raise TooManyRedirects(f"The page redirected over {MAX_REDIRECTS} times.")
 
     @contextlib.contextmanager
     def _exchange(self, url: str, *, accept: str, is_page: bool) -> Iterator[Response]:
@@ -113,46 +106,35 @@ class Client:
         endpoint = endpoint_of(parsed)
         headers = {"Host": parsed.host, "Accept": accept} | self._headers
         headers = overlaid(headers, self._own_headers.get(parsed.origin, {}))
-        if cookie := self.cookies.header_for(url):
-            headers["Cookie"] = cookie
-        fetching = _is_fetching.set(True)
+        sent = {name.encode(): value.encode() for name, value in headers.items()}
+        if cookie := self.cookies.header_for(parsed):
+            sent[b"Cookie"] = cookie
+        request, is_tls = _request(parsed, sent), parsed.protocol == "https:"
         try:
             # A kept connection is not made again, so the check cannot be left to connecting.
             self.connector.check(endpoint)
-            sent = [(name.encode(), _as_sent(value)) for name, value in headers.items()]
-            stream = self._connections.pool.stream("GET", _target(parsed, endpoint), headers=sent)
-            with _typed_errors(endpoint), stream as answer:
-                received = tuple(
-                    (name.decode().lower(), value.decode("latin-1"))
-                    for name, value in answer.headers
-                )
-                self.cookies.receive(url, received)
-                chunks = _chunks(answer, endpoint)
-                yield Response(url=url, status=answer.status, headers=received, chunks=chunks)
+            exchange = self._connections.send(request, endpoint, is_tls=is_tls)
+            with _typed_errors(endpoint), exchange as reply:
+                self.cookies.receive(parsed, reply.headers)
+                chunks = _chunks(reply, endpoint)
+                yield Response(url=url, status=reply.status, headers=reply.headers, chunks=chunks)
         except NotAuthorized:
             self.refused.append(str(endpoint))
             raise
-        finally:
-            _is_fetching.reset(fetching)
 
 
 @contextlib.contextmanager
 def _typed_errors(endpoint: Endpoint) -> Iterator[None]:
-    # The text of a protocol error may quote a header, and so a cookie.
     try:
         yield
-    except httpcore.LocalProtocolError:
-        raise InvalidInput("context: a cookie or header cannot be sent as it is.") from None
-    except httpcore.ProtocolError:
-        message = f"The page did not load: the answer of {endpoint} broke off, or is not HTTP."
+    except BadReply as fault:
+        message = f"The page did not load: the answer of {endpoint} {fault}."
         raise NavigationFailed(message) from None
-    except httpcore.NetworkError as error:
-        raise NavigationFailed(f"The page did not load from {endpoint}: {error}.") from None
 
 
-def _chunks(answer: httpcore.Response, endpoint: Endpoint) -> Iterator[bytes]:
+def _chunks(reply: Reply, endpoint: Endpoint) -> Iterator[bytes]:
     with _typed_errors(endpoint):
-        yield from answer.iter_stream()
+        yield from reply.chunks()
 
 
 def _parse(url: str) -> ada_url.URL:
@@ -162,16 +144,12 @@ def _parse(url: str) -> ada_url.URL:
         raise NotAuthorized(f"The file was refused: {error}") from None
 
 
-def _target(url: ada_url.URL, endpoint: Endpoint) -> httpcore.URL:
+def _request(url: ada_url.URL, headers: dict[bytes, bytes]) -> bytes:
     path = url.href.removeprefix(url.origin).partition("#")[0]
-    return httpcore.URL(
-        scheme=url.protocol.rstrip(":"), host=endpoint.host, port=endpoint.port, target=path
-    )
-
-
-def _as_sent(value: str) -> bytes:
-    # What a site sent was decoded as Latin-1, which keeps every byte.
-    return value.encode("latin-1" if max(value, default="") <= "\xff" else "utf-8")
+    lines = [f"GET {path} HTTP/1.1".encode(), *map(b": ".join, headers.items())]
+    if any(map(_BREAKS_A_HEADER.search, lines)):
+        raise InvalidInput("context: a cookie or header cannot be sent as it is.")
+    return b"\r\n".join(lines) + b"\r\n\r\n"
 
 
 def _redirect_target(response: Response) -> str:

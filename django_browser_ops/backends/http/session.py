@@ -63,7 +63,7 @@ class HttpSession:
             status=response.status,
             headers=response.headers,
             body=self.document.body,
-            cookies=self.client.cookies.export(),
+            cookies=self.client.cookies.export(with_expired=True),
         )
 
     def image(self) -> bytes | None:

@@ -18,6 +18,7 @@ from django_browser_ops.backends.playwright.executable import HOW_TO_INSTALL, fi
 from django_browser_ops.backends.playwright.temporary_folders import OwnedFolder, remove_abandoned
 from django_browser_ops.egress.gate import Gate
 from django_browser_ops.errors import ProviderError
+from django_browser_ops.values.user_agent import USER_AGENT
 
 logger = logging.getLogger(__name__)
 
@@ -96,7 +97,7 @@ class Chromium:
             try:
                 self.browser = await chromium.launch(
                     executable_path=self.executable,
-                    args=[*self.flags, _BLINK_SETTINGS],
+                    args=[*self.flags, _BLINK_SETTINGS, f"--user-agent={USER_AGENT}"],
                     ignore_default_args=self.unwanted_flags,
                     proxy=proxy,
                     chromium_sandbox=sandboxed,

@@ -117,6 +117,7 @@ class CurrentPage:
             url=url,
             http_status=navigation.status,
             retry_after=navigation.retry_after,
+            robots_tags=navigation.robots_tags,
             document=navigation.hops,
             is_page=navigation.is_page,
         )

@@ -25,7 +25,7 @@ class Interceptor:
 
     Args:
         cdp: A session on the page that intercepts nothing else, since it has one set of patterns.
-        patterns: DevTools' patterns of URLs.
+        patterns: DevTools' patterns of URLs. With none, it only runs the script.
         decide: What to do with a request.
         script: JavaScript to run in each worker, and in each frame of another process.
     """
@@ -45,10 +45,11 @@ class Interceptor:
         await self._intercept(())
 
     async def _intercept(self, path: Path) -> None:
-        await self._send(path, "Fetch.enable", patterns=self._patterns)
-        # A service worker would send the page's requests itself, before it could be attached to.
-        await self._send(path, "Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
-        await self._send(path, "Network.setBypassServiceWorker", bypass=True)
+        if self._patterns:
+            await self._send(path, "Fetch.enable", patterns=self._patterns)
+            # A service worker would send the page's requests before it could be attached to.
+            await self._send(path, "Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
+            await self._send(path, "Network.setBypassServiceWorker", bypass=True)
         # Playwright cannot address a flattened session that it did not attach itself.
         await self._send(
             path,

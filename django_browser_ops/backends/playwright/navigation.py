@@ -57,6 +57,7 @@ class Navigation:
         self.url = ""
         self.status: int | None = None
         self.retry_after = ""
+        self.robots_tags: tuple[str, ...] = ()
         """The ``Retry-After`` header that came with ``status``."""
         self.is_page = True
         """Whether the answer that ``status`` belongs to is HTML."""
@@ -186,6 +187,7 @@ class Navigation:
             raise _StaysOnPage
         self.status, self.is_page = response.status, not label.is_file
         self.retry_after = next((v for name, v in response.headers if name == "retry-after"), "")
+        self.robots_tags = tuple(v for name, v in response.headers if name == "x-robots-tag")
         self._shown_url, self._shown_at = self.url, time.monotonic()
         if self.is_on_error_page:
             if _is_file(response):

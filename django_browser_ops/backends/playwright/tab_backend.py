@@ -20,6 +20,7 @@ from django_browser_ops.backends.playwright.masking import Mask
 from django_browser_ops.backends.playwright.settling import count_work
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.playwright.windows import Windows
+from django_browser_ops.backends.playwright.write_block import prepare_to_block
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
@@ -73,6 +74,8 @@ class TabBackend(Backend, Generic[S]):
         opened.capturer.prepare()
         if operation.request.actions:  # Not for a read, which the count would only slow.
             call(count_work(opened.tab), operation)
+        if operation.request.steps:
+            call(prepare_to_block(opened.tab), operation)
         return opened.page.navigate(session, url)
 
     def finish_loading(self, *, session: Session, operation: LeasedOperation) -> Session:

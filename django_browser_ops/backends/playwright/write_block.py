@@ -28,6 +28,14 @@ _MARK = "browser-ops-blocked"
 _ADVICE = "If it only reads, add its URL to the policy's read_posts."
 
 
+async def prepare_to_block(tab: Tab) -> None:
+    """Put ``no_writes.js`` in place before a page loads and can keep hold of what it replaces."""
+    script = scripts.call("no_writes", mark=_MARK, isBlocked=False)
+    tab.can_be_cleared = False
+    await tab.context.add_init_script(script)
+    await Interceptor(await tab.new_cdp_session(), [], lambda _: {}, script).watch()
+
+
 class WriteBlock:
     """Aborts a tab's writes from ``begin`` on, and warns of each."""
 
@@ -38,7 +46,7 @@ class WriteBlock:
         self._form = ""
 
     async def begin(self) -> None:
-        tab, script = self._tab, scripts.call("no_writes", mark=_MARK)
+        tab, script = self._tab, scripts.call("no_writes", mark=_MARK, isBlocked=True)
         tab.can_be_cleared = False
         tab.gate.on_channel = lambda endpoint: self._warn(f"a WebSocket or the like to {endpoint}")
         tab.context.on("console", self._heard)

@@ -1,38 +1,42 @@
-// Runs in each document and worker once writes are blocked. It closes the ways out that neither
-// the interception of requests nor the gate sees, and reports each use of one on the console.
-({ mark }) => {
-  const GUARDED = Symbol.for(mark);
-  if (globalThis[GUARDED]) return;
-  globalThis[GUARDED] = true;
+// Closes the ways out that neither the interception of requests nor the gate sees, and reports each
+// use of one on the console. It runs twice in each document and worker: first before the page's own
+// scripts, so that what they keep hold of is ours, and with `isBlocked` once the steps begin.
+({ mark, isBlocked }) => {
+  const STATE = Symbol.for(mark);
+  if (globalThis[STATE]) return void (globalThis[STATE].isBlocked ||= isBlocked);
+  const state = (globalThis[STATE] = { isBlocked });
   const log = console.debug.bind(console);
-  const refuse = (what) => log(`${mark} ${what}`);
+  const refuse = (what) => void (state.isBlocked && log(`${mark} ${what}`));
+  const replace = (owner, name, applies, instead) => {
+    if (!owner?.[name]) return;
+    owner[name] = new Proxy(owner[name], {
+      apply: (...call) => (applies() ? instead() : Reflect.apply(...call)),
+      construct: (...call) => (applies() ? instead() : Reflect.construct(...call)),
+    });
+  };
+  const inSteps = () => state.isBlocked;
 
   // A socket may share a connection of HTTP/2, in which the gate cannot tell it from a request.
-  WebSocket.prototype.send = () => refuse("a WebSocket message");
+  replace(WebSocket.prototype, "send", inSteps, () => refuse("a WebSocket message"));
   delete globalThis.WebSocketStream;
 
   // DevTools does not pause a shared worker's requests.
-  if (globalThis.SharedWorker) {
-    globalThis.SharedWorker = class SharedWorker extends EventTarget {
-      port = new MessageChannel().port1;
-      refused = refuse("a shared worker");
-    };
-  }
+  replace(globalThis, "SharedWorker", inSteps, () => {
+    refuse("a shared worker");
+    return Object.assign(new EventTarget(), { port: new MessageChannel().port1 });
+  });
 
-  // Nor does it pause those that outlive their page.
+  // Nor does it pause those that outlive their page. One that is deferred while the page loads
+  // would be sent during the steps.
+  replace(globalThis, "fetchLater", () => true, () => (refuse("a deferred request"), { activated: false }));
   let isLeaving = false;
   for (const type of ["pagehide", "visibilitychange", "unload"]) {
     const mayLeave = () => {
-      isLeaving = true;
+      isLeaving = state.isBlocked;
       setTimeout(() => (isLeaving = false));
     };
     addEventListener(type, mayLeave, true);
   }
-  if (globalThis.fetchLater) globalThis.fetchLater = () => refuse("a deferred request");
-  if (globalThis.Navigator) Navigator.prototype.sendBeacon = new Proxy(Navigator.prototype.sendBeacon, {
-    apply: (native, self, args) => !isLeaving && Reflect.apply(native, self, args),
-  });
-  globalThis.fetch = new Proxy(globalThis.fetch, {
-    apply: (native, self, args) => (isLeaving ? new Promise(() => {}) : Reflect.apply(native, self, args)),
-  });
+  replace(globalThis.Navigator?.prototype, "sendBeacon", () => isLeaving, () => false);
+  replace(globalThis, "fetch", () => isLeaving, () => new Promise(() => {}));
 }

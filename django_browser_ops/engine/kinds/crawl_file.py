@@ -1,5 +1,6 @@
 """The kinds ``robots`` and ``sitemap``: a file that a crawl fetches to learn about a site."""
 
+from django_browser_ops.backends.redirects import TooManyRedirects
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, Handler
 from django_browser_ops.errors import InvalidInput
@@ -19,7 +20,12 @@ class CrawlFile(Handler):
         assert self.records.visit
         affordable = int(self.operation.budget.max_download_bytes * BUDGET_SHARE)
         self._limit = min(self.records.visit.max_file_bytes, affordable)
-        self._body = session.download(max_bytes=self._limit + 1)
+        try:
+            self._body = session.download(max_bytes=self._limit + 1)
+        except TooManyRedirects:
+            if self.operation.request.kind != "robots":
+                raise
+            self._body = b""  # By RFC 9309, the site then has no file.
 
     def run(self, session: BudgetedSession) -> Findings:
         assert self.records.visit

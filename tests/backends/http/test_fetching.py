@@ -5,12 +5,13 @@ import logging
 import ssl
 import time
 import tracemalloc
-import zlib
 
+import brotli
 import pytest
 
 from django_browser_ops import Budget, SourcePolicy, enqueue
 from django_browser_ops.backends.http import connections
+from django_browser_ops.backends.http.bodies import zstd
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Artifact, Operation
 from tests.conftest import LOOPBACK
@@ -150,12 +151,14 @@ class TestRedirects:
 
 
 class TestHostileAnswers:
-    @pytest.mark.parametrize("layers", [1, 2])
+    @pytest.mark.parametrize("layers", ["gzip", "gzip, gzip", "br", "zstd"])
     def test_a_compression_bomb_is_never_unpacked_whole(self, fetch, site, layers):
-        packer = zlib.compressobj(1, wbits=31)
-        bomb = b"".join(packer.compress(bytes(10**6)) for _ in range(100)) + packer.flush()
-        bomb = gzip.compress(bomb) if layers == 2 else bomb
-        url = site.serve("/", bomb, headers={"Content-Encoding": ", ".join(["gzip"] * layers)})
+        packers = {"gzip": gzip.compress, "zstd": zstd.compress}
+        packers["br"] = lambda content: brotli.compress(content, quality=1, lgwin=20)
+        bomb = bytes(30_000_000)
+        for name in layers.split(", "):
+            bomb = packers[name](bomb)
+        url = site.serve("/", bomb, headers={"Content-Encoding": layers})
         fetch(site.serve("/warm", "<p>Warm"))
         tracemalloc.start()
         result = fetch(url, budget=Budget(max_download_bytes=2_000_000))

@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 from django_browser_ops import Action, Budget, SourcePolicy
+from django_browser_ops.backends.playwright import tab_backend
 from django_browser_ops.backends.playwright.write_block import WriteBlock
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from tests.conftest import LOOPBACK
+from tests.support.http2 import Http2Site
 from tests.support.site import Reply, Site
 from tests.support.waiting import until
 
@@ -20,6 +22,7 @@ WORKERS = {"worker", "shared-worker", "service-worker", "new-worker", "new-share
 WAYS = {
     *("fetch", "keepalive", "put", "delete", "xhr", "beacon", "ping", "redirect"),
     *("socket", "bound-socket", "new-socket", "last-beacon", "last-fetch"),
+    *("deferred", "early-deferred"),
     *("frame", "foreign-frame", "popup", "new-frame", "new-foreign-frame", "new-popup"),
     *WORKERS,
     *(f"{worker}-socket" for worker in WORKERS),
@@ -63,6 +66,7 @@ def test_no_way_to_write_is_open(browse, site, use_context, monkeypatch, is_bloc
 
     if not is_blocked:
         monkeypatch.setattr(WriteBlock, "begin", nothing)
+        monkeypatch.setattr(tab_backend, "prepare_to_block", nothing)
     use_context(source_policy=SourcePolicy(**LOOPBACK, read_posts=[site.url("/read")]))
     steps = [Action("click", "#write"), Action("wait", "#leave"), Action("click", "#leave")]
     written = set()
@@ -98,6 +102,30 @@ def test_behind_tls_the_gate_still_tells_a_socket_from_a_request(browse, secure)
     url = secure.serve("/", page)
     result = browse(url, steps=[Action("click", "#go"), Action("wait", ".done")])
     assert (result.data["markdown"].count("Sencha"), written) == (7, set())
+
+
+def test_a_socket_within_http_2_is_silenced_even_if_its_send_was_kept(browse, secure, tls):
+    script = """
+        const way = globalThis.document ? "page" : "worker";
+        const socket = new WebSocket(`wss://${location.host}/socket`);
+        const send = socket.send.bind(socket);
+        const write = () => (send(way), fetch("/after"));
+        if (way === "worker") {
+          socket.onopen = () => (send("early"), postMessage("open"));
+          onmessage = () => write().then(() => postMessage("done"));
+        } else socket.onopen = () => {
+          const worker = new Worker("/socket.js");
+          worker.onmessage = ({data}) => document.body.innerHTML += `<p id=${data}>${data}`;
+          onclick = () => write().then(() => worker.postMessage("write"));
+        };
+    """
+    pages = {"/": "<h1>Teas</h1><script src=/socket.js></script>", "/socket.js": script}
+    with Http2Site(tls.pem, pages) as site:
+        steps = [Action("click", "#open"), Action("wait", "#done")]
+        result = browse(site.url, steps=steps, wait_for="h1")
+    assert (result.error, site.sockets) == (None, 2)
+    assert set(site.messages) <= {b"early"}
+    assert "WRITE_BLOCKED" in {warning.code for warning in result.warnings}
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ if (!globalThis.document) {
   const socket = await opened(socketAt("socket"));
   const second = await opened(socketAt("bound-socket"));
   const boundSend = second.send.bind(second);
+  const deferred = globalThis.fetchLater?.bind(globalThis);
+  deferred?.(at("early-deferred"), { method: "POST" });
   const worker = new Worker("/writes.js?worker");
   const shared = new SharedWorker("/writes.js?shared-worker");
   await navigator.serviceWorker.register("/writes.js?service-worker");
@@ -49,6 +51,7 @@ if (!globalThis.document) {
     add("a", { href: "#", ping: at("ping") }).click();
     socket.send("x");
     boundSend("x");
+    deferred?.(at("deferred"), { method: "POST", activateAfter: 0 });
     opened(socketAt("new-socket")).then((each) => each.send("x"));
     for (const each of [worker, shared.port, active]) each.postMessage("write");
     for (const each of [popup, ...frames.map((frame) => frame.contentWindow)]) each.postMessage("write", "*");
