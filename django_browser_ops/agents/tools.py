@@ -315,7 +315,7 @@ class BrowserTools:
     ) -> Reply:
         # Passed only if given, because the call's idempotency key covers every option's name.
         options |= self._work.allowed_login(login) | ({"steps": actions_of(steps)} if steps else {})
-        budget = self._work.limits(max_seconds, is_searched=options["kind"] == "inspect")
+        budget = self._work.limits(max_seconds)
         request = Request.parse(url=_completed(url), budget=budget, render=self._render, **options)
         operation = self._work.submit(request, url, max_seconds, options)
         return replies.reading(self._work.finish(operation))

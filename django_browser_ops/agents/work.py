@@ -7,22 +7,17 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q
-
 from django_browser_ops.api import cancel_crawl, crawl
 from django_browser_ops.api.inline import perform_inline
 from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.api.submission import submit
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import NotAuthorized
-from django_browser_ops.models import Approval, Crawl, Operation
+from django_browser_ops.models import Approval, Crawl, EarlierResults, Operation
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.text import parse_uuid
-
-LONG_PAGE_BYTES = 2_000_000
-"""The size of a page that is kept for searching, unless the host has set ``max_bytes``."""
 
 call_id: ContextVar[str | None] = ContextVar("tool_call_id", default=None)
 
@@ -45,12 +40,10 @@ class Work:
             )
         return {"login": name} if name else {}
 
-    def limits(self, max_seconds: float | None = None, *, is_searched: bool = False) -> Budget:
+    def limits(self, max_seconds: float | None = None) -> Budget:
         given = self.budget.given()
         if max_seconds is not None:
             given["max_seconds"] = min(max_seconds, self._seconds)
-        if is_searched and "max_bytes" not in given | conf.budget.given():
-            given["max_bytes"] = LONG_PAGE_BYTES
         return Budget(**given)
 
     def submit(self, request: Request, *arguments: Any) -> Operation:
@@ -79,9 +72,12 @@ class Work:
 
     def crawl(self, **arguments: Any) -> Crawl:
         """Perform a crawl, and cancel it if it takes longer than two pages may."""
-        job = crawl(
-            idempotency_key=self._key(("crawl", arguments)),
-            budget=self.limits(is_searched=True),
+        key = self._key(("crawl", arguments))
+        # As in ``submit``, the key holds even if the limits have changed.
+        earlier = Crawl.objects.filter(idempotency_key=key, **self.owner).first() if key else None
+        job = earlier or crawl(
+            idempotency_key=key,
+            budget=self.limits(),
             max_age=self.max_age,
             **self.owner,
             **arguments,
@@ -98,11 +94,12 @@ class Work:
         return job
 
     def own_operation(self, operation_id: str) -> Operation:
-        readable = Q(**self.owner)
-        if self.max_age:
-            readable |= Q(actor_id=self.owner["actor_id"], outcome="ok")
-        own = Operation.objects.filter(readable, kind__in=KINDS)
-        if not (operation := own.filter(pk=parse_uuid("operation_id", operation_id)).first()):
+        own = Operation.objects.filter(actor_id=self.owner["actor_id"], kind__in=KINDS)
+        operation = own.filter(pk=parse_uuid("operation_id", operation_id)).first()
+        if not operation or not (
+            operation.run_id == self.owner["run_id"]
+            or (self.max_age and EarlierResults(**self.owner).includes(operation))
+        ):
             raise NotAuthorized("This run has no such operation.")
         self.allowed_login(operation.request.login)
         return self.finish(operation)

@@ -9,7 +9,7 @@ def forget_login(name: str, *, actor_id: str) -> bool:
     """Delete a login's stored session, and end its pause. Returns whether anything was stored.
 
     The next operation that names it signs in. The site is not told, so its side of the session
-    lasts until it expires.
+    lasts until it expires. No result that it has read is used again for ``max_age``.
 
     Args:
         name: The login's name in ``Context.logins``.

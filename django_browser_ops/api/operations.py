@@ -85,8 +85,8 @@ def enqueue(**arguments: Unpack[Arguments]) -> Operation:
         max_bytes: A limit on the result's data, below that of the budget.
         idempotency_key: A later call with this actor and key gets the same operation.
         max_age: Seconds or a ``timedelta``. If this actor has an ``ok`` result of the same request
-            that is no older, its operation is returned, whatever its run. No page is opened and
-            no signal is sent.
+            that is no older, and was read with a context like this run's, its operation is
+            returned. No page is opened and no signal is sent.
         instruction: What you mean to do. It ranks candidate actions, and directs a model.
         wait_for: A CSS selector that must match before the page is read.
         content: ``"page"`` (the default), or ``"main"`` to leave out navigation and the like.

@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
-from django_browser_ops.crawling import pace, robots
+from django_browser_ops.crawling import detours, pace, robots
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls
@@ -19,7 +19,7 @@ from django_browser_ops.crawling.settling import ask_for_sitemaps, settle
 from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.errors import BudgetExhausted
 from django_browser_ops.lifecycle.reserve import reserve
-from django_browser_ops.models import CrawlPage, CrawlSite, Operation, fresh_operation
+from django_browser_ops.models import CrawlPage, CrawlSite, Operation
 from django_browser_ops.models.crawl_states import CrawlState, PageState, Robots, Role, Skip
 from django_browser_ops.models.states import State
 from django_browser_ops.values.request import Request
@@ -153,16 +153,16 @@ def _needs_operation(frontier: Frontier, site: CrawlSite, page: CrawlPage) -> bo
         frontier.skip(page, reason)
         ask_for_sitemaps(frontier, page, PageUrl.of(page.url))
     else:
-        return not _reuse(frontier, page)
+        return not (detours.holds_back(frontier, page) or _reuse(frontier, page))
     return False
 
 
 def _reuse(frontier: Frontier, page: CrawlPage) -> bool:
     """Settle a page with a result that is within ``max_age``, and return whether there was one."""
-    crawl, plan = frontier.crawl, frontier.plan
+    plan = frontier.plan
     if plan.max_age is None:
         return False
-    fresh = fresh_operation(_request(frontier, page), actor_id=crawl.actor_id, max_age=plan.max_age)
+    fresh = frontier.earlier_results.fresh(_request(frontier, page), plan.max_age)
     if fresh is None or (result := fresh.result) is None:
         return False
     leads = Leads()
@@ -173,7 +173,8 @@ def _reuse(frontier: Frontier, page: CrawlPage) -> bool:
         if not alike:
             return False
         _, links, leads.fingerprint = alike[0]
-        leads.pages = [PageUrl.of(url) for url in links.split()]
+        leads.is_nofollow = links.startswith(Skip.NOFOLLOW)
+        leads.pages = [PageUrl.of(url) for url in links.removeprefix(Skip.NOFOLLOW).split()]
     frontier.update(page, operation_id=fresh.pk)
     settle(frontier, page, result, leads)
     return True
@@ -197,4 +198,5 @@ def _request(frontier: Frontier, page: CrawlPage) -> Request:
     template = frontier.crawl.request
     if page.role == Role.PAGE:
         return replace(template, url=page.url)
-    return Request(kind=page.role, url=page.url, budget=template.budget, render="never")
+    shared: dict[str, Any] = {"budget": template.budget, "pool": template.pool}
+    return Request(kind=page.role, url=page.url, render="never", **shared)

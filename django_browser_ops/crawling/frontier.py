@@ -14,7 +14,7 @@ from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import connection
-from django_browser_ops.models import Crawl, CrawlPage, CrawlSite
+from django_browser_ops.models import Crawl, CrawlPage, CrawlSite, EarlierResults
 from django_browser_ops.models.crawl_states import PageState, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
 from django_browser_ops.scrubbing.redaction import REDACTED
@@ -62,6 +62,7 @@ class Frontier:
         self.crawl = crawl
         self.plan = crawl.plan
         self.now = database_now()
+        self.earlier_results = EarlierResults(actor_id=crawl.actor_id, run_id=crawl.run_id)
         self._sites: dict[str, CrawlSite] = {}
         self._as_saved: dict[Model, dict[str, Any]] = {crawl: _values_of(crawl)}
 
@@ -176,7 +177,7 @@ class Frontier:
         ):
             is_nearer = reason == Skip.MAX_DEPTH and depth < its_depth
             is_foreign = reason in (Skip.OTHER_SITE, Skip.OUTSIDE_FOLDER) and its_scope != within
-            if is_nearer or is_foreign:
+            if is_nearer or is_foreign or reason == Skip.NOFOLLOW:
                 overturned.append(key)
             else:
                 known.add(key)

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from ada_url import URL, join_url
 
 from django_browser_ops.models.crawl_states import Role
+from django_browser_ops.scrubbing.redaction import as_valid_url
 from django_browser_ops.values.urls import MAX_URL_LENGTH
 
 _TRACKING = re.compile(
@@ -44,7 +45,7 @@ class PageUrl(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> "PageUrl":
-        parsed = URL(url)
+        parsed = URL(as_valid_url(url))
         origin, path = parsed.origin, parsed.pathname
         pairs = filter(None, parsed.search[1:].split("&"))
         kept = "&".join(each for each in pairs if not _TRACKING.fullmatch(each.partition("=")[0]))

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl_states import Skip
+from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.result_warnings import WarningCode
 
@@ -24,8 +25,15 @@ class Reading(NamedTuple):
 def reading_of(check: Crawl) -> Reading:
     """Return what a check read. If any one of its pages failed, raise ``CheckFailed``."""
     for _, reason in check.skipped():
-        if reason in (Skip.ROBOTS, Skip.ROBOTS_UNAVAILABLE):
+        is_cut_short = reason == Skip.ACTS and check.plan.follow == "next"
+        if is_cut_short or reason in (Skip.ROBOTS, Skip.ROBOTS_UNAVAILABLE, Skip.NOFOLLOW):
             raise CheckFailed(f"A page was skipped because {Skip(reason).label}.")
+    # A max_pages below the default is the caller's choice of the first few pages.
+    if Skip.MAX_PAGES in check.limits and check.plan.max_pages >= CrawlPlan().max_pages:
+        raise CheckFailed(
+            f"There are over {check.plan.max_pages:,} pages, so a change could be missed. "
+            "Raise max_pages."
+        )
     is_markdown = check.request.kind == "inspect"
     values, doubt = [], ""
     for result in check.results():
@@ -43,11 +51,9 @@ def _value_of(result: Result, is_markdown: bool) -> Any:
     for warning in result.warnings:
         if warning.code in _NO_CONTENT:
             raise CheckFailed(f"{warning.code}: {warning.message}")
-    if is_markdown:
-        return result.data.get("markdown", "")
     if result.truncated:
-        raise CheckFailed("The data was cut, so items would seem to be gone. Raise max_bytes.")
-    return result.data
+        raise CheckFailed("The page was cut, so a change could be missed. Raise max_bytes.")
+    return result.data.get("markdown", "") if is_markdown else result.data
 
 
 def _joined(values: list[Any], is_markdown: bool) -> Any:

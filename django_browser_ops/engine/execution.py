@@ -63,7 +63,11 @@ class Execution:
         self._has_had_turn = False
         self._handler = HANDLERS[operation.request.kind](operation, records)
         self._redactor = operation.redactor
-        self._redactor.add([*backend.secrets, *operation.context.values_to_scrub()])
+        request, context = operation.request, operation.context
+        self._redactor.add([*backend.secrets, *context.values_to_scrub(request)])
+        self._redactor.spare(request.url)
+        types_secrets = bool(context.secrets_typed_by(request))
+        self._redactor.finds_tokens = operation.has_a_session or types_secrets
 
     @property
     def closed(self) -> bool:
@@ -116,6 +120,8 @@ class Execution:
             if not getattr(capabilities, ability):
                 raise ProviderError(f"{name} cannot {ability.replace('_', ' ')}.")
         self._handler.check()
+        if self._visit:
+            self._visit.check(operation)
         request.check_steps(operation.budget)
         operation.context.source_policy.check_page(request.url)
         operation.switch.check()
@@ -166,10 +172,16 @@ class Execution:
         else:
             status: Status = "truncated" if findings.truncated else "ok"
             result = Result(status=status, operation_id=self._operation.id)
+        data, evidence = findings.data, findings.evidence
+        if self._redactor.finds_tokens and {"html", "responses"} & {
+            *self._operation.request.capture
+        }:
+            # A capture may have named a token that the page shows.
+            data, evidence = self._redactor.data([data, evidence])
         return replace(
             result,
-            data=findings.data,
-            evidence=findings.evidence,
+            data=data,
+            evidence=evidence,
             dropped=findings.dropped,
             anchors=findings.anchors,
             warnings=list(self._operation.warnings),

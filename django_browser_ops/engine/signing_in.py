@@ -10,7 +10,6 @@ from typing import Any
 from django_browser_ops.backends import Backend
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.records import KeptSession, LoginStore
-from django_browser_ops.engine.session_tokens import tokens_in
 from django_browser_ops.engine.sessions import Sessions
 from django_browser_ops.engine.unapproved_steps import take_steps
 from django_browser_ops.errors import (
@@ -24,10 +23,12 @@ from django_browser_ops.errors import (
 )
 from django_browser_ops.reading.actions.complaints import complaints
 from django_browser_ops.reading.actions.controls import Absent
+from django_browser_ops.reading.obstacles.json_refusals import says_signed_out
 from django_browser_ops.reading.sign_in import asks_for_password, is_signed_in
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import values_in
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.scrubbing.session_tokens import tokens_in
 from django_browser_ops.values.action import MAX_ACTIONS, Action
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import Request
@@ -122,7 +123,9 @@ class SignedInPage:
         except LoginRequired:  # A crawl has not followed the redirect to the form.
             return False
         except HttpError:
-            if session.current.http_status not in (401, 403) or self._has_marker(session):
+            # Many sites hide members' pages behind a 404. A new session is not doubted for one.
+            refusals = (401, 403) if _is_new(kept) else (401, 403, 404)
+            if session.current.http_status not in refusals or self._has_marker(session):
                 raise
             return False
         if operation.request.wait_for and session.current.is_page:
@@ -140,7 +143,7 @@ class SignedInPage:
 
     def _is_trusted(self, kept: KeptSession) -> bool:
         """Return whether the open page is more likely forbidden than a sign of a lapse."""
-        if not kept.was_needless or time.time() - kept.since.timestamp() > TRUSTED_SECONDS:
+        if not (kept.was_needless and _is_new(kept)):
             return False
         if not (url := self._session.current.url) or self._login.is_at(url):
             return False
@@ -149,7 +152,9 @@ class SignedInPage:
         return True
 
     def _is_signed_in(self, session: BudgetedSession) -> bool:
-        return not session.current.is_page or self._has_marker(session)
+        if session.current.is_page:
+            return self._has_marker(session)
+        return not says_signed_out(session.read())
 
     def _has_marker(self, session: BudgetedSession) -> bool:
         with suppress(HttpError):  # Not every error page can be read.
@@ -245,6 +250,10 @@ class SignedInPage:
         while (left := until - time.monotonic()) > 0:
             self._operation.switch.check()
             time.sleep(min(left, ASK_EVERY_SECONDS))
+
+
+def _is_new(kept: KeptSession) -> bool:
+    return time.time() - kept.since.timestamp() <= TRUSTED_SECONDS
 
 
 def _contents(state: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:

@@ -34,6 +34,7 @@ from django_browser_ops.models import Actor, Artifact, Event, Operation
 from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.models.polled_queries import fence_of
 from django_browser_ops.models.states import LEASED, SETTLED, State
+from django_browser_ops.runtime.stand_in import own_pool
 from django_browser_ops.runtime.usage import Usage
 from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.files import CapturedFile
@@ -102,6 +103,8 @@ def _acquire(
             return "deferred" if skip_locked else "missing"
         if reason := declined(operation):
             return reason
+        if operation.worker not in ("", own_pool()):
+            return "deferred"
         if slots_held(actor_id) >= operation.max_concurrent:
             return "deferred"
         if operation.kind == "act" and turns.must_wait(operation):
@@ -143,6 +146,8 @@ class Lease:
         self.usage = Usage()
         self.store_with_result: Callable[[Result], None] | None = None
         """Makes further writes in the transaction that stores the result."""
+        self.context_digest = ""
+        """Stored with the result, so that ``max_age`` gives it only to a like context."""
         self._artifacts: list[Artifact] = []
 
     def name_backend(self, name: str) -> None:
@@ -165,8 +170,9 @@ class Lease:
 
     def give_back(self) -> None:
         """Free the slot of an action that has started no session. It is leased again later."""
-        unleased = {"worker": "", "started_at": None, "lease_expires_at": None}
-        self._move(State.RESERVED, "Waits for its turn on the site", **unleased)
+        unleased = {"started_at": None, "lease_expires_at": None}
+        pool = self.operation.request.pool
+        self._move(State.RESERVED, "Waits for its turn on the site", worker=pool, **unleased)
 
     def record_progress(
         self, cause: str, *, check: Callable[[], object] | None = None, **changes: Any
@@ -202,6 +208,7 @@ class Lease:
         """Store the result, its artifacts and the refused hosts, and move on to ``closing``."""
         cause = f"Result stored: {result.error.code if result.error else result.status}"
         changes = result_fields(self.operation, result) | asdict(self.usage)
+        changes["context_digest"] = self.context_digest
         insert_artifacts = partial(Artifact.objects.bulk_create, self._artifacts)
         also: list[Callable[[], object]] = [insert_artifacts] if self._artifacts else []
         if self.store_with_result:

@@ -1,5 +1,6 @@
 """Storing a new operation."""
 
+from dataclasses import replace
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
@@ -9,8 +10,9 @@ from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import connection, database, from_now, write_first
 from django_browser_ops.lifecycle.backlog_limit import check_backlog
 from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fields
-from django_browser_ops.models import Event, Operation, fresh_operation
+from django_browser_ops.models import EarlierResults, Event, Operation
 from django_browser_ops.models.states import State
+from django_browser_ops.runtime.stand_in import own_pool
 from django_browser_ops.values.request import Request
 
 AWAITED_SECONDS = 5
@@ -28,10 +30,12 @@ def reserve(
     cause: str = "Asked for",
 ) -> Operation:
     """Store a new operation, unless one has this actor's key or a result within ``max_age``."""
+    request = replace(request, pool=request.pool or own_pool())
     operation = Operation(
         **owner_fields(actor_id, run_id, idempotency_key),
         rerun_of=rerun_of,
         crawl_id=crawl_id,
+        worker=request.pool,
         kind=request.kind,
         url=request.url,
         request_json=request.to_json(),
@@ -72,7 +76,7 @@ def _reusable(wanted: Operation, request: Request, max_age: float) -> Operation 
         write_first(own.filter(pk=wanted.pk))
     if wanted.idempotency_key and own.filter(idempotency_key=wanted.idempotency_key).exists():
         return None
-    return fresh_operation(request, actor_id=wanted.actor_id, max_age=max_age)
+    return EarlierResults(actor_id=wanted.actor_id, run_id=wanted.run_id).fresh(request, max_age)
 
 
 def _attach(wanted: Operation) -> Operation:

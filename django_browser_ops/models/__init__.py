@@ -3,7 +3,7 @@
 from django_browser_ops.models.approval import Approval, Invocation
 from django_browser_ops.models.artifact import Artifact
 from django_browser_ops.models.crawl import Crawl
-from django_browser_ops.models.fresh import fresh_operation
+from django_browser_ops.models.fresh import EarlierResults
 from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host
 from django_browser_ops.models.learned_selectors import LearnedSelectors
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
@@ -21,6 +21,7 @@ __all__ = [
     "Crawl",
     "CrawlPage",
     "CrawlSite",
+    "EarlierResults",
     "Event",
     "Host",
     "Invocation",
@@ -30,5 +31,4 @@ __all__ = [
     "StoredLogin",
     "Turn",
     "Watch",
-    "fresh_operation",
 ]

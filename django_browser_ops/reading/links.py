@@ -5,6 +5,7 @@ from collections.abc import Container
 from django_browser_ops.reading.actions.accessible_names import accessible_name
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.tree import Element
+from django_browser_ops.scrubbing.redaction import as_valid_url
 
 MAX_URL_CHARS = 8192
 
@@ -46,5 +47,5 @@ def web_url(snapshot: Snapshot, element: Element, value: str | None) -> str | No
 def _url(
     snapshot: Snapshot, element: Element, value: str | None, schemes: tuple[str, ...]
 ) -> str | None:
-    url = None if value is None else snapshot.absolute(value, element)
+    url = None if value is None else snapshot.absolute(as_valid_url(value), element)
     return url if url and url.startswith(schemes) and len(url) <= MAX_URL_CHARS else None

@@ -35,6 +35,7 @@ from django_browser_ops.runner.learned_selectors import ActorMemory
 from django_browser_ops.runner.reaper import BATCH, reap
 from django_browser_ops.runner.shared_sessions import take_turn
 from django_browser_ops.runner.stored_logins import ActorLogin
+from django_browser_ops.runtime.context_digest import context_digest
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.budget import Budget
@@ -167,6 +168,7 @@ def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
         return None
     if request.kind == "act" and not take_turn(lease, context):
         return None
+    lease.context_digest = context_digest(context, request)
     budget = budget.tightened_by(context.budget or Budget())
     lease.switch.limit_to(budget.max_seconds)
     backend = backend_for(request, context, visit.sampler if visit else None)

@@ -1,31 +1,29 @@
 """Building an operation's context, with the host's ``CONTEXT_FACTORY`` or from the settings."""
 
 import logging
+import re
 import traceback
 from dataclasses import replace
 from functools import cache, partial
-
-from django.utils.module_loading import import_string
+from urllib.parse import urlsplit
 
 from django_browser_ops import backends
 from django_browser_ops.backends.http.auto import AutoBackend
 from django_browser_ops.backends.http.backend import HttpBackend
-from django_browser_ops.backends.http.samples import Sampler
-from django_browser_ops.conf import conf
+from django_browser_ops.backends.http.samples import AlwaysBrowser, Sampler
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import DATABASE_TROUBLE
-from django_browser_ops.errors import BrowserOpsError, NotAuthorized, ProviderError
+from django_browser_ops.errors import BrowserOpsError, ProviderError
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.context_factory import call_factory, factory_name
 from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.request import Request
 
 logger = logging.getLogger(__name__)
 
-
-def default_context(*, actor_id: str, run_id: str) -> Context:
-    return Context(actor_id=actor_id, run_id=run_id, source_policy=conf.policy)
+_FILE_NAME = re.compile(r"\.(pdf|txt|md|csv|tsv|json|xml|rss|atom)$", re.IGNORECASE)
 
 
 @cache
@@ -41,10 +39,18 @@ def backend_of(context: Context) -> backends.Backend:
 def backend_for(
     request: Request, context: Context, sampler: Sampler | None = None
 ) -> backends.Backend:
-    """Return the backend that serves a request's ``render``. No browser is loaded for a fetch."""
+    """Return the backend that serves a request's ``render``. No browser is loaded for a fetch.
+
+    Only a crawl has a ``sampler``. It fetches what is named like a file, even with ``"browser"``,
+    and hands the answer to a browser if that is a page after all.
+    """
     own = context.backend.capabilities if isinstance(context.backend, backends.Backend) else None
-    if request.render == "browser" or request.need_for_browser or (own and not own.renders):
+    if request.need_for_browser or (own and not own.renders):
         return backend_of(context)
+    if request.render == "browser":
+        if sampler is None or not _FILE_NAME.search(urlsplit(request.url).path):
+            return backend_of(context)
+        sampler = AlwaysBrowser()
     if request.render == "never":
         return HttpBackend()
     if own and (not own.show or own.ignored_options(context)):
@@ -55,12 +61,9 @@ def backend_for(
 @borrowed_connections()
 def build_context(operation: Operation) -> Context:
     """Call the context factory, and check that its context is this actor's and this run's."""
-    actor_id, run_id = operation.actor_id, operation.run_id
-    path = conf.context_factory
-    source = f"CONTEXT_FACTORY ({path})" if path else 'BROWSER_OPS["POLICY"]'
+    source = factory_name()
     try:
-        factory = import_string(path) if path else default_context
-        context = factory(actor_id=actor_id, run_id=run_id)
+        context = call_factory(actor_id=operation.actor_id, run_id=operation.run_id)
     except BrowserOpsError:
         raise
     except Exception as error:
@@ -71,11 +74,6 @@ def build_context(operation: Operation) -> Context:
         logger.error("%s:\n%s", failure, trace, extra=log_fields(operation))
         message = f"{failure}. The worker's log shows where."
         raise ProviderError(message, retryable=isinstance(error, DATABASE_TROUBLE)) from None
-    if not isinstance(context, Context):
-        kind = type(context).__name__
-        raise ProviderError(f"{source} returned {kind}, not a Context.")
-    if (context.actor_id, context.run_id) != (actor_id, run_id):
-        raise NotAuthorized(f"{source} returned another actor's or run's context.")
     if not isinstance(context.backend, backends.Backend | None):
         raise ProviderError(f"{source} must give an instance of Backend.")
     return replace(context, backend=stand_ins[-1].backend) if stand_ins else context

@@ -7,12 +7,16 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.scrubbing.session_tokens import tokens_in
+from django_browser_ops.scrubbing.tokens import is_opaque
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.headers import HeadersByOrigin, parse_headers, secret_values
 from django_browser_ops.values.login import Login, parse_logins
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.proxy import Proxy
-from django_browser_ops.values.secrets import SHORTEST_COOKIE, Secret, parse_secrets
+from django_browser_ops.values.request import Request
+from django_browser_ops.values.secrets import SHORTEST_CREDENTIAL, Secret, parse_secrets
+from django_browser_ops.values.urls import parse_url
 
 if TYPE_CHECKING:
     from django_browser_ops.reading.extraction import Source
@@ -30,8 +34,8 @@ class NamedBackend(Protocol):
 class Context:
     """What the host decides about an operation: its policy, limits and credentials.
 
-    The ``CONTEXT_FACTORY`` builds one in the process that runs the operation. It is never stored or
-    queued.
+    The ``CONTEXT_FACTORY`` builds one in the process that runs the operation, and in one that finds
+    a result for ``max_age``. It is never stored or queued.
 
     Attributes:
         actor_id: The actor that the factory was called with.
@@ -43,7 +47,7 @@ class Context:
             does.
         model: A Pydantic AI model, or its name, for the fields that extraction leaves open.
         storage_state: Cookies and local storage to start with, as a dict in Playwright's format.
-            Their values are scrubbed from results.
+            The tokens among them are scrubbed from results.
         secrets: ``Secret`` values by name, which a ``fill`` step types for ``{{secret:name}}``.
         locale: The browser's locale, such as ``"de-DE"``.
         timezone: The browser's time zone, such as ``"Europe/Berlin"``.
@@ -95,16 +99,44 @@ class Context:
         """Whether a site is given credentials, so that the cookies it sets may be a login's."""
         return bool(self.storage_state or self.secrets or secret_values(self.headers))
 
+    @property
+    def has_a_session(self) -> bool:
+        """Whether its requests carry credentials from the start, with no step that types them."""
+        return bool(self.storage_state or secret_values(self.headers))
+
     def stored_values(self) -> list[str]:
         """Return the values of the cookies and local storage in ``storage_state``."""
         return values_in(self.storage_state or {})
 
-    def values_to_scrub(self) -> list[str]:
-        """Return the cookies and credentials that must not appear in anything stored or logged."""
-        cookies = [value for value in self.stored_values() if len(value) >= SHORTEST_COOKIE]
-        secrets = [secret.value for secret in self.secrets.values()]
+    def secrets_typed_by(self, request: Request) -> dict[str, Secret]:
+        """Return the secrets that a request's actions, or its login's steps, name.
+
+        Args:
+            request: What an operation is asked to do.
+        """
+        login = self.logins.get(request.login or "")
+        steps = (*request.actions, *(login.steps if login else ()))
+        names = (name for step in steps for name in step.secret_names)
+        return {name: self.secrets[name] for name in names if name in self.secrets}
+
+    def values_to_scrub(self, request: Request) -> list[str]:
+        """Return the credentials that must not appear in anything stored or logged.
+
+        Args:
+            request: What the operation is asked to do. A secret that it does not type counts if it
+                looks random, or if the site may have it from earlier and it is not short.
+        """
+        typed, origin = self.secrets_typed_by(request), parse_url(request.url).origin
+        secrets = [
+            secret.value
+            for name, secret in self.secrets.items()
+            if name in typed
+            or is_opaque(secret.value)
+            or (origin in secret.origins and len(secret.value) >= SHORTEST_CREDENTIAL)
+        ]
         of_proxy = self.upstream.values_to_scrub() if self.upstream else []
-        return [*cookies, *secrets, *secret_values(self.headers), *of_proxy]
+        tokens = tokens_in(self.storage_state or {})
+        return [*tokens, *secrets, *secret_values(self.headers), *of_proxy]
 
     def _expect(self, name: str, kind: Any, noun: str) -> None:
         if not isinstance(value := getattr(self, name), kind):

@@ -9,13 +9,13 @@ from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.usage import Usage
 from django_browser_ops.scrubbing.redaction import Redactor
+from django_browser_ops.scrubbing.session_tokens import tokens_in
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.files import MAX_DOWNLOADED_BYTES, CapturedFile
 from django_browser_ops.values.login import Login
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import MAX_MESSAGE_LENGTH, Status
 from django_browser_ops.values.result_warnings import ResultWarning, WarningCode
-from django_browser_ops.values.secrets import SHORTEST_COOKIE
 
 MAX_WARNINGS_PER_CODE = 10
 
@@ -35,7 +35,7 @@ class LeasedOperation:
         usage: What the operation has spent on a language model.
         warnings: What ``warn`` has recorded so far.
         crawl_id: The crawl that it is a page of, if any. Its pages may share a browser's tab.
-        page_checks: Functions that raise for a URL which its crawl may not ask for.
+        page_checks: Functions that raise for a URL which its crawl or its steps may not ask for.
         question_checks: Functions that say why a ``confirm()`` may not be accepted, or return "".
         uploads: The proposal's files, by the names that its ``upload`` steps use.
         is_signing_in: Whether the request's actions are the steps of its login.
@@ -62,6 +62,11 @@ class LeasedOperation:
     def login(self) -> Login | None:
         """The login that the request names, if the context has it."""
         return self.context.logins.get(self.request.login or "")
+
+    @property
+    def has_a_session(self) -> bool:
+        """Whether the site is asked as somebody who is signed in."""
+        return bool(self.request.login) or self.context.has_a_session
 
     @property
     def max_downloaded_bytes(self) -> int:
@@ -99,17 +104,13 @@ class LeasedOperation:
             self.warnings.append(warning)
 
     def learn_cookies(self, cookies: Callable[[], Iterable[Mapping[str, Any]]]) -> None:
-        """Scrub a signed-in session's cookies from now on, since the site may have renewed some.
+        """Scrub the tokens in a signed-in session's cookies, which the site may have renewed.
 
         Args:
             cookies: Returns them in Playwright's format. It is called only for such a session.
         """
         if self.context.is_signed_in or self.request.login:
-            self.redactor.add(
-                cookie["value"]
-                for cookie in cookies()
-                if len(cookie["value"]) >= SHORTEST_COOKIE * (1 if cookie["httpOnly"] else 2)
-            )
+            self.redactor.add(tokens_in({"cookies": list(cookies())}))
 
 
 def leased_operation(request: Request, context: Context) -> LeasedOperation:

@@ -5,11 +5,15 @@ import html
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
-from django_browser_ops.values.secrets import SHORTEST_COOKIE
+from django_browser_ops.scrubbing.tokens import token_spans
+from django_browser_ops.scrubbing.whole_values import REACH, is_part_of_another, rest_of_number
+from django_browser_ops.values.secrets import SHORTEST_COOKIE, SHORTEST_CREDENTIAL
 from django_browser_ops.values.text import storable
 
 REDACTED = "[redacted]"
@@ -18,39 +22,84 @@ LONGEST_RESPELLED = 10_000
 
 # Pages regroup the digits of cards and accounts.
 _BETWEEN_DIGITS = r"(?:[\s+-]|%20|\\-){0,3}"
+_SCRUBBED_HOST = re.compile(rf"^(?:https?:)?//(?=[^/?#]*{re.escape(REDACTED)})")
 _OWN_KEY = re.compile(r"[a-z_/]+")
+
+Span = tuple[int, int]
 
 
 class Redactor:
-    """Replaces known secrets in text and data, even escaped ones. It is falsy if it has none."""
+    """Replaces secrets in text and data, even escaped ones. It is falsy if it looks for none."""
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
+        self.finds_tokens = False
+        """Whether it also replaces unknown credentials that show what they are, such as a JWT."""
         self._forms: set[str] = set()
-        self._secrets: re.Pattern[str] | None = None
+        self._long: re.Pattern[str] | None = None
+        self._short: re.Pattern[str] | None = None
+        self._url = self._host = ""
         self.add(secrets)
 
     def __bool__(self) -> bool:
-        return bool(self._forms)
+        return bool(self._forms) or self.finds_tokens
 
     def add(self, secrets: Iterable[str]) -> None:
         forms = {form for secret in secrets if secret.strip() for form in _forms(secret.strip())}
         if forms - self._forms:
             self._forms |= forms
-            # Longest first, so that a secret that starts with another is removed whole.
-            patterns = map(_pattern, sorted(self._forms, key=len, reverse=True))
-            self._secrets = re.compile("|".join(patterns))
+            self._short = _any_of(filter(_is_short, self._forms))
+            self._long = _any_of(form for form in self._forms if not _is_short(form))
+
+    def spare(self, url: str) -> None:
+        """Leave alone the host and the tokens of the URL that was asked for, which is stored."""
+        self._url, self._host = url, urlsplit(url).netloc
+
+    @property
+    def has_short_secrets(self) -> bool:
+        """Whether it may have replaced a value that only happens to equal a secret."""
+        return self._short is not None
 
     def finds(self, text: str) -> bool:
-        return bool(self._secrets and self._secrets.search(text))
+        return bool(self.spans(text))
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        return [match.span() for match in self._secrets.finditer(text)] if self._secrets else []
+    def occurs_in(self, text: str) -> bool:
+        """Return whether a text has a secret's characters, even as part of a word or number."""
+        return any(pattern and pattern.search(text) for pattern in (self._long, self._short))
+
+    def spans(self, text: str, breaks: Sequence[int] = ()) -> list[Span]:
+        """Return where the secrets are. No word or number goes on past one of the ``breaks``."""
+        spans = list(self._known(text, breaks))
+        if self.finds_tokens and token_spans(text):
+            for start, end in pairwise([0, *breaks, len(text)]):
+                found = ((start + a, start + b) for a, b in token_spans(text[start:end]))
+                spans += [(a, b) for a, b in found if text[a:b] not in self._url]
+        return _merged(spans)
 
     def text(self, text: str) -> str:
-        return self.without_secrets(storable(text))
+        return _without(text := storable(text), self.spans(text))
 
     def without_secrets(self, text: str) -> str:
-        return self._secrets.sub(REDACTED, text) if self._secrets else text
+        """Return a file's text without the known secrets, and otherwise as it is."""
+        return _without(text, _merged(self._known(text, ())))
+
+    def _known(self, text: str, breaks: Sequence[int]) -> Iterator[Span]:
+        edges = None
+        for pattern in filter(None, (self._long, self._short)):
+            for found in pattern.finditer(text):
+                start, end = found.span()
+                edges = edges or [0, *breaks, len(text)]
+                before = text[max(edges[bisect_right(edges, start) - 1], start - REACH) : start]
+                after = text[end : min(edges[bisect_left(edges, end)], end + REACH)]
+                if pattern is self._short and is_part_of_another(before, found[0], after):
+                    continue
+                if not self._is_in_host(text, start, end):
+                    left, right = rest_of_number(before, found[0], after)
+                    yield start - left, end + right
+
+    def _is_in_host(self, text: str, start: int, end: int) -> bool:
+        """An account's name may be its site's subdomain, without which no link could be read."""
+        host = f"//{self._host}"
+        return bool(self._host) and host in text[max(end - len(host), 0) : start + len(host)]
 
     def data(self, value: Any) -> Any:
         """Scrub every string in JSON-like data, and refuse NaN and infinity."""
@@ -69,7 +118,38 @@ class Redactor:
 
         Local storage may hold a word such as "markdown", which must survive as a key.
         """
-        return key if self._secrets and _OWN_KEY.fullmatch(key) else self.text(key)
+        return key if self._forms and _OWN_KEY.fullmatch(key) else self.text(key)
+
+
+def as_valid_url(url: str) -> str:
+    """Return a scrubbed URL so that it parses. A host that held a secret moves into the path."""
+    return _SCRUBBED_HOST.sub(r"\g<0>redacted.invalid/", url) if REDACTED in url else url
+
+
+def _is_short(secret: str) -> bool:
+    """Return whether other words and numbers may well have a secret's characters."""
+    return len(secret) < (SHORTEST_COOKIE if secret.isdecimal() else SHORTEST_CREDENTIAL)
+
+
+def _any_of(secrets: Iterable[str]) -> re.Pattern[str] | None:
+    # Longest first, so that a secret that starts with another is removed whole.
+    patterns = [_pattern(each) for each in sorted(secrets, key=len, reverse=True)]
+    return re.compile("|".join(patterns)) if patterns else None
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _without(text: str, spans: list[Span]) -> str:
+    kept = pairwise([(0, 0), *spans, (len(text), len(text))])
+    return REDACTED.join(text[start:end] for (_, start), (end, _) in kept) if spans else text
 
 
 def _forms(secret: str) -> set[str]:

@@ -18,7 +18,7 @@ class _Range(NamedTuple):
 LIMITS = {
     "max_seconds": _Range(60, 3_600),
     "max_steps": _Range(12, 1_000),
-    "max_bytes": _Range(262_144, 50_000_000),
+    "max_bytes": _Range(10_000_000, 50_000_000),
     "max_download_bytes": _Range(50_000_000, 10_000_000_000),
     "max_concurrent": _Range(4, 10_000),
     "max_tokens": _Range(50_000, 10_000_000),
@@ -37,7 +37,7 @@ class Budget:
         max_steps: Opening the page, reading it, each capture and each action count as one each.
             Default 12, at most 1,000.
         max_bytes: The size of the result's data as compact JSON. More is cut, and the status is
-            ``truncated``. Default 262,144, at most 50,000,000.
+            ``truncated``. Default 10,000,000, at most 50,000,000.
         max_download_bytes: The traffic through the gate, in both directions. Default 50,000,000, at
             most 10,000,000,000.
         max_concurrent: The operation starts only while its actor holds fewer slots than this.

@@ -9,10 +9,26 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from pydantic import AwareDatetime, NaiveDatetime, create_model
 
-from django_browser_ops import aenqueue, arun, cancel, run
+from django_browser_ops import (
+    Action,
+    Budget,
+    Login,
+    Secret,
+    SourcePolicy,
+    aenqueue,
+    arun,
+    cancel,
+    forget_login,
+    run,
+)
+from django_browser_ops.agents import BrowserTools
 from django_browser_ops.backends import FakeBackend
 from django_browser_ops.errors import InvalidInput, NotAuthorized
-from django_browser_ops.models import Operation, fresh_operation
+from django_browser_ops.models import EarlierResults, Operation, StoredLogin
+from django_browser_ops.runtime.context_digest import context_digest
+from django_browser_ops.runtime.context_factory import call_factory
+from tests.conftest import LOOPBACK
+from tests.support import contexts
 from tests.support.operations import ACTOR, REQUEST, at_once, deliver, receiving, reserved, stored
 from tests.support.rows import copy_operation
 
@@ -20,6 +36,16 @@ from tests.support.rows import copy_operation
 @pytest.fixture(autouse=True)
 def page(transactional_db, use_context):
     use_context(backend=FakeBackend({REQUEST["url"]: "<h1>Tea</h1>"}))
+
+
+def as_if_read(operation):
+    digest = context_digest(call_factory(actor_id=ACTOR, run_id="run:1"), operation.request)
+    Operation.objects.filter(pk=operation.pk).update(
+        outcome="ok",
+        result_json=finished().result_json,
+        finished_at=timezone.now(),
+        context_digest=digest,
+    )
 
 
 def finished(age=0, **arguments):
@@ -74,7 +100,7 @@ def test_models_that_share_a_digest_do_not_share_results():
         for kind in (AwareDatetime, NaiveDatetime)
     )
     first = reserved(**aware)
-    Operation.objects.update(outcome="ok", finished_at=timezone.now())
+    as_if_read(first)
     assert reserved(**aware, max_age=600) == first
     other = reserved(**naive, max_age=600)
     assert other != first
@@ -120,7 +146,59 @@ def test_the_lookup_uses_its_index():
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
         with CaptureQueriesContext(connection) as queries:
-            assert fresh_operation(wanted.request, actor_id=ACTOR, max_age=600) == wanted
-        [query] = queries
-        cursor.execute(f"{connection.ops.explain_query_prefix()} {query['sql']}")
-        assert "browser_ops_fresh" in str(cursor.fetchall())
+            earlier = EarlierResults(actor_id=ACTOR, run_id="run:1")
+            assert earlier.fresh(wanted.request, 600) == wanted
+        for query in list(queries):
+            cursor.execute(f"{connection.ops.explain_query_prefix()} {query['sql']}")
+            assert "browser_ops_fresh" in str(cursor.fetchall())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"storage_state": {"cookies": [{"name": "session", "value": "bob"}]}},
+        {"headers": {"https://shop.test": {"X-Account": "bob"}}},
+        {"locale": "de-DE"},
+        {"timezone": "Asia/Tokyo"},
+        {"proxy": "http://proxy.test:3128"},
+        {"budget": Budget(max_bytes=10)},
+        {"source_policy": SourcePolicy(**LOOPBACK | {"allowed_hosts": ["other.test"]})},
+        {"locale": 7},  # The factory raises.
+    ],
+)
+def test_a_result_is_kept_from_a_context_that_would_read_another(change, monkeypatch):
+    first = finished()
+    tools = BrowserTools(actor_id=ACTOR, run_id="another", max_age=600)
+    assert tools.read_more(str(first.pk))["status"] == "ok"
+    monkeypatch.setattr(contexts, "arguments", contexts.arguments | change)
+    assert reserved(run_id="another", max_age=600).result is None
+    assert tools.read_more(str(first.pk))["error"]["code"] == "NOT_AUTHORIZED"
+
+
+def test_a_result_whose_context_is_unknown_is_not_used():
+    finished()
+    Operation.objects.update(context_digest="")
+    assert reserved(max_age=600).result is None
+
+
+def test_a_logins_result_lasts_as_long_as_its_account_and_its_session(monkeypatch):
+    def sign_in_as(name):
+        step = Action("fill", "#user", ["{{secret:user}}"])
+        login = Login(url=REQUEST["url"], steps=[step], signed_in="#me")
+        own = {"logins": {"shop": login}, "secrets": {"user": Secret(name, [REQUEST["url"]])}}
+        monkeypatch.setattr(contexts, "arguments", contexts.arguments | own)
+
+    def is_used():
+        return reserved(login="shop", max_age=600) == first
+
+    sign_in_as("ann")
+    StoredLogin.objects.create(actor_id=ACTOR, name="shop", signed_in_at=timezone.now())
+    as_if_read(first := reserved(login="shop"))
+    sign_in_as("bob")
+    assert not is_used()
+    sign_in_as("ann")
+    assert is_used()
+    forget_login("shop", actor_id=ACTOR)
+    assert not is_used()
+    StoredLogin.objects.create(actor_id=ACTOR, name="shop", signed_in_at=timezone.now())
+    assert not is_used()

@@ -12,7 +12,7 @@ from django_browser_ops.crawling import pace, wrapping_up
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.lifecycle.lease import acquire
 from django_browser_ops.models import Crawl, CrawlPage, Operation
-from django_browser_ops.runner import contexts
+from django_browser_ops.runtime import context_factory
 from django_browser_ops.signals import crawl_finished
 from tests.crawling.pages import OWNER, asked, heard, page, paths, serve, skipped
 from tests.support.operations import deliver, run_out
@@ -27,7 +27,7 @@ def job(transactional_db, loopback, site):
     return crawl(**OWNER, url=serve(site, {"/": ["a", "b"], "/a": [], "/b": []}), **QUICK)
 
 
-QUICK = {"delay": 0, "robots": False}
+QUICK = {"render": "auto", "delay": 0, "robots": False}
 
 
 def test_a_page_whose_worker_died_is_read_by_a_new_operation(job, no_back_off):
@@ -40,7 +40,7 @@ def test_a_page_whose_worker_died_is_read_by_a_new_operation(job, no_back_off):
 
 
 @pytest.mark.parametrize(
-    ("module", "name"), [(pace, "paused_until"), (contexts, "default_context")]
+    ("module", "name"), [(pace, "paused_until"), (context_factory, "default_context")]
 )
 def test_a_page_that_met_a_database_outage_is_read_again(
     job, no_back_off, monkeypatch, module, name
@@ -114,7 +114,9 @@ def test_wait_says_how_far_the_crawl_is(job):
 
 @pytest.mark.slow
 def test_a_burst_worker_finishes_a_paced_crawl(manage, loopback, site):
-    job = crawl(**OWNER, url=serve(site, {"/": ["a", "b"], "/a": [], "/b": []}), delay=0.3)
+    job = crawl(
+        **OWNER, url=serve(site, {"/": ["a", "b"], "/a": [], "/b": []}), delay=0.3, render="auto"
+    )
     assert manage("runbrowserworker", "--burst").wait() == 0
     assert paths(job.wait(0)) == ["/", "/a", "/b"]
     assert job.wrap_up_at is None
@@ -130,7 +132,7 @@ def test_a_crawl_goes_on_after_every_worker_is_killed(
     replies = iter([Reply(delay=3600)])
     start = serve(site, {"/": [f"{n}" for n in range(30)], **{f"/{n}": [] for n in range(30)}})
     site.serve("/10", lambda _: next(replies, Reply(page())))
-    job = crawl(**OWNER, url=start, delay=0)
+    job = crawl(**OWNER, url=start, delay=0, render="auto")
     first = manage("runbrowserworker")
     until(lambda: site.hits("/10"))
     first.kill()

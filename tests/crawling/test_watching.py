@@ -67,6 +67,17 @@ def test_changed_text_is_a_unified_diff(start, check):
     assert (job.value, crawls) == (change.after, [])
 
 
+def test_a_change_at_the_end_of_a_long_page_is_seen_or_the_check_fails(start, check):
+    whole, cut = start(), start(max_bytes=1_000)
+    for days in (30, 60):
+        page = f"<p>{'The parties agree. ' * 20_000}</p><p>Notice is {days} days.</p>"
+        check(whole, page)
+        check(cut, page)
+    assert "+Notice is 60 days." in whole.changes.get().diff
+    assert (cut.failures, cut.value) == (2, None)
+    assert "max_bytes" in cut.failure
+
+
 def test_changed_data_is_listed_by_pointer_and_a_new_order_is_no_change(start, check):
     job = start(schema=ROWS, key="name")
     check(job, table(Mug=5, Pot=9))
@@ -182,3 +193,12 @@ def test_a_burst_worker_makes_each_due_check_once(start, manage, site):
     assert manage("runbrowserworker", "--burst").wait() == 0
     job.refresh_from_db()
     assert (site.hits("/"), job.value.strip()) == (1, "Text")
+
+
+def test_a_listing_past_max_pages_fails_unless_the_caller_chose_few(start, check, monkeypatch):
+    listing = table(Mug=5) + '<a rel="next" href="/2">Next</a>'
+    check(job := start(follow="next", max_pages=1, delay=0), listing)
+    assert (job.failures, "Mug" in job.value) == (0, True)
+    monkeypatch.setattr("django_browser_ops.crawling.readings.CrawlPlan", lambda: job.plan)
+    check(job)
+    assert "Raise max_pages" in job.failure

@@ -6,9 +6,9 @@ import pytest
 
 from django_browser_ops import Action, Login, Secret, SourcePolicy
 from django_browser_ops.backends.playwright import stored_state
-from django_browser_ops.engine.session_tokens import tokens_in
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import StoredLogin
+from django_browser_ops.scrubbing.session_tokens import tokens_in
 from tests.conftest import LOOPBACK
 from tests.support.portal import FORM, PASSWORD, Portal, credentials, login_at
 from tests.support.site import Reply, Site

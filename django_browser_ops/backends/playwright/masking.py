@@ -28,7 +28,7 @@ class Mask:
 
     def note(self, target: ElementHandle, action: Action) -> None:
         """Remember a field that is filled with a secret, to mask it even if the page alters it."""
-        if action.method == "fill" and self._redactor.finds(action.arguments[0]):
+        if action.method == "fill" and self._redactor.occurs_in(action.arguments[0]):
             self._filled.append(target)
 
     async def picture(

@@ -72,7 +72,7 @@ class WrittenFields:
                 return ""
             now = ", ".join(label for _, label in held["options"])
             return f"{name} holds {_quote(now, self._redactor)}, which is not what was chosen."
-        now, is_secret = held["text"], self._redactor.finds(wanted[0])
+        now, is_secret = held["text"], self._redactor.occurs_in(wanted[0])
         if is_secret and len(now.strip()) >= SHORTEST_REMNANT:
             self._redactor.add([now])  # The receipt would show what the page made of the secret.
         if is_same_value(wanted[0], now):

@@ -9,6 +9,8 @@ from django_browser_ops.errors import BrowserOpsError, SchemaMismatch
 from django_browser_ops.llm.field_filler import FieldFiller
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.snapshot.scrubbing import scrub
+from django_browser_ops.scrubbing.redaction import REDACTED
+from django_browser_ops.values.pointers import follow_pointer
 from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.validation import check_data
 
@@ -32,9 +34,15 @@ class Extract(ReadingHandler):
         assert schema is not None
         found = self._extract(session, schema)
         data, evidence = operation.redactor.data([found.data, found.evidence])
+        if operation.redactor.has_short_secrets:
+            _check_numbers(data, evidence)
         data, evidence, cut = fit_extraction(data, evidence, schema, operation.budget.max_bytes)
         for field in found.unmatched:
             operation.warn(WarningCode.FIELD_MISSING, field.message)
+        for pointer in found.guessed:
+            if evidence.get(pointer, {}).get("source") not in (None, "model", "learned"):
+                message = f"The page does not state {pointer!r}, so its value is a guess."
+                operation.warn(WarningCode.GUESSED, message)
         return Findings(
             data=data, evidence=evidence, dropped=self._dropped(), truncated=cut or found.truncated
         )
@@ -75,3 +83,13 @@ class Extract(ReadingHandler):
         """Return what the model claimed and the page did not bear out."""
         dropped = self._filler.dropped[:MAX_DROPPED] if self._filler else []
         return list(self.operation.redactor.data(dropped))
+
+
+def _check_numbers(data: Any, evidence: dict[str, Any]) -> None:
+    """Refuse a number that was read beside a scrubbed one, which may be the one that was meant."""
+    for pointer, entry in evidence.items():
+        is_beside = REDACTED in entry.get("quote", "")
+        if is_beside and type(follow_pointer(data, pointer)) in (int, float):
+            raise SchemaMismatch(
+                f"The number at {pointer!r} cannot be read, because its text holds a secret."
+            )

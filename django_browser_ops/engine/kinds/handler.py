@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar
@@ -9,9 +10,11 @@ from typing import Any, ClassVar
 from django_browser_ops.backends import Session
 from django_browser_ops.backends.large_pages import StillPage, for_a_reader
 from django_browser_ops.engine.budgeted_session import BudgetedSession
+from django_browser_ops.engine.read_steps import check_destination
 from django_browser_ops.engine.records import Records
+from django_browser_ops.engine.sign_in_walls import WallCheck
 from django_browser_ops.engine.unapproved_steps import take_steps
-from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.errors import BrowserOpsError, ElementNotFound, HttpError
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.reader_processes import reader_pool
 from django_browser_ops.values.result_warnings import ResultWarning
@@ -67,6 +70,12 @@ class ReadingHandler(Handler):
     def __init__(self, operation: LeasedOperation, records: Records) -> None:
         super().__init__(operation, records)
         self._untried = set(operation.request.capture)
+        self._wall = WallCheck(operation)
+
+    @property
+    def _captures(self) -> list[str]:
+        """The kinds to capture. The responses name tokens that the others must not show."""
+        return sorted(self.operation.request.capture, key=lambda kind: kind != "responses")
 
     @property
     def calls_the_host(self) -> bool:
@@ -77,25 +86,49 @@ class ReadingHandler(Handler):
     def read(self, session: BudgetedSession) -> Findings:
         """Return the data that this kind reads from the page."""
 
+    def open(self, session: BudgetedSession) -> None:
+        try:
+            session.navigate()
+        except HttpError:
+            if session.current.http_status in (401, 403):
+                with suppress(HttpError):  # Not every error page can be read.
+                    self._wall.check(session)
+            raise
+
     def run(self, session: BudgetedSession) -> Findings:
-        if steps := self.operation.request.steps:
-            session.check_challenge()
-            session.block_writes()
-            take_steps(session, steps, after_dispatch=session.check_still_signed_in)
+        if self.operation.request.steps:
+            self._take_steps(session)
         session.finish_loading()
         session.check_content()
+        self._wall.check(session)
         session.spend_step(self.purpose)
         page = None if self.calls_the_host else session.large_page()
         findings = self._read_large(page, session.current) if page else self.read(session)
-        for kind in self.operation.request.capture:
+        for kind in self._captures:
             self._capture(session, kind)
         self.operation.switch.check()
         return replace(findings, truncated=findings.truncated or session.has_cut_a_capture)
 
     def capture_after_failure(self, session: BudgetedSession) -> None:
-        for kind in ("screenshot", "html", "responses"):
+        for kind in ("responses", "screenshot", "html"):
             if kind in self._untried:
                 self._capture(session, kind)
+
+    def _take_steps(self, session: BudgetedSession) -> None:
+        session.check_challenge()
+        session.block_writes()
+        if self.operation.has_a_session:
+            self.operation.page_checks.insert(0, check_destination)
+        try:
+            take_steps(
+                session,
+                self.operation.request.steps,
+                before_dispatch=partial(self._wall.note_step, session),
+                after_dispatch=session.check_still_signed_in,
+            )
+        except ElementNotFound:
+            self._wall.check(session)
+            raise
 
     def _read_large(self, page: StillPage, session: Session) -> Findings:
         work = partial(_read_in_process, type(self), page, session, for_a_reader(self.operation))

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import accumulate
 from typing import NamedTuple
 
 from lxml import etree
@@ -12,6 +11,22 @@ from django_browser_ops.scrubbing.redaction import REDACTED, Redactor
 
 _NEVER_DRAWN = ("head", "script", "title")
 _DRAWN_ATTRIBUTES = ("value", "placeholder", "alt", "label", tree.BEFORE, tree.AFTER)
+# Shops set a price's sign, digits and cents in such elements. Any other tag ends a number.
+_INLINE = {
+    "a",
+    "b",
+    "bdi",
+    "data",
+    "em",
+    "font",
+    "i",
+    "mark",
+    "small",
+    "span",
+    "strong",
+    "sup",
+    "u",
+}
 
 
 class _Run(NamedTuple):
@@ -71,12 +86,19 @@ def can_be_printed(snapshot: Snapshot, redactor: Redactor) -> bool:
 def _secret_spans(snapshot: Snapshot, redactor: Redactor) -> dict[_Run, list[tuple[int, int]]]:
     """Return the spans of secrets in each run. Runs are joined, as markup may split a secret."""
     places = {"start": "text", "end": "tail"}
-    walk = etree.iterwalk(snapshot.root, events=("start", "end"))
-    runs = [run for event, element in walk if (run := _Run(element, places[event])).text]
-    texts = [run.text for run in runs]
-    offsets = [0, *accumulate(map(len, texts))]
+    runs, texts, offsets, breaks = [], [""], [0], []
+    is_apart = False
+    for event, element in etree.iterwalk(snapshot.root, events=("start", "end")):
+        is_apart |= element.tag not in _INLINE
+        if text := (run := _Run(element, places[event])).text:
+            if is_apart or text[0].isalpha() or texts[-1][-1:].isalpha():
+                breaks.append(offsets[-1])
+            runs.append(run)
+            texts.append(text)
+            offsets.append(offsets[-1] + len(text))
+            is_apart = False
     spans = defaultdict(list)
-    for start, end in redactor.spans("".join(texts)):
+    for start, end in redactor.spans("".join(texts), breaks):
         for index in range(bisect_right(offsets, start) - 1, bisect_right(offsets, end - 1)):
             spans[runs[index]].append((start - offsets[index], end - offsets[index]))
     return spans
