@@ -114,7 +114,8 @@ class Cancelled(BrowserOpsError):
 class ApprovalRequired(BrowserOpsError):
     """The approval is missing, expired, rejected, revoked or used, or has no successful preview.
 
-    It is also the error of a read whose step would submit a form by POST.
+    It is also the error of a read whose step would submit a form by POST, or would follow a link
+    that acts while it is signed in.
     """
 
     code = "APPROVAL_REQUIRED"
@@ -127,7 +128,7 @@ class ApprovalStale(BrowserOpsError):
 
 
 class LoginRequired(BrowserOpsError):
-    """Signing in failed or is paused, or the page does not show that the login is signed in."""
+    """The site asks to sign in, signing in failed or is paused, or the page is not signed in."""
 
     code = "LOGIN_REQUIRED"
 

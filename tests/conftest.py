@@ -100,10 +100,11 @@ def browse(transactional_db, loopback):
 
 @pytest.fixture
 def crawled(transactional_db, loopback):
-    """Perform a crawl in this process, with no delay unless one is given, and return it."""
+    """Perform a crawl in this process, and return it. It is quick unless told otherwise."""
 
     def crawled(url=None, *, concurrency=1, **arguments):
-        job = crawl(**{"actor_id": "user:1", "run_id": "run:1", "url": url, "delay": 0} | arguments)
+        quick = {"delay": 0, "render": "auto"}
+        job = crawl(**{"actor_id": "user:1", "run_id": "run:1", "url": url} | quick | arguments)
         InlineCrawl(job).perform(concurrency=concurrency)
         return job
 

@@ -63,6 +63,7 @@ WARNING_ADVICE = {
     "WRITE_BLOCKED": "If the page lacks something, and that request only reads, allow it with the "
     "policy's read_posts. To change something on the site, propose the steps.",
     "NO_EFFECT": "Check the step's selector, unless this page really has nothing more to show.",
+    "GUESSED": "Compare what the message names with the site.",
     "FILE_NOT_STORED": "Free some disk space, or repair the storage.",
     "CAPTURE_INCOMPLETE": "If what the message names is needed, read its URL itself.",
 }
@@ -85,6 +86,12 @@ def advice_for(result: Result | None) -> str:
         return f"A selector does not fit this page, so a rerun will not help. {_FIND_SELECTOR}"
     if code == "NOT_AUTHORIZED" and message.startswith("The context has no "):
         return "Correct the name, or have the context factory give it to this actor."
+    if code == "NOT_AUTHORIZED" and "crawlable" in message:
+        return "In the context factory, give the login the paths that may be crawled: crawlable."
+    if code == "LOGIN_REQUIRED" and message.startswith(("The site asks", "The page redirects")):
+        return "The page is for those who are signed in. Read it with a login."
+    if code == "APPROVAL_REQUIRED" and "changes something" in message:
+        return "A read may not change anything, so the step was stopped. Propose the steps."
     if code == "APPROVAL_REQUIRED" and "submit a form" in message:
         return (
             "A read may not submit a form, so nothing was sent. If the form only reads, allow it "

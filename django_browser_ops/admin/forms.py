@@ -31,8 +31,6 @@ def _as_field_error() -> Iterator[None]:
 class PageForm(forms.Form):
     """A URL, and what to read there."""
 
-    default_render = "browser"
-
     url = forms.CharField(
         label="URL",
         max_length=MAX_URL_LENGTH,
@@ -68,6 +66,7 @@ class PageForm(forms.Form):
     )
     token = forms.CharField(required=False, initial=uuid4, widget=forms.HiddenInput)
     browser = forms.ChoiceField(
+        initial="browser",
         label="Use a browser",
         required=False,
         choices=[("browser", "Always"), ("auto", "If the page needs one"), ("never", "Never")],
@@ -82,7 +81,6 @@ class PageForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["browser"].initial = self.default_render
         self.fields["schema"] = self.fields.pop("schema")  # The largest field goes last.
 
     def clean_url(self) -> str:
@@ -131,7 +129,7 @@ class PageForm(forms.Form):
             "url": data["url"],
             "schema": data["schema"],
             "content": "main" if data["main"] else "page",
-            "render": data["browser"] or self.default_render,
+            "render": data["browser"] or "browser",
             "only": data["only"],
             "without": data["without"],
             "wait_for": data["wait_for"],
@@ -159,7 +157,6 @@ class TryForm(PageForm):
 class CrawlForm(PageForm):
     """The form of "Crawl a site". It has no way to ignore robots.txt or to hurry."""
 
-    default_render = "auto"
     field_order = ["url", "follow", "max_pages", "exclude", "sitemap"]
 
     follow = forms.ChoiceField(

@@ -37,7 +37,8 @@ _NEXT = {
     "SESSION_UNKNOWN": "Nobody knows how this ended. A read may be repeated, an action never.",
     "CANCELLED": "Somebody stopped it. Ask the user before you try again.",
     "APPROVAL_REQUIRED": "Only a person can allow this. Ask the user before you propose it.",
-    "LOGIN_REQUIRED": "Signing in failed. Do not try again or ask for a password; tell the user.",
+    "LOGIN_REQUIRED": "The page needs a login that works. Use one that the host has named, if you "
+    "have not. Otherwise tell the user, and do not ask for a password.",
     "APPROVAL_STALE": "See the message. Inspect the page, and propose anew if it is still wanted.",
 }
 _MEANINGS = {
@@ -51,6 +52,7 @@ _MEANINGS = {
     "WRITE_FAILED": "Another site could not be reached. Check that the action took effect.",
     "WRITE_BLOCKED": "Steps only read, so a request was blocked. Content may be missing.",
     "NO_EFFECT": "A step did not change this page. See the message.",
+    "GUESSED": "A part of this is a guess. Do not present it as what the site says.",
     "FILE_NOT_STORED": "A captured file could not be saved. Steps that are done stay done.",
     "CAPTURE_INCOMPLETE": "A captured file lacks a part. The page itself was read.",
 }

@@ -1,6 +1,7 @@
 """The public calls that start and cancel a crawl."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from itertools import islice
@@ -66,6 +67,7 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
         max_pages: The most pages to read. The default is 1,000, or all of a longer ``urls``.
         max_depth: The most links between a start and a page.
         include: A glob or a list of them. A link is followed only if its path and query match one.
+            With a ``login`` that has no ``crawlable``, it is needed to follow a site's links.
         exclude: A glob or a list of them. A link is not followed if its path and query match one.
         sitemap: Whether to also read the pages that the site's sitemaps list.
         robots: Whether to obey robots.txt. The default is to.
@@ -77,13 +79,18 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
             read again.
         idempotency_key: A later call with this actor and key gets the same crawl.
         kind: ``"inspect"``, or ``"extract"``, which is the default if ``schema`` is given.
-        render: As for ``enqueue``, but the default is ``"auto"``.
+        render: As for ``enqueue``. With ``"browser"``, the default, files still need no tab.
 
     Raises:
         InvalidInput: An argument is wrong.
         NotAuthorized: The key belongs to another run or request.
     """
-    return starting.start_crawl(*parse_crawl(dict(arguments)))
+    job, starts = parse_crawl(dict(arguments))
+    former = None
+    if job.idempotency_key is not None and "render" not in arguments:
+        # The key may be from a release whose default was "auto".
+        former = starting.job_digest(replace(job.request, render="auto"), job.plan, starts)
+    return starting.start_crawl(job, starts, former_digest=former)
 
 
 def cancel_crawl(crawl_id: UUID | str, *, actor_id: str) -> Crawl:
@@ -119,7 +126,6 @@ def parse_crawl(arguments: dict[str, Any]) -> tuple[Crawl, list[str]]:
     starts = [parse_url(url).href] if urls is None else _parse_urls(urls)
     defaults = {
         "follow": "site" if urls is None else None,
-        "render": "auto",
         "max_pages": max(CrawlPlan().max_pages, len(starts)),
     }
     return Crawl(**job_fields(defaults | arguments | {"url": starts[0]}, starts)), starts

@@ -12,7 +12,7 @@ class Leads:
 
     Attributes:
         pages: The page's links, its next page, or the pages of a sitemap.
-        sign_outs: The links that it leaves alone, because they would end the login's session.
+        left_alone: Those that it may not ask for, by the reason.
         sitemaps: The entries of an index of sitemaps.
         limit: The name of the limit that cut those lists short, or empty.
         fingerprint: A digest of the page's path and text, if it has a query.
@@ -21,11 +21,13 @@ class Leads:
         retry_after: The answer's ``Retry-After`` header.
         sample: The shape of a page that was read both ways, and whether the readings were alike.
         was_postponed: Whether the host's turn had passed, so that nothing was sent.
-        refusal: Why it was not followed to the URL that it was redirected to, if it was not.
+        detour: The origin that it redirects to, if that origin's robots.txt has yet to be read.
+        is_nofollow: Whether the page asks that its links not be followed.
+        refusal: Why its URL, or one that it was redirected to, was not asked for.
     """
 
     pages: list[PageUrl] = field(default_factory=list)
-    sign_outs: list[PageUrl] = field(default_factory=list)
+    left_alone: dict[Skip, list[PageUrl]] = field(default_factory=dict)
     sitemaps: list[PageUrl] = field(default_factory=list)
     limit: str = ""
     fingerprint: str = ""
@@ -34,4 +36,6 @@ class Leads:
     retry_after: str = ""
     sample: tuple[str, bool] | None = None
     was_postponed: bool = False
+    detour: str = ""
+    is_nofollow: bool = False
     refusal: Skip | None = None

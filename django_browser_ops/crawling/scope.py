@@ -48,9 +48,9 @@ def reason_to_skip(url: PageUrl, scope: str, plan: CrawlPlan) -> Skip | None:
     """Return why a link, a sitemap's entry or a redirect's target is not a page of the crawl."""
     if not _is_within(url, scope):
         return Skip.OUTSIDE_FOLDER if scope.startswith(f"{url.host}/") else Skip.OTHER_SITE
-    if _matches(url, plan.exclude):
+    if matches(url, plan.exclude):
         return Skip.EXCLUDED
-    if plan.include and not _matches(url, plan.include):
+    if plan.include and not matches(url, plan.include):
         return Skip.NOT_INCLUDED
     if _NOT_A_PAGE.search(url.path):
         return Skip.NOT_A_PAGE
@@ -61,7 +61,8 @@ def _is_within(url: PageUrl, scope: str) -> bool:
     return f"{url.host}{url.path}/".startswith(scope)
 
 
-def _matches(url: PageUrl, globs: tuple[str, ...]) -> bool:
+def matches(url: PageUrl, globs: tuple[str, ...]) -> bool:
+    """Return whether a URL's path and query match one of the globs."""
     spellings = {url.path + url.query, unquote(url.path + url.query)}
     return any(fnmatchcase(spelling, glob) for glob in globs for spelling in spellings)
 

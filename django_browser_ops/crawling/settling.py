@@ -1,12 +1,12 @@
 """What a crawl does with the result of one of its pages: keep it and follow it, or try again."""
 
 from datetime import timedelta
-from functools import partial
 
-from django_browser_ops.crawling import pace, robots, scope
+from django_browser_ops.crawling import detours, pace, robots, scope
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.errors import LoginRequired
 from django_browser_ops.models import CrawlPage
 from django_browser_ops.models.crawl_states import PageState, Role, Skip
 from django_browser_ops.runtime.stand_in import stand_ins
@@ -30,7 +30,9 @@ def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) ->
         shape, agrees = leads.sample
         if (count := site.shapes.get(shape, 0)) != NEEDS_BROWSER:
             site.shapes = site.shapes | {shape: count + 1 if agrees else NEEDS_BROWSER}
-    if leads.was_postponed:
+    if leads.detour:
+        detours.wait_for(frontier, page, leads.detour)
+    elif leads.was_postponed:
         frontier.update(page, state=PageState.WAITING)
     elif _is_worth_retrying(result) and page.failures < frontier.plan.retries:
         retry_at = frontier.now + timedelta(seconds=back_off)
@@ -44,7 +46,7 @@ def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) ->
         if page.role == Role.ROBOTS:
             robots.learn(site, result, text=leads.robots_text, agent=leads.agent, now=frontier.now)
         else:
-            frontier.add_found(leads.pages, within=page.scope, depth=0)
+            _add_pages(frontier, leads, within=page.scope, depth=0)
             frontier.add_found(
                 leads.sitemaps, within=page.scope, depth=page.depth + 1, role=Role.SITEMAP
             )
@@ -63,20 +65,24 @@ def _is_worth_retrying(result: Result) -> bool:
 
 
 def _end(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
+    links = [*[Skip.NOFOLLOW] * leads.is_nofollow, *(url.href for url in leads.pages)]
     frontier.update(
         page,
         state=result.status,
         reason=result.error.code if result.error else "",
         scope=page.scope,
         fingerprint=leads.fingerprint,
-        links="\n".join(url.href for url in leads.pages) if page.role == Role.PAGE else "",
+        links="\n".join(links) if page.role == Role.PAGE else "",
     )
     if leads.limit:
         frontier.report_limit(leads.limit)
 
 
 def _settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
-    asked, final = PageUrl.of(page.url), PageUrl.of(result.final_url or page.url)
+    # The form that a page redirects to is not that page, and says nothing about where it is.
+    is_signed_out = result.error and result.error.code == LoginRequired.code
+    asked = PageUrl.of(page.url)
+    final = asked if is_signed_out else PageUrl.of(result.final_url or page.url)
     if page.is_start:
         page.scope = scope.scope_after_redirect(asked, final, frontier.plan)
         ask_for_sitemaps(frontier, page, final)
@@ -88,10 +94,17 @@ def _settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Lea
         return
     copies = frontier.crawl.pages.filter(fingerprint=leads.fingerprint)
     refusal = Skip.REPEATED_PAGE if leads.fingerprint and copies.exists() else None
+    if leads.is_nofollow and frontier.plan.robots:
+        refusal = Skip.NOFOLLOW
     _end(frontier, page, result, leads)
-    found = partial(frontier.add_found, within=page.scope, depth=page.depth + 1)
-    found(leads.sign_outs, refusal=Skip.SIGNS_OUT)
-    found(leads.pages, refusal=refusal)
+    _add_pages(frontier, leads, within=page.scope, depth=page.depth + 1, refusal=refusal)
+
+
+def _add_pages(
+    frontier: Frontier, leads: Leads, *, within: str, depth: int, refusal: Skip | None = None
+) -> None:
+    for reason, urls in (*leads.left_alone.items(), (refusal, leads.pages)):
+        frontier.add_found(urls, within=within, depth=depth, refusal=reason)
 
 
 def _judge_redirect(frontier: Frontier, page: CrawlPage, final: PageUrl) -> Skip | None:

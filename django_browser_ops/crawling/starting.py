@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fiel
 from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl import Job
 from django_browser_ops.models.crawl_states import CrawlState, PageState, Skip
+from django_browser_ops.runtime.stand_in import own_pool
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.request import Request
@@ -33,15 +35,24 @@ def job_fields(
     """Return the checked values of the fields that crawls and watches share."""
     return {
         **owner_fields(actor_id, run_id, idempotency_key),
-        "digest": digest_of([request.digest, plan.to_dict(), *also_digested]),
+        "digest": job_digest(request, plan, *also_digested),
         "url": request.url,
-        "request_json": request.to_json(),
+        "request_json": replace(request, pool=own_pool()).to_json(),
         "plan_json": json.dumps(plan.to_dict(), ensure_ascii=False),
     }
 
 
-def save_or_attach(job: J, then: Callable[[], object] = lambda: None) -> J:
-    """Save a job and call ``then``, or return the job that already has this actor's key."""
+def job_digest(request: Request, plan: CrawlPlan, *also_digested: object) -> str:
+    return digest_of([request.digest, plan.to_dict(), *also_digested])
+
+
+def save_or_attach(
+    job: J, then: Callable[[], object] = lambda: None, *, former_digest: str | None = None
+) -> J:
+    """Save a job and call ``then``, or return the job that already has this actor's key.
+
+    ``former_digest`` is the digest that the same call had under an earlier release's defaults.
+    """
     try:
         with transaction.atomic(using=database()):
             job.save(using=database(), force_insert=True)
@@ -51,13 +62,14 @@ def save_or_attach(job: J, then: Callable[[], object] = lambda: None) -> J:
             raise
         existing = type(job).objects.get(actor_id=job.actor_id, idempotency_key=job.idempotency_key)
         check_key_reuse(
-            same_run=existing.run_id == job.run_id, same_request=existing.digest == job.digest
+            same_run=existing.run_id == job.run_id,
+            same_request=existing.digest in (job.digest, former_digest),
         )
         return existing
     return job
 
 
-def start_crawl(crawl: Crawl, urls: Sequence[str]) -> Crawl:
+def start_crawl(crawl: Crawl, urls: Sequence[str], *, former_digest: str | None = None) -> Crawl:
     """Save a crawl with its first pages. They get operations once the transaction commits."""
 
     def add_pages() -> None:
@@ -69,7 +81,7 @@ def start_crawl(crawl: Crawl, urls: Sequence[str]) -> Crawl:
         transaction.on_commit(lambda: advance(crawl.pk), using=database(), robust=True)
 
     crawl.start_count = len(urls)
-    return save_or_attach(crawl, add_pages)
+    return save_or_attach(crawl, add_pages, former_digest=former_digest)
 
 
 def cancel_crawl(crawl_id: UUID) -> bool:

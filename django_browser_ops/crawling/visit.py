@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any, NoReturn
 
+import webencodings
 from django.db.models import QuerySet
 
 from django_browser_ops.backends import Session
-from django_browser_ops.backends.http.client import USER_AGENT
-from django_browser_ops.crawling import pace, robots, scheduling
+from django_browser_ops.crawling import detours, pace, robots, scheduling
 from django_browser_ops.crawling.feeding import feed
 from django_browser_ops.crawling.frontier import open_frontier, site_by_id
 from django_browser_ops.crawling.leads import Leads
+from django_browser_ops.crawling.link_rules import LinkRules
+from django_browser_ops.crawling.nofollow import forbids_following
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, short_digest
 from django_browser_ops.crawling.settling import settle
 from django_browser_ops.crawling.shapes import ShapeSampler
@@ -22,15 +24,17 @@ from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import short_transaction
 from django_browser_ops.errors import Cancelled, LoginRequired, NavigationFailed, NotAuthorized
 from django_browser_ops.models import Crawl, CrawlPage, Operation
-from django_browser_ops.models.crawl_states import CrawlState, PageState, Robots, Role, Skip
+from django_browser_ops.models.crawl_states import CrawlState, PageState, Role, Skip
+from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
 from django_browser_ops.reading.links import all_links
 from django_browser_ops.reading.next_page import next_page
-from django_browser_ops.reading.sign_in import sign_out_links, signs_out
+from django_browser_ops.reading.sign_in import is_for_signing_in
 from django_browser_ops.reading.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.text import storable
+from django_browser_ops.values.user_agent import USER_AGENT
 
 MAX_LINKS = 50_000
 """How many of one page's links are followed."""
@@ -64,22 +68,25 @@ class PageVisit:
         self._page, self._site, self._plan = page, page.site, page.crawl.plan
         self._leads = Leads()
         self.sampler = ShapeSampler(page, self._note_sample)
+        obeys_robots = page.role == Role.PAGE and self._plan.robots
+        self._known_sites = detours.known_sites(page) if obeys_robots else {}
         is_robots = page.role == Role.ROBOTS
         self.max_file_bytes = robots.MAX_ROBOTS_BYTES if is_robots else MAX_SITEMAP_BYTES
 
-    def take_turn(self, operation: LeasedOperation) -> None:
+    def check(self, operation: LeasedOperation) -> None:
         self._operation = operation
+        self._rules = LinkRules(self._plan, operation.context, self._page.crawl.request.login)
+        if self._page.role == Role.PAGE:
+            self._rules.check_plan()
+            self._check_rules(self._page.url)
+            operation.page_checks.append(self._check_rules)
+
+    def take_turn(self, operation: LeasedOperation) -> None:
         self._leads.agent = operation.context.user_agent or USER_AGENT
         if self._page.role == Role.PAGE and self._plan.robots:
-            if self._site.robots == Robots.UNREACHABLE:
-                raise NavigationFailed(
-                    f"{self._site.robots_text} That was the answer for robots.txt, without which "
-                    "no page is asked for.",
-                    retryable=False,
-                )
+            if failure := robots.failure_of(self._site):
+                raise failure
             operation.page_checks.append(self._check_redirect)
-        if operation.request.login:
-            operation.page_checks.append(self._check_sign_out)
         if self._page.crawl.state != CrawlState.RUNNING:
             raise Cancelled("The crawl was cancelled.")
         if (seconds := self._seconds_to_turn()) is None:
@@ -94,13 +101,12 @@ class PageVisit:
         if (session.http_status or 0) >= 400:
             return
         page = read()
+        self._leads.is_nofollow = forbids_following(page, session.robots_tags, self._leads.agent)
         if self._plan.follow == "site":
             found = all_links(page)
         else:
             found = list(filter(None, [next_page(page)]))
-        exits = self._sign_outs(page, found) if self._operation.request.login else {}
-        self._leads.sign_outs = self._urls(exits)
-        self._leads.pages = self._urls(url for url in found[:MAX_LINKS] if url not in exits)
+        self._note_pages(found[:MAX_LINKS], page)
         self._leads.limit = "max_links" if len(found) > MAX_LINKS else ""
         if (url := PageUrl.of(session.url)).query:
             self._leads.fingerprint = short_digest(f"{url.plain_path} {page.text(page.root)}")
@@ -108,13 +114,14 @@ class PageVisit:
     def read_file(self, body: bytes, *, url: str, is_cut: bool) -> dict[str, Any]:
         leads = self._leads
         if self._page.role == Role.ROBOTS:
-            text = storable(body.decode("utf-8-sig", errors="replace"))
+            text = storable(webencodings.decode(body, "utf-8")[0])
             # Half a rule could allow or forbid more than the whole one.
             whole_lines = text.rpartition("\n")[0] if is_cut else text
             leads.robots_text = self._operation.redactor.text(whole_lines)
             return {"bytes": len(body)}
         sitemap = read_sitemap(body, url=url)
-        leads.pages, leads.sitemaps = self._urls(sitemap.pages), self._urls(sitemap.sitemaps)
+        self._note_pages(sitemap.pages, None)
+        leads.sitemaps = self._urls(sitemap.sitemaps)
         leads.limit = "sitemap_size" if is_cut or sitemap.is_cut else ""
         return {"pages": len(leads.pages), "sitemaps": len(leads.sitemaps)}
 
@@ -144,22 +151,37 @@ class PageVisit:
         return (start - frontier.now).total_seconds()
 
     def _check_redirect(self, url: str) -> None:
-        if url.startswith(f"{self._site.origin}/") and robots.reason_to_skip(
-            self._site, url, self._plan
-        ):
-            self._refuse(url, Skip.ROBOTS, "The page redirects to a URL that robots.txt disallows.")
+        origin = PageUrl.of(url).origin
+        if site := self._known_sites.get(origin):
+            if reason := robots.reason_to_skip(site, url, self._plan):
+                self._refuse(url, reason, "The page redirects to a URL that robots.txt disallows.")
+            if failure := robots.failure_of(site):
+                raise failure
+        elif (login := self._operation.login) and login.is_at(url):
+            return  # The login is renewed there, which is no part of the crawl.
+        elif len(self._page.links.split()) >= detours.MAX_DETOURS:
+            message = f"The page redirects through over {detours.MAX_DETOURS} other origins."
+            raise NavigationFailed(message, retryable=False)
+        elif len(origin) <= MAX_ORIGIN_LENGTH:  # No longer name can exist.
+            self._leads.detour = origin
+            raise Cancelled("The page redirects to another origin. Its robots.txt is read first.")
 
-    def _sign_outs(self, page: Snapshot, links: list[str]) -> dict[str, None]:
-        labelled = set(sign_out_links(page))
-        return dict.fromkeys(url for url in links if url in labelled or signs_out(url))
+    def _note_pages(self, urls: Iterable[str], page: Snapshot | None) -> None:
+        for reason, found in self._rules.sort(urls, page).items():
+            if reason:
+                self._leads.left_alone[reason] = self._urls(found)
+            else:
+                self._leads.pages = self._urls(found)
 
-    def _check_sign_out(self, url: str) -> None:
-        """Refuse what no link's text has warned of: a sitemap's entry, or a redirect."""
-        if signs_out(url):
-            self._refuse(url, Skip.SIGNS_OUT, "The page would end the login's session.")
+    def _check_rules(self, url: str) -> None:
+        page = self._page
+        if reason := self._rules.reason_to_stop(url, asked=page.url, is_given=page.is_start):
+            self._refuse(url, reason, f"A URL was not asked for, because {reason.label}.")
 
     def _refuse(self, url: str, reason: Skip, message: str) -> NoReturn:
-        if (login := self._operation.login) and login.is_at(url):
+        login, asked = self._operation.login, self._page.url
+        is_the_form = login.is_at(url) if login else is_for_signing_in(url)
+        if is_the_form and url != asked and (login or not is_for_signing_in(asked)):
             raise LoginRequired("The page redirects to the form that signs in.")
         self._leads.refusal = reason
         raise NotAuthorized(message)

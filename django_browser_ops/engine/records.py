@@ -83,6 +83,9 @@ class Visit(Protocol):
     def max_file_bytes(self) -> int:
         """How much of a robots.txt or a sitemap is read."""
 
+    def check(self, operation: LeasedOperation) -> None:
+        """Raise if the operation must not start a session. It is called before the others."""
+
     def take_turn(self, operation: LeasedOperation) -> None:
         """Return when the request may be sent, or raise if it may not."""
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from django_browser_ops.engine.budgeted_session import BudgetedSession
+from django_browser_ops.engine.read_steps import check_only_reads
 from django_browser_ops.engine.step_checks import check_value
 from django_browser_ops.errors import ElementNotFound
 from django_browser_ops.reading.actions.controls import Absent, Controls, is_disabled
@@ -70,6 +71,8 @@ def selector_of(step: Action, page: Snapshot) -> str:
 
 
 def _dispatch(session: BudgetedSession, number: int, step: Action) -> None:
+    if session.operation.has_a_session and not session.operation.is_signing_in:
+        check_only_reads(session.read(), number, step)
     is_checked = step.method in ("fill", "select") and not _starts_a_code(session, step)
     targets = Targets(session.read()) if is_checked else None
     origin = session.locate(step, to_act=True)

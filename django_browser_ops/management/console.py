@@ -38,11 +38,11 @@ def add_max_age_argument(parser: CommandParser) -> None:
     )
 
 
-def add_render_argument(parser: CommandParser, *, default: str = "browser") -> None:
+def add_render_argument(parser: CommandParser) -> None:
     parser.add_argument(
         "--render",
         choices=RENDERS,
-        default=default,
+        default="browser",
         help="Use a browser always, never, or if the page needs one (default: %(default)s).",
     )
 

@@ -36,7 +36,7 @@ def _parse_flag(name: str, value: object) -> bool:
     return value
 
 
-def _parse_globs(name: str, value: object) -> tuple[str, ...]:
+def parse_globs(name: str, value: object) -> tuple[str, ...]:
     globs = () if value is None else (value,) if isinstance(value, str) else value
     if not isinstance(globs, list | tuple | set | frozenset) or len(globs) > MAX_GLOBS:
         raise InvalidInput(f"{name} must be a glob, or a list of at most {MAX_GLOBS}.")
@@ -61,8 +61,8 @@ class CrawlPlan:
     follow: str | None = _argument(None, _parse_follow)
     max_pages: int = _argument(1_000, partial(_parse_count, "max_pages", 1, MAX_PAGES))
     max_depth: int | None = _argument(None, partial(_parse_count, "max_depth", 0, MAX_PAGES))
-    include: tuple[str, ...] = _argument((), partial(_parse_globs, "include"))
-    exclude: tuple[str, ...] = _argument((), partial(_parse_globs, "exclude"))
+    include: tuple[str, ...] = _argument((), partial(parse_globs, "include"))
+    exclude: tuple[str, ...] = _argument((), partial(parse_globs, "exclude"))
     sitemap: bool = _argument(False, partial(_parse_flag, "sitemap"))
     robots: bool = _argument(True, partial(_parse_flag, "robots"))
     delay: float | None = _argument(

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.action import Action, parse_actions
 from django_browser_ops.values.arguments import parse_login_name
+from django_browser_ops.values.crawl_plan import parse_globs
 from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.urls import parse_url
 
@@ -21,11 +22,14 @@ class Login:
         steps: The actions that sign in. They may span pages, and type the context's secrets.
         signed_in: A CSS selector for something that every page has while signed in, and none
             otherwise, such as the account's menu.
+        crawlable: Globs for the paths to which a crawl with this login may follow links, such as
+            ``["/docs/*"]``. Without them, such a crawl needs ``include``.
     """
 
     url: str
     steps: Sequence[Action]
     signed_in: str
+    crawlable: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         steps = parse_actions(self.steps, name="login: steps")
@@ -36,6 +40,7 @@ class Login:
         object.__setattr__(self, "steps", steps)
         object.__setattr__(self, "url", parse_url(self.url, field="login: url").href)
         object.__setattr__(self, "signed_in", check_selector("login: signed_in", self.signed_in))
+        object.__setattr__(self, "crawlable", parse_globs("login: crawlable", self.crawlable))
 
     @property
     def secret_names(self) -> list[str]:

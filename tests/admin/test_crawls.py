@@ -28,7 +28,7 @@ def test_an_operator_starts_a_crawl_as_themselves(admin_client, admin_user):
     assert response.url == url("change", job.pk)
     assert (job.url, job.actor_id) == ("https://docs.test/manual/", f"admin:{admin_user.pk}")
     assert (job.plan.max_pages, job.plan.exclude) == (50, ("*.pdf", "/old/*"))
-    assert job.request.render == "auto"
+    assert job.request.render == "browser"
     assert document(admin_client.get(response.url)).xpath("//meta[@http-equiv='refresh']")
 
 

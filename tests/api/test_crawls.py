@@ -6,7 +6,7 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.db import transaction
 
-from django_browser_ops import acrawl, awatch, crawl, watch
+from django_browser_ops import acrawl, awatch, cancel_watch, crawl, watch
 from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.models import Crawl, Operation, Watch
 
@@ -65,11 +65,18 @@ def test_a_key_gives_the_same_job_only_for_the_same_request(call, own):
             call(**arguments | difference)
 
 
+def test_a_key_from_when_auto_was_the_default_attaches_only_to_the_same_call():
+    arguments = CALL | {"idempotency_key": "k"}
+    assert crawl(**arguments, render="auto") == crawl(**arguments)
+    with pytest.raises(NotAuthorized, match="idempotency_key"):
+        crawl(**arguments, render="browser")
+
+
 def test_the_defaults():
     site, listed = crawl(**CALL), crawl(**CALL | {"url": None, "urls": [CALL["url"]]})
     watched = watch(**CALL, every=60)
     assert [job.plan.follow for job in (site, listed, watched)] == ["site", None, None]
-    assert [job.request.render for job in (site, watched)] == ["auto", "browser"]
+    assert [job.request.render for job in (site, watched)] == ["browser", "browser"]
 
 
 def test_nothing_starts_before_the_commit():
@@ -82,3 +89,10 @@ def test_nothing_starts_before_the_commit():
 def test_the_async_twins():
     assert async_to_sync(acrawl)(**CALL) == Crawl.objects.get()
     assert async_to_sync(awatch)(**CALL, every=60) == Watch.objects.get()
+
+
+def test_the_key_of_a_cancelled_watch_is_refused(db):
+    arguments = {"actor_id": "a", "run_id": "r", "url": "https://a.test/", "every": 60}
+    cancel_watch(watch(**arguments, idempotency_key="k").pk, actor_id="a")
+    with pytest.raises(InvalidInput, match="was cancelled"):
+        watch(**arguments, idempotency_key="k")

@@ -29,7 +29,7 @@ class ChaosCrawl:
             links = "".join(f'<a href="{child}">More</a>' for child in children)
             site.serve(path_of(number), f"<p>{text_of(number)}</p>{links}", delay=DELAY)
         plan = {"url": site.url(path_of(0)), "max_pages": pages, "retries": RETRIES, "delay": DELAY}
-        self._id = crawl(actor_id="crawler", run_id="chaos", **plan).id
+        self._id = crawl(actor_id="crawler", run_id="chaos", render="auto", **plan).id
 
     def has_ended(self):
         """Return whether it has finished, and ``crawl_finished`` has been sent."""

@@ -1,6 +1,7 @@
 import logging
 import time
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.core import serializers
@@ -198,7 +199,7 @@ def test_a_crawl_stays_signed_in_and_leaves_every_way_out_alone(crawled, portal,
     portal.page("/", "".join(f"<a href={url}>{text}</a> " for url, text in links.items()))
     portal.page("/a", "<h1>A</h1><a href=/x?do=1>More</a>")
     site.serve("/go", status=302, headers={"Location": "/signout"})
-    job = crawled(portal.home, login="portal", concurrency=2)
+    job = crawled(portal.home, login="portal", include="*", concurrency=2)
     assert (job.counts["ok"], job.counts["error"], portal.attempts) == (2, 0, 1)
     assert {reason for _, reason in job.skipped()} == {"signs_out"}
     assert not {"/accounts/logOut", "/x", "/signout"} & {visit.path for visit in site.visits}
@@ -224,7 +225,10 @@ def test_a_crawl_signs_in_again_though_it_may_not_follow_the_redirect(
     read()
     portal.sessions.clear()
     portal.when_lapsed = form
-    assert (crawled(portal.home, login="portal").counts["ok"], portal.attempts) == (1, 2)
+    assert (crawled(portal.home, login="portal", include="*").counts["ok"], portal.attempts) == (
+        1,
+        2,
+    )
 
 
 OUTBOX = """<a href=/second>Next</a>
@@ -240,7 +244,7 @@ def test_a_blocked_write_that_the_page_queues_is_not_sent_by_a_later_read(
     portal.page("/second", OUTBOX)
     steps = [Action("click", "button")]
     assert [each.code for each in read(steps=steps).warnings] == ["WRITE_BLOCKED"]
-    assert crawled(portal.home, login="portal", steps=steps).counts["ok"] == 2
+    assert crawled(portal.home, login="portal", include="*", steps=steps).counts["ok"] == 2
     assert (read().status, site.hits("/delete")) == ("ok", 0)
 
 
@@ -284,3 +288,21 @@ def test_an_unknown_login_and_a_bad_key_are_named(browse, portal):
     assert portal.site.visits == []
     with pytest.raises(InvalidInput, match="base32"):
         Secret("not a key!", [portal.origin], totp=True)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Reply("<p>Not found</p>", status=404),
+        Reply('{"error": "Your session has expired"}', content_type="application/json"),
+    ],
+)
+def test_a_lapse_that_shows_no_form_is_renewed(read, portal, site, monkeypatch, refusal):
+    data = Reply('{"id": 7, "message": "Login required"}', content_type="application/json")
+    url = site.serve("/ticket", lambda request: data if portal.sessions else refusal)
+    read(render="never")
+    portal.sessions.clear()
+    later = time.time() + 600
+    monkeypatch.setattr("django_browser_ops.engine.signing_in.time", Mock(time=lambda: later))
+    assert '"id": 7' in read(url, render="never").data["markdown"]
+    assert portal.attempts == 2

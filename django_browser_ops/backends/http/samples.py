@@ -29,6 +29,16 @@ class Sampler(Protocol):
         """Take note of how the page compared, after ``choose`` has returned ``"both"``."""
 
 
+class AlwaysBrowser:
+    """Stands in for a sampler where only a file may do without a browser."""
+
+    def choose(self, page: Snapshot) -> Way:
+        return "browser"
+
+    def record(self, *, alike: bool) -> None:
+        """Do nothing, since no sample is taken."""
+
+
 def read_alike(plain: Snapshot, drawn: Snapshot, operation: LeasedOperation) -> bool:
     """Return whether the HTML alone gives the answer and the links that the browser gives."""
     if not set(all_links(drawn)) <= set(all_links(plain)):

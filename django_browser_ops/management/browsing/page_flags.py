@@ -19,8 +19,8 @@ from django_browser_ops.values.text import check_text
 from django_browser_ops.values.written_steps import parse_step
 
 
-def add_page_arguments(parser: CommandParser, *, render: str) -> None:
-    """Add the options that ``browse`` and ``crawl`` share, with a default for ``--render``."""
+def add_page_arguments(parser: CommandParser) -> None:
+    """Add the options that ``browse`` and ``crawl`` share."""
     add = parser.add_argument
     add("--main", action="store_true", help="Only the main content.")
     add("--only", metavar="CSS", action="append", help="Read just this. May be repeated.")
@@ -35,7 +35,7 @@ def add_page_arguments(parser: CommandParser, *, render: str) -> None:
         help='Do this before reading, such as "click .more repeat=5". A step may end in '
         "within='words', dialog=accept or optional=true. May be repeated.",
     )
-    add_render_argument(parser, default=render)
+    add_render_argument(parser)
     add_max_age_argument(parser)
     add("--timeout", metavar="SECONDS", type=float, help="The time limit for each page.")
     add("--max-bytes", metavar="BYTES", type=int, help="The size limit for each result.")

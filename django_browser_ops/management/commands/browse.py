@@ -25,7 +25,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("url", nargs="?", help="The page. https:// may be left out.")
-        add_page_arguments(parser, render="browser")
+        add_page_arguments(parser)
         add("--screenshot", metavar="FILE", type=Path, help="Save a screenshot.")
         add("--html", metavar="FILE", type=Path, help="Save the HTML as it was drawn.")
         add("--responses", metavar="FILE", type=Path, help="Save the JSON that the page fetched.")

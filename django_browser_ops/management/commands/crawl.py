@@ -51,7 +51,7 @@ class Command(BaseCommand):
         )
         add("--retries", metavar="N", type=int, help="Further tries for a page (default: 2).")
         add("--run", metavar="NAME", help="The same name writes a finished crawl's results again.")
-        add_page_arguments(parser, render="auto")
+        add_page_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         output = Output(self.stdout, self.stderr, quiet=not options["verbosity"])

@@ -52,7 +52,7 @@ def measure(site, size):
     request = {"actor_id": "a", "run_id": "r", "budget": budget}
     with running_worker(CONCURRENCY, PROCESSES) as worker:
         started = time.perf_counter()
-        job = crawl(**request, url=tree.url, delay=0, max_pages=size)
+        job = crawl(**request, url=tree.url, render="auto", delay=0, max_pages=size)
         for probe in range(1, PROBES + 1):
             while tree.served < size * probe / (PROBES + 1):
                 time.sleep(0.2)

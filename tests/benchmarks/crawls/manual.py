@@ -25,7 +25,7 @@ def ours(url):
     plan = {"content": "main", "delay": 0, "max_pages": 10_000, "budget": budget}
     with running_worker(CONCURRENCY, PROCESSES):
         started = time.perf_counter()
-        job = crawl(actor_id="a", run_id="r", url=url, **plan).wait()
+        job = crawl(actor_id="a", run_id="r", url=url, render="auto", **plan).wait()
         seconds = time.perf_counter() - started
     return seconds, {url: each.data and each.data["markdown"] for url, each in job.results_by_url()}
 
