@@ -53,7 +53,8 @@ def test_json_is_printed_for_a_failure_too(call, page):
     assert (ending.status, json.loads(ending.out)["error"]["code"]) == (1, "HTTP_ERROR")
 
 
-def test_a_truncated_result_says_how_to_get_all_of_it(call, page):
+def test_a_truncated_result_says_how_to_get_all_of_it(configure, call, page):
+    configure(BUDGET={"max_bytes": 100_000})
     page(f"<p>{'word ' * 60_000}end</p>")
     cut = call("browse", URL)
     assert (cut.status, "--max-bytes" in cut.err) == (0, True)
