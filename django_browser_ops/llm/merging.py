@@ -20,6 +20,7 @@ class Merger:
         self._data = deepcopy(found.data)
         self._evidence = dict(found.evidence)
         self._unmatched = found.unmatched
+        self._guessed = found.guessed
 
     def put(self, field: SchemaField, found: Value | list[Record] | None, source: str) -> None:
         """Replace a field's value and evidence. ``source`` is the name that the evidence gives."""
@@ -27,6 +28,7 @@ class Merger:
         self._evidence = {
             key: entry for key, entry in self._evidence.items() if not f"{key}/".startswith(inside)
         }
+        self._guessed = [each for each in self._guessed if not f"{each}/".startswith(inside)]
         if found:
             self._unmatched = [
                 each for each in self._unmatched if not f"{each.pattern}/".startswith(inside)
@@ -37,7 +39,9 @@ class Merger:
         """Return the extraction, without optional parts that are empty or incomplete."""
         data = _settled(self._data, shapes, required=True)
         evidence = {key: entry for key, entry in self._evidence.items() if _holds(data, key)}
-        return Extraction(data, evidence, self.truncated, unmatched=self._unmatched)
+        return Extraction(
+            data, evidence, self.truncated, unmatched=self._unmatched, guessed=self._guessed
+        )
 
     def _value(
         self, field: SchemaField, found: Value | list[Record] | None, pointer: str, source: str

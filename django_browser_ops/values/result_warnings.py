@@ -19,6 +19,7 @@ class WarningCode(StrEnum):
     WRITE_FAILED = "WRITE_FAILED"
     WRITE_BLOCKED = "WRITE_BLOCKED"
     NO_EFFECT = "NO_EFFECT"
+    GUESSED = "GUESSED"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

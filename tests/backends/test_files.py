@@ -137,3 +137,20 @@ def test_a_page_that_starts_a_download_is_still_read(browse, site):
     url = site.serve("/", "<p>Thanks</p><script>onload = () => location = '/file'</script>")
     result = browse(url)
     assert (result.data["markdown"], result.final_url, site.hits("/file")) == ("Thanks", url, 1)
+
+
+@pytest.mark.parametrize(
+    ("content_type", "text", "encoding"),
+    [
+        ("text/csv", "Name;Größe;Preis\nJürgen Müller;groß;5 €", "cp1252"),
+        ("text/csv; charset=utf-8", "Товар;Цена\nЧайник электрический;500", "cp1251"),
+    ],
+)
+def test_a_file_that_is_not_utf_8_is_guessed_and_warns(read, site, content_type, text, encoding):
+    result = read(site.serve("/", text.encode(encoding), content_type=content_type))
+    assert (result.data["markdown"], [each.code for each in result.warnings]) == (text, ["GUESSED"])
+
+
+def test_one_damaged_byte_costs_one_letter_and_warns(read, site):
+    result = read(site.serve("/", "Größe €".encode() + b"\xff", content_type="text/plain"))
+    assert (result.data["markdown"], result.warnings[0].code) == ("Größe €\ufffd", "GUESSED")

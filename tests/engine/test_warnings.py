@@ -77,3 +77,13 @@ def test_a_model_gets_the_code_from_us_and_the_message_as_untrusted(warned):
     assert list(reply["warnings"]) == ["NOT_SETTLED"]
     assert reply.pop("untrusted")["warnings"] == [f"NOT_SETTLED: {MESSAGE}"]
     assert "It said" not in json.dumps(reply)
+
+
+@pytest.mark.parametrize(
+    ("words", "codes"), [("<p>Selt</p>", ["GUESSED"]), ("<button>Add to cart</button>", [])]
+)
+def test_stock_that_rests_on_a_price_alone_is_a_guess(browse, site, words, codes):
+    url = site.serve("/", f"<h1>Desk lamp</h1><p class=price>$20.00</p>{words}")
+    schema = {"type": "object", "properties": {"in_stock": {"type": "boolean"}}}
+    result = browse(url, schema=schema, render="never")
+    assert (result.data, [each.code for each in result.warnings]) == ({"in_stock": True}, codes)

@@ -4,12 +4,11 @@ import contextlib
 from collections import Counter
 from dataclasses import dataclass, field
 
-import webencodings
-
 from django_browser_ops.backends import redirects
 from django_browser_ops.backends.content_types import SNIFF_BYTES, Format, unreadable_download
 from django_browser_ops.backends.http.client import ACCEPT_PAGE, Client, Response
 from django_browser_ops.backends.large_pages import snapshot_of_html
+from django_browser_ops.backends.text_files import decode_text
 from django_browser_ops.errors import BrowserOpsError, NavigationFailed, UnsupportedContent
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.from_html import decode_html
@@ -89,7 +88,7 @@ def _fetch(client: Client, url: str, operation: LeasedOperation) -> Document:
     elif found is Format.OTHER:
         snapshot = Snapshot.from_text(safe_name(response.content_type.file_name), url=url)
     elif found is Format.TEXT:
-        text, _ = webencodings.decode(body, response.content_type.encoding(body))
+        text = decode_text(body, response.content_type, operation)
         snapshot = Snapshot.from_text(text, url=url)
     else:
         snapshot = snapshot_of_html(_html(response, body), url=url, switch=operation.switch)

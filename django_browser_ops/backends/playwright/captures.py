@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import re
 from typing import Any
 
 from playwright.async_api import Error
@@ -20,6 +21,7 @@ from django_browser_ops.reading.metadata import page_metadata
 from django_browser_ops.reading.snapshot.scrubbing import can_be_printed, holders_of_secrets
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.files import MAX_FILE_BYTES, Download, FetchedResponse, media_type_of
+from django_browser_ops.values.result_warnings import WarningCode
 
 MAX_SCREENSHOT_HEIGHT = 8_000
 MAX_PDF_PAGES = 100
@@ -27,6 +29,8 @@ PICTURES_SECONDS = 2
 IMAGE_SECONDS = 10
 FIRST_DOWNLOAD_SECONDS = 10
 MASKING_TRIES = 3
+
+_PRINTED_PAGE = re.compile(rb"/Type /Page\b")  # Chromium does not compress these objects.
 
 
 class Capturer:
@@ -89,9 +93,24 @@ class Capturer:
             return page.call(fetch_image(page.tab, url, seconds=seconds)) if url else None
         page.call(let_pictures_load(page.tab))
         take = screenshot if kind == "screenshot" else print_pdf
-        if not self._operation.redactor:
-            return page.call(take(page.tab))
-        return next(filter(None, (self._masked(take) for _ in range(MASKING_TRIES))), None)
+        if self._operation.redactor:
+            file = next(filter(None, (self._masked(take) for _ in range(MASKING_TRIES))), None)
+        else:
+            file = page.call(take(page.tab))
+        # A preview and an action take screenshots that nobody asked for.
+        if not self._operation.request.actions and (fault := self._fault_of(kind, file)):
+            self._operation.warn(WarningCode.CAPTURE_INCOMPLETE, f"The {kind} {fault}.")
+        return file
+
+    def _fault_of(self, kind: str, file: bytes | None) -> str | None:
+        if file is None:
+            return "was left out, because it might show a secret"
+        if kind == "pdf":
+            is_full = len(_PRINTED_PAGE.findall(file)) >= MAX_PDF_PAGES
+            return f"ends at its limit of {MAX_PDF_PAGES} pages" if is_full else None
+        metrics = self._page.call(self._page.tab.cdp.send("Page.getLayoutMetrics"))
+        is_cut = metrics["cssContentSize"]["height"] > MAX_SCREENSHOT_HEIGHT
+        return f"shows only the page's first {MAX_SCREENSHOT_HEIGHT:,} pixels" if is_cut else None
 
     def _masked(self, take: Take) -> bytes | None:
         snapshot, redactor = self._page.unscrubbed_snapshot(), self._operation.redactor

@@ -18,6 +18,7 @@ from django_browser_ops.backends.playwright.pdfs import fetch_pdf, shown_pdf
 from django_browser_ops.backends.playwright.readiness import NotReady
 from django_browser_ops.backends.playwright.refused_requests import RefusedRequests
 from django_browser_ops.backends.playwright.tab import Tab
+from django_browser_ops.backends.playwright.wrong_encoding import wrong_encoding
 from django_browser_ops.backends.redirects import MAX_RELOADS
 from django_browser_ops.errors import (
     BrowserOpsError,
@@ -145,10 +146,13 @@ class CurrentPage:
         if self.loader.navigation.is_on_error_page:
             return snapshot
         self._check_for_mislabelled_pdf(snapshot)
+        if encoding := wrong_encoding(raw.frame.payload):
+            message = f"The page looks like UTF-8 but was read as {encoding}, so letters are wrong."
+            self._operation.warn(WarningCode.GUESSED, f'{message} Try render="never".')
         # An action's later snapshots must match its first, and they fetch nothing.
         if not self._operation.request.actions:
             self._add_embedded_pdfs(snapshot)
-        if readiness.settled or is_bot_challenge(snapshot):
+        if (readiness.settled and not raw.lacks_a_frame) or is_bot_challenge(snapshot):
             return snapshot
         if readiness.reason is NotReady.NO_MATCH:
             limit = f"max_seconds={self._operation.budget.max_seconds:g}"
@@ -161,8 +165,9 @@ class CurrentPage:
         """Warn if a snapshot was taken too early. How an earlier one was no longer matters."""
         warnings = self._operation.warnings
         warnings[:] = [each for each in warnings if each.code != WarningCode.NOT_SETTLED]
-        if raw.readiness.may_lack_content and not self.loader.defers_waiting:
-            message = f"The page was read before it had settled: {raw.readiness.reason}."
+        if (raw.readiness.may_lack_content or raw.lacks_a_frame) and not self.loader.defers_waiting:
+            reason = raw.readiness.reason if raw.readiness.may_lack_content else "a frame was late"
+            message = f"The page was read before it had settled: {reason}."
             self._operation.warn(WarningCode.NOT_SETTLED, message)
 
     def _check_for_mislabelled_pdf(self, snapshot: Snapshot) -> None:

@@ -17,6 +17,11 @@ MAX_FRAMES = 50
 
 # Until its document arrives, a frame holds an empty one that its parent can see into.
 _AWAITED = "(f => /^http/.test(f.src) && f.contentDocument?.URL === 'about:blank')(%s)"
+# Adverts often hang. They come from other hosts, and no standard one is this wide and this high.
+_MATTERS = (
+    "(f => f.isConnected && (f.offsetWidth > 400 && f.offsetHeight > 280"
+    " || f.offsetHeight > 20 && f.src.startsWith(location.origin + '/')))(%s)"
+)
 
 
 class FrameReader:
@@ -24,6 +29,8 @@ class FrameReader:
 
     def __init__(self, tab: Tab, *, settle_until: float) -> None:
         self.left_some_out = False
+        self.missed_one = False
+        """Whether a frame that may hold content did not arrive or answer in time."""
         self._tab = tab
         self._settle_until = min(settle_until, time.monotonic() + timings.FRAME_SETTLE)
         self._frames_left = MAX_FRAMES
@@ -56,12 +63,13 @@ class FrameReader:
 
     async def _child(self, parent: IsolatedWorld, index: int) -> SerializedFrame | None:
         element = f"frameElements[{index}]"
-        arrive_by = min(self._settle_until, time.monotonic() + timings.FRAME_ARRIVAL)
+        matters = False
         # A frame that hangs or vanishes costs only its own content.
-        with contextlib.suppress(DocumentGone, Error, ProviderError, TimeoutError):
+        try:
             async with asyncio.timeout(self._patience() + timings.FRAME_READ):
-                while time.monotonic() < arrive_by and await parent.evaluate(_AWAITED % element):
-                    await asyncio.sleep(0.02)
+                matters = await parent.evaluate(_MATTERS % element)
+                if not await self._arrives(parent, element):
+                    self.missed_one |= matters
                 while self._patience():
                     with contextlib.suppress(DocumentGone):  # It may redirect.
                         return await self._read(await self.enter(parent, element))
@@ -69,7 +77,17 @@ class FrameReader:
                         return None
                     await asyncio.sleep(0.02)
                 return await self._read(await self.enter(parent, element))
-        return None
+        except (DocumentGone, Error, ProviderError, TimeoutError):
+            self.missed_one |= matters
+            return None
+
+    async def _arrives(self, parent: IsolatedWorld, element: str) -> bool:
+        until = min(self._settle_until, time.monotonic() + timings.FRAME_ARRIVAL)
+        while await parent.evaluate(_AWAITED % element):
+            if time.monotonic() >= until:
+                return False
+            await asyncio.sleep(0.02)
+        return True
 
     async def _read(self, world: IsolatedWorld) -> SerializedFrame | None:
         if await world.evaluate("location.protocol") == "chrome-error:":

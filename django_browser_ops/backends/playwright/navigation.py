@@ -16,6 +16,7 @@ from django_browser_ops.backends.playwright.downloads import Downloads
 from django_browser_ops.backends.playwright.responses import Body, HeldResponse, ReplayedResponse
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.redirects import MAX_HOPS, is_move
+from django_browser_ops.backends.text_files import decode_text
 from django_browser_ops.errors import (
     BrowserOpsError,
     HttpError,
@@ -226,7 +227,12 @@ class Navigation:
         content = await body.whole(self._operation.budget.max_download_bytes)
         if found is Format.PDF:
             raise PdfServed(content)
-        await (response.show_as_page if found is Format.PAGE else response.show_as_text)(content)
+        if found is Format.PAGE:
+            await response.show_as_page(content)
+        else:
+            # Guessing an encoding can take seconds, and the loop serves every tab.
+            text = await asyncio.to_thread(decode_text, content, label, self._operation)
+            await response.show_as_text(text)
 
     def _give_up_on_error_page(self) -> None:
         if self.is_on_error_page:

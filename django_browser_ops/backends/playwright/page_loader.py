@@ -36,6 +36,8 @@ class RawSnapshot:
     complete: bool
     """Whether it has the whole document, every screen that was asked for, and every frame."""
     readiness: Readiness
+    lacks_a_frame: bool
+    """Whether a frame that may hold content came too late."""
 
 
 class PageLoader:
@@ -134,7 +136,9 @@ class PageLoader:
         frames = FrameReader(self.tab, settle_until=until)
         frame = await frames.snapshot(world)
         complete = readiness.is_whole and not frames.left_some_out
-        return RawSnapshot(frame=frame, complete=complete, readiness=readiness)
+        # A frame whose URL gives a file never gets a document.
+        lacks = frames.missed_one and not self.navigation.has_framed_file
+        return RawSnapshot(frame=frame, complete=complete, readiness=readiness, lacks_a_frame=lacks)
 
     async def _scroll(self, world: IsolatedWorld, screens: int) -> bool:
         until = self._waiter.deadline()

@@ -80,10 +80,10 @@ class HeldResponse:
         others = [(name, value) for name, value in self.headers if name != "content-type"]
         await self._show(content, [*others, ("content-type", "text/html")])
 
-    async def show_as_text(self, content: bytes) -> None:
+    async def show_as_text(self, text: str) -> None:
         """Show the body as plain text. Chromium would download some types, or use a viewer."""
-        plain = f"text/plain; charset={self.content_type.encoding(content)}"
-        await self._show(content, [("content-type", plain), ("x-content-type-options", "nosniff")])
+        plain = ("content-type", "text/plain; charset=utf-8")
+        await self._show(text.encode(), [plain, ("x-content-type-options", "nosniff")])
 
     async def _show(self, content: bytes, headers: Iterable[tuple[str, str]]) -> None:
         # The type of a response that is merely continued cannot be changed.

@@ -572,7 +572,8 @@
   else if (root) walk(root);
   for (const lift of lifts) lift.cancel();
 
-  const about = { url: location.href, base: baseURI(document), title: ofDocument("title"), plain, truncated };
+  const encoding = ofDocument("characterSet");
+  const about = { encoding, url: location.href, base: baseURI(document), title: ofDocument("title"), plain, truncated };
   const header = Object.entries(about).map(([key, value]) => `${key}="${escape(String(value).slice(0, MAX_ATTRIBUTE))}"`);
   return `<document ${header.join(" ")}>${out.join("")}</document>`.toWellFormed();
 }

@@ -40,7 +40,7 @@ class Extract(ReadingHandler):
         for field in found.unmatched:
             operation.warn(WarningCode.FIELD_MISSING, field.message)
         for pointer in found.guessed:
-            if evidence.get(pointer, {}).get("source") not in (None, "model", "learned"):
+            if pointer in evidence:
                 message = f"The page does not state {pointer!r}, so its value is a guess."
                 operation.warn(WarningCode.GUESSED, message)
         return Findings(

@@ -27,6 +27,8 @@ class Extraction:
     unread: Sequence[str] = ()
     # The fields whose selectors matched nothing. Each becomes a FIELD_MISSING warning.
     unmatched: Sequence[Unmatched] = ()
+    # The pointers of the values that are guesses. Each becomes a GUESSED warning.
+    guessed: Sequence[str] = ()
 
 
 def extract(
@@ -49,7 +51,9 @@ def extract(
     found = found or Found(None, [])
     truncated = walk.truncated or page.is_cut_short or snapshot.truncated
     evidence = _evidence(snapshot, found)
-    return Extraction(found.value, evidence, truncated, walk.unread, walk.matches.unmatched())
+    guessed = [pointer for pointer, _, reading in found.readings if reading.is_guess]
+    unmatched = walk.matches.unmatched()
+    return Extraction(found.value, evidence, truncated, walk.unread, unmatched, guessed)
 
 
 def _evidence(snapshot: Snapshot, found: Found) -> dict[str, dict[str, str]]:

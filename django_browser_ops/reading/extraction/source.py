@@ -42,12 +42,14 @@ class Reading:
         element: The element that states it, which the evidence points to.
         language: The language whose number and date formats ``text`` uses, if not the page's.
         quote: The element's own words, if ``text`` was put together or decoded from them.
+        is_guess: Whether nothing on the page says or implies it. The result then warns.
     """
 
     text: str
     element: Element
     language: str | None = None
     quote: str | None = None
+    is_guess: bool = False
 
 
 class Source(Protocol):

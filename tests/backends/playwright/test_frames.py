@@ -39,3 +39,12 @@ def test_a_frame_that_hangs_costs_only_its_own_content(site, other, snapshot_of,
     fine = other.serve("/fine", "Fine")
     html = page(f"<iframe src={other.hang('/hang')}></iframe><iframe src={fine}></iframe>")
     assert text(snapshot_of(site.serve("/", html))).endswith("to read Fine")
+
+
+def test_a_late_frame_warns_unless_it_looks_like_an_advert(site, other, browse):
+    def warnings(frame):
+        result = browse(site.serve("/", page(f"<iframe {frame}></iframe>")))
+        return [each.code for each in result.warnings]
+
+    assert warnings(f"width=800 height=600 src={other.hang('/booking')}") == ["NOT_SETTLED"]
+    assert warnings(f"width=300 height=250 src={other.hang('/advert')}") == []

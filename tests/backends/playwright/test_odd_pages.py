@@ -144,3 +144,11 @@ def test_a_shared_workers_script_is_not_waited_for(browse, site):
     site.serve("/worker.js", "onconnect = () => {}", content_type="text/javascript")
     result = browse(site.serve("/", "<p>Inbox</p><script>new SharedWorker('/worker.js')</script>"))
     assert (result.data["markdown"], result.warnings) == ("Inbox", [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_letters_that_chromium_garbles_warn(site, browse, encoding):
+    html = f"<style>/*{'a ' * 150_000}*/</style><p>Größe für Jürgen".encode(encoding)
+    result = browse(site.serve("/", html, content_type="text/html"))
+    is_garbled = result.data["markdown"] != "Größe für Jürgen"
+    assert [each.code for each in result.warnings] == ["GUESSED"] * is_garbled

@@ -101,7 +101,8 @@ class StockReader:
         }
         if any(_SOLD_OUT_NAME.search(names_of(box)) for box in near):
             return None
-        return Reading(text="InStock", element=price.element, quote=price.quote or price.text)
+        quote, is_guess = price.quote or price.text, self._button is None
+        return Reading(text="InStock", element=price.element, quote=quote, is_guess=is_guess)
 
     def _awaits_choice(self, button: BuyButton) -> bool:
         """Return whether a button may be disabled only until a size or a colour is chosen."""
