@@ -92,6 +92,8 @@ class CrawlPage(PrimaryModel):
         retry_at: The earliest time for its next operation, or ``None``.
         fingerprint: A digest of its path and text, if it has a query.
         links: The URLs that it led to, one on each line, for a later crawl with ``max_age``.
+            The first line is ``nofollow`` if it said so. While it waits, these are the other
+            origins that it redirects to.
     """
 
     crawl = models.ForeignKey(Crawl, models.CASCADE, related_name="pages")
