@@ -3,7 +3,6 @@
 import contextlib
 import posixpath
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Any, NoReturn, cast
 from uuid import UUID
@@ -66,26 +65,6 @@ def delete_files(operation_id: UUID) -> None:
             # django-storages lists whole paths for Azure, and bare names for S3 and Google Cloud.
             storage.delete(f"{folder}/{posixpath.basename(name)}")
         storage.delete(folder)
-
-
-def folders() -> Iterator[UUID]:
-    """Yield the id of each operation that has a folder."""
-    with contextlib.suppress(FileNotFoundError):
-        for name in artifact_storage().listdir("")[0]:
-            with contextlib.suppress(ValueError):
-                yield UUID(name)
-
-
-def delete_uploads(operation_id: UUID, *, before: datetime) -> None:
-    """Delete an operation's folder if it holds only uploads, all written before that time."""
-    storage, folder = artifact_storage(), str(operation_id)
-    with contextlib.suppress(FileNotFoundError, NotImplementedError):
-        names = [posixpath.basename(name) for name in storage.listdir(folder)[1]]
-        if names and all(
-            name.startswith("upload-") and storage.get_modified_time(f"{folder}/{name}") < before
-            for name in names
-        ):
-            delete_files(operation_id)
 
 
 @receiver(setting_changed)

@@ -57,7 +57,7 @@ def watch(**arguments: Unpack[WatchArguments]) -> Watch:
             is given, watches the data.
 
     Raises:
-        InvalidInput: An argument is wrong.
+        InvalidInput: An argument is wrong, or the key is that of a cancelled watch.
         NotAuthorized: The key belongs to another run or request.
     """
     given: dict[str, Any] = dict(arguments)
@@ -69,7 +69,13 @@ def watch(**arguments: Unpack[WatchArguments]) -> Watch:
     key = _parse_key(given.pop("key", None), has_schema=given.get("schema") is not None)
     defaults = {"url": None, "robots": given.get("follow") is not None, "retries": 0}
     fields = job_fields(defaults | given, every, key)
-    return watching.start_watch(Watch(every=every, key=key, **fields))
+    job = watching.start_watch(Watch(every=every, key=key, **fields))
+    if job.cancelled_at:
+        raise InvalidInput(
+            f"idempotency_key belongs to the watch {job.pk}, which was cancelled and watches "
+            "nothing. Pass a new key to watch the page again."
+        )
+    return job
 
 
 def cancel_watch(watch_id: UUID | str, *, actor_id: str) -> Watch:

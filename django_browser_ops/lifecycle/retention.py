@@ -1,12 +1,10 @@
 """Deleting old operations, learned selectors and actors."""
 
-from datetime import datetime, timedelta
-from itertools import islice
+from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from django_browser_ops import storage
 from django_browser_ops.models import (
     Actor,
     Approval,
@@ -19,8 +17,6 @@ from django_browser_ops.models.approval import INVOCABLE, OPEN
 from django_browser_ops.models.states import SETTLED, State
 
 BATCH = 500
-LONGEST_TRANSACTION = timedelta(days=1)
-"""A younger upload that has no operation may belong to a transaction that is still open."""
 
 
 def prune(older_than: timedelta) -> int:
@@ -44,17 +40,7 @@ def prune(older_than: timedelta) -> int:
         deleted += len(batch)
     LearnedSelectors.objects.filter(learned_at__lt=cutoff).delete()
     _prune_actors()
-    _prune_uploads(min(cutoff, timezone.now() - LONGEST_TRANSACTION))
     return deleted
-
-
-def _prune_uploads(cutoff: datetime) -> None:
-    """Delete the files of proposals that were rolled back. Django has no hook for a rollback."""
-    folders = storage.folders()
-    while batch := set(islice(folders, BATCH)):
-        stored = Operation.objects.filter(pk__in=batch).values_list("pk", flat=True)
-        for operation_id in batch.difference(stored):
-            storage.delete_uploads(operation_id, before=cutoff)
 
 
 def _prune_actors() -> None:

@@ -19,6 +19,7 @@ from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.models import Operation, Presence
 from django_browser_ops.models.states import HOLDING_A_SLOT, LEASED, SETTLED, UNCONFIRMED, State
+from django_browser_ops.runtime.stand_in import own_pool
 
 COURTESY = timedelta(seconds=1)
 """How long ``run`` leaves the last free slot to an older operation with the same limit."""
@@ -59,11 +60,11 @@ def may_be_its_turn() -> Q:
 
 
 @Prepared
-def _next_head(actor_id: Parameter, above: Parameter) -> QuerySet[Any, Any]:
+def _next_head(actor_id: Parameter, above: Parameter, pool: Parameter) -> QuerySet[Any, Any]:
     """The head with the lowest limit above a number, and the highest limit of any."""
     reserved = Operation.objects.filter(state=State.RESERVED, actor_id=actor_id)
     highest = Subquery(reserved.order_by("-max_concurrent").values("max_concurrent")[:1])
-    line = reserved.filter(may_be_its_turn(), max_concurrent__gt=above)
+    line = reserved.filter(Q(worker="") | Q(worker=pool), may_be_its_turn(), max_concurrent__gt=above)
     line = line.order_by("max_concurrent", "created_at")
     return line.values_list(highest, "created_at", "max_concurrent", *Waiting._fields)[:1]
 
@@ -108,7 +109,7 @@ class _Slots:
         An unconfirmed session may keep its slot for ever, so what it blocks holds nothing up.
         """
         heads, limit = [], self.unconfirmed
-        while row := _next_head.first(actor_id=self._actor_id, above=limit):
+        while row := _next_head.first(actor_id=self._actor_id, above=limit, pool=own_pool()):
             highest, created_at, limit, *message = row
             heads.append(_Head(created_at, limit, Waiting(*message)))
             if limit == highest:

@@ -72,7 +72,8 @@ class Operation(PrimaryModel):
         state: A value of ``State``.
         fence: A counter that rises when the operation is leased or taken from its worker, so that a
             late worker cannot write.
-        worker: The ``host:pid`` of the process that leased it.
+        worker: The ``host:pid`` of the process that leased it. Until then it is empty, or names
+            the pool that alone may lease it.
         lease_expires_at: When the lease ends, unless it is renewed.
         backend: The name of the backend that runs it.
         session_id: The backend's name for the session.

@@ -19,6 +19,11 @@ stand_ins: list[StandIn] = []
 """Those in force, the innermost last. Outside tests there is none."""
 
 
+def own_pool() -> str:
+    """Return the pool of the work that is asked for now. The workers' pool has no name."""
+    return "fake_browser" if stand_ins else ""
+
+
 def let_stand_in_work() -> None:
     if stand_ins:
         stand_ins[-1].work()

@@ -65,6 +65,8 @@ class Request:
     actions: tuple[Action, ...] = ()
     flow: Flow = Flow()  # noqa: RUF009  # It is frozen.
     params: dict[str, str] | None = None
+    pool: str = ""
+    """Who may perform it, if not the workers. It does not shape the work, or its digest."""
 
     @classmethod
     def parse(cls, **arguments: Any) -> Self:
@@ -121,6 +123,7 @@ class Request:
     @property
     def digest(self) -> str:
         values = self.to_dict()
+        values.pop("pool", None)
         if self.schema is not None:
             values["schema"] = without_rules(self.schema)
         return digest_of(values)

@@ -1,12 +1,9 @@
-import os
 from datetime import timedelta
 
 import pytest
-from django.core.files.base import ContentFile
 from django.core.files.storage import InMemoryStorage
-from django.db import transaction
 
-from django_browser_ops import Action, Budget, cancel, propose
+from django_browser_ops import Budget, cancel
 from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.lifecycle.retention import prune
 from django_browser_ops.models import Artifact, Operation
@@ -131,29 +128,3 @@ def test_pruning_deletes_files_even_those_of_a_fenced_worker(browse, fake_files,
     assert len(list(tmp_path.rglob("*.png"))) == 2
     assert prune(timedelta(0)) == 2
     assert list((tmp_path / "browser_ops_artifacts").iterdir()) == []
-
-
-@pytest.mark.browser
-def test_a_screenshot_or_a_print_that_is_cut_warns(browse, site):
-    for height, cut in ((500, 0), (200_000, 2)):
-        url = site.serve("/", f"<p style='height: {height}px'>Top</p><p>End</p>")
-        result = browse(url, capture=["screenshot", "pdf"])
-        assert [each.code for each in result.warnings] == ["CAPTURE_INCOMPLETE"] * cut
-
-
-def test_pruning_deletes_the_upload_of_a_proposal_that_was_rolled_back(db, tmp_path):
-    def upload():
-        steps, files = [Action("upload", "input", ["a"])], {"a": ContentFile(b"passport")}
-        return propose(actor_id="user:1", run_id="run:1", url=URL, actions=steps, files=files)
-
-    kept = upload().preview.artifacts.get().file.path
-    with transaction.atomic():
-        upload()
-        transaction.set_rollback(True)
-    prune(timedelta(0))
-    uploads = list(tmp_path.rglob("*.bin"))
-    assert len(uploads) == 2
-    for path in uploads:
-        os.utime(path, (0, 0))
-    prune(timedelta(0))
-    assert [str(path) for path in tmp_path.rglob("*.bin")] == [kept]

@@ -12,7 +12,7 @@ from django_browser_ops import Action, Budget, approve, crawl, enqueue, propose,
 from django_browser_ops.backends import FakePage
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.models import Host
+from django_browser_ops.models import Host, Operation
 from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.testing import check_watch, fake_browser, perform_waiting
 from tests.support.operations import REQUEST, receiving, stored
@@ -153,3 +153,13 @@ django.setup()
 from django_browser_ops.testing import fake_browser
 print({"pytest", "playwright"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", script], env=environment()) == b"set()\n"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_faked_work_is_never_given_to_a_worker(manage):
+    with fake_browser(PAGES):
+        operation = enqueue(**REQUEST, render="never")
+        watch(**WHO, url=URL, every=60, render="never", robots=True)
+        assert manage("runbrowserworker", "--burst").wait() == 0
+        assert not Operation.objects.exclude(started_at=None).exists()
+        assert operation.wait().data["title"] == "Shop"
