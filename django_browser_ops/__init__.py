@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from django_browser_ops.chunks import Chunk
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.chunks import Chunk
 from django_browser_ops.values.login import Login
 from django_browser_ops.values.policy import SourcePolicy
 from django_browser_ops.values.result import Result

@@ -9,11 +9,11 @@ from uuid import uuid4
 from django import forms
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.schemas.parsing import MAX_CHARACTERS, parse_schema
 from django_browser_ops.values.action import Action, parse_read_steps
 from django_browser_ops.values.arguments import MAX_SCROLL, parse_selector, parse_selectors
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.crawl_plan import MAX_PAGES, CrawlPlan
-from django_browser_ops.values.schema import MAX_CHARACTERS, parse_schema
 from django_browser_ops.values.urls import MAX_URL_LENGTH, complete_url, parse_url
 from django_browser_ops.values.written_steps import parse_step
 

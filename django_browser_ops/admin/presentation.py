@@ -9,10 +9,10 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from django_browser_ops.chunks import Chunk
 from django_browser_ops.errors import Cancelled
 from django_browser_ops.models import Operation
-from django_browser_ops.values.chunks import Chunk
-from django_browser_ops.values.pointers import follow_pointer
+from django_browser_ops.schemas.pointers import follow_pointer
 from django_browser_ops.values.result import MAX_QUOTE, Result
 
 MAX_ROWS = 500

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from django_browser_ops.values.chunks.blocks import blocks_of
+from django_browser_ops.chunks.blocks import blocks_of
 from django_browser_ops.values.result import Result
 
 PART_CHARS = 8_000

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from django_browser_ops.agents.long_pages import OPENING_CHARS, PART_CHARS, paginate, split
+from django_browser_ops.chunks import Chunk
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Approval, Crawl, Operation
 from django_browser_ops.models.crawl_states import CrawlState, PageState
 from django_browser_ops.models.operation import WAITS_ITS_TURN
-from django_browser_ops.values.chunks import Chunk
 from django_browser_ops.values.result import ErrorDetail, Result
 
 Reply = dict[str, Any]

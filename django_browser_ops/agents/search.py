@@ -11,8 +11,8 @@ from pathlib import Path
 import snowballstemmer
 from babel import Locale, UnknownLocaleError
 
-from django_browser_ops.values.chunks import Chunk
-from django_browser_ops.values.chunks.chunking import chunks_of
+from django_browser_ops.chunks import Chunk
+from django_browser_ops.chunks.chunking import chunks_of
 from django_browser_ops.values.result import Result
 
 PASSAGE_CHARS = 700

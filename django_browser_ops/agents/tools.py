@@ -16,12 +16,12 @@ from django_browser_ops.api.proposals import preview_request
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
 from django_browser_ops.models import MAX_ID_LENGTH
+from django_browser_ops.schemas.parsing import parse_schema
+from django_browser_ops.selectors import check_selector
 from django_browser_ops.values.arguments import one_of, parse_login_name, parse_max_age
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import RENDERS, Request
 from django_browser_ops.values.result import ErrorDetail
-from django_browser_ops.values.schema import parse_schema
-from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.text import check_text
 from django_browser_ops.values.urls import complete_url
 

@@ -12,9 +12,9 @@ from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.selectors import BOUNDARY
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import Download, FetchedResponse
-from django_browser_ops.values.selectors import BOUNDARY
 from django_browser_ops.values.urls import parse_url
 
 Closure = Literal["closed", "active", "cleanup_pending", "unknown"]

@@ -16,10 +16,10 @@ from django_browser_ops.reading.extraction.parsing.scalars import reading_locale
 from django_browser_ops.reading.extraction.shapes import shapes_of
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.schemas.pydantic_rules import without_rules
+from django_browser_ops.schemas.validation import MAX_PROBLEMS, check_data
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.pydantic_rules import without_rules
 from django_browser_ops.values.urls import parse_url
-from django_browser_ops.values.validation import MAX_PROBLEMS, check_data
 
 SELECTORS_VERSION = 1
 """Part of the storage key, so that selectors of an older form are never read."""

@@ -12,8 +12,8 @@ from django_browser_ops.reading.extraction.parsing.scalars import read_scalar
 from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field
 from django_browser_ops.reading.snapshot import Element
-from django_browser_ops.values.pointers import follow_pointer, json_pointer
-from django_browser_ops.values.validation import check_data
+from django_browser_ops.schemas.pointers import follow_pointer, json_pointer
+from django_browser_ops.schemas.validation import check_data
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from django_browser_ops.llm.fields import Record, SchemaField, Value, is_nullabl
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.shapes import Shape
-from django_browser_ops.values.pointers import follow_pointer
+from django_browser_ops.schemas.pointers import follow_pointer
 from django_browser_ops.values.result import MAX_QUOTE
 
 

@@ -64,7 +64,9 @@ def _next_head(actor_id: Parameter, above: Parameter, pool: Parameter) -> QueryS
     """The head with the lowest limit above a number, and the highest limit of any."""
     reserved = Operation.objects.filter(state=State.RESERVED, actor_id=actor_id)
     highest = Subquery(reserved.order_by("-max_concurrent").values("max_concurrent")[:1])
-    line = reserved.filter(Q(worker="") | Q(worker=pool), may_be_its_turn(), max_concurrent__gt=above)
+    line = reserved.filter(
+        Q(worker="") | Q(worker=pool), may_be_its_turn(), max_concurrent__gt=above
+    )
     line = line.order_by("max_concurrent", "created_at")
     return line.values_list(highest, "created_at", "max_concurrent", *Waiting._fields)[:1]
 

@@ -17,13 +17,13 @@ from django_browser_ops.errors import (
     NotAuthorized,
     SessionUnknown,
 )
+from django_browser_ops.schemas.parsing import parse_schema
 from django_browser_ops.testing.checked_session import CheckedSession, expect
 from django_browser_ops.testing.harness import Harness, harness_for
 from django_browser_ops.testing.pages import SCHEMA
 from django_browser_ops.testing.recording_server import HOST
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import media_type_of
-from django_browser_ops.values.schema import parse_schema
 
 _ORDER = Action("click", "#order")
 _DEADLINE_SECONDS = 1

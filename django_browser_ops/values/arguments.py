@@ -7,9 +7,9 @@ from datetime import timedelta
 import cssselect
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.selectors import check_selector
 from django_browser_ops.values.action import MAX_SELECTOR_LENGTH
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.text import check_text
 
 CAPTURES = ("screenshot", "pdf", "image", "html", "responses", "download")

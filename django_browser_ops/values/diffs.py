@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from django_browser_ops.values.pointers import json_pointer
+from django_browser_ops.schemas.pointers import json_pointer
 
 _HEADING = re.compile(r"^(?=#{1,6} )", re.MULTILINE)
 _FENCED = re.compile(r"^(`{3,}).*?^\1", re.MULTILINE | re.DOTALL)

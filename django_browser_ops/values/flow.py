@@ -7,11 +7,11 @@ from decimal import Decimal
 from typing import Any, Literal, Self
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.selectors import check_selector
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.arguments import parse_seconds
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.parameters import Choices, parameter_names, parse_choices
-from django_browser_ops.values.selectors import check_selector
 
 MAX_USES = 1_000_000
 MAX_DAYS = 3_650

@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.selectors import check_selector
 from django_browser_ops.values.action import Action, parse_actions
 from django_browser_ops.values.arguments import parse_login_name
 from django_browser_ops.values.crawl_plan import parse_globs
-from django_browser_ops.values.selectors import check_selector
 from django_browser_ops.values.urls import parse_url
 
 

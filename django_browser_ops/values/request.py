@@ -7,6 +7,8 @@ from functools import partial
 from typing import Any, Self
 
 from django_browser_ops.errors import BudgetExhausted, InvalidInput
+from django_browser_ops.schemas.parsing import parse_schema
+from django_browser_ops.schemas.pydantic_rules import without_rules
 from django_browser_ops.values.action import Action, parse_read_steps
 from django_browser_ops.values.arguments import (
     one_of,
@@ -23,8 +25,6 @@ from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.flow import Flow
 from django_browser_ops.values.parameters import with_params
-from django_browser_ops.values.pydantic_rules import without_rules
-from django_browser_ops.values.schema import parse_schema
 from django_browser_ops.values.urls import parse_url
 
 KINDS = ("inspect", "extract")

@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Any, Literal, Protocol, Self, TypeVar
 from uuid import UUID
 
+from django_browser_ops.chunks import Chunk, chunks_of
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, SessionUnknown
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.chunks import Chunk, chunks_of
 from django_browser_ops.values.result_warnings import ResultWarning
 from django_browser_ops.values.text import storable
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from django_browser_ops.engine.bounds import fit_extraction, fit_inspection
 from django_browser_ops.errors import BudgetExhausted
+from django_browser_ops.schemas.pointers import json_pointer
+from django_browser_ops.schemas.validation import check_data
 from django_browser_ops.values.canonical import canonical_json
-from django_browser_ops.values.pointers import json_pointer
-from django_browser_ops.values.validation import check_data
 
 texts = st.text('ab \n"\\[]()é語👍\u0301\x01', max_size=150)
 

@@ -24,10 +24,10 @@ from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.reader_processes import reader_pool
+from django_browser_ops.schemas.validation import check_data
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.files import Download
 from django_browser_ops.values.request import Request
-from django_browser_ops.values.validation import check_data
 
 
 class AutoBackend(Backend):

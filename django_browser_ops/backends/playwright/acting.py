@@ -23,8 +23,8 @@ from django_browser_ops.backends.playwright.windows import Windows
 from django_browser_ops.backends.playwright.write_block import WriteBlock
 from django_browser_ops.errors import ProviderError
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.selectors import BOUNDARY
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.selectors import BOUNDARY
 
 Dispatch = Callable[[ElementHandle, Action], Awaitable[None]]
 

@@ -9,9 +9,9 @@ from playwright.async_api import ElementHandle, Error, FilePayload, Frame, Page
 
 from django_browser_ops.backends import scripts
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.selectors import BOUNDARY
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import CapturedFile
-from django_browser_ops.values.selectors import BOUNDARY
 
 ENGINE = "ops"
 USABLE_SECONDS = 5

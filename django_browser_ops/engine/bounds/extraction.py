@@ -15,8 +15,8 @@ from django_browser_ops.engine.bounds.cutting import (
     size_of,
 )
 from django_browser_ops.reading.extraction.shapes import Shape, shapes_of, type_of
-from django_browser_ops.values.pointers import follow_pointer
-from django_browser_ops.values.pydantic_rules import RULES
+from django_browser_ops.schemas.pointers import follow_pointer
+from django_browser_ops.schemas.pydantic_rules import RULES
 
 # Optional properties are dropped before any string is cut below this many characters.
 SHORT_STRING = 80

@@ -9,10 +9,10 @@ from django_browser_ops.errors import BrowserOpsError, SchemaMismatch
 from django_browser_ops.llm.field_filler import FieldFiller
 from django_browser_ops.reading.extraction import Extraction, extract
 from django_browser_ops.reading.snapshot.scrubbing import scrub
+from django_browser_ops.schemas.pointers import follow_pointer
+from django_browser_ops.schemas.validation import check_data
 from django_browser_ops.scrubbing.redaction import REDACTED
-from django_browser_ops.values.pointers import follow_pointer
 from django_browser_ops.values.result_warnings import WarningCode
-from django_browser_ops.values.validation import check_data
 
 MAX_DROPPED = 100
 

@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 from django_browser_ops.reading.actions.records import Records
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.tree import Element
+from django_browser_ops.selectors import BOUNDARY
 from django_browser_ops.values.action import PARAMETER
-from django_browser_ops.values.selectors import BOUNDARY
 
 MAX_WITHIN_CHARS = 80
 

@@ -17,8 +17,8 @@ from django_browser_ops.reading.actions.candidates import control_role, is_style
 from django_browser_ops.reading.actions.records import Records
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.tree import Element
+from django_browser_ops.selectors import BOUNDARY
 from django_browser_ops.values.action import Action
-from django_browser_ops.values.selectors import BOUNDARY
 
 NEAREST_SHOWN = 3
 

@@ -15,8 +15,8 @@ from django_browser_ops.reading.extraction.source import Reading, Source
 from django_browser_ops.reading.extraction.sources.selectors import SelectorSource
 from django_browser_ops.reading.extraction.unmatched import Matches
 from django_browser_ops.reading.snapshot import Element
+from django_browser_ops.schemas.pydantic_rules import RULES
 from django_browser_ops.values.canonical import canonical_json
-from django_browser_ops.values.pydantic_rules import RULES
 from django_browser_ops.values.result import MAX_QUOTE
 from django_browser_ops.values.text import storable
 

@@ -5,8 +5,8 @@ from functools import cached_property, reduce
 from itertools import islice, product
 from typing import Any
 
-from django_browser_ops.values.pointers import json_pointer
-from django_browser_ops.values.schema import merge_schemas
+from django_browser_ops.schemas.parsing import merge_schemas
+from django_browser_ops.schemas.pointers import json_pointer
 
 # Unions inside allOf multiply, so the number of shapes is limited.
 MAX_SHAPES = 64

@@ -10,7 +10,7 @@ from lxml import etree
 
 from django_browser_ops.reading.snapshot import tree
 from django_browser_ops.reading.snapshot.tree import Element
-from django_browser_ops.values.selectors import BOUNDARY, PLACE_OF_TYPE, to_xpaths
+from django_browser_ops.selectors import BOUNDARY, PLACE_OF_TYPE, to_xpaths
 
 _IDENTIFIER = re.compile(r"[A-Za-z][\w-]{0,63}", re.ASCII)
 _QUOTABLE = re.compile(r"[^\"\\>\x00-\x1f]{1,100}")

@@ -4,7 +4,7 @@ import json
 
 from django_browser_ops.reading.extraction import extract
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.values.schema import parse_schema
+from django_browser_ops.schemas.parsing import parse_schema
 
 URL = "https://shop.test/lamps/desk?variant=2"
 

@@ -5,7 +5,7 @@ from django_browser_ops.reading.extraction import extract
 from django_browser_ops.reading.extraction.prices import amounts
 from django_browser_ops.reading.extraction.sources import labelled
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.values.schema import parse_schema
+from django_browser_ops.schemas.parsing import parse_schema
 from tests.reading.extraction.plain import URL, many, record, script
 
 

@@ -15,9 +15,9 @@ from typing_extensions import TypeAliasType
 from django_browser_ops.errors import InvalidInput, SchemaMismatch
 from django_browser_ops.reading.extraction import extract
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.schemas.parsing import parse_schema
+from django_browser_ops.schemas.validation import check_data
 from django_browser_ops.values.request import Request
-from django_browser_ops.values.schema import parse_schema
-from django_browser_ops.values.validation import check_data
 from tests.reading.extraction.plain import URL
 
 V1, V4 = "c232ab00-9414-11ec-b3c8-9f6bdeced846", "919108f7-52d1-4320-9bac-f847db4148a8"

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field, HttpUrl
 from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.reading.extraction import extract, schema_walk
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.values.schema import parse_schema
-from django_browser_ops.values.validation import check_data
+from django_browser_ops.schemas.parsing import parse_schema
+from django_browser_ops.schemas.validation import check_data
 
 URL = "https://shop.test/lamps/"
 SHOP = """

@@ -15,7 +15,7 @@ from django_browser_ops.reading.extraction.parsing.numbers import (
 )
 from django_browser_ops.reading.extraction.parsing.times import read_time
 from django_browser_ops.reading.extraction.shapes import Shape
-from django_browser_ops.values.pydantic_rules import RULES, broken_rule
+from django_browser_ops.schemas.pydantic_rules import RULES, broken_rule
 
 # Longer text is prose, not a typed value; the limit also bounds the parsers' work.
 MAX_TYPED_TEXT = 300

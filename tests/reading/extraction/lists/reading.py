@@ -1,6 +1,6 @@
 from django_browser_ops.reading.extraction import extract
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.values.schema import parse_schema
+from django_browser_ops.schemas.parsing import parse_schema
 
 URL = "https://shop.test/"
 DATE = {"type": "string", "format": "date"}

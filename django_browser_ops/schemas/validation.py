@@ -13,7 +13,7 @@ MAX_PROBLEMS = 10
 def check_data(data: object, schema: Mapping[str, Any]) -> None:
     """Raise ``SchemaMismatch`` naming what is missing or wrong. ``schema`` is a parsed one."""
     # jsonschema takes 4 MB, which a worker that only inspects need not pay.
-    from django_browser_ops.values.schema_validator import problems_in
+    from django_browser_ops.schemas.validator import problems_in
 
     found = list(islice(problems_in(data, schema), MAX_PROBLEMS + 1))
     if found:

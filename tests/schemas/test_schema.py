@@ -4,9 +4,9 @@ import pytest
 from pydantic import BaseModel, Field
 
 from django_browser_ops.errors import InvalidInput, SchemaMismatch
-from django_browser_ops.values import schema as schema_module
-from django_browser_ops.values.schema import parse_schema
-from django_browser_ops.values.validation import check_data
+from django_browser_ops.schemas import parsing as schema_module
+from django_browser_ops.schemas.parsing import parse_schema
+from django_browser_ops.schemas.validation import check_data
 
 
 def having(**properties):
@@ -161,7 +161,7 @@ def test_repeated_objects_are_not_unique():
 
 
 def test_a_pattern_cannot_hang_on_a_pages_text(monkeypatch):
-    monkeypatch.setattr("django_browser_ops.values.schema_validator.PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("django_browser_ops.schemas.validator.PATTERN_SECONDS", 0.05)
     item = {"$schema": "http://json-schema.org/draft-07/schema#", "pattern": "^(a|aa)+$"}
     with pytest.raises(SchemaMismatch, match=r"/0 is wrong .*took too long"):
         check_data(["a" * 80 + "!"] * 1_000, parse_schema({"items": item}))

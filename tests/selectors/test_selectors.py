@@ -1,7 +1,7 @@
 import pytest
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.values.selectors import check_selector
+from django_browser_ops.selectors import check_selector
 
 
 @pytest.mark.parametrize("css", ["li:not(.a, .b)", ".a:last-of-type", "#pay >> :root > body"])

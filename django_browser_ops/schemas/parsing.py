@@ -12,9 +12,9 @@ from urllib.parse import unquote
 import regex
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.values.pointers import follow_pointer, json_pointer
-from django_browser_ops.values.pydantic_rules import RULES, check_rules
-from django_browser_ops.values.selectors import check_selector
+from django_browser_ops.schemas.pointers import follow_pointer, json_pointer
+from django_browser_ops.schemas.pydantic_rules import RULES, check_rules
+from django_browser_ops.selectors import check_selector
 from django_browser_ops.values.text import check_text, storable
 
 MAX_CHARACTERS = 200_000
@@ -61,7 +61,7 @@ def _schema_of(model: Any) -> Any:
     schema = model.model_json_schema()
     if not hasattr(model, "__pydantic_core_schema__"):
         return schema
-    from django_browser_ops.values.pydantic_schema import with_rules
+    from django_browser_ops.schemas.pydantic_schema import with_rules
 
     return with_rules(schema, model)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from django_browser_ops.values.chunks.blocks import Block, continued, parted
+from django_browser_ops.chunks.blocks import Block, continued, parted
 
 # Where text is cut, from the best place to the worst: a line's end, a sentence's, a word's.
 _BREAKS = [re.compile(each) for each in (r"\n", r"[.!?] |[。！？]", r"\s")]

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, model_json_schema
 from pydantic_core import to_jsonable_python
 
-from django_browser_ops.values.pydantic_rules import CONSTRAINTS, CORE_TYPES, PYTHON_TYPES, RULES
+from django_browser_ops.schemas.pydantic_rules import CONSTRAINTS, CORE_TYPES, PYTHON_TYPES, RULES
 
 
 def with_rules(schema: Any, model: type[BaseModel]) -> Any:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
 
-from django_browser_ops.values.chunks.blocks import Block, blocks_of
-from django_browser_ops.values.chunks.splitting import split_block
+from django_browser_ops.chunks.blocks import Block, blocks_of
+from django_browser_ops.chunks.splitting import split_block
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,10 +10,10 @@ import regex
 from jsonschema import FormatChecker, ValidationError, validators
 from referencing import Registry
 
+from django_browser_ops.schemas.parsing import draft_of
+from django_browser_ops.schemas.pointers import json_pointer
+from django_browser_ops.schemas.pydantic_rules import RULES, broken_rule
 from django_browser_ops.values.canonical import canonical_json
-from django_browser_ops.values.pointers import json_pointer
-from django_browser_ops.values.pydantic_rules import RULES, broken_rule
-from django_browser_ops.values.schema import draft_of
 
 PATTERN_SECONDS = 2.0
 

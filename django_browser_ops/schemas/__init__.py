@@ -1,0 +1,1 @@
+"""JSON Schemas and Pydantic models: checking a schema, and validating data against it."""
