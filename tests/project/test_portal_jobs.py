@@ -60,7 +60,9 @@ def approved(admin_user):
 def test_one_sign_in_serves_a_paged_list_and_its_export(portal, crawled, browse, sign_ins):
     row = {"type": "object", "properties": {"name": {"type": "string", "x-selector": "th"}}}
     schema = {"type": "array", "x-selector": "#result_list tbody tr", "items": row}
-    job = crawled(f"{portal}/auth/user/", login="portal", follow="next", schema=schema)
+    job = crawled(
+        f"{portal}/auth/user/", login="portal", follow="next", schema=schema, robots=False
+    )
     assert [row["name"] for page in job.results() for row in page.data] == NAMES
 
     export = browse(f"{portal}/users.csv", login="portal", capture=["download"])
