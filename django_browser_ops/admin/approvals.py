@@ -118,7 +118,7 @@ class ApprovalAdmin(LargeListAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Approval]:
         approvals: QuerySet[Approval] = super().get_queryset(request)
-        large = [f"{to}__{name}_json" for to in _OPERATIONS for name in ("request", "result")]
+        large = [f"{to}__request_json" for to in _OPERATIONS]
         approvals = approvals.annotate(
             is_open=OPEN,
             is_expired=Q(expires_at__lte=Now()),
@@ -214,7 +214,7 @@ def _count_uses(which: Q) -> Subquery:
 
 def _uses(approval: Approval, which: Q, limit: int) -> list[dict[str, Any]]:
     """Return a standing approval's latest uses, each with its parameters and its receipt."""
-    latest = approval.invocations.filter(which).select_related("operation").order_by("-pk")[:limit]
+    uses = approval.invocations.filter(which).select_related("operation__stored_result")
     return [
         {
             "number": each.number,
@@ -224,5 +224,5 @@ def _uses(approval: Approval, which: Q, limit: int) -> list[dict[str, Any]]:
             "receipt": operation.result,
             "is_waiting_its_turn": bool(operation.behind_id and operation.waits_for),
         }
-        for each in latest
+        for each in uses.order_by("-pk")[:limit]
     ]

@@ -96,7 +96,7 @@ class OperationAdmin(StartingAdmin):
         return presentation.ago(operation.created_at)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Operation]:
-        return super().get_queryset(request).defer("request_json", "result_json")
+        return super().get_queryset(request).defer("request_json")
 
     def has_delete_permission(self, request: HttpRequest, obj: Operation | None = None) -> bool:
         is_free = not obj or (obj.state in SETTLED and not obj.crawl_pages.exists())
@@ -120,7 +120,7 @@ class OperationAdmin(StartingAdmin):
         return super().changelist_view(request, context | (extra_context or {}))
 
     def page_context(self, request: HttpRequest, operation: Operation) -> dict[str, Any]:
-        operation.refresh_from_db(fields=["request_json", "result_json"])
+        operation.refresh_from_db(fields=["request_json"])
         result, asked = operation.result, operation.request.to_dict()
         options = {
             name: value

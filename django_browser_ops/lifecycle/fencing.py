@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.errors import BrowserOpsError, Cancelled, SessionUnknown
-from django_browser_ops.lifecycle.transitions import move, result_fields
+from django_browser_ops.lifecycle.transitions import move, result_fields, result_row
 from django_browser_ops.models import Operation
 from django_browser_ops.models.operation import LEASE_EXPIRED
 from django_browser_ops.models.states import LEASED, State
@@ -34,6 +34,7 @@ def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
         result = Result.from_error(operation.pk, error)
         changes = result_fields(operation, result)
         changes["cancel_requested"] = True
+        result_row(operation, result).save(force_insert=True)
         if operation.state == State.RESERVED:
             return move(operation, State.CANCELLED, cause, **changes)
         # A live worker closes its own session. The backend is asked only once the lease expires.
@@ -62,8 +63,9 @@ def _give_up(condition: Q, cause: str) -> bool:
         if operation.outcome:
             return _fence(operation, State.CLEANUP_PENDING, cause, due)
         error = SessionUnknown(f"{cause} before a result was stored, so the outcome is unknown.")
-        stored = result_fields(operation, Result.from_error(operation.pk, error))
-        return _fence(operation, State.UNKNOWN, cause, stored | due)
+        result = Result.from_error(operation.pk, error)
+        result_row(operation, result).save(force_insert=True)
+        return _fence(operation, State.UNKNOWN, cause, result_fields(operation, result) | due)
 
 
 def _fence(operation: Operation, to: State, cause: str, changes: dict[str, Any]) -> bool:

@@ -29,7 +29,13 @@ from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import FencedOut
 from django_browser_ops.lifecycle import turns
 from django_browser_ops.lifecycle.notifications import needs_notifying
-from django_browser_ops.lifecycle.transitions import as_read, move, result_fields, still_leased
+from django_browser_ops.lifecycle.transitions import (
+    as_read,
+    move,
+    result_fields,
+    result_row,
+    still_leased,
+)
 from django_browser_ops.models import Actor, Artifact, Event, Operation
 from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.models.polled_queries import fence_of
@@ -209,11 +215,14 @@ class Lease:
         cause = f"Result stored: {result.error.code if result.error else result.status}"
         changes = result_fields(self.operation, result) | asdict(self.usage)
         changes["context_digest"] = self.context_digest
-        insert_artifacts = partial(Artifact.objects.bulk_create, self._artifacts)
-        also: list[Callable[[], object]] = [insert_artifacts] if self._artifacts else []
+        row = result_row(self.operation, result)
+        also: list[Callable[[], object]] = [partial(row.save, force_insert=True)]
+        if self._artifacts:
+            also.append(partial(Artifact.objects.bulk_create, self._artifacts))
         if self.store_with_result:
             also.append(partial(self.store_with_result, result))
         self._move(State.CLOSING, cause, *also, refused_hosts=refused, **changes)
+        self.update_in_memory(stored_result=row)
 
     def release(self, *, closed: bool) -> None:
         """End the lease. Unless the session is ``closed``, the operation keeps its slot."""

@@ -1,6 +1,5 @@
 """The update through which every change of an operation's state goes."""
 
-import json
 import logging
 from dataclasses import replace
 from typing import Any
@@ -12,7 +11,7 @@ from django.utils import timezone
 from django_browser_ops.conf import conf
 from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import from_now
-from django_browser_ops.models import Event, Operation
+from django_browser_ops.models import Event, Operation, StoredResult
 from django_browser_ops.models.states import TRANSITIONS, State
 from django_browser_ops.values.action import record_of
 from django_browser_ops.values.result import Result
@@ -54,16 +53,20 @@ def as_read(operation: Operation) -> dict[str, Any]:
     return {"pk": operation.pk, "fence": operation.fence, "state": operation.state}
 
 
-def result_fields(operation: Operation, result: Result) -> dict[str, Any]:
-    """Return the field values that store a result and make ``operation_finished`` due."""
+def result_row(operation: Operation, result: Result) -> StoredResult:
+    """Return the unsaved row of a result. Insert it in the transaction of ``result_fields``."""
     if operation.kind == "act" and result.data is None:
         # However it ended, even before it had a page, an action's result lists its steps.
         dispatched, done = operation.steps_dispatched, operation.steps_done
         steps = record_of(operation.request.actions_with_params, dispatched=dispatched, done=done)
         result = replace(result, data={"steps": steps})
+    return StoredResult.of(result)
+
+
+def result_fields(operation: Operation, result: Result) -> dict[str, Any]:
+    """Return the field values that sum up a result and make ``operation_finished`` due."""
     now, started_at = timezone.now(), operation.started_at
     return {
-        "result_json": json.dumps(result.to_dict(), ensure_ascii=False),
         "outcome": result.status,
         "error_code": result.error.code if result.error else "",
         "has_warnings": bool(result.warnings),

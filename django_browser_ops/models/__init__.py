@@ -8,6 +8,7 @@ from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host
 from django_browser_ops.models.learned_selectors import LearnedSelectors
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
 from django_browser_ops.models.stored_login import StoredLogin
+from django_browser_ops.models.stored_result import StoredResult
 from django_browser_ops.models.turn import Turn
 from django_browser_ops.models.watch import Change, Watch
 from django_browser_ops.models.worker_presence import Presence
@@ -29,6 +30,7 @@ __all__ = [
     "Operation",
     "Presence",
     "StoredLogin",
+    "StoredResult",
     "Turn",
     "Watch",
 ]

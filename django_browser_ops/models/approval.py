@@ -53,15 +53,15 @@ class Approval(PrimaryModel):
     preview = models.OneToOneField(Operation, models.CASCADE, related_name="proposal")
     operation = models.OneToOneField(Operation, models.SET_NULL, null=True, related_name="approval")
     uses = models.PositiveIntegerField(null=True)
-    uses_taken = models.PositiveIntegerField(default=0, db_default=0)
+    uses_taken = models.PositiveIntegerField(default=0)
 
     state = models.CharField(max_length=16, choices=Decision, default=Decision.PENDING)
     # A name, not a key: users may be deleted, or live in another database.
     decided_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
     decided_at = models.DateTimeField(null=True)
-    approved_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True, default="", db_default="")
+    approved_by = models.CharField(max_length=MAX_ID_LENGTH, blank=True, default="")
     # Kept here as well as on the action, whose record may be deleted.
-    steps_before_revocation = models.PositiveIntegerField(default=0, db_default=0)
+    steps_before_revocation = models.PositiveIntegerField(default=0)
     late_uses = models.JSONField(null=True)
     created_at = models.DateTimeField("proposed", default=timezone.now, db_index=True)
     expires_at = DatabaseClockField("expires")

@@ -31,7 +31,7 @@ class Artifact(PrimaryModel):
     operation = models.ForeignKey(Operation, models.CASCADE, related_name="artifacts")
     kind = models.CharField(max_length=16)
     file = models.FileField(storage=artifact_storage)
-    name = models.CharField(max_length=255, blank=True, default="", db_default="")
+    name = models.CharField(max_length=255, blank=True, default="")
     content_type = models.CharField(max_length=128)
     size = models.PositiveIntegerField()
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 from django.db import models, router
 
 
-class _PrimaryQuerySet(models.QuerySet[Any]):
+class PrimaryQuerySet(models.QuerySet[Any]):
     """A queryset that reads from the database that it would write to."""
 
     _db: str | None
@@ -16,10 +16,10 @@ class _PrimaryQuerySet(models.QuerySet[Any]):
         return self._db or router.db_for_write(self.model, **self._hints)
 
 
-class _PrimaryManager(models.Manager[Any]):
+class PrimaryManager(models.Manager[Any]):
     """The manager whose querysets read from the primary database."""
 
-    _queryset_class = _PrimaryQuerySet
+    _queryset_class = PrimaryQuerySet
 
 
 class PrimaryModel(models.Model):
@@ -28,7 +28,7 @@ class PrimaryModel(models.Model):
     Django would ask the router for a replica, which may lack the row or hold an old fence.
     """
 
-    objects: ClassVar[models.Manager[Self]] = _PrimaryManager()
+    objects: ClassVar[models.Manager[Self]] = PrimaryManager()
 
     class Meta:
         abstract = True

@@ -17,6 +17,7 @@ from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.crawl_states import FINAL, CrawlState, PageState, Role
 from django_browser_ops.models.fields import DatabaseClockField
 from django_browser_ops.models.operation import MAX_ID_LENGTH
+from django_browser_ops.models.stored_result import decompress
 from django_browser_ops.runtime.stand_in import let_stand_in_work
 from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.request import Request
@@ -173,8 +174,8 @@ class Crawl(Job):
     def results_by_url(self) -> Iterator[tuple[str, Result]]:
         """Yield the same results, each after the URL that was asked for."""
         pages = self.pages.filter(role=Role.PAGE, state__in=FINAL, operation__isnull=False)
-        for url, stored in _in_batches(pages, "url", "operation__result_json"):
-            yield url, Result.from_dict(json.loads(stored))
+        for url, stored in _in_batches(pages, "url", "operation__stored_result__compressed"):
+            yield url, decompress(stored)
 
     def skipped(self) -> Iterator[tuple[str, str]]:
         """Yield each URL that was left out, with the name of the reason."""

@@ -4,6 +4,8 @@ import asyncio
 import json
 import time
 import uuid
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self
 
 from asgiref.sync import sync_to_async
 from django.apps import apps
@@ -16,9 +18,10 @@ from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import Cancelled
-from django_browser_ops.models.base import PrimaryModel
+from django_browser_ops.models.base import PrimaryModel, PrimaryQuerySet
 from django_browser_ops.models.polled_queries import outcome_of
 from django_browser_ops.models.states import LEASED, State
+from django_browser_ops.models.stored_result import ResultLoadingManager, load_results
 from django_browser_ops.runtime.stand_in import let_stand_in_work
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
@@ -82,7 +85,6 @@ class Operation(PrimaryModel):
         steps_done: How many of those are known to be done.
         reconcile_due_at: When the backend is next asked whether the session is closed.
         reconcile_attempts: How often the backend has been asked.
-        result_json: The stored form of ``result``.
         outcome: The result's status. Empty until there is a result.
         error_code: The code of the result's error, or empty.
         refused_hosts: The hosts, with ports, that the policy kept the page from reaching.
@@ -111,7 +113,7 @@ class Operation(PrimaryModel):
     # JSON is kept as text, because jsonb would reorder a schema's properties and respell numbers.
     request_json = models.TextField()
     request_digest = models.CharField(max_length=64)
-    context_digest = models.CharField(max_length=64, blank=True, default="", db_default="")
+    context_digest = models.CharField(max_length=64, blank=True, default="")
     max_concurrent = models.PositiveIntegerField()
     awaited_until = models.DateTimeField(null=True)
     behind_id = models.UUIDField(null=True)
@@ -129,11 +131,9 @@ class Operation(PrimaryModel):
     reconcile_due_at = models.DateTimeField(null=True)
     reconcile_attempts = models.PositiveIntegerField(default=0)
 
-    result_json = models.TextField(blank=True)
     outcome = models.CharField(max_length=16, blank=True)
     error_code = models.CharField(max_length=64, blank=True)
-    # With a default in the database, so that an older release can still insert during an upgrade.
-    has_warnings = models.BooleanField(default=False, db_default=False)
+    has_warnings = models.BooleanField(default=False)
     refused_hosts = models.JSONField(default=list)
     model_calls = models.PositiveIntegerField(default=0)
     tokens = models.PositiveIntegerField(default=0)
@@ -143,6 +143,8 @@ class Operation(PrimaryModel):
     started_at = models.DateTimeField("started", null=True)
     finished_at = models.DateTimeField("finished", null=True)
     seconds = models.FloatField(null=True, help_text="From the lease to the result.")
+
+    objects: ClassVar[models.Manager[Self]] = ResultLoadingManager()
 
     class Meta:
         permissions = [
@@ -190,6 +192,19 @@ class Operation(PrimaryModel):
     def __str__(self) -> str:
         return f"{self.kind} {self.id}"
 
+    def refresh_from_db(
+        self,
+        using: str | None = None,
+        fields: Iterable[str] | None = None,
+        from_queryset: models.QuerySet[Any] | None = None,
+    ) -> None:
+        """Load the row again, and its result with it."""
+        # Django copies only the fields, so a result that the manager loaded would be wasted.
+        rows = PrimaryQuerySet(type(self)) if from_queryset is None else from_queryset
+        super().refresh_from_db(using, fields, rows)
+        if fields is None:
+            load_results([self])
+
     @property
     def request(self) -> Request:
         """What the operation was asked to do."""
@@ -198,7 +213,8 @@ class Operation(PrimaryModel):
     @property
     def result(self) -> Result | None:
         """How the operation ended, or ``None`` if it had not when this instance was loaded."""
-        return Result.from_dict(json.loads(self.result_json)) if self.result_json else None
+        stored = getattr(self, "stored_result", None) if self.outcome else None
+        return stored.result if stored else None
 
     @property
     def waits_for(self) -> uuid.UUID | None:

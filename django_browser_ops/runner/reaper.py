@@ -78,7 +78,7 @@ def _batch(condition: Q, actor_id: str | None) -> list[Operation]:
     operations = Operation.objects.filter(condition).order_by("state", "actor_id")
     if actor_id is not None:
         operations = operations.filter(actor_id=actor_id)
-    return list(operations.defer("request_json", "result_json")[:BATCH])
+    return list(operations.defer("request_json")[:BATCH])
 
 
 def _expire(operation: Operation) -> bool:

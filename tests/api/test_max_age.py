@@ -24,7 +24,7 @@ from django_browser_ops import (
 from django_browser_ops.agents import BrowserTools
 from django_browser_ops.backends import FakeBackend
 from django_browser_ops.errors import InvalidInput, NotAuthorized
-from django_browser_ops.models import EarlierResults, Operation, StoredLogin
+from django_browser_ops.models import EarlierResults, Operation, StoredLogin, StoredResult
 from django_browser_ops.runtime.context_digest import context_digest
 from django_browser_ops.runtime.context_factory import call_factory
 from tests.conftest import LOOPBACK
@@ -40,9 +40,9 @@ def page(transactional_db, use_context):
 
 def as_if_read(operation):
     digest = context_digest(call_factory(actor_id=ACTOR, run_id="run:1"), operation.request)
+    StoredResult(pk=operation.pk, compressed=finished().stored_result.compressed).save()
     Operation.objects.filter(pk=operation.pk).update(
         outcome="ok",
-        result_json=finished().result_json,
         finished_at=timezone.now(),
         context_digest=digest,
     )
@@ -148,7 +148,7 @@ def test_the_lookup_uses_its_index():
         with CaptureQueriesContext(connection) as queries:
             earlier = EarlierResults(actor_id=ACTOR, run_id="run:1")
             assert earlier.fresh(wanted.request, 600) == wanted
-        for query in list(queries):
+        for query in queries[:2]:  # The third reads the result.
             cursor.execute(f"{connection.ops.explain_query_prefix()} {query['sql']}")
             assert "browser_ops_fresh" in str(cursor.fetchall())
 

@@ -1,11 +1,10 @@
-import json
 import subprocess
 import sys
 
 import pytest
 
 from django_browser_ops import enqueue
-from django_browser_ops.models import Operation
+from django_browser_ops.models import Operation, StoredResult
 from django_browser_ops.values.result import Result
 from tests.chaos import verdict
 from tests.chaos.schedule import BACKLOG, FEWEST_OPERATIONS, KINDS, schedule
@@ -53,9 +52,9 @@ def test_the_verdict_sees_each_broken_promise(db, site):
             actor_id="a", run_id="r", kind="inspect", url=url, idempotency_key=str(number)
         )
         result = Result(status="ok", operation_id=row.pk, data={"markdown": text})
+        StoredResult.of(result).save()
         Operation.objects.filter(pk=row.pk).update(
             outcome="ok",
-            result_json=json.dumps(result.to_dict()),
             state="closing" if number else "closed",
         )
     site.visits += [Visit("GET", path_of(number), "", {}, b"") for number in (0, 0, 1)]

@@ -2,11 +2,12 @@
 
 import json
 from importlib import import_module
-from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.core.management import call_command
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
 from django_browser_ops import approve, crawl, enqueue, invoke, propose, run, watch
 from django_browser_ops.db.transactions import from_now
@@ -87,12 +88,16 @@ def test_unfinished_work_goes_on_but_no_old_approval_acts(admin_user):
     assert approve(stored("not previewed").proposal.pk, by=admin_user).state == "reserved"
 
 
-def test_a_preview_of_the_present_version_is_not_expired(monkeypatch):
+def test_results_migrate_back_and_forth_and_a_current_preview_is_not_expired(monkeypatch):
     Approval.objects.update(expires_at=from_now(3600))
-    result = json.loads(stored("pending").result_json)
+    before = {each.pk: each.result for each in Operation.objects.exclude(idempotency_key="pending")}
+    tables = MigrationExecutor(connection).migrate([(APP, "0011_turns_and_late_uses")]).apps
+    pending = tables.get_model(APP, "Operation").objects.filter(idempotency_key="pending")
+    result = json.loads(pending.get().result_json)
     result["data"]["version"] = 2
-    Operation.objects.filter(idempotency_key="pending").update(result_json=json.dumps(result))
-    migration = import_module(f"{APP}.migrations.0012_expire_old_approvals")
-    monkeypatch.setattr(migration, "BATCH", 1)
-    migration.expire_old_approvals(apps, SimpleNamespace(connection=connection))
+    pending.update(result_json=json.dumps(result))
+    for name in ("0012_expire_old_approvals", "0015_move_results"):
+        monkeypatch.setattr(import_module(f"{APP}.migrations.{name}"), "BATCH", 1)
+    call_command("migrate", verbosity=0)
     assert expired_keys() == {"approved", "standing", "last use waits"}
+    assert {pk: Operation.objects.get(pk=pk).result for pk in before} == before

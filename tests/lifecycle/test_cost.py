@@ -41,9 +41,9 @@ def test_a_worker_makes_one_transaction_for_each_transition(known_actor):
         perform_leased(DatabaseSource(threading.Event())._take())
     # One more update names the host's backend. The actor's lock is an update on SQLite.
     if connection.vendor == "postgresql":  # A transition with its event is one statement.
-        assert counts == {"SELECT": 5 + 1, "WITH": 4, "UPDATE": 1, "COMMIT": 1}
+        assert counts == {"SELECT": 5 + 1, "WITH": 4, "UPDATE": 1, "INSERT": 1, "COMMIT": 2}
     else:
-        assert counts == {"SELECT": 5, "UPDATE": 4 + 1 + 1, "INSERT": 4, "COMMIT": 4}
+        assert counts == {"SELECT": 5, "UPDATE": 4 + 1 + 1, "INSERT": 4 + 1, "COMMIT": 4}
 
 
 def test_an_idle_worker_asks_one_question_at_each_look(known_actor):
@@ -52,8 +52,8 @@ def test_an_idle_worker_asks_one_question_at_each_look(known_actor):
     assert counts == {"SELECT": 1}
 
 
-def test_waiting_loads_the_row_once(known_actor):
+def test_waiting_loads_the_row_and_the_result_once(known_actor):
     deliver(operation := reserved())
     with statements() as counts:
         operation.wait()
-    assert counts == {"SELECT": 2}
+    assert counts == {"SELECT": 3}

@@ -104,7 +104,8 @@ class Lifecycle(RuleBasedStateMachine):
 
     @invariant()
     def a_result_never_changes(self):
-        for pk, state, result in Operation.objects.values_list("pk", "state", "result_json"):
+        rows = Operation.objects.values_list("pk", "state", "stored_result__compressed")
+        for pk, state, result in rows:
             assert bool(result) == (state not in ("reserved", "starting", "active"))
             if result or pk in self.results:
                 assert self.results.setdefault(pk, result) == result

@@ -1,15 +1,16 @@
 """Results with dropped values or warnings, without the model or the page that causes them."""
 
-import json
+from dataclasses import replace
 
 from django_browser_ops.backends import FakeBackend
+from django_browser_ops.models import StoredResult
 
 DROPPED = [{"pointer": "/stock", "reason": "its quote does not state it"}]
 
 
 def store_dropped(operation):
-    operation.result_json = json.dumps(operation.result.to_dict() | {"dropped": DROPPED})
-    type(operation).objects.filter(pk=operation.pk).update(result_json=operation.result_json)
+    operation.stored_result = StoredResult.of(replace(operation.result, dropped=DROPPED))
+    operation.stored_result.save()
 
 
 def warning_backend(*warnings, **arguments):

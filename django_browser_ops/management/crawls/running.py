@@ -84,7 +84,8 @@ def _report(job: Crawl, output: Output) -> None:
             f"Interrupted with {done:,} pages done and {to_do:,} to do. The same command goes on.",
             returncode=Exit.INTERRUPTED,
         )
-    for page in job.pages_in(*FAILED).select_related("operation")[:FAILURES_SHOWN]:
+    failed = job.pages_in(*FAILED).select_related("operation__stored_result")
+    for page in failed[:FAILURES_SHOWN]:
         result = page.operation and page.operation.result
         cause = f" ({result.error.message})" if result and result.error else ""
         output.note(f"Failed with {page.reason}: {page.url}{cause}")

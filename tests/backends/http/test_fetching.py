@@ -251,7 +251,7 @@ class TestCookies:
         renewal = {"Set-Cookie": f"session={new}; HttpOnly"}
         result = fetch(site.serve("/", f"<p>{old} {new}", headers=renewal))
         assert (result.status, cookies_sent(site)) == ("ok", [f"session={old}"])
-        assert "0123456789" not in Operation.objects.get().result_json + caplog.text
+        assert "0123456789" not in str(Operation.objects.get().result.to_dict()) + caplog.text
 
 
 class TestKeptConnections:
