@@ -1,10 +1,8 @@
 """The host's headers reach their own origin, and nothing else."""
 
-import json
-
 import pytest
 
-from django_browser_ops.models import Operation
+from tests.support.rows import stored_text
 from tests.support.site import Reply, Site
 
 TOKEN = "token-4711-abcdef"
@@ -54,4 +52,4 @@ def test_a_pages_own_requests_have_them_too(browse, site, other, render):
 def test_a_value_that_the_page_repeats_is_not_stored(browse, site, render):
     url = site.serve("/", lambda handler: Reply(f"<p>Key {handler.headers['X-Key']}</p>"))
     assert browse(url, render=render).data["markdown"].startswith("Key")
-    assert TOKEN not in json.dumps(list(Operation.objects.values()), default=str)
+    assert TOKEN not in stored_text()

@@ -1,15 +1,14 @@
 """Every connection goes through the host's proxy, after the policy, or is not made."""
 
-import json
 import ssl
 import subprocess
 
 import pytest
 
 from django_browser_ops.egress import proxy_tls
-from django_browser_ops.models import Operation
 from tests.support.ports import free_port
 from tests.support.proxy import ProxyServer
+from tests.support.rows import stored_text
 
 CREDENTIALS = "shop:p/ss#word-4711"
 RENDERS = ["never", pytest.param("browser", marks=pytest.mark.browser)]
@@ -53,7 +52,7 @@ def test_refused_credentials_are_named_and_not_repeated(through, proxy, site, sc
     error = through(proxy.url(scheme, "shop:wrong-4711"), site.serve("/", "Tea")).error
     assert error.message == "The proxy refused the credentials in its URL."
     assert not error.retryable
-    assert "4711" not in caplog.text + json.dumps(list(Operation.objects.values()), default=str)
+    assert "4711" not in caplog.text + stored_text()
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5"])

@@ -9,6 +9,7 @@ from django_browser_ops import Budget, Result, SourcePolicy, reconcile
 from django_browser_ops.backends import Capabilities, FakeBackend, FakePage
 from django_browser_ops.errors import NavigationFailed, ProviderError, SessionUnknown
 from django_browser_ops.models import Event, Operation
+from tests.support.rows import stored_text
 
 URL = "https://example.com/"
 SECRET = "s3cr3t_t*ken/+ 42"
@@ -129,7 +130,7 @@ def test_secrets_are_neither_stored_nor_logged(browse, use_context, caplog, fail
     backend.secrets = [SECRET]
     use_context(backend=backend)
     browse(URL)
-    stored = str([*Operation.objects.values(), *Event.objects.values()])
+    stored = stored_text() + str([*Event.objects.values()])
     assert "[redacted]" in stored
     assert "s3cr3t" not in stored + caplog.text
 

@@ -11,6 +11,7 @@ from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.scrubbing.redaction import Redactor
 from tests.support.proposals import outcomes, performed, previewed
+from tests.support.rows import stored_text
 from tests.support.site import Reply, Site
 
 COOKIE, SECRET = "c00kie7Qx91Lm4Zt", "Hunter2Swordfish"
@@ -79,6 +80,7 @@ def test_neither_cookie_nor_secret_is_kept_anywhere(
     ]
     places = {
         "tables": [list(model.objects.values()) for model in apps.get_models()],
+        "results": stored_text(),
         "redis": [
             (key, readers.get(redis.type(key), redis.dump)(key)) for key in redis.scan_iter()
         ],

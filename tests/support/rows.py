@@ -1,4 +1,4 @@
-"""Filling the table quickly, for what has to hold at scale."""
+"""Filling the table quickly, for what has to hold at scale, and reading all that it holds."""
 
 from django.db import connection
 
@@ -8,6 +8,12 @@ _NEW_ID = {
     "postgresql": "gen_random_uuid()",
     "sqlite": "lower(hex(randomblob(16)))",
 }
+
+
+def stored_text():
+    """Every operation's row and result, the latter decompressed, for a search for secrets."""
+    results = [each.result for each in Operation.objects.all()]
+    return str([*Operation.objects.values(), *(each.to_dict() for each in results if each)])
 
 
 def copy_operation(operation, count):

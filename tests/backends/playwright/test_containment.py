@@ -1,6 +1,6 @@
 import pytest
 
-from django_browser_ops.models import Operation
+from tests.support.rows import stored_text
 from tests.support.site import Reply
 
 pytestmark = pytest.mark.browser
@@ -117,7 +117,7 @@ def test_a_hop_with_credentials_is_neither_sent_nor_stored(browse, site, other, 
     url = site.serve("/", **HOPS[hop](f"http://user:hunter2@{other.host}:{other.port}/"))
     assert "credentials" in refusal(browse(url, wait_for="h1"))
     assert other.visits == []
-    assert "hunter2" not in str(Operation.objects.values().get())
+    assert "hunter2" not in stored_text()
 
 
 def test_operations_share_no_cookies_storage_or_cache(browse, site):
