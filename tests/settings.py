@@ -45,7 +45,7 @@ def _database(name):
         return {"ENGINE": "django.db.backends.postgresql", "TEST": {"NAME": name}} | nowhere
     # A file, with Django's default options: threads and processes share it as a site's do.
     file = Path(tempfile.gettempdir()) / f"browser-ops-{name}-{os.getpid()}.sqlite3"
-    return {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:", "TEST": {"NAME": str(file)}}
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": str(file), "TEST": {"NAME": str(file)}}
 
 
 DATABASES = {"default": _database("main"), "other": _database("other")}

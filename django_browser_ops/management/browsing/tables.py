@@ -15,9 +15,12 @@ _URL = re.compile(
     re.IGNORECASE,
 )
 _URL_HEADING = re.compile(r"urls?|links?|web ?(?:site|page|address)s?|address(?:es)?|adresse")
+_COMMENT = re.compile(r"\s#\s.*")
 # After a comma, what a URL does not go on with, and what only a URL does.
-_LIKE_A_CELL = re.compile(r"|.*\s.*|[^\W\d_a-z][^\W_]*|\D?\d+[.,]\d\d\D?|https?://.*")
-_LIKE_MORE_URL = re.compile(r"_.*|.*(?:[/&=?%]|\.html?|\.php).*")
+_LIKE_A_CELL = re.compile(r"|.*\s.*|https?://.*|[$€£]\d.*|\d+%|\d\d?/\d\d?/\d{4}")
+_LIKE_MORE_URL = re.compile(r"_.*|.*(?:[/&=?]|%[\dA-F]{2}|\.html?|\.php).*")
+_WORD = re.compile(r"[^\W\d_][\w'.-]*")
+_PRICE = re.compile(r"\d+[.,]\d\d")
 
 
 class NoUrlColumn(ValueError):
@@ -32,7 +35,9 @@ def url_column(rows: list[str]) -> Iterator[tuple[int, str]] | None:
         for delimiter in _DELIMITERS:
             if "url" in (names := _names(rows[number], delimiter)):
                 return _cells(rows, number + 1, delimiter, names.index("url"), len(names))
-        if any(_URL.fullmatch(cell) for d in _DELIMITERS for cell in _split(rows[number], d)):
+        cells = (cell for delimiter in _DELIMITERS for cell in _split(rows[number], delimiter))
+        # No URL is passed over as a title, not even a mistyped one.
+        if "//" in rows[number] or any(map(_URL.fullmatch, cells)):
             break
         titles.append(number)
     if not (data := [rows[number] for number in filled[len(titles) :]]):
@@ -41,7 +46,7 @@ def url_column(rows: list[str]) -> Iterator[tuple[int, str]] | None:
         return None
     header, start = rows[titles[-1]] if titles else "", filled[len(titles)]
     for delimiter in _DELIMITERS:
-        table = [_split(row, delimiter) for row in data]
+        table = [_split(_COMMENT.sub("", row), delimiter) for row in data]
         if 2 * sum(len(cells) > 1 for cells in table) > len(table):
             names = _names(header, delimiter)
             if len(names) > 1 or _are_columns(table, data[0]):
@@ -65,10 +70,16 @@ def _names(row: str, delimiter: str) -> list[str]:
 def _are_columns(table: list[list[str]], first_row: str) -> bool:
     """Return whether rows without a header have further columns, and not commas in their URLs."""
     rest = [cell for cells in table for cell in cells[1:]]
-    if not _URL.fullmatch(table[0][0]) or any(map(_LIKE_A_CELL.fullmatch, rest)):
+    if not any(_URL.fullmatch(cells[0]) for cells in table) or any(
+        map(_LIKE_A_CELL.fullmatch, rest)
+    ):
         return True
-    if any(map(_LIKE_MORE_URL.fullmatch, rest)) or len(set(map(len, table))) > 1:
+    if any(map(_LIKE_MORE_URL.fullmatch, rest)):
         return False
+    if all(re.search(r"[=@][^/]*$", cells[0]) for cells in table if cells[1:]):
+        return False  # A list in a parameter, or a place on a map.
+    if any(map(_WORD.fullmatch, rest)) and any(map(_PRICE.fullmatch, rest)):
+        return True
     raise NoUrlColumn(
         f"{first_row.strip()!r:.100} may be one URL or several columns. Add a first row that "
         "names each column, with url among them"

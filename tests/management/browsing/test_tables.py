@@ -41,7 +41,7 @@ def test_a_row_is_named_by_its_line(file_of):
     [
         (["name,price", "A,9"], "no column is named url in 'name,price'"),
         (["https://a.test/,https://b.test/"], "several columns hold URLs"),
-        (["https://a.test/x,y"], "may be one URL or several columns"),
+        (["https://a.test/Paris,Texas"], "may be one URL or several columns"),
         (["name,url", '"A,https://a.test/'], "unexpected end of data"),
         (["name,url"], "the list is empty"),
     ],
@@ -49,3 +49,16 @@ def test_a_row_is_named_by_its_line(file_of):
 def test_a_table_without_urls_is_refused_with_the_cause(file_of, lines, cause):
     with pytest.raises(InvalidInput, match=cause):
         read_urls(str(file_of(*lines)))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "https://a.test/?tags=Red,Blue",
+        "https://a.test/map/@1.5,2.25",
+        "https://a.test/wiki/Paris,_Texas",
+        "https://a.test/?ids=1,2 # first, and best",
+    ],
+)
+def test_a_comma_that_belongs_to_a_url_stays(file_of, line):
+    assert [each.text for each in read_urls(str(file_of(line, line)))] == [line.split()[0]] * 2
