@@ -60,6 +60,5 @@ class Flags(PageFlags):
             return []
         return [asdict(chunk) for chunk in result.chunks(self.chunk_size or DEFAULT_CHUNK_SIZE)]
 
-    def request(self, url: str, **limits: Any) -> Request:
-        """Return the request for a URL. ``limits`` are further arguments of its budget."""
-        return Request.parse(url=url, capture=self.files, **self.page_arguments(**limits))
+    def request(self, url: str) -> Request:
+        return Request.parse(url=url, capture=self.files, **self.page_arguments())

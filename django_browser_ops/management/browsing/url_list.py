@@ -9,31 +9,22 @@ from contextlib import closing
 from django.core.management.base import CommandError
 
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.management.browsing.batch import Batch
 from django_browser_ops.management.browsing.exit_statuses import Exit
 from django_browser_ops.management.browsing.flags import Flags
 from django_browser_ops.management.browsing.inputs import STDIN, Line, read_urls
+from django_browser_ops.management.browsing.list_reader import ListReader
 from django_browser_ops.management.browsing.output import Output
-from django_browser_ops.management.console import MAX_CONCURRENCY, on_signals
+from django_browser_ops.management.console import on_signals
 from django_browser_ops.values.result import Result
 
 
 def browse_list(flags: Flags, output: Output) -> None:
     source = _source(flags)
-    # The thread pool enforces --concurrency. In the budget it would be part of each idempotency
-    # key, and a run could not be resumed with another value.
-    template = flags.request("https://each-line.invalid/", max_concurrent=MAX_CONCURRENCY)
+    reader = ListReader(flags)
     lines = read_urls(source)
-    batch = Batch(
-        template,
-        actor_id=flags.actor,
-        run_id=flags.run,
-        concurrency=flags.concurrency,
-        max_age=flags.max_age,
-    )
     same_run = f"--run {shlex.quote(flags.run)}"
     output.note(f"Reading {len(lines):,} {'URL' if len(lines) == 1 else 'URLs'} as {same_run}")
-    outcomes = _write_records(batch, lines, flags, output)
+    outcomes = _write_records(reader, lines, flags, output)
     if outcomes.total() < len(lines):
         done = f"Interrupted after {outcomes.total():,} of {len(lines):,}."
         raise CommandError(f"{done} To go on, use {same_run}", returncode=Exit.INTERRUPTED)
@@ -54,16 +45,18 @@ def _source(flags: Flags) -> str:
     return source
 
 
-def _write_records(batch: Batch, lines: list[Line], flags: Flags, output: Output) -> Counter[str]:
+def _write_records(
+    reader: ListReader, lines: list[Line], flags: Flags, output: Output
+) -> Counter[str]:
     outcomes: Counter[str] = Counter()
     with output.progress() as bar:
         task = bar.add_task("Reading", total=len(lines))
 
         def interrupt() -> None:
-            batch.interrupt()
+            reader.interrupt()
             bar.update(task, description="Stopping (Ctrl-C again aborts)")
 
-        records = batch.records(lines, on_finished=lambda: bar.advance(task))
+        records = reader.records(lines, on_progress=lambda done: bar.update(task, completed=done))
         with on_signals(interrupt, signal.SIGINT, signal.SIGTERM), closing(records):
             for record in records:
                 if flags.chunks:

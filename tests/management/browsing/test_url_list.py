@@ -8,8 +8,10 @@ import threading
 
 import pytest
 
-from django_browser_ops.management.browsing import batch
-from django_browser_ops.models import Operation
+from django_browser_ops import Budget, cancel_crawl, run
+from django_browser_ops.backends import FakeBackend, FakePage
+from django_browser_ops.management.browsing import list_reader
+from django_browser_ops.models import Crawl, Operation
 from tests.support.operations import run_out
 from tests.support.site import Reply
 from tests.support.waiting import until
@@ -64,7 +66,7 @@ def terminal(monkeypatch):
 
 
 def test_records_come_in_the_order_of_the_list(call, fake, file_of, monkeypatch):
-    monkeypatch.setattr(batch, "LOOK_AHEAD", 3)
+    monkeypatch.setattr(list_reader, "LOOK_AHEAD", 3)
     urls = [f"https://example.com/{number}" for number in range(12)]
     ending = call("browse", "--urls", file_of(*urls))
     assert (ending.status, ending.err.splitlines()[-1]) == (0, "Done: 12 ok.")
@@ -91,6 +93,58 @@ def test_duplicates_share_one_visit(call, site, pages, file_of):
     ending = call("browse", "--urls", file_of(pages[0], pages[0], pages[0].removeprefix("http://")))
     assert statuses(ending) == ["ok"] * 3
     assert len({record["operation_id"] for record in ending.records}) == site.hits("/0") == 1
+
+
+def test_lines_that_a_crawl_takes_for_one_page_each_get_their_own_record(
+    call, use_context, file_of
+):
+    asked = []
+
+    def web(url, form):
+        asked.append(url)
+        if "/old" in url:
+            return FakePage(redirect="https://example.com/new")
+        return FakePage(f"<title>{url}</title><p>Tea</p>")
+
+    use_context(backend=FakeBackend(web=web))
+    alike = ["a#/one", "a#/two", "a?utm_source=x", "a?x=1&y=2", "a?y=2&x=1", "sitemap.xml"]
+    urls = [f"https://example.com/{path}" for path in ("old1", "old2", *alike, "new")]
+    urls += ["http://example.com/a", urls[2]]
+    records = call("browse", "--urls", file_of(*urls), "--concurrency", 1).records
+    assert [each["url"] for each in records] == urls
+    assert [each["data"]["title"] for each in records] == [urls[-3], urls[-3], *urls[2:]]
+    assert sorted(asked) == sorted([*urls[:-1], urls[-3], urls[-3]])  # Nor any robots.txt.
+
+
+def test_a_run_goes_on_with_another_list_and_visits_nothing_twice(call, use_context, file_of):
+    backend = FakeBackend(web=lambda url, form: FakePage("<p>Tea</p>", 500 if "/b" in url else 200))
+    use_context(backend=backend)
+    a, b, c, d = (f"https://example.com/{name}" for name in "abcd")
+    # As the release left it, whose lists were no crawls.
+    arguments = {"actor_id": "terminal", "run_id": "r", "budget": Budget(max_concurrent=256)}
+    released = run(**arguments, kind="inspect", url=d)
+    first = call("browse", "--urls", file_of(a, b), "--run", "r").records
+    second = call("browse", "--urls", file_of(c, b, a, d), "--run", "r").records
+    assert [each["operation_id"] for each in second[1:]] == [
+        *(each["operation_id"] for each in reversed(first)),
+        str(released.operation_id),
+    ]
+    assert (first[1]["status"], backend.calls.count("navigate")) == ("error", 4)
+
+
+def test_cancelling_its_crawl_stops_a_list(call, fake, file_of):
+    fake.before["navigate"] = lambda: cancel_crawl(Crawl.objects.get().pk, actor_id="terminal")
+    urls = file_of(*(f"example.com{path}" for path in PATHS))
+    arguments = ["browse", "--urls", urls, "--run", "a", "--concurrency", 1]
+    ending = call(*arguments)
+    assert (ending.status, statuses(ending), "cancelled" in ending.err) == (1, ["error"], True)
+    fake.before.clear()
+    assert statuses(call(*arguments)) == ["error", *["ok"] * 5]
+
+
+def test_a_url_that_no_crawl_takes_gets_an_error(call, fake, file_of):
+    impossible = f"https://{'a' * 60}{('.' + 'a' * 60) * 5}.com/"
+    assert statuses(call("browse", "--urls", file_of(impossible, "example.com"))) == ["error", "ok"]
 
 
 def test_only_the_same_run_reuses_results(call, fake, file_of):
@@ -161,7 +215,8 @@ def test_a_closed_pipe_ends_the_run_quietly(shell, site, pages, release, file_of
     release.set()
     assert (process.wait(120), process.stderr.read()) == (141, "")
     assert Operation.objects.count() < 100
-    assert {operation.state for operation in Operation.objects.all()} == {"closed"}
+    assert {operation.state for operation in Operation.objects.all()} <= {"closed", "cancelled"}
+    assert Crawl.objects.get().state == "cancelled"
 
 
 @pytest.mark.browser
