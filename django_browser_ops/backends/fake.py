@@ -1,12 +1,10 @@
 """A backend with no browser, for tests. Its pages go through the real reading code."""
 
 import json
-import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import urlencode
 from uuid import UUID
 
 from django_browser_ops.backends import dialogs
@@ -19,9 +17,9 @@ from django_browser_ops.backends.base import (
     UnsettledOperation,
 )
 from django_browser_ops.backends.content_types import file_name_in
+from django_browser_ops.backends.fake_forms import Entered, Navigation, navigation_of, question_of
 from django_browser_ops.egress.switch import DeadMansSwitch, clock
 from django_browser_ops.errors import ApprovalRequired, InvalidInput, NavigationFailed
-from django_browser_ops.reading.actions.constraints import is_submit_button
 from django_browser_ops.reading.extraction import Extraction
 from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.reading.snapshot.scrubbing import scrub
@@ -32,7 +30,6 @@ from django_browser_ops.values.files import Download, FetchedResponse
 from django_browser_ops.values.urls import parse_url
 
 MAX_REDIRECTS = 20
-_CONFIRM = re.compile(r"""\bconfirm\(\s*(["'`])(.+?)\1\s*\)""")
 _PLACEHOLDER = "<title>Fake page</title><h1>Fake page</h1><p>No browser was used.</p>"
 
 
@@ -171,24 +168,19 @@ class FakeBackend(Backend):
         operation.switch.check()
         self.actions.append(action)
         self._called("act")
-        if question := self._question(session, action):
+        tab = self._tabs[session.id]
+        page = Snapshot.from_html(tab.page.html, url=session.url)
+        target = _target(page, action)
+        if question := question_of(target, action):
             advice = operation.objection_to(question) if action.dialog else dialogs.UNASKED
             if advice:
                 return replace(session, step_failure=dialogs.cancelled(question, advice))
-        post = self._post_of(session, action)
-        policy = operation.context.source_policy
-        if post and operation.request.steps and not policy.only_reads("POST", post[0]):
-            raise ApprovalRequired(f"A step would submit a form, by POST {post[0]}.")
-        if not (self.web and post):
+        if (to := navigation_of(page, target, action, tab.entered)) is None:
             return session
-        # An answer's status is not judged: it reaches the engine as the test scripted it.
-        endings: list[Ending] = []
-        try:
-            session = self._open(session, *post, operation)
-        except NavigationFailed as error:
-            endings.append(Failed(message=f"The form got no answer. {error.message}", own=True))
-        judge(endings, method=action.method).confirm()
-        return session
+        policy, is_post = operation.context.source_policy, to.posted is not None
+        if is_post and operation.request.steps and not policy.only_reads("POST", to.url):
+            raise ApprovalRequired(f"A step would submit a form, by POST {to.url}.")
+        return self._follow(session, to, action, operation)
 
     def capture(self, *, session: Session, kind: str, operation: LeasedOperation) -> bytes | None:
         operation.switch.check()
@@ -232,20 +224,20 @@ class FakeBackend(Backend):
         closure = self._closures.get(operation.id, "unknown")
         return "closed" if closure == "cleanup_pending" and self.confirms_closure else closure
 
-    def _question(self, session: Session, action: Action) -> str:
-        """Return what a click's ``onclick`` or ``onsubmit`` attribute would ask to confirm."""
-        if action.method != "click":
-            return ""
-        target = _target(
-            Snapshot.from_html(self._tabs[session.id].page.html, url=session.url), action
-        )
-        forms = target.iterancestors("form") if is_submit_button(target) else ()
-        handlers = [target.get("onclick", ""), *(form.get("onsubmit", "") for form in forms)]
-        asked = _CONFIRM.search(" ".join(handlers))
-        return asked[2] if asked else ""
-
-    def _post_of(self, session: Session, action: Action) -> tuple[str, str] | None:
-        return self._tabs[session.id].use(session, action)
+    def _follow(
+        self, session: Session, to: Navigation, action: Action, operation: LeasedOperation
+    ) -> Session:
+        """Give a posted form to ``web``. Nothing else that a step leads to changes the page."""
+        if not self.web or to.posted is None:
+            return session
+        # An answer's status is not judged: it reaches the engine as the test scripted it.
+        endings: list[Ending] = []
+        try:
+            session = self._open(session, to.url, to.posted, operation)
+        except NavigationFailed as error:
+            endings.append(Failed(message=f"The form got no answer. {error.message}", own=True))
+        judge(endings, method=action.method).confirm()
+        return session
 
     def _open(
         self, session: Session, url: str, form: str | None, operation: LeasedOperation
@@ -289,19 +281,7 @@ class _Tab:
 
     url: str
     page: FakePage
-    filled: dict[str, str] = field(default_factory=dict)
-
-    def use(self, session: Session, action: Action) -> tuple[str, str] | None:
-        """Apply the action. If it posts a form, return the form's URL and encoded fields."""
-        snapshot = Snapshot.from_html(self.page.html, url=session.url)
-        target = _target(snapshot, action)
-        if action.method == "fill" and (name := target.get("name")):
-            self.filled[name] = action.arguments[0]
-        submits = target.get("type", "submit" if target.tag == "button" else "") == "submit"
-        form = next(target.iterancestors("form"), None) if submits else None
-        if action.method != "click" or form is None or form.get("method", "").lower() != "post":
-            return None
-        return snapshot.absolute(form.get("action", "")) or session.url, urlencode(self.filled)
+    entered: Entered = field(default_factory=dict)
 
 
 def _target(snapshot: Snapshot, action: Action) -> Element:

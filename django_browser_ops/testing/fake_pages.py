@@ -11,10 +11,10 @@ from django.test.utils import TestContextDecorator
 
 from django_browser_ops.backends import FakeBackend, FakePage, Session
 from django_browser_ops.backends.action_verdict import Answered, judge
+from django_browser_ops.backends.fake_forms import Navigation
 from django_browser_ops.errors import BudgetExhausted, InvalidInput, NavigationFailed
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.runtime.stand_in import StandIn, stand_ins
-from django_browser_ops.testing.fake_forms import Navigation, navigation_of
 from django_browser_ops.testing.fake_workers import perform_waiting
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.urls import parse_url
@@ -51,19 +51,6 @@ class GivenPages(FakeBackend):
             return session
         return self.finish_loading(session=session, operation=operation)
 
-    def act(self, *, session: Session, action: Action, operation: LeasedOperation) -> Session:
-        asked = len(self.requested)
-        session = super().act(session=session, action=action, operation=operation)
-        if session.step_failure:
-            return session
-        if len(self.requested) == asked:
-            if (to := self._navigation(session, action)) is None:
-                return session
-            session = self._open(session, to.url, None, operation)
-        answer = Answered(status=session.http_status or 200, own=True, writes=False)
-        judge([answer], method=action.method).confirm()
-        return session
-
     def finish_loading(self, *, session: Session, operation: LeasedOperation) -> Session:
         if selector := operation.request.wait_for:
             page = self._snapshot(session)
@@ -72,12 +59,16 @@ class GivenPages(FakeBackend):
                 raise BudgetExhausted(message, retryable=True)
         return session
 
-    def _navigation(self, session: Session, action: Action) -> Navigation | None:
-        return navigation_of(self._snapshot(session), action, self._tabs[session.id].filled)
-
-    def _post_of(self, session: Session, action: Action) -> tuple[str, str] | None:
-        to = self._navigation(session, action)
-        return (to.url, to.posted) if to and to.posted is not None else None
+    def _follow(
+        self, session: Session, to: Navigation, action: Action, operation: LeasedOperation
+    ) -> Session:
+        if to.posted is None:
+            session = self._open(session, to.url, None, operation)
+        else:
+            session = super()._follow(session, to, action, operation)
+        answer = Answered(status=session.http_status or 200, own=True, writes=False)
+        judge([answer], method=action.method).confirm()
+        return session
 
     def _answer(self, url: str, form: str | None) -> FakePage:
         self.requested.append(url)

@@ -107,3 +107,17 @@ def test_only_a_submit_button_posts_its_form(html, posts):
 
     opened(FakeBackend(web=web)).act(CLICK)
     assert posted == posts
+
+
+def test_a_form_is_posted_as_a_browser_would_post_it():
+    html = """<form method=post><input type=hidden name=token value=t><input id=note name=note>
+        <input type=checkbox id=a name=extra value=a checked><input type=checkbox id=b name=extra
+        value=b><input type=checkbox id=c name=extra value=c><input type=checkbox id=gift name=gift>
+        <select id=size name=size><option value=s>Small<option value=l>Large</select></form>"""
+    forms = []
+    trial = opened(FakeBackend(web=lambda url, form: forms.append(form) or FakePage(html)))
+    steps = [("fill", "#note", ["Hi"]), ("check", "#a", ["false"]), ("check", "#b")]
+    steps += [("click", "#c"), ("check", "#gift"), ("select", "#size", ["Large"])]
+    for step in (*steps, ("press", "#note", ["Enter"])):
+        trial.act(Action(*step))
+    assert forms == [None, "token=t&note=Hi&extra=b&extra=c&gift=on&size=l"]
