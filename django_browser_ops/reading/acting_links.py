@@ -1,11 +1,12 @@
 """Tells the links and GET forms that say they change something from those that lead to a page.
 
-A manual has pages named "DELETE" too. So words count only beside a record's id, or in a session
-that is signed in, where more can be lost. This is a second line of defence: a link that acts
-without saying so is not found.
+In a session that is signed in, a wrong request can destroy data, so the words are enough. Without
+one, less can be lost, and a manual has pages named "DELETE" too, so most words count only beside a
+record's id. This is a second line of defence: a link that acts without saying so is not found.
 """
 
 import re
+from itertools import pairwise
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from django_browser_ops.reading.action_words import PHRASES, VERBS, WEAK_VERBS, words_of
@@ -14,18 +15,26 @@ from django_browser_ops.reading.links import web_url
 from django_browser_ops.reading.sign_in import is_for_signing_in, labels_of
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
-_ANY = f"{VERBS}|{WEAK_VERBS}"
 _PHRASE = re.compile(PHRASES)
 _VERB = re.compile(f"{VERBS}|{PHRASES}")
-_ANY_VERB = re.compile(f"{_ANY}|{PHRASES}")
-_VERB_AND_NOUN = re.compile(rf"(?:{VERBS}|{PHRASES})(?: \w+)?(?: \d+)?|\w+ (?:{VERBS})")
+_WEAK_VERB = re.compile(WEAK_VERBS)
+_WEAK_ORDER = re.compile(rf"(?:{WEAK_VERBS})(?: \w+){{0,2}}")
 _ORDER = re.compile(
-    rf"(?:{VERBS}|{PHRASES})(?: \w+){{0,3}}|(?:\w+ ){{1,2}}(?:{VERBS})|\w{{1,8}}(?:削除|삭제)"
-    rf"|(?:删除|刪除|取消)\w{{1,6}}|(?:{WEAK_VERBS}) (?:now|this|my|all)(?: \w+)?"
+    rf"(?:(?:do|bulk|admin|ajax|confirm|yes|permanently) )?(?:{VERBS}|{PHRASES})(?: \w+)*"
+    rf"|(?:\w+ ){{1,2}}(?:{VERBS})|\w{{1,8}}(?:削除|삭제)|(?:删除|刪除|取消)\w{{1,6}}"
+    rf"|(?:{WEAK_VERBS}) (?:now|this|my|all)(?: \w+)?"
 )
-_OF_THE_VIEW = re.compile(r"\b(?:filt\w+|search|sort\w*|cookies?|menu|sidebar|theme|view)\b")
+_OF_THE_VIEW = re.compile(
+    r"(?!delete).*\b(?:filt\w+|search|sort\w*|cookies?|menu|navigation|sidebar|theme|view)\b"
+)
+_USUAL_PAGES = ("archive", "default")
+"""These are orders only after a record's id, unlike in /archive/2031 or default.aspx?id=3."""
 
-_ID = re.compile(r"\d+|(?=\D*\d)[\da-f-]{8,}|[a-z]{1,4}[_-]?\d{3,}|(?=\D*\d)[^\W_]{16,}", re.I)
+_ID = re.compile(
+    r"(?!\d{4}-\d\d-\d\d$)"
+    r"(?:\d+|(?=\D*\d)[\da-f-]{8,}|[a-z]{1,4}[_-]?\d{3,}|(?=\D*\d)[^\W_]{16,})",
+    re.I,
+)
 _MANUAL = re.compile(
     r"docs?|documentation|manuals?|reference|ref|guides?|tutorials?|help|kb|wiki|blog|commands"
     r"|learn|faq|man|tags?|tagged|topics?",
@@ -34,9 +43,12 @@ _MANUAL = re.compile(
 _DOCUMENT = re.compile(r"\.(?:html?|md|pdf|txt)$", re.I)
 _EXTENSION = re.compile(r"\.[a-z]{2,6}$", re.I)
 _NONCE = re.compile(
-    r"\w*(?:nonce|csrf|xsrf)\w*|(?:authenticity|form|requestverification)(?:token|key)|sesskey|sectok"
+    r"\b(?:wp|ajax|form|security)?nonce\b|[cx]srf"
+    r"|^(?:(?:authenticity|form|request ?verification) ?(?:token|key)|sess ?key|sectok)$"
 )
-_ACTION_KEYS = re.compile(r"(?:\w+ )?(?:action|act|do|op|cmd|command|task|method|mode|aktion)")
+_ROUTE_KEYS = re.compile(
+    r"(?:\w+ )?(?:action|act|do|op|cmd|command|task|method|mode|aktion)|route|r|a|controller"
+)
 _SEARCH_KEYS = {"q", "s", "query", "search", "keyword", "keywords"}
 _PAGING_KEYS = {"p", "page", "v", "version", "ver"}
 
@@ -49,12 +61,9 @@ _HTMX = re.compile(r"(?:data-)?hx-(?:post|put|patch|delete)")
 def url_acts(url: str, *, is_signed_in: bool) -> bool:
     """Return whether a URL is worded as an order, or carries a nonce."""
     address = _Address(url)
-    if address.has_nonce or address.query_acts(_ANY_VERB if is_signed_in else _VERB):
+    if address.has_nonce:
         return True
-    return any(
-        address.segment_acts(place, is_signed_in=is_signed_in)
-        for place in range(len(address.segments))
-    )
+    return address.may_act() if is_signed_in else address.plainly_acts()
 
 
 def acting_links(page: Snapshot, *, is_signed_in: bool) -> set[str]:
@@ -114,9 +123,11 @@ class _Address:
         self._url = url
         self.segments = [unquote(each) for each in parts.path.split("/") if each]
         self.pairs = parse_qsl(parts.query, keep_blank_values=True)
+        routes = (value for key, value in self.pairs if _ROUTE_KEYS.fullmatch(words_of(key)))
+        self._route = [name for each in routes for name in re.split("[/.:]", each)]
         folders = [(parts.hostname or "").partition(".")[0], *self.segments[:-1]]
-        self.is_in_a_manual = any(map(_MANUAL.fullmatch, folders))
-        self.is_a_document = bool(_DOCUMENT.search(parts.path))
+        self._is_in_a_manual = any(map(_MANUAL.fullmatch, folders))
+        self.is_a_text = self._is_in_a_manual or bool(_DOCUMENT.search(parts.path))
 
     @property
     def has_id_in_query(self) -> bool:
@@ -129,39 +140,55 @@ class _Address:
     @property
     def has_nonce(self) -> bool:
         """Whether it has a token against forgery. A search or a sign-in may, and is no action."""
-        keys = {key.lower() for key, _ in self.pairs}
-        found = any(key == "_token" or _NONCE.fullmatch(re.sub(r"[\W_]", "", key)) for key in keys)
-        return found and not keys & _SEARCH_KEYS and not is_for_signing_in(self._url)
+        keys = [key for key, _ in self.pairs]
+        found = any(key == "_token" or _NONCE.search(words_of(key)) for key in keys)
+        is_a_search = not _SEARCH_KEYS.isdisjoint(map(str.lower, keys))
+        return found and not is_a_search and not is_for_signing_in(self._url)
 
-    def query_acts(self, verbs: re.Pattern[str]) -> bool:
-        for key, value in self.pairs:
-            name, order = words_of(key), words_of(value)
-            if _ACTION_KEYS.fullmatch(name):
-                is_an_order = verbs.fullmatch(order) or _is_verb_and_noun(order)
-                if is_an_order and order != "archive":
-                    return True
-            elif _PHRASE.fullmatch(name) or _VERB.fullmatch(name.removesuffix(" id")):
-                return True
-        return False
+    def may_act(self) -> bool:
+        """Return whether any part is worded as an order. A weak verb in the path needs an id."""
+        path = [words_of(_EXTENSION.sub("", each)) for each in self.segments]
+        route = [words_of(each) for each in self._route]
+        keys = [words_of(key) for key, _ in self.pairs]
+        if any(map(_is_an_order, (*path, *route, *keys))) or self._has_a_phrase(path):
+            return True
+        if any(_WEAK_ORDER.fullmatch(each) and each not in _USUAL_PAGES for each in route):
+            return True
+        return any(
+            self._follows_id(place) or (self._precedes_id(place) and words not in _USUAL_PAGES)
+            for place, words in enumerate(path)
+            if _WEAK_ORDER.fullmatch(words) and not _OF_THE_VIEW.match(words)
+        )
 
-    def segment_acts(self, place: int, *, is_signed_in: bool) -> bool:
-        words = words_of(_EXTENSION.sub("", self.segments[place]))
-        is_verb = bool(_VERB.fullmatch(words))
-        is_worded = is_verb or (not self.is_a_document and _is_verb_and_noun(words))
-        if not (is_worded or _ANY_VERB.fullmatch(words) or words == "add"):
-            return False
-        before, after = self.segments[place - 1] if place else "", self.segments[place + 1 :]
-        follows_id = bool(_ID.fullmatch(before))
-        if not (is_worded or _PHRASE.fullmatch(f"{words_of(before)} {words}")):
-            return is_signed_in and follows_id and words != "add" and not self.is_in_a_manual
-        has_id = self.has_id_in_query or (len(after) == 1 and bool(_ID.fullmatch(after[0])))
-        # A number before a title, as in /2024/05/remove-stains, is not what it would remove.
-        has_id |= follows_id and (is_verb or is_signed_in)
-        if self.is_in_a_manual:  # There, a number may be a version.
-            return is_signed_in and is_verb and has_id and not self.is_a_document
-        if has_id or self.is_a_document:
-            return has_id
-        return is_signed_in or not is_worded or bool(_PHRASE.fullmatch(words))
+    def plainly_acts(self) -> bool:
+        """Return whether it is an order that could hardly be the name of a page."""
+        names = [_EXTENSION.sub("", each) for each in self.segments]
+        if any(map(_names_an_order, self._route)):
+            return True
+        if self._has_a_phrase([] if self.is_a_text else [words_of(each) for each in names]):
+            return True
+        if self.has_id_in_query and any(_names_an_order(key) for key, _ in self.pairs):
+            return True
+        return not self._is_in_a_manual and any(
+            self._precedes_id(place)
+            # A number before a title, as in /2024/05/remove_stains, is not what it would remove.
+            or (self._follows_id(place) and _VERB.fullmatch(words_of(name)))
+            for place, name in enumerate(names)
+            if _names_an_order(name)
+        )
+
+    def _has_a_phrase(self, path: list[str]) -> bool:
+        """Return whether a key, a name or two names in a row, as in /cart/add, are a phrase."""
+        names = [*path, *map(words_of, self._route)]
+        keys = (words_of(key) for key, _ in self.pairs)
+        return any(map(_PHRASE.fullmatch, (*keys, *names, *map(" ".join, pairwise(names)))))
+
+    def _follows_id(self, place: int) -> bool:
+        return place > 0 and bool(_ID.fullmatch(self.segments[place - 1]))
+
+    def _precedes_id(self, place: int) -> bool:
+        after = self.segments[place + 1 :]
+        return self.has_id_in_query or (len(after) == 1 and bool(_ID.fullmatch(after[0])))
 
 
 def _target(page: Snapshot, link: Element) -> str | None:
@@ -183,29 +210,22 @@ def _words_on(element: Element) -> list[str]:
     return [words_of(label) for label in labels_of(element)]
 
 
-def _is_verb_and_noun(words: str) -> bool:
-    return bool(_VERB_AND_NOUN.fullmatch(words)) and not _OF_THE_VIEW.search(words)
-
-
 def _is_an_order(words: str) -> bool:
-    return bool(_ORDER.fullmatch(words)) and not _OF_THE_VIEW.search(words)
+    return bool(_ORDER.fullmatch(words)) and not _OF_THE_VIEW.match(words)
+
+
+def _names_an_order(name: str) -> bool:
+    """Return whether a name is an order, as ``deleteUser`` is, and no slug, as ``del-mar`` is."""
+    words = words_of(name)
+    return bool(_VERB.fullmatch(words)) or ("-" not in name and _is_an_order(words))
 
 
 def _label_acts(link: Element, url: str, *, is_signed_in: bool) -> bool:
     labels = _words_on(link)
-    orders = [each for each in labels if _is_an_order(each) or _ANY_VERB.fullmatch(each)]
-    if not orders:
+    if is_signed_in:
+        is_weak = any(map(_WEAK_VERB.fullmatch, labels))
+        return any(map(_is_an_order, labels)) or (is_weak and _Address(url).has_id_in_query)
+    if not any(map(_VERB.fullmatch, labels)):
         return False
     address = _Address(url)
-    if (address.is_in_a_manual or address.is_a_document) and not address.has_id_in_query:
-        return False
-    if any(map(_VERB.fullmatch, orders)):
-        return is_signed_in or address.has_id
-    if not is_signed_in:
-        return False
-    if address.has_id_in_query:
-        return True
-    # Anything longer may be the title of a record, or of the page that is named after it.
-    last = address.segments[-1] if address.segments else ""
-    is_a_title = _ID.fullmatch(last) or words_of(last) in orders
-    return not is_a_title and any(map(_is_an_order, orders))
+    return address.has_id_in_query if address.is_a_text else address.has_id

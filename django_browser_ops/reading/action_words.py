@@ -10,8 +10,9 @@ _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
 
 VERBS = (
-    r"delete|del|remove|destroy|erase|purge|cancel|revoke|deactivate|disable|terminate|unpublish"
-    r"|unfollow|approve|reject|refund|upvote|downvote|toggle"
+    r"delete|del|remove|rm|destroy|erase|purge|wipe|discard|cancel|void|revoke|deactivate|disable"
+    r"|terminate|suspend|(?:un)?ban|impersonate|regenerate|unpublish|unlink|unfollow|approve|reject"
+    r"|upvote|downvote|toggle"
     r"|löschen|loeschen|entfernen|stornieren|kündigen|kuendigen|deaktivieren"
     r"|supprimer|effacer|retirer|annuler|résilier|resilier|désactiver"
     r"|eliminar|borrar|quitar|cancelar|anular|excluir|apagar|remover"
@@ -23,7 +24,8 @@ VERBS = (
 
 WEAK_VERBS = (
     r"archive|trash|restore|publish|activate|enable|accept|decline|confirm|pay|buy|vote|like|follow"
-    r"|subscribe|close|reopen|reset|clear|empty|send|resend|duplicate|reorder|renew|block|leave"
+    r"|subscribe|close|reopen|reset|clear|empty|send|resend|duplicate|reorder|renew|leave|refund"
+    r"|(?:un)?b?lock|complete|dismiss|default|(?:set|make) \w+"
 )
 """Verbs that also name a page, such as an archive."""
 
@@ -31,6 +33,7 @@ PHRASES = (
     r"unsubscribe|opt ?out|add ?to ?(?:my )?(?:cart|basket|bag|wish ?list|compare|favou?rites)"
     r"|(?:cart|basket|wishlist) (?:add|remove|clear|empty)|(?:empty|clear) (?:cart|basket|trash)"
     r"|remove (?:item|from (?:cart|basket|wish ?list))|mark (?:all )?(?:as )?(?:un)?(?:read|paid)"
+    r"|(?:set|mark|use) (?:this |it )?as \w+|(?:set|make) (?:this |it )?(?:default|primary)"
     r"|abbestellen|in den warenkorb|(?:se )?d[ée]sabonner|(?:se )?d[ée]sinscrire|ajouter au panier"
     r"|darse de baja|(?:añadir|agregar) al carrito|adicionar ao carrinho|aggiungi al carrello"
     r"|disiscriviti|uitschrijven|in winkelwagen|dodaj do koszyka|отписаться|в корзину"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from django_browser_ops.reading.acting_links import acting_links, url_acts
+from django_browser_ops.reading.acting_links import acting_links, link_acts, url_acts
 from django_browser_ops.reading.links import all_links
 from django_browser_ops.reading.snapshot import Snapshot
 
@@ -23,6 +23,14 @@ ALWAYS = [
     "<a href=/x data-method=DELETE>Go</a>",
     "<a href=/x hx-post=/x>Go</a>",
     "<a href=/post.php?_wpnonce=ab12cd34ef>Go</a>",
+    "<a href=/?deleteItem=5>x</a>",
+    "<a href=/?del_user=5>x</a>",
+    "<a href=/?action=delete_all_logs>x</a>",
+    "<a href=/?route=checkout/cart/remove&key=3>x</a>",
+    "<a href=/?r=post/delete&id=3>x</a>",
+    "<a href=/delete_user_account.php?id=5>x</a>",
+    "<a href=/users/3/ban>x</a>",
+    "<a href=/orders/3/void>x</a>",
 ]
 SIGNED_IN = [
     "<a href=/account/delete>x</a>",
@@ -31,15 +39,33 @@ SIGNED_IN = [
     "<a href=/billing/stop>Cancel my subscription</a>",
     "<a href=/x?id=3>Archive</a>",
     "<a href=/x?id=3>Konto löschen</a>",
-]
-NEVER = [
+    "<a href=/addresses/1/default_for_shipping/>x</a>",
+    "<a href=/x>Set as default shipping address</a>",
+    "<a href=/users/3/make-admin>x</a>",
+    "<a href=/refund?order=12>x</a>",
+    "<a href=/tags/python/delete>x</a>",
+    "<a href=/blog/delete-post/12>x</a>",
+    "<a href=/topics/5/x>Delete</a>",
+    "<a href=/wiki/Main/unsubscribe>x</a>",
+    "<a href=/x/7>Delete this invoice</a>",
+    # These are pages, but a session cannot risk it.
     "<a href=/docs/15/sql-delete.html>DELETE</a>",
     "<a href=/sql-delete.html>DELETE</a>",
     "<a href=/docs/Web/API/Map/delete>delete()</a>",
     "<a href=/commands/unsubscribe/>UNSUBSCRIBE</a>",
-    "<a href=/blog/how-to-remove-stains>How to remove stains</a>",
     "<a href=/2031/05/remove-stains-from-oak>Remove stains from oak</a>",
     "<a href=/issues/12>Remove dead code</a>",
+    "<a href=/products/stain-remover?variant=4012345678>Stain remover</a>",
+    "<a href=/products/toggle-switch/12345>Toggle switch</a>",
+    "<a href=/hotels/del-mar/1234>Hotel</a>",
+    "<a href=/pages/refund-policy?ref=123>Refund policy</a>",
+    "<a href=/?del=2024-01-01&al=2024-02-01>Enero</a>",
+]
+NEVER = [
+    "<a href=/blog/how-to-remove-stains>How to remove stains</a>",
+    "<a href=/legal/refund-policy>Refund policy</a>",
+    "<a href=/?annonce=123&idannonce=77&annonceur=5>Studio</a>",
+    "<a href=/Default.aspx?id=3&mode=default>Home</a>",
     "<a href=/archive/2031>2031</a>",
     "<a href=/search?q=delete&csrf_token=1>Results</a>",
     "<a href=/list?wood=12>Remove filter</a>",
@@ -57,3 +83,5 @@ def test_a_link_acts_by_its_words_or_its_markup(html):
         for each in (False, True)
     ]
     assert verdicts == [html in ALWAYS, html not in NEVER]
+    if "Show" not in html:
+        assert link_acts(next(page.root.iter("a")), url) == (html not in NEVER)
