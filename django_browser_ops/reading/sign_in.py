@@ -15,9 +15,11 @@ SIGNS_IN = (
     r"|zaloguj|logowanie|přihlášení|prihlaseni|giri[sş]|войти|вход|ログイン|로그인|登录|登入"
 )
 _FOR_SIGNING_IN = re.compile(
+    r"(?!(?:last|latest|first|previous|recent|failed|daily|never|no)[\s_-])"  # These name reports.
     rf"(?:\w+[\s_-])?(?:{SIGNS_IN})(?:[\s_-](?:form|page|required|user|password|callback|oidc))?"
     r"|auth|sso|oauth2?|oidc|saml2?|authorize"
 )
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[_-][a-z]{2})?", re.I)
 _ROUTE_KEYS = ("action", "do", "page", "route", "controller", "view", "mode", "title", "r", "p")
 _SIGNS_OUT = (
     r"(?:log|sign)[\s_+-]?(?:me[\s_-])?(?:out|off)|(?:end|destroy|close)[\s_-]?session"
@@ -56,8 +58,9 @@ def is_for_signing_in(url: str) -> bool:
     folders = [each.partition(";")[0].partition(".")[0] for each in folders if each]
     if folders[-2:] in (["session", "new"], ["sessions", "new"]):
         return True
-    # Under a folder such as /admin/auth/ lie ordinary pages too.
-    names = [each for each in folders[:-1] if each != "auth"] + folders[-1:]
+    # A section such as /admin/auth/ has ordinary pages, unlike /auth or /en/auth.
+    is_at_the_top = all(map(_LANGUAGE.fullmatch, folders[:-1]))
+    names = [each for each in folders if each != "auth"] + folders[-1:] * is_at_the_top
     names += [re.split("[/:]", query[key])[-1] for key in _ROUTE_KEYS if key in query]
     names += [key for key, value in query.items() if not value]
     names.append((parts.hostname or "").partition(".")[0])

@@ -11,8 +11,10 @@ from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 MAX_TEXT_BYTES = 1_200
 """The most that a page for signing in says, apart from its menus, links and labels."""
+HELP_BYTES = 500
+"""The most that it says if only its form shows what it is for."""
 FEW_BYTES = 120
-"""The most that it says if neither its heading nor a sentence asks to sign in."""
+"""The most that it says if that form is in a box of its own, as one beside a page would be."""
 FEW_LINKS = 12
 
 _WORDED = re.compile(rf"(?<![a-z])(?:{SIGNS_IN})(?![a-z])|welcome back|password.protected", re.I)
@@ -24,7 +26,13 @@ _DEMAND = re.compile(
     r"|melden sie sich (?:bitte )?an|veuillez vous (?:connecter|identifier)|inici[ae] sesión para",
     re.I,
 )
-_SIGNS_UP = re.compile(r"sign.?up|regist|create (?:an? |your )?account|new password", re.I)
+_OTHER_PURPOSE = re.compile(
+    r"sign.?up|regist|create (?:an? |your )?account|new password|subscribe|generate|encrypt", re.I
+)
+_ACCOUNT_FIELD = re.compile(r"user|login|e-?mail|account|identifier", re.I)
+_SESSIONS = re.compile(r"(?:\b(?:sessions?|auth|sso)|j_security_check)/?(?:$|\?)")
+_HELP = re.compile(r"password|user ?name|credentials", re.I)
+_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[$€£¥₹]")
 _AROUND_TAGS = ("header", "nav", "aside", "footer")
 _AROUND_ROLES = ("banner", "navigation", "complementary", "contentinfo")
 _AROUND_NAME = re.compile(
@@ -37,26 +45,33 @@ _NOT_PROSE = ("label", "button", "select")
 
 def is_sign_in_wall(page: Snapshot, *, asked: str) -> bool:
     """Return whether a page asks to sign in, in place of the one at the URL that was asked for."""
-    fields = password_fields(page)
+    passwords = password_fields(page)
+    fields = passwords or _account_fields(page.root)
     is_sent_there = is_for_signing_in(page.url)
     if not (fields or is_sent_there) or _was_asked_for(page, asked):
         return False
-    if fields and is_sent_there:
+    if passwords and is_sent_there:
         return True
     if (content := _content_of(page, fields)) is None:
         return False
-    is_headed = bool(_WORDED.search(content.heading or page.title))
+    heading = page.title if content.heading is None else page.text(content.heading) or page.title
+    is_headed = bool(_WORDED.search(heading))
     if is_sent_there:  # The first of several forms, or a button for each identity provider.
         is_offered = any(_WORDED.match(page.text(each)) for each in content.controls)
         return is_offered or (is_headed and any(each.tag != "a" for each in content.controls))
-    if not any(_signs_in(page, each) for each in fields):
+    if content.asks is None:
+        is_bare = content.size <= FEW_BYTES and content.links <= FEW_LINKS
+        return (
+            is_bare and is_headed and any(_signs_in(page, each) is not False for each in passwords)
+        )
+    if (signs_in := _signs_in(page, content.asks, heading)) is False:
         return False
-    is_bare = content.size <= FEW_BYTES and content.links <= FEW_LINKS
-    if not content.has_field:
-        return is_bare and is_headed
+    if not passwords:  # The password is asked for on the next page.
+        return is_headed and content.size <= HELP_BYTES
     if is_headed or _DEMAND.search(content.text):
         return True
-    return is_bare and not content.is_headed_after_field
+    is_all_there_is = _is_the_subject(content, _form_of(page, content.asks))
+    return is_all_there_is and (signs_in or not content.lead)
 
 
 def _was_asked_for(page: Snapshot, asked: str) -> bool:
@@ -73,37 +88,46 @@ class _Content:
     text: str = ""
     size: int = 0
     links: int = 0
-    headings: dict[str, str] = field(default_factory=dict)
+    headings: dict[str, Element] = field(default_factory=dict)
     controls: list[Element] = field(default_factory=list)
-    has_field: bool = False
+    asks: Element | None = None
+    """The first field that asks who the visitor is."""
+    lead: str = ""
+    """The text before that field's form, without the headings."""
     is_headed_after_field: bool = False
 
     @property
-    def heading(self) -> str:
+    def heading(self) -> Element | None:
         """The first heading of the highest rank."""
-        return self.headings[min(self.headings)] if self.headings else ""
+        return self.headings[min(self.headings)] if self.headings else None
 
 
 def _content_of(page: Snapshot, fields: list[Element]) -> _Content | None:
     """Return the content, or ``None`` if there is too much of it for a page that signs in."""
     content, pending = _Content(), page.content(page.root)[::-1]
+    forms = {form for each in fields for form in each.iterancestors("form")}
+    is_leading = True
     while pending and content.size <= MAX_TEXT_BYTES:
         if isinstance(node := pending.pop(), str):
             if words := tree.collapse(node):
                 content.text += f" {words}"
                 content.size += size_of(words)
+                content.lead += f" {words}" * (is_leading and content.asks is None)
         elif node.tag in tree.HEADINGS:
-            content.headings.setdefault(node.tag, text := page.text(node))
-            content.text += f" {text}"
-            content.is_headed_after_field |= content.has_field and node.tag == "h1"
+            content.headings.setdefault(node.tag, node)
+            content.text += f" {page.text(node)}"
+            content.is_headed_after_field |= content.asks is not None and node.tag == "h1"
         elif node.tag == "a":
             content.links += 1
             content.controls += [node] * (" with " in page.text(node))
         elif node.tag in _NOT_PROSE:
             content.controls.append(node)
-            content.has_field |= any(each in fields for each in node.iter("input"))
+            if content.asks is None:
+                content.asks = next((each for each in node.iter("input") if each in fields), None)
         elif not _is_around(node):
-            content.has_field |= node in fields
+            if content.asks is None and node in fields:
+                content.asks = node
+            is_leading &= node not in forms
             content.controls += [node] * (node.tag == "input")
             pending += reversed(page.content(node))
     return content if content.size <= MAX_TEXT_BYTES else None
@@ -116,19 +140,50 @@ def _is_around(element: Element) -> bool:
     return element.tag not in ("body", "main") and bool(_AROUND_NAME.search(names))
 
 
-def _signs_in(page: Snapshot, password: Element) -> bool:
-    """Return whether a password is asked for to sign in, and not to register or to rate it."""
-    purpose = password.get("autocomplete", "")
+def _is_the_subject(content: _Content, form: Element) -> bool:
+    """Return whether a page is about its form, and has nothing of its own to show."""
+    has_more = content.size > HELP_BYTES or content.links > FEW_LINKS
+    if has_more or content.is_headed_after_field or _PRICE.search(content.lead):
+        return False
+    box, heading = form.getparent(), content.heading
+    if box is None or heading is None or box in heading.iterancestors():
+        return True
+    is_a_motto = content.size <= FEW_BYTES and not any(map(str.isdigit, content.lead))
+    return is_a_motto or bool(_HELP.search(content.lead))
+
+
+def _form_of(page: Snapshot, control: Element) -> Element:
+    return next(control.iterancestors("form"), page.root)
+
+
+def _account_fields(within: Element) -> list[Element]:
+    """Return the fields that ask for a user's name or email address."""
+    return [
+        each
+        for each in within.iter("input")
+        if each.get("type", "text").lower() in ("text", "email", "tel")
+        and any(_ACCOUNT_FIELD.search(each.get(n, "")) for n in ("type", "autocomplete", "name"))
+        and tree.is_visible(each)
+    ]
+
+
+def _signs_in(page: Snapshot, control: Element, heading: str = "") -> bool | None:
+    """Return whether a field's form is for signing in, or ``None`` if the form does not say."""
+    purpose = control.get("autocomplete", "")
     if "current-password" in purpose:
         return True
-    form = next(password.iterancestors("form"), page.root)
+    form = _form_of(page, control)
     inputs = [each for each in form.iter("input") if tree.is_visible(each)]
     kinds = [each.get("type", "text").lower() for each in inputs]
-    labels = [page.text(each) for each in islice(form.iter("button", *tree.HEADINGS), 20)]
-    labels += [each.get("value", "") for each in inputs if each.get("type") == "submit"]
-    if _WORDED.search(said := " ".join([form.get("action", ""), *labels])):
+    buttons = [page.text(each) for each in islice(form.iter("button"), 20)]
+    buttons += [each.get("value", "") for each in inputs if each.get("type") == "submit"]
+    titles = [page.text(each) for each in islice(form.iter(*tree.HEADINGS), 20)]
+    action = form.get("action", "")
+    if _WORDED.search(said := " ".join([action, *buttons, *titles])) or _SESSIONS.search(action):
         return True
-    if "new-password" in purpose or kinds.count("password") > 1 or _SIGNS_UP.search(said):
+    if "new-password" in purpose or kinds.count("password") > 1 or _OTHER_PURPOSE.search(said):
         return False
-    has_a_name = sum(kind in ("text", "email", "tel") for kind in kinds) == 1
-    return has_a_name or bool(_WORDED.search(page.text(page.root)))
+    if sum(kind in ("text", "email", "tel") for kind in kinds) != 1:
+        return None if _WORDED.search(page.text(page.root)) else False
+    # In any language, a page for signing in tends to be headed by its button's word.
+    return True if _account_fields(form) or (heading and heading in buttons) else None
