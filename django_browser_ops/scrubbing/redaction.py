@@ -76,7 +76,8 @@ class Redactor:
         return _merged(spans)
 
     def text(self, text: str) -> str:
-        return _without(text := storable(text), self.spans(text))
+        text = storable(text)
+        return _without(text, self.spans(text)) if self else text
 
     def without_secrets(self, text: str) -> str:
         """Return a file's text without the known secrets, and otherwise as it is."""

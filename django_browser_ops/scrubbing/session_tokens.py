@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
-from django_browser_ops.scrubbing.tokens import is_opaque, is_self_evident, named_tokens
+from django_browser_ops.scrubbing.tokens import UUID, is_opaque, is_self_evident, named_tokens
 from django_browser_ops.values.secrets import SHORTEST_COOKIE
 
 LONGEST_SESSION_VALUE = 8_192
@@ -25,8 +25,19 @@ _SESSION_NAME = re.compile(
     re.I,
 )
 _PLAIN_NAMES = ("id", "identity", "login")
+# Under any other of those names, a value that can be read says something about the session.
+_SECRET_NAME = re.compile(r"(?:token|secret|password|key|id)s?$", re.I)
+_READABLE = re.compile(
+    r"[^\W\d_]{1,15}(?:[ ._-][^\W\d_]{1,15})*(?:-\d{1,4})?|[A-Z]{2,10}-\d{1,8}|[\w.+-]+@[\w.-]+"
+)
 # What these hold may look random, as an id does, but it is what the pages are about.
-_CONTENT_NAME = re.compile(r"viewed|visited|recent|product|sku|slug|article|categor|wishlist", re.I)
+_CONTENT_WORDS = re.compile(
+    r"viewed|visited|\b(?:recent|product|sku|slug|article|categor(?:y|ie)|wishlist)(?:id)?s?\b"
+    r"|\b(?:current|selected|active|last) (?!user|login|account)"
+    r"|\b(?:org|organi[sz]ation|workspace|tenant|project|team)(?: ?(?:uu)?id)?$"
+)
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_SHORTEST_TOKEN_AS_ID = 32
 _ID_NAME = re.compile(r"(?:^|[_.-])(?:uu|gu)?ids?$|[a-z](?:Id|ID)s?$")
 _ADDRESS = re.compile(r"https?://\S*|/[^\s+=?#]*(?:[?#]\S*)?")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[\d.:TZ +-]*")
@@ -75,11 +86,12 @@ def _tokens_in_text(
         return
     members = _members(name, text) if depth < MAX_DEPTH else None
     for key, each in members or ():
-        if not _ID_NAME.search(key) or is_named or _SESSION_NAME.search(key):
+        if not _is_a_record_id(key, each) or is_named or _SESSION_NAME.search(key):
             yield from _tokens_in_text(key, each, depth=depth + 1)
-    if is_named and not _MOMENT.fullmatch(text) and not (depth and " " in text):
+    is_content = _names_content(name) and not (is_guarded and is_opaque(UUID.sub("", text)))
+    if is_named and not _is_a_remark(name, text) and not (depth and " " in text):
         yield value
-    elif _CONTENT_NAME.search(name) or (members is not None and not _ENCODED_JSON.fullmatch(text)):
+    elif is_content or (members is not None and not _ENCODED_JSON.fullmatch(text)):
         return
     elif is_opaque(text) or (is_guarded and _may_be_a_short_id(text)):
         yield value
@@ -89,6 +101,20 @@ def _tokens_in_text(
     if members is None and not is_self_evident(text):
         parts = re.split(r"[|:;,. \"]", text)
         yield from (part for part in parts if len(part) >= 16 and is_opaque(part))
+
+
+def _is_a_remark(name: str, text: str) -> bool:
+    """Return whether a value is a time, words or an address, in spite of a name like ``auth``."""
+    is_readable = _READABLE.fullmatch(text) and not is_opaque(text)
+    return bool(_MOMENT.fullmatch(text) or (is_readable and not _SECRET_NAME.search(name)))
+
+
+def _names_content(name: str) -> bool:
+    return bool(_CONTENT_WORDS.search(_WORD_BREAK.sub(" ", name).lower()))
+
+
+def _is_a_record_id(name: str, text: str) -> bool:
+    return bool(_ID_NAME.search(name)) and len(UUID.sub("", text)) < _SHORTEST_TOKEN_AS_ID
 
 
 def _is_address(text: str) -> bool:
@@ -123,7 +149,7 @@ def _strings(name: str, data: Any) -> Iterator[tuple[str, str]]:
             yield from _strings(name, each)
     elif isinstance(data, dict):
         for key, each in data.items():
-            yield from _strings(f"{name}.{key}" if _CONTENT_NAME.search(name) else key, each)
+            yield from _strings(f"{name}.{key}" if _names_content(name) else key, each)
 
 
 def _tokens_in_record(name: str, value: Any) -> Iterator[str]:

@@ -32,7 +32,7 @@ _ASSIGNED = re.compile(
 )
 _NAME_BEFORE = re.compile(r"([?&#;]?)([\w.-]*)$")
 _LONGEST_NAME = 40
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
+UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
 _RUN = re.compile(r"[A-Za-z0-9]+")
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
@@ -44,7 +44,7 @@ def is_self_evident(text: str) -> bool:
 
 def is_opaque(text: str) -> bool:
     """Return whether a text looks random, as no word, slug, product code or address does."""
-    if _UUID.search(text) or _SELF_EVIDENT.search(text):
+    if UUID.search(text) or _SELF_EVIDENT.search(text):
         return True
     runs = _RUN.findall(text)
     if any(_is_random(run, is_alone=run == text.rstrip("=")) for run in runs):

@@ -66,6 +66,29 @@ def test_a_token_is_found_inside_a_value_of_any_name(value):
     assert TOKEN in tokens("x", value)
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("current_org", "3f2b8c1e-1111-4222-8333-444455556666"),
+        ("is_auth", "authenticated"),
+        ("remember_me", "ada@example.com"),
+        ("last_session", "intro-to-python"),
+        ("ticket", "PROJ-12345"),
+        ("last_page", "iPhone15ProMax256GB"),
+    ],
+)
+def test_a_name_makes_no_token_of_what_pages_are_about(name, value):
+    assert tokens(name, value) == set()
+
+
+def test_a_name_hides_no_token():
+    token = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+    for name in ("production", "app_production_user", "_productboard", "last_session"):
+        assert token in tokens(name, token)
+    assert token in tokens("product_portal", token, httpOnly=True)
+    assert token in tokens("u", f"id={token}")
+
+
 def test_random_values_are_tokens_whatever_their_name():
     chance = random.Random(0)
     for _ in range(300):
