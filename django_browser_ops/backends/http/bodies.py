@@ -21,10 +21,13 @@ MAX_BODY_BYTES = 100_000_000
 
 _PIECE_BYTES = 262_144
 _MAX_LAYERS = 2
+_MAX_PADDING_BYTES = 1_000_000
+_MAX_ZSTD_FRAMES = 10_000
 _GZIP_START = b"\x1f\x8b"
 _HAS_CHECKSUM, _HAS_EXTRA, _HAS_NAME_OR_COMMENT = 0b10, 0b100, 0b11000
 _ZSTD_WINDOW_BITS = 23  # RFC 9659
 _BROKE_OFF = "The download broke off."
+_DAMAGED = "The page's compression is damaged."
 
 Chunks = Iterator[bytes]
 
@@ -39,9 +42,12 @@ class Body:
         if len(packed) > _MAX_LAYERS or "compress" in packed:
             named = ", ".join(packed)[:60]
             raise UnsupportedContent(f"The site packed its answer as {named}, without being asked.")
-        for name in reversed(packed):
-            chunks = _unpacked(chunks, _UNPACKERS[name])
-        self._chunks = chunks
+        content = chunks
+        for depth, name in enumerate(reversed(packed)):
+            content = _unpacked(self._unpadded(content) if depth else content, _UNPACKERS[name])
+        # What follows the packed content is read, so that the connection can be used again, but
+        # it is not unpacked.
+        self._chunks = itertools.chain(content, (b"" for _ in chunks))
         self._content = bytearray()
 
     def first(self, count: int) -> bytes:
@@ -61,6 +67,14 @@ class Body:
         while len(self._content) < count and (chunk := next(self._chunks, None)) is not None:
             self._content += chunk
 
+    def _unpadded(self, chunks: Chunks) -> Chunks:
+        """Yield what lies between two layers, where no limit of the network applies."""
+        size = 0
+        for chunk in chunks:
+            yield chunk
+            if (size := size + len(chunk)) > 2 * len(self._content) + _MAX_PADDING_BYTES:
+                raise NavigationFailed(_DAMAGED, retryable=False)
+
 
 def _unpacked(chunks: Chunks, unpack: Callable[[bytes, Chunks], Chunks]) -> Chunks:
     start = b""
@@ -70,7 +84,7 @@ def _unpacked(chunks: Chunks, unpack: Callable[[bytes, Chunks], Chunks]) -> Chun
         if start:
             yield from unpack(start, chunks)
     except (zlib.error, brotli.error, zstd.ZstdError):
-        raise NavigationFailed("The page's compression is damaged.", retryable=False) from None
+        raise NavigationFailed(_DAMAGED, retryable=False) from None
 
 
 def _inflated(start: bytes, rest: Chunks) -> Chunks:
@@ -87,13 +101,14 @@ def _inflated(start: bytes, rest: Chunks) -> Chunks:
         while not inflater.eof and (piece := inflater.decompress(chunk, _PIECE_BYTES)):
             yield piece
             chunk = inflater.unconsumed_tail
-    if not inflater.eof:
-        raise NavigationFailed(_BROKE_OFF)
+        if inflater.eof:
+            return
+    raise NavigationFailed(_BROKE_OFF)
 
 
 def _after_gzip_header(start: bytes, rest: Chunks) -> bytes:
     """Return what has arrived after the header, whose parts are in section 2.3 of RFC 1952."""
-    while len(start) <= _PIECE_BYTES:
+    while True:
         with contextlib.suppress(IndexError, ValueError):  # The header has not all arrived.
             flags, end = start[3], 10
             if flags & _HAS_EXTRA:
@@ -102,10 +117,11 @@ def _after_gzip_header(start: bytes, rest: Chunks) -> bytes:
                 end = start.index(0, end) + 1
             if (end := end + 2 * bool(flags & _HAS_CHECKSUM)) <= len(start):
                 return start[end:]
+        if len(start) > _PIECE_BYTES:
+            raise NavigationFailed(_DAMAGED, retryable=False)
         if (chunk := next(rest, None)) is None:
-            break
+            raise NavigationFailed(_BROKE_OFF)
         start += chunk
-    raise NavigationFailed(_BROKE_OFF)
 
 
 def _from_brotli(start: bytes, rest: Chunks) -> Chunks:
@@ -116,16 +132,19 @@ def _from_brotli(start: bytes, rest: Chunks) -> Chunks:
             if not piece and unpacker.can_accept_more_data():
                 break
             yield piece
-    if not unpacker.is_finished():
-        raise NavigationFailed(_BROKE_OFF)
+        if unpacker.is_finished():
+            return
+    raise NavigationFailed(_BROKE_OFF)
 
 
 def _from_zstd(start: bytes, rest: Chunks) -> Chunks:
     options: dict[int, int] = {zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_BITS}
-    frame = zstd.ZstdDecompressor(options=options)
+    frame, count = zstd.ZstdDecompressor(options=options), 1
     for chunk in itertools.chain([start], rest):
         while chunk or not (frame.eof or frame.needs_input):
             if frame.eof:
+                if (count := count + 1) > _MAX_ZSTD_FRAMES:
+                    raise NavigationFailed(_DAMAGED, retryable=False)
                 frame = zstd.ZstdDecompressor(options=options)
             yield frame.decompress(chunk, _PIECE_BYTES)
             chunk = frame.unused_data

@@ -55,6 +55,11 @@ BROKEN = {
     "cut br": packed(b"br", brotli.compress(PAGE)[:-3]),
     "cut zstd": packed(b"zstd", zstd.compress(PAGE)[:-3]),
     "cut gzip header": packed(b"gzip", named_gzip()[:14]),
+    "empty blocks": packed(
+        b"deflate, gzip",
+        gzip.compress(b"\0\0\0\xff\xff" * 400_000 + zlib.compress(PAGE, wbits=-15)),
+    ),
+    "empty frames": packed(b"zstd", zstd.compress(b"") * 10_001),
 }
 
 
@@ -81,3 +86,13 @@ def test_a_broken_reply_is_refused(name):
 )
 def test_a_body_of_many_pieces_is_whole(name, pack):
     assert body_of(packed(name, pack(PAGE * 200_000)), 50) == PAGE * 200_000
+
+
+def test_the_outer_layer_is_not_unpacked_past_the_end_of_the_inner():
+    cut_at_its_end = gzip.compress(zlib.compress(PAGE) + bytes(3_000_000))[:-20]
+    assert body_of(packed(b"deflate, gzip", cut_at_its_end), 10**6) == PAGE
+
+
+def test_a_gzip_header_is_found_in_a_large_first_piece():
+    stored = gzip.compress(PAGE * 50_000, compresslevel=0)
+    assert Body(iter([stored]), content_encoding="gzip").whole(10**7) == PAGE * 50_000
