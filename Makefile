@@ -1,11 +1,14 @@
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# Most tests wait for a browser or a process, so three keep two cores busy.
+PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 
-.PHONY: help demo test test-fast versions chaos speed accuracy lint browser
+.PHONY: help demo test test-postgresql test-fast versions chaos speed accuracy lint browser
 
 help:
 	@echo "make demo       run the example site, a worker and a few operations"
-	@echo "make test       run the tests, on SQLite and then on PostgreSQL"
+	@echo "make test       run the tests, on SQLite"
+	@echo "make test-postgresql  run those that use a database, on PostgreSQL"
 	@echo "make test-fast  run the tests that need no browser and are quick"
 	@echo "make versions   run some tests on the lowest dependencies and on the newest Django"
 	@echo "make chaos      run 2,000 operations while workers and servers fail (ARGS=--help)"
@@ -17,8 +20,10 @@ demo: browser
 	@$(BIN)/python example_project/manage.py demo
 
 test: browser
-	$(BIN)/pytest
-	TEST_DATABASE=postgresql $(BIN)/pytest
+	$(PYTEST)
+
+test-postgresql: browser
+	TEST_DATABASE=postgresql $(PYTEST)
 
 test-fast: $(INSTALLED)
 	$(BIN)/pytest -n 2 -m "not browser and not slow"

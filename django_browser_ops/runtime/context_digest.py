@@ -1,9 +1,12 @@
 """Tells whether two contexts read the same thing, without keeping what they hold."""
 
 import json
+import secrets
 from collections.abc import Mapping
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.crypto import salted_hmac
 
 from django_browser_ops.conf import conf
@@ -13,6 +16,7 @@ from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import Request
 
 _SALT = "django_browser_ops.context_digest"
+_KEY_OF_THIS_PROCESS = secrets.token_bytes()
 
 
 def context_digest(context: Context, request: Request) -> str:
@@ -39,7 +43,15 @@ def context_digest(context: Context, request: Request) -> str:
         model = context.model if context.consent else None
         parts.append([_name_of(each) for each in (model, *context.sources)])
     text = json.dumps(parts, sort_keys=True, default=_plain)
-    return salted_hmac(_SALT, text, algorithm="sha256").hexdigest()
+    return salted_hmac(_SALT, text, _key(), algorithm="sha256").hexdigest()
+
+
+def _key() -> str | bytes:
+    """Return ``SECRET_KEY``. A script that has none uses its own results only while it runs."""
+    try:
+        return settings.SECRET_KEY
+    except ImproperlyConfigured:
+        return _KEY_OF_THIS_PROCESS
 
 
 def _name_of(thing: Any) -> str:

@@ -3,7 +3,6 @@
 import re
 
 import regex
-from babel.numbers import is_currency
 
 REACH = 40
 """How much of the text on each side of a match is looked at."""
@@ -41,6 +40,8 @@ def is_part_of_another(before: str, found: str, after: str) -> bool:
         _CURRENCY_BEFORE.search(before[: len(before) - more_left]),
         _CURRENCY_AFTER.match(after[more_right:]),
     )
+    from babel.numbers import is_currency  # Slow to import, and only a short secret needs it.
+
     return any(sign and (not sign["code"] or is_currency(sign["code"])) for sign in signs)
 
 

@@ -59,6 +59,8 @@ DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": os.environ.get("EXAMPLE_SQLITE_PATH", BASE_DIR / "db.sqlite3"),
+        # A transaction that reads and then writes would otherwise fail while a worker writes.
+        "OPTIONS": {"transaction_mode": "IMMEDIATE"},
     }
 }
 if name := os.environ.get("EXAMPLE_POSTGRESQL_DATABASE"):
