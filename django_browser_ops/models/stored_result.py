@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Self
 
@@ -40,7 +41,9 @@ class StoredResult(PrimaryModel):
     @classmethod
     def of(cls, result: Result) -> Self:
         """Return the unsaved row that holds a result."""
-        text = json.dumps(result.to_dict(), ensure_ascii=False, separators=(",", ":"))
+        # Leaves out the digest, which is slow to compute and never read back.
+        values = replace(result, data=None).to_dict() | {"data": result.data}
+        text = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
         compressed = zlib.compress(text.encode(), _COMPRESSION_LEVEL)
         return cls(operation_id=result.operation_id, compressed=compressed)
 
@@ -67,7 +70,7 @@ class _OperationsWithResults(ModelIterable):  # type: ignore[type-arg]
 
     def __iter__(self) -> Iterator[Any]:
         operations = super().__iter__()
-        while batch := list(islice(operations, BATCH)):
+        while batch := list(islice(operations, min(self.chunk_size, BATCH))):
             if not batch[0].get_deferred_fields():
                 load_results(batch)
             yield from batch

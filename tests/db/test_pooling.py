@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -14,11 +13,9 @@ from django.db.backends.signals import connection_created
 from django_browser_ops import Budget, Context, arun, run
 from django_browser_ops.lifecycle import heartbeat
 from django_browser_ops.lifecycle.lease import Lease
-from django_browser_ops.management.browsing.batch import Batch
 from django_browser_ops.models import Operation
-from django_browser_ops.values.request import Request
 from tests.support import contexts
-from tests.support.operations import ACTOR, REQUEST, at_once, deliver, receiving, reserved
+from tests.support.operations import REQUEST, at_once, deliver, receiving, reserved
 from tests.support.waiting import until
 
 COUNT = 6
@@ -101,14 +98,11 @@ def test_so_does_arun_after_its_caller_has_queried(together):
     assert outcomes() == ["ok"] * COUNT
 
 
-def test_so_does_a_list_of_urls_with_a_repeated_line(together):
-    template = Request.parse(kind="inspect", url=REQUEST["url"], budget=WIDE)
+def test_so_does_a_list_of_urls_with_a_repeated_line(together, tmp_path, capsys):
     urls = [f"https://shop.test/{number}" for number in [0, *range(COUNT)]]
-    lines = [SimpleNamespace(number=1, url=lambda url=url: url) for url in urls]
-    Operation.objects.exists()
-    batch = Batch(template, actor_id=ACTOR, run_id="run:1", concurrency=COUNT + 1, max_age=None)
-    records = batch.records(lines, on_finished=lambda: None)
-    assert [record["status"] for record in records] == ["ok"] * len(urls)
+    (file := tmp_path / "urls.txt").write_text("\n".join(urls))
+    call_command("browse", "--urls", file, "--concurrency", COUNT + 1)
+    assert f"Done: {len(urls)} ok." in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("wait", [Operation.wait, async_to_sync(Operation.await_result)])
