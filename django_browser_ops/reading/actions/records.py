@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, takewhile
+from itertools import accumulate, chain, islice, takewhile, tee
 
 from django_browser_ops.reading.actions.constraints import is_submit_button
 from django_browser_ops.reading.snapshot import Snapshot, tree
@@ -19,6 +19,7 @@ _PANELS = {"form", "dialog"}
 _PANEL_ROLES = {"form", "dialog", "alertdialog"}
 _PAGE_WIDE = {"html", "body", "main", *tree.FRAMES}
 _PASSING_ROLES = {"alert", "status", "timer", "tooltip"}
+_NUMBER = re.compile(r"[\d.,]+")
 _EDGE_MARKS = "\"'“”‘’«»„()[]{}<>,.;:!?"
 
 
@@ -40,10 +41,10 @@ class Records:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._namesakes: dict[str, dict[tuple[str, ...], list[Element]]] = {}
+        self._namesakes: dict[Element, list[Element]] = {}
         self._holders: dict[Element, Counter[Element]] = {}
         self._row_texts: dict[Element, Counter[tuple[str, ...]]] = {}
-        self._texts: dict[Element, list[str]] = {}
+        self._texts: dict[Element, Iterator[str]] = {}
         self._words: dict[Element, list[list[str]]] = {}
         self._records: dict[Element, Record] = {}
 
@@ -54,11 +55,12 @@ class Records:
 
     def namesakes(self, control: Element) -> list[Element]:
         """Return the controls that are made and named as this one is, shown or not, and itself."""
-        if control.tag not in self._namesakes:
-            groups = self._namesakes[control.tag] = defaultdict(list)
+        if control not in self._namesakes:
+            groups: dict[tuple[str, ...], list[Element]] = defaultdict(list)
             for each in self._snapshot.root.iter(control.tag):
-                groups[_likeness(each)].append(each)
-        return self._namesakes[control.tag][_likeness(control)]
+                self._namesakes[each] = group = groups[_likeness(each)]
+                group.append(each)
+        return self._namesakes[control]
 
     def others(self, control: Element) -> list[Element]:
         """Return the other records of the list in which a control has namesakes."""
@@ -70,12 +72,7 @@ class Records:
 
     def texts(self, record: Element) -> list[str]:
         """Return each text that a record shows, but for those of its buttons and its notices."""
-        if record not in self._texts:
-            skip = {each for each in record.iterdescendants() if _says_nothing(each)}
-            nodes = self._snapshot.walk(record, skip=skip) if tree.is_visible(record) else ()
-            found = (node if isinstance(node, str) else node.get("alt", "") for node in nodes)
-            self._texts[record] = list(filter(None, map(tree.collapse, found)))
-        return self._texts[record]
+        return list(self._each_text(record))
 
     def holding(self, controls: Sequence[Element], words: str) -> list[Element]:
         """Return the controls whose records hold some whole words.
@@ -135,7 +132,7 @@ class Records:
         cards = [
             box
             for box in takewhile(lambda box: holders[box] == 1, _boxes_around(control))
-            if self._has_like_sibling(box, holders) and self.texts(box) not in ([], own)
+            if self._has_like_sibling(box, holders) and self._says_more(box, own)
         ]
         # Rows that say the same are told apart by the groups that they are in.
         if cards and (row is None or holders[row] > 1 or self._has_double(control, row)):
@@ -149,11 +146,11 @@ class Records:
         boxes = list(_boxes_around(control))
         panel = next((box for box in boxes if _is_panel(box)), None)
         if panel is not None:
-            if self.texts(panel) not in ([], own):
+            if self._says_more(panel, own):
                 return Record(panel, is_listed=False)
             chosen, boxes = panel, boxes[boxes.index(panel) :]
         for box in boxes:
-            if sum(map(len, self.texts(box))) > MAX_CARD_CHARS or box.tag in ("nav", "header"):
+            if self._is_long(box) or box.tag in ("nav", "header"):
                 break
             chosen = box
         return Record(chosen, is_listed=False)
@@ -174,12 +171,12 @@ class Records:
         """Return the nearest row that says more than its control does, unlike a menu's item."""
         own = self._own_text(control)
         rows = filter(_is_row, _boxes_around(control))
-        return next((row for row in rows if self.texts(row) not in ([], own)), None)
+        return next((row for row in rows if self._says_more(row, own)), None)
 
     def _is_layout(self, row: Element, control: Element) -> bool:
         """Return whether a row only lays out a page, or the form that its button sends."""
         sends_more = is_submit_button(control) and any(map(_is_panel, _boxes_around(row)))
-        return sends_more or sum(map(len, self.texts(row))) > MAX_CARD_CHARS
+        return sends_more or self._is_long(row)
 
     def _has_double(self, control: Element, row: Element) -> bool:
         namesakes = self.namesakes(control)
@@ -201,6 +198,22 @@ class Records:
             around = (box for each in namesakes for box in each.iterancestors())
             self._holders[namesakes[0]] = Counter(around)
         return self._holders[namesakes[0]]
+
+    def _each_text(self, box: Element) -> Iterator[str]:
+        """Yield a box's texts. The box is walked once, and only as far as somebody reads."""
+        if box not in self._texts:
+            nodes = self._snapshot.walk(box, skip=_SilentParts(box)) if tree.is_visible(box) else ()
+            found = (node if isinstance(node, str) else node.get("alt", "") for node in nodes)
+            self._texts[box] = filter(None, map(tree.collapse, found))
+        self._texts[box], texts = tee(self._texts[box])
+        return texts
+
+    def _says_more(self, box: Element, own: list[str]) -> bool:
+        """Return whether a box has texts, and not just those of its control."""
+        return list(islice(self._each_text(box), len(own) + 1)) not in ([], own)
+
+    def _is_long(self, box: Element) -> bool:
+        return any(size > MAX_CARD_CHARS for size in accumulate(map(len, self._each_text(box))))
 
     def _words_of(self, record: Element) -> list[list[str]]:
         if record not in self._words:
@@ -238,6 +251,17 @@ def _says_nothing(element: Element) -> bool:
     return is_control or tree.role_of(element) in _PASSING_ROLES
 
 
+@dataclass(frozen=True, slots=True)
+class _SilentParts:
+    """Contains the descendants of a box that say nothing. Each is judged when it is asked for."""
+
+    box: Element
+
+    def __contains__(self, element: object) -> bool:
+        assert isinstance(element, Element)
+        return _says_nothing(element) and self.box in element.iterancestors()
+
+
 def _likeness(control: Element) -> tuple[str, ...]:
     """Return what namesakes share. Numbers are left out, as in "Pay $20" or ``row-3-name``."""
     kind = control.get("type", "")
@@ -246,7 +270,7 @@ def _likeness(control: Element) -> tuple[str, ...]:
         name = tree.text_of(islice(control.itertext(), 20))[:120] or control.get("class", "")
     else:
         name = control.get("value" if kind in ("submit", "button") else "name", "")
-    return kind, re.sub(r"[\d.,]+", "", name)
+    return kind, _NUMBER.sub("", name)
 
 
 def _words(text: str) -> list[str]:
