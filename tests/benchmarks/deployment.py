@@ -22,7 +22,7 @@ POLICY = {
 
 
 @contextlib.contextmanager
-def deployment(*, postgresql=False, with_admin=False, **browser_ops):
+def deployment(*, postgresql=False, queue=True, with_admin=False, **browser_ops):
     """Set Django up on SQLite with its default options, or on PostgreSQL with django-rq."""
     settings = {"BROWSER_OPS": {"POLICY": POLICY} | browser_ops}
     with contextlib.ExitStack() as stack:
@@ -30,6 +30,7 @@ def deployment(*, postgresql=False, with_admin=False, **browser_ops):
         database = {"ENGINE": "django.db.backends.sqlite3", "NAME": f"{folder}/db.sqlite3"}
         if postgresql:
             database = stack.enter_context(PostgreSQL(durable=True)).settings
+        if postgresql and queue:
             settings["RQ_QUEUES"] = {"browser": stack.enter_context(Redis()).settings}
             settings["BROWSER_OPS"]["QUEUE"] = "browser"
         settings |= {"DATABASES": {"default": database}}
@@ -45,7 +46,7 @@ def deployment(*, postgresql=False, with_admin=False, **browser_ops):
 
 
 @contextlib.contextmanager
-def running_worker(concurrency, processes=1):
+def running_worker(concurrency=None, processes=1):
     from django_browser_ops.monitoring import live_workers
     from tests.support.waiting import until
 
@@ -55,7 +56,9 @@ def running_worker(concurrency, processes=1):
             sum(int(each.name.rpartition(":")[2]) in pids for each in live_workers()) >= processes
         )
 
-    command = ["-m", "django", "runbrowserworker", f"--concurrency={concurrency}", "--verbosity=0"]
+    command = ["-m", "django", "runbrowserworker", "--verbosity=0"]
+    if concurrency:
+        command.append(f"--concurrency={concurrency}")
     if processes > 1:  # The release, which is measured too, has no such flag.
         command.append(f"--processes={processes}")
     with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL) as worker:
@@ -64,3 +67,6 @@ def running_worker(concurrency, processes=1):
             yield worker
         finally:
             worker.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                worker.wait(60)
+            worker.kill()  # One that hangs must not hold up the other parts.

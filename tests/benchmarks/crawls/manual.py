@@ -1,4 +1,4 @@
-"""Crawl a manual to markdown, against Scrapy with trafilatura."""
+"""Crawl a manual to markdown, against Scrapy with trafilatura, and weigh the database."""
 
 import argparse
 import json
@@ -9,30 +9,50 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from django.db import connection
+
 from tests.benchmarks import reading
+from tests.benchmarks.crawls.slow_hosts import markdown_by_url
 from tests.benchmarks.deployment import deployment, running_worker
 from tests.benchmarks.rivals import python_with
 from tests.support.site import Site
 
 RIVALS = ("scrapy==2.19.0", reading.RIVAL)
-PROCESSES, CONCURRENCY = 2, 4
+PROCESSES = 2
+SPEED_TARGETS = {"sqlite": 1.3, "postgresql": 1.0}
+SIZE_TARGET = 1.2
+_SIZES = {
+    "sqlite": "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()",
+    # With indexes and dead rows, but without the server's own catalogue.
+    "postgresql": "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables",
+}
 
 
 def ours(url):
-    from django_browser_ops import Budget, crawl
+    from django_browser_ops import crawl
 
-    budget = Budget(max_concurrent=PROCESSES * CONCURRENCY)
-    plan = {"content": "main", "delay": 0, "max_pages": 10_000, "budget": budget}
-    with running_worker(CONCURRENCY, PROCESSES):
+    plan = {"render": "never", "content": "main", "delay": 0, "max_pages": 10_000}
+    with running_worker(processes=PROCESSES):
         started = time.perf_counter()
-        job = crawl(actor_id="a", run_id="r", url=url, render="auto", **plan).wait()
+        job = crawl(actor_id="a", run_id="r", url=url, **plan).wait(600)
         seconds = time.perf_counter() - started
-    return seconds, {url: each.data and each.data["markdown"] for url, each in job.results_by_url()}
+    return seconds, markdown_by_url(job)
 
 
-def scrapy(url):
-    command = [python_with(RIVALS, ".venv/scrapy"), "-m", f"{__package__}.scrapy_crawler", url]
+def scrapy(*urls, at_once=16):
+    python = python_with(RIVALS, ".venv/scrapy")
+    command = [python, "-m", f"{__package__}.scrapy_crawler", str(at_once), *urls]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def size_against_markdown():
+    from django_browser_ops.models import Crawl
+
+    texts = (text for job in Crawl.objects.all() for text in markdown_by_url(job).values())
+    markdown = sum(len(text.encode()) for text in texts if text)
+    with connection.cursor() as cursor:
+        cursor.execute(_SIZES[connection.vendor])
+        return int(cursor.fetchone()[0]) / markdown
 
 
 def measure(system, site, pages):
@@ -56,9 +76,11 @@ def main():
         for file in options.manual.iterdir():
             content_type = f"{mimetypes.guess_type(file)[0]}; charset=utf-8"
             site.serve(f"/{file.name}", file.read_bytes(), content_type=content_type)
-        for _ in range(options.rounds):
+        for number in range(options.rounds):
             for system, found in rounds.items():
                 found.append(measure(system, site, pages))
+            if not number:
+                size = size_against_markdown()
     print(f"| {len(pages):,} pages | A second (range) | Wrong answers | Not requested once |")
     print("| --- " * 4 + "|")
     for system, found in rounds.items():
@@ -66,7 +88,8 @@ def main():
         rate = f"{statistics.median(rates):.0f} ({min(rates):.0f}–{max(rates):.0f})"
         print(f"| {system.__name__} | {rate} | {max(wrong)} | {max(repeated)} |")
     ratio = statistics.median(a[0] / b[0] for a, b in zip(*rounds.values(), strict=True))
-    print(f"\nOurs is {ratio:.2f} times as fast (target: over 1).")
+    print(f"\nOurs is {ratio:.2f} times as fast (target: {SPEED_TARGETS[connection.vendor]}).")
+    print(f"The database of one crawl is {size:.2f} times its markdown (target: {SIZE_TARGET}).")
     if any(wrong or repeated for _, wrong, repeated in rounds[ours]):
         raise SystemExit("Our crawl did not read every page once and right.")
 

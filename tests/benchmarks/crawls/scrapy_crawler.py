@@ -1,4 +1,7 @@
-"""Crawl from a URL with Scrapy and trafilatura, and print the time and each page's markdown."""
+"""Crawl with Scrapy and trafilatura, and print the time and each page's markdown.
+
+The arguments are the number of requests at once, and then the URLs to start from.
+"""
 
 import json
 import sys
@@ -10,6 +13,7 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
 SETTINGS = {
+    "CONCURRENT_REQUESTS": int(sys.argv[1]),
     "CONCURRENT_REQUESTS_PER_DOMAIN": 8,
     "DOWNLOAD_DELAY": 0,
     "ROBOTSTXT_OBEY": True,
@@ -24,7 +28,8 @@ class Spider(scrapy.Spider):
 
     async def start(self):
         self.pages, self.started = {}, time.perf_counter()
-        yield scrapy.Request(sys.argv[1])
+        for url in sys.argv[2:]:
+            yield scrapy.Request(url)
 
     def parse(self, response):
         self.pages[response.url] = trafilatura.extract(response.text, output_format="markdown")

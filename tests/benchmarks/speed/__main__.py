@@ -32,7 +32,7 @@ COMPARISONS = {
         Target(CRAWL4AI, "links", 4, "ours-sqlite", "crawl4ai", 1.2),
         Target(BARE, "links", 4, "ours-sqlite", "bare-playwright", 0.85),
     ],
-    "list": [Target(LIST, "links", 4, "ours-list", "crawl4ai", 1.7)],
+    "list": [Target(LIST, "links", 4, "ours-list", "crawl4ai", 1.6)],
 }
 # Each sets Django up in its own way, so each gets a process.
 MODULES = {
@@ -42,6 +42,11 @@ MODULES = {
     "neighbours": ["tests.benchmarks.neighbours"],
     "memory": ["tests.benchmarks.memory"],
     "manual": ["tests.benchmarks.crawls.manual"],
+    "manual-postgresql": ["tests.benchmarks.crawls.manual", "--postgresql"],
+    "many-hosts": ["tests.benchmarks.crawls.many_hosts"],
+    "hanging-host": ["tests.benchmarks.crawls.hanging_host"],
+    "connections": ["tests.benchmarks.connections"],
+    "connections-no-queue": ["tests.benchmarks.connections", "--no-queue"],
     "large-site": ["tests.benchmarks.crawls.large_site"],
     "watches": ["tests.benchmarks.crawls.idle_watches"],
     "logins": ["tests.benchmarks.logins"],
