@@ -2,9 +2,17 @@
 
 from uuid import UUID
 
-from django_browser_ops.crawling.visit import visit_of
-from django_browser_ops.db.transactions import close_stale_connections
-from django_browser_ops.runner.attempt import attempt
+from django_browser_ops.crawling.visit import visits_of
+from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.transactions import (
+    DATABASE_TROUBLE,
+    close_stale_connections,
+    drop_connection,
+)
+from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.loop.loop import perform_here
+from django_browser_ops.runner.attempt import lease_for_message
+from django_browser_ops.runner.dispatch import dispatch, dispatch_after
 
 
 def perform(operation_id: UUID | str, actor_id: str, run_id: str, request_digest: str) -> str:
@@ -19,4 +27,17 @@ def perform(operation_id: UUID | str, actor_id: str, run_id: str, request_digest
         request_digest: The digest that the message says its request has.
     """
     close_stale_connections()
-    return attempt(operation_id, actor_id, run_id, request_digest, visit_of=visit_of)
+    try:
+        lease = lease_for_message(operation_id, actor_id, run_id, request_digest)
+    except DATABASE_TROUBLE:
+        drop_connection()  # A worker's connection may have died since its last job.
+        lease = lease_for_message(operation_id, actor_id, run_id, request_digest)
+    # An actor has one message in the queue. This one is used up, so queue its next operation.
+    dispatch(actor_id)
+    if not isinstance(lease, Lease):
+        return lease
+    with borrowed_connections():
+        visits = visits_of([lease.operation])
+    ending = perform_here(lease, visits.get(lease.operation.pk))
+    dispatch_after(lease.operation)
+    return ending

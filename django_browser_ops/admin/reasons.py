@@ -4,14 +4,13 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.admin.presentation import duration
-from django_browser_ops.models import Approval, Crawl, Host, Operation, Watch
-from django_browser_ops.models.backlog import slots_held
+from django_browser_ops.models import Approval, Crawl, Operation, Watch
+from django_browser_ops.models.backlog import Slots
 from django_browser_ops.models.crawl_states import CrawlState, WatchState
 from django_browser_ops.models.operation import LEASE_EXPIRED, WAITS_ITS_TURN
 from django_browser_ops.models.states import SETTLED, UNCONFIRMED, Decision, State
 from django_browser_ops.monitoring import live_workers
 
-SITES_LOOKED_AT = 100
 _NO_WORKER = "It waits, and no worker is alive. Start one: “manage.py runbrowserworker”."
 
 
@@ -20,7 +19,8 @@ def why_waiting(operation: Operation) -> str:
     if operation.state == State.RESERVED:
         if ahead := operation.waits_for:
             return f"{WAITS_ITS_TURN} It follows operation {ahead}."
-        if (held := slots_held(operation.actor_id)) >= operation.max_concurrent:
+        held = len(Slots.of([operation.actor_id])[operation.actor_id].held_against(operation))
+        if held >= operation.max_concurrent:
             return f"It waits for a slot: its actor holds {held} of {operation.max_concurrent}."
         return _about_workers() or "It waits for its turn. A worker has room, and takes it next."
     if operation.state in UNCONFIRMED:
@@ -38,10 +38,9 @@ def why_crawl_waits(job: Crawl) -> str:
     """Return why a running crawl reads no page now, or an empty string."""
     if job.state != CrawlState.RUNNING:
         return ""
-    hosts = [site.host for site in job.sites.only("origin", "crawl_id")[:SITES_LOOKED_AT]]
-    paused = Host.objects.filter(pk__in=hosts, paused_until__gt=Now()).order_by("paused_until")
-    if host := paused.first():
-        left = duration(max((host.paused_until - timezone.now()).total_seconds(), 0))
+    for origin, until in job.pauses.items():
+        left = duration(max((until - timezone.now()).total_seconds(), 0))
+        host = origin.partition("://")[2]
         return f"{host} is paused: it answered 429 or 503. Its pages go on in {left}."
     own = Operation.objects.filter(actor_id=job.actor_id, crawl_id=job.pk)
     if own.filter(state__in=[State.STARTING, State.ACTIVE]).exclude(LEASE_EXPIRED).exists():

@@ -19,6 +19,7 @@ from django_browser_ops.crawling.wrapping_up import wrap_up
 from django_browser_ops.db.transactions import database, short_transaction
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Crawl
+from django_browser_ops.runner.dispatch import dispatch_on_commit
 from django_browser_ops.values.crawl_plan import MAX_PAGES, CrawlPlan
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.urls import parse_url
@@ -90,7 +91,9 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
     if job.idempotency_key is not None and "render" not in arguments:
         # The key may be from a release whose default was "auto".
         former = starting.job_digest(replace(job.request, render="auto"), job.plan, starts)
-    return starting.start_crawl(job, starts, former_digest=former)
+    job = starting.start_crawl(job, starts, former_digest=former)
+    dispatch_on_commit(job.actor_id)
+    return job
 
 
 def cancel_crawl(crawl_id: UUID | str, *, actor_id: str) -> Crawl:

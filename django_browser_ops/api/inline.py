@@ -5,14 +5,15 @@ from collections.abc import Callable
 
 from django_browser_ops.conf import conf
 from django_browser_ops.db.polling import pauses
-from django_browser_ops.db.pooling import release_connections
+from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.notifications import notify
-from django_browser_ops.lifecycle.reserve import keep_place
+from django_browser_ops.loop.loop import Loop
+from django_browser_ops.loop.scopes import OneOperation
 from django_browser_ops.models import Operation
-from django_browser_ops.models.backlog import must_give_way
-from django_browser_ops.models.polled_queries import outcome_of
-from django_browser_ops.runner.attempt import abort, attempt
+from django_browser_ops.models.operation import outcome_of
+from django_browser_ops.runner.attempt import abort
+from django_browser_ops.runner.dispatch import dispatch_after
 from django_browser_ops.runner.reaper import reap
 from django_browser_ops.values.result import Result
 
@@ -27,15 +28,11 @@ def perform_inline(operation: Operation, *, will_return: bool = False) -> Result
     """
     # Long enough for a similar operation to finish, or for a dead worker's slot to be recovered.
     timeout = operation.request.full_budget(conf.budget).max_seconds + 2 * conf.lease_seconds
-    message = (operation.pk, operation.actor_id, operation.run_id, operation.request_digest)
-    release_connections()
-    for pause in pauses(timeout):
-        time.sleep(pause)
-        if must_give_way(operation) or attempt(*message) == "attached":
-            reap(actor_id=operation.actor_id)
-        if outcome_of(operation.pk) != "":
-            break
-        keep_place(operation)
+    deadline = time.monotonic() + timeout
+    Loop(OneOperation(operation)).run(
+        until=lambda: outcome_of(operation.pk) != "" or time.monotonic() >= deadline
+    )
+    dispatch_after(operation)
     operation.refresh_from_db()
     if result := operation.result:
         return result
@@ -56,9 +53,10 @@ def wait_inline(operation: Operation, *, give_up: Callable[[], bool]) -> Result 
     """
     release_connections()
     for pause in pauses():
-        if give_up() or outcome_of(operation.pk) != "":
-            break
+        with borrowed_connections():
+            if give_up() or outcome_of(operation.pk) != "":
+                break
+            reap(actor_id=operation.actor_id)
         time.sleep(pause)
-        reap(actor_id=operation.actor_id)
     operation.refresh_from_db()
     return operation.result

@@ -4,32 +4,26 @@ A redirect to an origin whose file is not known is stopped. The page notes the o
 waits until the crawl has that file, and is then asked for again.
 """
 
+from collections.abc import Iterable
 from datetime import timedelta
-
-from django.db.models import QuerySet
 
 from django_browser_ops.crawling import robots
 from django_browser_ops.crawling.frontier import Frontier
-from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.models import CrawlPage, CrawlSite
 from django_browser_ops.models.crawl_states import PageState
 
 MAX_DETOURS = 10
 """How many other origins one page may lead through."""
+FIRST_SITES = 5
 _LOOK_AGAIN = timedelta(seconds=0.25)
 
 
-@Prepared
-def _first_others(crawl_id: Parameter, site_id: Parameter) -> QuerySet[CrawlSite]:
-    return CrawlSite.objects.filter(crawl_id=crawl_id).exclude(pk=site_id).order_by("pk")[:4]
-
-
-def known_sites(page: CrawlPage) -> dict[str, CrawlSite]:
+def known_sites(page: CrawlPage, first_sites: Iterable[CrawlSite]) -> dict[str, CrawlSite]:
     """Return, by origin, the sites with known rules that a page is likely to end on.
 
     The crawl's first sites are among them, since all of a site's pages may lead to the same one.
     """
-    sites = [page.site, *_first_others.all(crawl_id=page.crawl_id, site_id=page.site_id)]
+    sites = [*first_sites, page.site]
     if page.links:
         sites += CrawlSite.objects.filter(crawl_id=page.crawl_id, origin__in=page.links.split())
     return {

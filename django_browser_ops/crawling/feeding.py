@@ -4,80 +4,117 @@ The window is small so that the actor's other operations never wait behind a who
 """
 
 import json
+from collections import Counter
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
+from django_browser_ops.conf import conf
 from django_browser_ops.crawling import detours, pace, robots
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls
 from django_browser_ops.crawling.settling import ask_for_sitemaps, settle
-from django_browser_ops.db.prepared import Parameter, Prepared
-from django_browser_ops.errors import BudgetExhausted
-from django_browser_ops.lifecycle.reserve import reserve
-from django_browser_ops.models import CrawlPage, CrawlSite, Operation
+from django_browser_ops.db.clock import database_now
+from django_browser_ops.lifecycle.backlog_limit import backlog_of
+from django_browser_ops.lifecycle.reserve import limit_of, new_operation, reserve_all
+from django_browser_ops.models import CrawlPage, CrawlSite
 from django_browser_ops.models.crawl_states import CrawlState, PageState, Robots, Role, Skip
-from django_browser_ops.models.states import State
+from django_browser_ops.models.states import Lane, State
 from django_browser_ops.values.request import Request
 
-WINDOW = 5
-"""The most operations that a crawl has waiting for a worker. It adds more once half are gone."""
-_SITES_AT_A_TIME = 20
-_PAGES_AT_A_TIME = 50
+WINDOWS = {Lane.BROWSER: 5, Lane.FETCH: 64}
+"""The most operations that a crawl has waiting for a worker."""
+STARTS_AT_A_TIME = 1_000
+"""How many of the URLs that the caller gave become pages in one transaction."""
+_BETWEEN_STARTS = timedelta(seconds=0.12)
+"""Longer than SQLite's writers sleep between two tries for its lock, so that they get it."""
+_SITES_AT_A_TIME = 64
+_PAGES_AT_A_TIME = 100
 _FULL_BACKLOG_PAUSE = timedelta(seconds=5)
-
-
-@Prepared
-def _running(crawl_id: Parameter) -> QuerySet[Any, Any]:
-    pages = CrawlPage.objects.filter(state=PageState.RUNNING, crawl_id=crawl_id)
-    return pages.values_list("pk", "site_id", "operation__state", "operation__outcome")
+_UNSTARTED_PAUSE = 0.25
 
 
 def feed(frontier: Frontier) -> None:
     """Reserve operations for the pages whose turn has come, and set when to look again."""
+    crawl, plan = frontier.crawl, frontier.plan
+    starts_at = _add_starts(frontier)
+    # A link must not take the place of a URL that the caller gave.
+    if not (starts_at and (plan.follow or plan.sitemap)):
+        is_under_way = _reserve_pages(frontier)
+        if not (is_under_way or starts_at or crawl.due_at):
+            end(frontier, CrawlState.FINISHED)
+    if starts_at:
+        crawl.due_at = starts_at
+
+
+def _add_starts(frontier: Frontier) -> datetime | None:
+    """Add the next part of a long list of URLs if that is due, and return when another is."""
+    crawl = frontier.crawl
+    if crawl.start_count <= STARTS_AT_A_TIME:
+        return None
+    if (part := crawl.start_lists.order_by("pk").first()) is None:
+        return None
+    if crawl.due_at and crawl.due_at > frontier.now:
+        return crawl.due_at
+    frontier.add_starts(part.urls.split())
+    part.delete()
+    return database_now() + _BETWEEN_STARTS
+
+
+def _reserve_pages(frontier: Frontier) -> bool:
+    """Reserve what there is room for, and return whether the crawl has any operation under way."""
     crawl = frontier.crawl
     running, unstarted = _settle_lost(frontier)
-    room = WINDOW - len(unstarted)
-    if room <= WINDOW // 2:
-        crawl.due_at = None  # Storing the result of any of them feeds the crawl again.
-        return
+    lane, limit, _ = limit_of(crawl.request)
+    room = min(WINDOWS[lane], max(limit, WINDOWS[Lane.BROWSER])) - unstarted.total()
+    crawl.due_at = None  # If there is no room, leasing or storing any of them feeds it again.
+    if room <= 0:
+        return True
     frontier.save()
+    if (allowed := min(room, conf.max_backlog - backlog_of(crawl.actor_id))) <= 0:
+        if crawl.sites.filter(due_at__isnull=False).exists():
+            crawl.due_at = frontier.now + _FULL_BACKLOG_PAUSE
+        return bool(running)
     due = crawl.sites.filter(due_at__lte=frontier.now).order_by("due_at")
+    pages: list[CrawlPage] = []
     for site in map(frontier.track, due[:_SITES_AT_A_TIME]):
-        reserved = _serve(frontier, site, room, has_unstarted=site.pk in unstarted)
-        running += reserved
-        if not (room := room - reserved):
-            crawl.due_at = None
-            return
-    frontier.save()
-    crawl.due_at = crawl.sites.aggregate(first=Min("due_at"))["first"]
-    if crawl.due_at is None and not running:
-        end(frontier, CrawlState.FINISHED)
+        wanted = min(allowed - len(pages), site.window - running[site.pk])
+        pages += _serve(frontier, site, wanted, has_unstarted=site.pk in unstarted)
+        if len(pages) == allowed:
+            break
+    _reserve(frontier, pages)
+    if len(pages) < room:
+        frontier.save()
+        crawl.due_at = crawl.sites.aggregate(first=Min("due_at"))["first"]
+    return bool(running or pages)
 
 
 def end(frontier: Frontier, state: CrawlState) -> None:
     crawl = frontier.crawl
     crawl.state, crawl.finished_at = state, timezone.now()
     crawl.due_at, crawl.wrap_up_at = None, frontier.now
-    if Skip.MAX_DEPTH in crawl.limits and not crawl.pages.filter(reason=Skip.MAX_DEPTH).exists():
+    if Skip.MAX_DEPTH in crawl.limits and not frontier.pages.filter(reason=Skip.MAX_DEPTH).exists():
         # A shorter way was found to each page that had seemed too deep.
         crawl.limits = [name for name in crawl.limits if name != Skip.MAX_DEPTH]
 
 
-def _settle_lost(frontier: Frontier) -> tuple[int, list[int]]:
+def _settle_lost(frontier: Frontier) -> tuple[Counter[int], Counter[int]]:
     """Settle the pages whose operations were fenced or cancelled, and so told the crawl nothing.
 
-    Returns how many are still running, and the site of each that no worker has started.
+    Returns for each site how many are still running, and how many of those no worker has started.
     """
-    running, unstarted = 0, []
-    for pk, site_id, state, outcome in _running.all(crawl_id=frontier.crawl.pk):
+    running, unstarted = Counter[int](), Counter[int]()
+    rows: QuerySet[Any, Any] = frontier.pages.filter(state=PageState.RUNNING)
+    columns = ("pk", "site_id", "operation__state", "operation__outcome")
+    for pk, site_id, state, outcome in rows.values_list(*columns):
         if outcome == "":
-            running += 1
-            unstarted += [site_id] * (state == State.RESERVED)
+            running[site_id] += 1
+            if state == State.RESERVED:
+                unstarted[site_id] += 1
             continue
         page = CrawlPage.objects.select_related("operation").get(pk=pk)
         if page.operation and (result := page.operation.result):
@@ -88,43 +125,42 @@ def _settle_lost(frontier: Frontier) -> tuple[int, list[int]]:
     return running, unstarted
 
 
-def _serve(frontier: Frontier, site: CrawlSite, room: int, *, has_unstarted: bool) -> int:
-    """Reserve up to ``room`` operations for a site's pages, and return how many."""
+def _serve(
+    frontier: Frontier, site: CrawlSite, room: int, *, has_unstarted: bool
+) -> list[CrawlPage]:
+    """Return up to ``room`` of a site's pages that are to get an operation now."""
     now, delay = frontier.now, robots.delay_of(site, frontier.plan)
     site.due_at = None
+    if room <= 0:
+        return []  # The result of any of its pages wakes the site.
     if delay and has_unstarted:
-        return 0  # That operation wakes the site when it takes its turn.
-    waiting = _waiting_pages(frontier, site)
-    ready = waiting.filter(Q(retry_at=None) | Q(retry_at__lte=now)).order_by("pk")
-    reserved = looked_at = 0
-    while reserved < room and looked_at < _PAGES_AT_A_TIME:
-        if not (pages := list(ready[: 1 if delay else room - reserved])):
+        site.due_at = now + timedelta(seconds=max(delay, _UNSTARTED_PAUSE))
+        return []
+    room = 1 if delay else room
+    chosen: list[CrawlPage] = []
+    looked_at = 0
+    while len(chosen) < room and looked_at < _PAGES_AT_A_TIME:
+        waiting = _waiting_pages(frontier, site).exclude(pk__in=[page.pk for page in chosen])
+        ready = waiting.filter(Q(retry_at=None) | Q(retry_at__lte=now)).order_by("pk")
+        if not (pages := list(ready[: room - len(chosen)])):
             if retry_at := waiting.aggregate(first=Min("retry_at"))["first"]:
                 frontier.wake(site, retry_at)
-            return reserved
+            break
         looked_at += len(pages)
-        if not (pages := [page for page in pages if _needs_operation(frontier, site, page)]):
-            continue
-        if free_at := pace.reserve_turn(site.host, delay, now):
-            site.due_at = free_at
-            return reserved
-        try:
-            for page in pages:
-                _reserve(frontier, page)
-                reserved += 1
-        except BudgetExhausted:
-            site.due_at = now + _FULL_BACKLOG_PAUSE
-            return reserved
-        if delay:
-            site.due_at = None
-            return reserved
-    site.due_at = now
-    return reserved
+        chosen += [page for page in pages if _needs_operation(frontier, site, page)]
+    else:
+        site.due_at = now
+    if chosen and site.paused_until and site.paused_until > now:
+        site.due_at, chosen = site.paused_until, []
+    elif chosen and delay:
+        free_at = pace.reserve_turn(site.host, delay, now)
+        site.due_at = free_at or now + timedelta(seconds=delay)
+        chosen = [] if free_at else chosen
+    return chosen
 
 
 def _waiting_pages(frontier: Frontier, site: CrawlSite) -> QuerySet[CrawlPage]:
     """Return a site's waiting pages. Its robots.txt comes first, and alone."""
-    crawl = frontier.crawl
     if frontier.plan.robots or site.sitemap_scope:
         has_expired = site.robots_expire_at is not None and site.robots_expire_at <= frontier.now
         url = PageUrl.of(f"{site.origin}/robots.txt")
@@ -132,14 +168,15 @@ def _waiting_pages(frontier: Frontier, site: CrawlSite) -> QuerySet[CrawlPage]:
         if site.robots == Robots.NOT_ASKED or has_expired:
             new = {"url": url.href, "site": site, "role": Role.ROBOTS, "operation": None}
             anew = {"state": PageState.WAITING, "failures": 0}
-            crawl.pages.update_or_create(key=key, defaults=new | anew)
+            frontier.pages.update_or_create(key=key, defaults=new | anew)
             site.robots, site.robots_expire_at = Robots.ASKED, None
         if site.robots == Robots.ASKED:
-            return crawl.pages.filter(key=key, state=PageState.WAITING)
+            return frontier.pages.filter(key=key, state=PageState.WAITING)
     if within := site.sitemap_scope:
         site.sitemap_scope = ""
         sitemaps = page_urls(robots.sitemaps_of(site), base=site.origin)
         frontier.add_found(sitemaps, within=within, depth=0, role=Role.SITEMAP)
+    frontier.write_pages()
     return CrawlPage.objects.filter(site=site, state=PageState.WAITING)
 
 
@@ -180,18 +217,16 @@ def _reuse(frontier: Frontier, page: CrawlPage) -> bool:
     return True
 
 
-def _reserve(frontier: Frontier, page: CrawlPage) -> None:
-    crawl = frontier.crawl
-    operation = reserve(
-        _request(frontier, page),
-        actor_id=crawl.actor_id,
-        run_id=crawl.run_id,
-        rerun_of=Operation(pk=page.operation_id) if page.operation_id else None,
-        crawl_id=crawl.pk,
-        cause=f"Asked for by watch {crawl.watch_id}" if crawl.watch_id else f"Asked for by {crawl}",
-    )
-    frontier.update(page, state=PageState.RUNNING, operation_id=operation.pk)
-    crawl.served_at = frontier.now
+def _reserve(frontier: Frontier, pages: list[CrawlPage]) -> None:
+    crawl, operations = frontier.crawl, []
+    owner = {"actor_id": crawl.actor_id, "run_id": crawl.run_id, "crawl_id": crawl.pk}
+    for page in pages:
+        operation = new_operation(_request(frontier, page), rerun_of_id=page.operation_id, **owner)
+        operations.append(operation)
+        frontier.update(page, state=PageState.RUNNING, operation_id=operation.pk)
+        crawl.served_at = frontier.now
+    asker = f"watch {crawl.watch_id}" if crawl.watch_id else crawl
+    reserve_all(operations, cause=f"Asked for by {asker}")
 
 
 def _request(frontier: Frontier, page: CrawlPage) -> Request:

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import F, Model, QuerySet
+from django.db.models import Manager, Model, QuerySet
 
 from django_browser_ops.crawling import robots, scope
 from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.db.bulk import update_rows
 from django_browser_ops.db.clock import database_now
-from django_browser_ops.db.prepared import Parameter, Prepared
-from django_browser_ops.db.transactions import connection
+from django_browser_ops.db.transactions import lock
 from django_browser_ops.models import Crawl, CrawlPage, CrawlSite, EarlierResults
 from django_browser_ops.models.crawl_states import PageState, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
@@ -28,27 +28,34 @@ LIMITS = (Skip.MAX_PAGES, Skip.MAX_DEPTH, Skip.MAX_SITEMAPS, Skip.ENDLESS_PATH, 
 _BATCH = 500
 
 
-@Prepared
-def _crawl(pk: Parameter) -> QuerySet[Crawl]:
-    return Crawl.objects.filter(pk=pk).select_for_update()
+class Verdict(NamedTuple):
+    """Why a URL that the crawl has met was skipped, if it was, and by which way it was found."""
+
+    reason: str
+    scope: str
+    depth: int
+
+    def is_overturned(self, within: str, depth: int) -> bool:
+        """Return whether it is judged again when it is found by this way.
+
+        Pages end in any order, so a shorter way to it may be found later.
+        """
+        is_nearer = self.reason == Skip.MAX_DEPTH and depth < self.depth
+        is_foreign = self.reason in (Skip.OTHER_SITE, Skip.OUTSIDE_FOLDER) and self.scope != within
+        return is_nearer or is_foreign or self.reason == Skip.NOFOLLOW
 
 
-@Prepared
-def site_by_id(pk: Parameter) -> QuerySet[CrawlSite]:
-    return CrawlSite.objects.filter(pk=pk)
-
-
-@Prepared
-def _page(pk: Parameter) -> QuerySet[CrawlPage]:
-    return CrawlPage.objects.filter(pk=pk)
+def known_keys(crawl_id: UUID, keys: Iterable[str]) -> dict[str, Verdict]:
+    """Return what a crawl has decided about those of the keys that it has met. It needs no lock."""
+    pages = CrawlPage.objects.filter(crawl_id=crawl_id).values_list("key", *Verdict._fields)
+    rows = (row for batch in _batches(keys) for row in pages.filter(key__in=batch))
+    return {key: Verdict(*rest) for key, *rest in rows}
 
 
 @contextmanager
-def open_frontier(crawl_id: UUID) -> Iterator["Frontier | None"]:
+def open_frontier(crawl_id: UUID, *, skip_locked: bool = False) -> Iterator["Frontier | None"]:
     """Lock a crawl, within a transaction, and save what this block changes of it and its sites."""
-    if not connection().features.has_select_for_update:  # See `write_first`.
-        _crawl.update({"actor_id": F("actor_id")}, pk=crawl_id)
-    if (crawl := _crawl.first(pk=crawl_id)) is None:
+    if (crawl := lock(Crawl.objects.filter(pk=crawl_id), skip_locked=skip_locked)) is None:
         yield None
         return
     yield (frontier := Frontier(crawl))
@@ -63,19 +70,39 @@ class Frontier:
         self.plan = crawl.plan
         self.now = database_now()
         self.earlier_results = EarlierResults(actor_id=crawl.actor_id, run_id=crawl.run_id)
+        self.known: dict[str, Verdict] = {}
+        """The keys that are known to have a row."""
+        self._updates: dict[int, dict[str, Any]] = {}
         self._sites: dict[str, CrawlSite] = {}
         self._as_saved: dict[Model, dict[str, Any]] = {crawl: _values_of(crawl)}
 
+    @property
+    def pages(self) -> "Manager[CrawlPage]":
+        """The crawl's pages, with every update so far written."""
+        self.write_pages()
+        return self.crawl.pages
+
     def save(self) -> None:
+        self.write_pages()
+        changed: dict[type[Model], dict[Any, dict[str, Any]]] = {Crawl: {}, CrawlSite: {}}
         for row, saved in self._as_saved.items():
             values = _values_of(row)
             if changes := {name: value for name, value in values.items() if value != saved[name]}:
-                (_crawl if row is self.crawl else site_by_id).update(changes, pk=row.pk)
+                changed[type(row)][row.pk] = changes
                 saved.update(changes)
+        for model, rows in changed.items():
+            update_rows(model, rows)
+
+    def with_sites(self, pages: QuerySet[CrawlPage]) -> list[CrawlPage]:
+        """Return the pages of a query in the order found, after loading their sites at once."""
+        found = sorted(pages, key=lambda page: page.pk)
+        for site in CrawlSite.objects.filter(pk__in={page.site_id for page in found}):
+            self.track(site)
+        return found
 
     def site_of(self, page: CrawlPage) -> CrawlSite:
         known = (site for site in self._sites.values() if site.pk == page.site_id)
-        return next(known, None) or self.track(site_by_id.first(pk=page.site_id))
+        return next(known, None) or self.track(CrawlSite.objects.filter(pk=page.site_id).get())
 
     def site_at(self, origin: str) -> CrawlSite:
         return self._sites.get(origin) or self.track(
@@ -98,7 +125,7 @@ class Frontier:
             self.crawl.limits = [*self.crawl.limits, str(name)]
 
     def update(self, page: CrawlPage, **changes: Any) -> None:
-        _page.update(changes, pk=page.pk)
+        self._updates.setdefault(page.pk, {}).update(changes)
         for name, value in changes.items():
             setattr(page, name, value)
 
@@ -164,28 +191,25 @@ class Frontier:
         )
 
     def _unknown(self, keys: Iterable[str], within: str = "", depth: int = 0) -> list[str]:
-        """Return the keys that have no row yet, in order.
+        """Return the keys that have no row yet, in order. One that is judged again loses its row."""
+        known = self.known
+        keys = [
+            key
+            for key in dict.fromkeys(keys)
+            if key not in known or known[key].is_overturned(within, depth)
+        ]
+        found = known_keys(self.crawl.pk, keys)
+        if overturned := [key for key in found if found[key].is_overturned(within, depth)]:
+            stale = self.pages.filter(key__in=overturned, site=None, state=PageState.SKIPPED)
+            for key in stale.values_list("key", flat=True):
+                del found[key]
+            self.crawl.skipped_count -= stale.delete()[0]
+        known |= found
+        return [key for key in keys if key not in found]
 
-        A URL that was skipped for the way it was found loses its row, to be judged again: pages end
-        in any order, so a shorter way to it may be found later.
-        """
-        keys = list(dict.fromkeys(keys))
-        rows = CrawlPage.objects.filter(crawl=self.crawl, key__in=keys)
-        known, overturned = set(), []
-        for key, reason, its_scope, its_depth in rows.values_list(
-            "key", "reason", "scope", "depth"
-        ):
-            is_nearer = reason == Skip.MAX_DEPTH and depth < its_depth
-            is_foreign = reason in (Skip.OTHER_SITE, Skip.OUTSIDE_FOLDER) and its_scope != within
-            if is_nearer or is_foreign or reason == Skip.NOFOLLOW:
-                overturned.append(key)
-            else:
-                known.add(key)
-        if overturned:
-            stale = rows.filter(key__in=overturned)
-            known.update(stale.exclude(site=None).values_list("key", flat=True))
-            self.crawl.skipped_count -= stale.filter(site=None).delete()[0]
-        return [key for key in keys if key not in known]
+    def write_pages(self) -> None:
+        update_rows(CrawlPage, self._updates)
+        self._updates = {}
 
     def _insert(self, pages: Iterable[tuple[PageUrl, CrawlPage]]) -> None:
         crawl, rows = self.crawl, []
@@ -206,6 +230,7 @@ class Frontier:
                 self.report_limit("max_skipped")
                 continue
             rows.append(page)
+            self.known[page.key] = Verdict(page.reason, page.scope, page.depth)
         CrawlPage.objects.bulk_create(rows)
 
     def _limit_on(self, page: CrawlPage, url: PageUrl) -> Skip | None:

@@ -5,12 +5,13 @@ That operation may start late, so it takes the turn again just before it sends i
 """
 
 import contextlib
+import time
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
-from django.db.models import QuerySet
-
-from django_browser_ops.db.prepared import Parameter, Prepared
+from django_browser_ops.db.clock import database_now
+from django_browser_ops.db.transactions import short_transaction, write_first
 from django_browser_ops.models import Host
 
 PAUSING_STATUSES = (429, 503)
@@ -18,40 +19,39 @@ LONGEST_PAUSE = 3_600
 LONGEST_WAIT_IN_A_SLOT = timedelta(seconds=1)
 
 
-@Prepared
-def _host(name: Parameter) -> QuerySet[Host]:
-    return Host.objects.filter(pk=name)
-
-
-def paused_until(name: str, now: datetime) -> datetime | None:
-    host: Host | None = _host.first(name=name)
-    return host.paused_until if host and host.paused_until > now else None
-
-
 def reserve_turn(name: str, delay: float, now: datetime) -> datetime | None:
     """Take the host's turn for a new operation. If it has not come, return when it may."""
-    if not delay:
-        return paused_until(name, now)
-    host = _locked(name, now)
-    if (free_at := max(host.reserved_until, host.started_until, host.paused_until)) > now:
-        return free_at
-    Host.objects.filter(pk=name).update(reserved_until=now + timedelta(seconds=delay))
-    return None
-
-
-def start_turn(name: str, delay: float, now: datetime) -> datetime | None:
-    """Return when an operation may send its request, or ``None`` if that is too far off."""
-    host = _locked(name, now)
-    start = max(host.started_until, now)
-    if host.paused_until > now or start - now > LONGEST_WAIT_IN_A_SLOT:
+    lead = LONGEST_WAIT_IN_A_SLOT / 2  # Or the time that leasing takes would add to each delay.
+    free = Host.objects.filter(pk=name, reserved_until__lte=now, started_until__lte=now + lead)
+    if free.update(reserved_until=now + timedelta(seconds=delay)):
         return None
-    Host.objects.filter(pk=name).update(started_until=start + timedelta(seconds=delay))
-    return start
+    times = {"reserved_until": now + timedelta(seconds=delay), "started_until": now}
+    host, is_new = Host.objects.get_or_create(pk=name, defaults=times)
+    return None if is_new else max(host.reserved_until, host.started_until - lead)
 
 
-def pause(name: str, seconds: float, now: datetime) -> None:
-    until = max(_locked(name, now).paused_until, now + timedelta(seconds=seconds))
-    Host.objects.filter(pk=name).update(paused_until=until)
+def start_turns(wanted: Sequence[tuple[str, float]]) -> list[float | None]:
+    """Take a turn for each host and delay, and return when its request may be sent.
+
+    The times are on ``time.monotonic``. One that is too far off is ``None``, and takes no turn.
+    """
+    starts: list[float | None] = []
+    with short_transaction():
+        write_first()
+        rows = Host.objects.filter(pk__in={name for name, _ in wanted}).order_by("pk")
+        free_at = dict(rows.select_for_update().values_list("pk", "started_until"))
+        now, here = database_now(), time.monotonic()
+        for name, delay in wanted:
+            wait = max(free_at.get(name, now), now) - now
+            is_soon = wait <= LONGEST_WAIT_IN_A_SLOT
+            starts.append(here + wait.total_seconds() if is_soon else None)
+            if is_soon:
+                free_at[name] = now + wait + timedelta(seconds=delay)
+        hosts = [Host(name, now, until) for name, until in free_at.items()]
+        Host.objects.bulk_create(
+            hosts, update_conflicts=True, unique_fields=["name"], update_fields=["started_until"]
+        )
+    return starts
 
 
 def seconds_asked_by(retry_after: str) -> float | None:
@@ -65,8 +65,3 @@ def seconds_asked_by(retry_after: str) -> float | None:
             until = until if until.tzinfo else until.replace(tzinfo=UTC)
             seconds = (until - datetime.now(UTC)).total_seconds()
     return None if seconds is None else min(max(seconds, 0), LONGEST_PAUSE)
-
-
-def _locked(name: str, now: datetime) -> Host:
-    times = dict.fromkeys(["reserved_until", "started_until", "paused_until"], now)
-    return Host.objects.select_for_update().get_or_create(pk=name, defaults=times)[0]

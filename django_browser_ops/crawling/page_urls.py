@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -62,6 +63,7 @@ class PageUrl(NamedTuple):
         """The path without a session's id, and with one spelling for each character."""
         return _respelled(_SESSION_IN_PATH.sub("", self.path))
 
+    @lru_cache(maxsize=10_000)  # noqa: B019  # Most links are met on page after page.
     def key(self, role: str = Role.PAGE) -> str:
         """Return a digest that ignores the scheme, a session's id and the order of parameters."""
         pairs = _respelled(self.query[1:]).split("&")

@@ -22,9 +22,7 @@ def prune(cutoff: datetime) -> None:
         _delete(Crawl(pk=pk))
     Watch.objects.filter(cancelled_at__lt=cutoff, checks=None).delete()
     long_ago = database_now() - timedelta(hours=1)
-    Host.objects.filter(
-        reserved_until__lt=long_ago, started_until__lt=long_ago, paused_until__lt=long_ago
-    ).delete()
+    Host.objects.filter(reserved_until__lt=long_ago, started_until__lt=long_ago).delete()
 
 
 def trim_history(watch: Watch) -> None:

@@ -8,7 +8,7 @@ from django_browser_ops.crawling.robots_txt import ANYONE, rules_for
 from django_browser_ops.errors import BrowserOpsError, NavigationFailed, NotAuthorized
 from django_browser_ops.models import CrawlSite
 from django_browser_ops.models.crawl_states import Robots, Skip
-from django_browser_ops.runtime.stand_in import stand_ins
+from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.crawl_plan import MAX_DELAY, CrawlPlan
 from django_browser_ops.values.result import Result
 
@@ -59,8 +59,10 @@ def reason_to_skip(site: CrawlSite, url: str, plan: CrawlPlan) -> Skip | None:
 
 def delay_of(site: CrawlSite, plan: CrawlPlan) -> float:
     """Return the seconds between two starts on a site."""
-    if stand_ins:
-        return 0
+    return own_pool().pause(_delay_asked(site, plan))
+
+
+def _delay_asked(site: CrawlSite, plan: CrawlPlan) -> float:
     if plan.delay is not None:
         return plan.delay
     rules = _rules(site) if plan.robots else None

@@ -1,5 +1,6 @@
 """What a crawl does with the result of one of its pages: keep it and follow it, or try again."""
 
+import logging
 from datetime import timedelta
 
 from django_browser_ops.crawling import detours, pace, robots, scope
@@ -7,12 +8,16 @@ from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.errors import LoginRequired
-from django_browser_ops.models import CrawlPage
+from django_browser_ops.models import CrawlPage, CrawlSite
 from django_browser_ops.models.crawl_states import PageState, Role, Skip
-from django_browser_ops.runtime.stand_in import stand_ins
+from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.result import Result
 
+logger = logging.getLogger(__name__)
+
 LONGEST_BACK_OFF = 60
+WIDEST_WINDOW = 32
+"""The most pages of one site that a crawl has operations for at once."""
 NEEDS_BROWSER = -1
 """Stands in ``CrawlSite.shapes`` for a shape of which a sample read differently in the browser."""
 
@@ -20,12 +25,16 @@ NEEDS_BROWSER = -1
 def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
     site = frontier.site_of(page)
     frontier.wake(site)
-    back_off = 0 if stand_ins else min(2**page.failures, LONGEST_BACK_OFF)
+    back_off = own_pool().pause(min(2**page.failures, LONGEST_BACK_OFF))
     if result.http_status in pace.PAUSING_STATUSES:
         asked = pace.seconds_asked_by(leads.retry_after)
-        host = PageUrl.of(result.final_url or page.url).host
-        for name in sorted({host, site.host}):
-            pace.pause(name, back_off if asked is None else asked, frontier.now)
+        seconds = back_off if asked is None else own_pool().pause(asked)
+        for each in {site, frontier.site_at(PageUrl.of(result.final_url or page.url).origin)}:
+            _pause(frontier, each, seconds)
+    elif page.role == Role.PAGE and result.http_status:
+        site.window = min(site.window * 2, WIDEST_WINDOW)
+    elif _is_worth_retrying(result):
+        site.window = 1
     if leads.sample:
         shape, agrees = leads.sample
         if (count := site.shapes.get(shape, 0)) != NEEDS_BROWSER:
@@ -60,6 +69,13 @@ def ask_for_sitemaps(frontier: Frontier, start: CrawlPage, url: PageUrl) -> None
         frontier.wake(site)
 
 
+def _pause(frontier: Frontier, site: CrawlSite, seconds: float) -> None:
+    """Leave a site alone for a while. Only this crawl does: the answer may be meant for it alone."""
+    until = frontier.now + timedelta(seconds=seconds)
+    site.paused_until, site.window = max(site.paused_until or until, until), 1
+    logger.info("%s is paused for %g s in %s.", site.host, seconds, frontier.crawl)
+
+
 def _is_worth_retrying(result: Result) -> bool:
     return result.status == "unknown" or bool(result.error and result.error.retryable)
 
@@ -92,8 +108,8 @@ def _settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Lea
     if reason:
         frontier.skip(page, reason)
         return
-    copies = frontier.crawl.pages.filter(fingerprint=leads.fingerprint)
-    refusal = Skip.REPEATED_PAGE if leads.fingerprint and copies.exists() else None
+    is_copy = leads.fingerprint and frontier.pages.filter(fingerprint=leads.fingerprint).exists()
+    refusal = Skip.REPEATED_PAGE if is_copy else None
     if leads.is_nofollow and frontier.plan.robots:
         refusal = Skip.NOFOLLOW
     _end(frontier, page, result, leads)
@@ -112,7 +128,7 @@ def _judge_redirect(frontier: Frontier, page: CrawlPage, final: PageUrl) -> Skip
     if not page.is_start and (reason := frontier.reason_to_skip(final, page.scope)):
         return reason
     defaults = {"url": final.href, "state": PageState.ALIAS}
-    other, is_new = frontier.crawl.pages.get_or_create(key=final.key(), defaults=defaults)
+    other, is_new = frontier.pages.get_or_create(key=final.key(), defaults=defaults)
     if not is_new:
         if other.state not in (PageState.WAITING, PageState.SKIPPED):
             return Skip.DUPLICATE

@@ -8,15 +8,15 @@ from uuid import UUID
 
 from django.db import IntegrityError, transaction
 
-from django_browser_ops.crawling.feeding import end
+from django_browser_ops.crawling.feeding import STARTS_AT_A_TIME, end
 from django_browser_ops.crawling.frontier import Frontier, open_frontier
 from django_browser_ops.crawling.scheduling import advance, prompt_on_commit
 from django_browser_ops.db.transactions import database, short_transaction
 from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fields
-from django_browser_ops.models import Crawl
+from django_browser_ops.models import Crawl, StartList
 from django_browser_ops.models.crawl import Job
 from django_browser_ops.models.crawl_states import CrawlState, PageState, Skip
-from django_browser_ops.runtime.stand_in import own_pool
+from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.request import Request
@@ -37,7 +37,7 @@ def job_fields(
         **owner_fields(actor_id, run_id, idempotency_key),
         "digest": job_digest(request, plan, *also_digested),
         "url": request.url,
-        "request_json": replace(request, pool=own_pool()).to_json(),
+        "request_json": replace(request, pool=own_pool().name).to_json(),
         "plan_json": json.dumps(plan.to_dict(), ensure_ascii=False),
     }
 
@@ -74,7 +74,11 @@ def start_crawl(crawl: Crawl, urls: Sequence[str], *, former_digest: str | None 
 
     def add_pages() -> None:
         frontier = Frontier(crawl)
-        frontier.add_starts(urls)
+        frontier.add_starts(urls[:STARTS_AT_A_TIME])
+        firsts = range(STARTS_AT_A_TIME, len(urls), STARTS_AT_A_TIME)
+        parts = (urls[first : first + STARTS_AT_A_TIME] for first in firsts)
+        lists = (StartList(crawl=crawl, urls="\n".join(part), count=len(part)) for part in parts)
+        StartList.objects.bulk_create(lists, batch_size=50)
         crawl.due_at = frontier.now
         frontier.save()
         # A worker would do this a moment later, so a failure loses nothing.

@@ -1,75 +1,87 @@
 """A crawl's part in one of its operations: the host's turn before it, and the links after it."""
 
 import time
-from collections.abc import Callable, Iterable
-from datetime import timedelta
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from typing import Any, NoReturn
+from uuid import UUID
 
 import webencodings
-from django.db.models import QuerySet
 
 from django_browser_ops.backends import Session
-from django_browser_ops.crawling import detours, pace, robots, scheduling
-from django_browser_ops.crawling.feeding import feed
-from django_browser_ops.crawling.frontier import open_frontier, site_by_id
+from django_browser_ops.crawling import detours, pace, robots
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.link_rules import LinkRules
 from django_browser_ops.crawling.nofollow import forbids_following
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, short_digest
-from django_browser_ops.crawling.settling import settle
 from django_browser_ops.crawling.shapes import ShapeSampler
 from django_browser_ops.db.clock import database_now
-from django_browser_ops.db.pooling import borrowed_connections
-from django_browser_ops.db.prepared import Parameter, Prepared
-from django_browser_ops.db.transactions import short_transaction
+from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.errors import Cancelled, LoginRequired, NavigationFailed, NotAuthorized
-from django_browser_ops.models import Crawl, CrawlPage, Operation
-from django_browser_ops.models.crawl_states import CrawlState, PageState, Role, Skip
+from django_browser_ops.models import Crawl, CrawlPage, CrawlSite, Operation
+from django_browser_ops.models.crawl_states import CrawlState, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
+from django_browser_ops.models.states import Lane
 from django_browser_ops.reading.links import all_links
 from django_browser_ops.reading.next_page import next_page
 from django_browser_ops.reading.sign_in import is_for_signing_in
 from django_browser_ops.reading.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.result import Result
 from django_browser_ops.values.text import storable
 from django_browser_ops.values.user_agent import USER_AGENT
 
 MAX_LINKS = 50_000
 """How many of one page's links are followed."""
+LATENESS = 0.25
+"""The part of its delay by which a request may miss its turn, and still be sent."""
 
 
-@Prepared
-def _running_page(operation_id: Parameter) -> QuerySet[CrawlPage]:
-    # The state is compared in Python, so that no planner prefers its index to the operation's.
-    return CrawlPage.objects.filter(operation_id=operation_id).order_by("pk")[:1]
-
-
-@Prepared
-def _crawl(pk: Parameter) -> QuerySet[Crawl]:
-    return Crawl.objects.filter(pk=pk)
-
-
-@borrowed_connections()
-def visit_of(operation: Operation) -> "PageVisit | None":
-    """Return the visit that an operation makes for a crawl, if it makes one."""
-    if operation.crawl_id is None or not (page := _running_page.first(operation_id=operation.pk)):
-        return None
-    page.crawl, page.site = _crawl.first(pk=page.crawl_id), site_by_id.first(pk=page.site_id)
-    return PageVisit(page)
+def visits_of(operations: Sequence[Operation]) -> dict[UUID, "PageVisit"]:
+    """Return the visits that newly leased operations make for their crawls, by operation."""
+    if not (by_id := {each.pk: each for each in operations if each.crawl_id}):
+        return {}
+    # A later crawl with max_age may name the same operation, but only once that has ended.
+    pages = list(CrawlPage.objects.filter(operation__in=by_id))
+    crawls = Crawl.objects.in_bulk({page.crawl_id for page in pages})
+    sites = CrawlSite.objects.in_bulk({page.site_id for page in pages})
+    first_sites = {
+        pk: list(crawl.sites.order_by("pk")[: detours.FIRST_SITES]) if crawl.plan.robots else []
+        for pk, crawl in crawls.items()
+    }
+    now, visits = database_now(), {}
+    for page in pages:
+        if page.operation_id and page.crawl_id in crawls and page.site_id in sites:
+            page.crawl, page.site = crawls[page.crawl_id], sites[page.site_id]
+            visits[page.operation_id] = PageVisit(page, first_sites[page.crawl_id], now)
+    # A fetch is sent at once, so all can take their hosts' turns together.
+    paced = [visit for pk, visit in visits.items() if by_id[pk].lane == Lane.FETCH and visit.pace]
+    if wanted := [visit.pace for visit in paced if visit.pace]:
+        for visit, start in zip(paced, pace.start_turns(wanted), strict=True):
+            visit.turn_at = start
+    return visits
 
 
 class PageVisit:
-    """Accompanies the operation of one page, a robots.txt or a sitemap. See ``records.Visit``."""
+    """Accompanies the operation of one page, a robots.txt or a sitemap. See ``records.Visit``.
 
-    def __init__(self, page: CrawlPage) -> None:
+    Attributes:
+        leads: What it has found, which is stored with the result.
+        pace: The host and the delay, if it has to take a turn.
+        turn_at: When the turn that it has taken comes, on ``time.monotonic``.
+    """
+
+    def __init__(self, page: CrawlPage, first_sites: list[CrawlSite], now: datetime) -> None:
         assert page.site is not None
         self._page, self._site, self._plan = page, page.site, page.crawl.plan
-        self._leads = Leads()
+        self.leads = Leads()
         self.sampler = ShapeSampler(page, self._note_sample)
+        self._is_paused = bool(page.site.paused_until and page.site.paused_until > now)
+        delay = robots.delay_of(page.site, self._plan)
+        self.pace = (page.site.host, delay) if delay and not self._is_paused else None
+        self.turn_at: float | None = None
         obeys_robots = page.role == Role.PAGE and self._plan.robots
-        self._known_sites = detours.known_sites(page) if obeys_robots else {}
+        self._known_sites = detours.known_sites(page, first_sites) if obeys_robots else {}
         is_robots = page.role == Role.ROBOTS
         self.max_file_bytes = robots.MAX_ROBOTS_BYTES if is_robots else MAX_SITEMAP_BYTES
 
@@ -82,7 +94,7 @@ class PageVisit:
             operation.page_checks.append(self._check_rules)
 
     def take_turn(self, operation: LeasedOperation) -> None:
-        self._leads.agent = operation.context.user_agent or USER_AGENT
+        self.leads.agent = operation.context.user_agent or USER_AGENT
         if self._page.role == Role.PAGE and self._plan.robots:
             if failure := robots.failure_of(self._site):
                 raise failure
@@ -90,29 +102,29 @@ class PageVisit:
         if self._page.crawl.state != CrawlState.RUNNING:
             raise Cancelled("The crawl was cancelled.")
         if (seconds := self._seconds_to_turn()) is None:
-            self._leads.was_postponed = True
+            self.leads.was_postponed = True
             raise Cancelled(f"It is not {self._site.host}'s turn. The crawl asks again later.")
         time.sleep(seconds)
 
     def survey(self, session: Session, read: Callable[[], Snapshot]) -> None:
-        self._leads.retry_after = session.retry_after
+        self.leads.retry_after = session.retry_after
         if self._page.role != Role.PAGE or not self._plan.follow:
             return
         if (session.http_status or 0) >= 400:
             return
         page = read()
-        self._leads.is_nofollow = forbids_following(page, session.robots_tags, self._leads.agent)
+        self.leads.is_nofollow = forbids_following(page, session.robots_tags, self.leads.agent)
         if self._plan.follow == "site":
             found = all_links(page)
         else:
             found = list(filter(None, [next_page(page)]))
         self._note_pages(found[:MAX_LINKS], page)
-        self._leads.limit = "max_links" if len(found) > MAX_LINKS else ""
+        self.leads.limit = "max_links" if len(found) > MAX_LINKS else ""
         if (url := PageUrl.of(session.url)).query:
-            self._leads.fingerprint = short_digest(f"{url.plain_path} {page.text(page.root)}")
+            self.leads.fingerprint = short_digest(f"{url.plain_path} {page.text(page.root)}")
 
     def read_file(self, body: bytes, *, url: str, is_cut: bool) -> dict[str, Any]:
-        leads = self._leads
+        leads = self.leads
         if self._page.role == Role.ROBOTS:
             text = storable(webencodings.decode(body, "utf-8")[0])
             # Half a rule could allow or forbid more than the whole one.
@@ -125,30 +137,13 @@ class PageVisit:
         leads.limit = "sitemap_size" if is_cut or sitemap.is_cut else ""
         return {"pages": len(leads.pages), "sitemaps": len(leads.sitemaps)}
 
-    def store(self, result: Result) -> None:
-        with open_frontier(self._page.crawl_id) as frontier:
-            page = _running_page.first(operation_id=result.operation_id)
-            if frontier is None or page is None or page.state != PageState.RUNNING:
-                return
-            if frontier.crawl.state == CrawlState.RUNNING:
-                settle(frontier, page, result, self._leads)
-                feed(frontier)
-                scheduling.prompt_on_commit(frontier.crawl)
-
-    @borrowed_connections()
     def _seconds_to_turn(self) -> float | None:
-        host = self._site.host
-        if not (delay := robots.delay_of(self._site, self._plan)):
-            return None if pace.paused_until(host, database_now()) else 0
-        with short_transaction(), open_frontier(self._page.crawl_id) as frontier:
-            if frontier is None or not (start := pace.start_turn(host, delay, frontier.now)):
-                return None
-            crawl, next_turn = frontier.crawl, start + timedelta(seconds=delay)
-            if crawl.state == CrawlState.RUNNING:
-                frontier.wake(frontier.site_of(self._page), next_turn)
-                crawl.due_at = min(crawl.due_at or next_turn, next_turn)
-                scheduling.prompt_on_commit(crawl)
-        return (start - frontier.now).total_seconds()
+        if self.pace is None:
+            return None if self._is_paused else 0
+        # One that is late for its turn would come too close to the next.
+        if self.turn_at is None or time.monotonic() - self.turn_at > self.pace[1] * LATENESS:
+            (self.turn_at,) = in_shared_thread("operations")(pace.start_turns)([self.pace])
+        return None if self.turn_at is None else max(self.turn_at - time.monotonic(), 0)
 
     def _check_redirect(self, url: str) -> None:
         origin = PageUrl.of(url).origin
@@ -163,15 +158,15 @@ class PageVisit:
             message = f"The page redirects through over {detours.MAX_DETOURS} other origins."
             raise NavigationFailed(message, retryable=False)
         elif len(origin) <= MAX_ORIGIN_LENGTH:  # No longer name can exist.
-            self._leads.detour = origin
+            self.leads.detour = origin
             raise Cancelled("The page redirects to another origin. Its robots.txt is read first.")
 
     def _note_pages(self, urls: Iterable[str], page: Snapshot | None) -> None:
         for reason, found in self._rules.sort(urls, page).items():
             if reason:
-                self._leads.left_alone[reason] = self._urls(found)
+                self.leads.left_alone[reason] = self._urls(found)
             else:
-                self._leads.pages = self._urls(found)
+                self.leads.pages = self._urls(found)
 
     def _check_rules(self, url: str) -> None:
         page = self._page
@@ -183,11 +178,11 @@ class PageVisit:
         is_the_form = login.is_at(url) if login else is_for_signing_in(url)
         if is_the_form and url != asked and (login or not is_for_signing_in(asked)):
             raise LoginRequired("The page redirects to the form that signs in.")
-        self._leads.refusal = reason
+        self.leads.refusal = reason
         raise NotAuthorized(message)
 
     def _note_sample(self, sample: tuple[str, bool]) -> None:
-        self._leads.sample = sample
+        self.leads.sample = sample
 
     def _urls(self, found: Iterable[str]) -> list[PageUrl]:
         return page_urls(map(self._operation.redactor.text, found))

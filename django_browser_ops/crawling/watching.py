@@ -2,11 +2,12 @@
 
 import json
 import uuid
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 from django.utils import timezone
 
 from django_browser_ops.crawling import retention
@@ -14,8 +15,6 @@ from django_browser_ops.crawling.readings import CheckFailed, Reading, reading_o
 from django_browser_ops.crawling.scheduling import is_due_sooner
 from django_browser_ops.crawling.starting import save_or_attach, start_crawl
 from django_browser_ops.db.clock import database_now
-from django_browser_ops.db.pooling import borrowed_connections
-from django_browser_ops.db.prepared import Prepared
 from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.models import Crawl, Watch
 from django_browser_ops.models.crawl_states import CrawlState, WatchState
@@ -27,11 +26,6 @@ from django_browser_ops.values.diffs import data_diff, markdown_diff
 CHECKS_AT_ONCE = 16
 """For each actor, so that many watches that are due together don't hold up its other work."""
 _COPIED = ("actor_id", "run_id", "digest", "url", "request_json", "plan_json")
-
-
-@Prepared
-def _first_due() -> QuerySet[Any, Any]:
-    return Watch.objects.filter(due_at__isnull=False).order_by("due_at").values_list("due_at")[:1]
 
 
 def start_watch(watch: Watch) -> Watch:
@@ -46,20 +40,18 @@ def cancel_watch(watch_id: UUID) -> None:
     active.update(state=WatchState.CANCELLED, due_at=None, cancelled_at=timezone.now())
 
 
-@borrowed_connections()
 def first_due_at() -> datetime | None:
-    row = _first_due.first()
-    return row[0] if row else None
+    due = Watch.objects.filter(due_at__isnull=False).order_by("due_at")
+    return due.values_list("due_at", flat=True).first()
 
 
-@borrowed_connections()
-def due_watches(by: datetime) -> list[UUID]:
+def due_watches(by: datetime, but: Collection[UUID] = ()) -> list[UUID]:
     """Return some of the watches that were due by a time, and whose actors have room for them."""
     checking = Watch.objects.filter(running_check__isnull=False).order_by()
     running = dict(checking.values_list("actor_id").annotate(Count("pk")))
     busy = [actor_id for actor_id, count in running.items() if count >= CHECKS_AT_ONCE]
     due = Watch.objects.filter(due_at__lte=by).exclude(actor_id__in=busy).order_by("due_at")
-    chosen = []
+    due, chosen = due.exclude(pk__in=but), []
     for pk, actor_id in due.values_list("pk", "actor_id")[:100]:
         running[actor_id] = running.get(actor_id, 0) + 1
         if running[actor_id] <= CHECKS_AT_ONCE:
@@ -67,7 +59,6 @@ def due_watches(by: datetime) -> list[UUID]:
     return chosen
 
 
-@borrowed_connections()
 def start_check(watch_id: UUID) -> None:
     """Start a watch's check if it is due. Of several workers that try, one succeeds."""
     row, check_id = Watch.objects.filter(pk=watch_id), uuid.uuid4()

@@ -7,16 +7,15 @@ dies in between, another wraps up again, and each signal is sent at least once.
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
-
 from django_browser_ops.conf import conf
 from django_browser_ops.crawling import watching
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.notifications import notify
-from django_browser_ops.models import Crawl, Operation
+from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl_states import CrawlState
+from django_browser_ops.models.operation import of_actors
 from django_browser_ops.models.states import LEASED, State
 from django_browser_ops.runner.dispatch import dispatch
 from django_browser_ops.signals import crawl_finished, send_safely
@@ -26,9 +25,8 @@ BATCH = 200
 
 def wrap_up_ended() -> int:
     """Wrap up the crawls that are due for it, and return how many there were."""
-    with borrowed_connections():
-        due = Crawl.objects.filter(wrap_up_at__lte=database_now()).order_by("wrap_up_at")
-        crawl_ids = list(due.values_list("pk", flat=True)[:BATCH])
+    due = Crawl.objects.filter(wrap_up_at__lte=database_now()).order_by("wrap_up_at")
+    crawl_ids = list(due.values_list("pk", flat=True)[:BATCH])
     for crawl_id in crawl_ids:
         wrap_up(crawl_id)
     return len(crawl_ids)
@@ -52,9 +50,7 @@ def wrap_up(crawl_id: UUID) -> None:
 
 
 def _stop_operations(crawl: Crawl) -> None:
-    unfinished: QuerySet[Operation] = Operation.objects.filter(
-        state__in=[State.RESERVED, *LEASED], actor_id=crawl.actor_id, crawl_id=crawl.pk
-    )
+    unfinished = of_actors([crawl.actor_id], State.RESERVED, *LEASED).filter(crawl_id=crawl.pk)
     for operation_id in list(unfinished.values_list("pk", flat=True)):
         if fencing.cancel(operation_id, cause="Cancelled with its crawl"):
             notify(operation_id)

@@ -16,7 +16,7 @@ from django.db import (
     transaction,
 )
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import DateTimeField, ExpressionWrapper, F, Model, QuerySet
+from django.db.models import DateTimeField, ExpressionWrapper, Model, QuerySet
 from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
@@ -71,18 +71,34 @@ def lock_timeout() -> int:
 
 def lock(row: QuerySet[M], *, skip_locked: bool = False) -> M | None:
     """Lock and return the one row of a query, or ``None`` if it is missing or was skipped."""
-    write_first(row)
+    write_first()
     return next(iter(row.select_for_update(skip_locked=skip_locked)), None)
 
 
-def write_first(row: QuerySet[M]) -> None:
-    """Take SQLite's write lock with an update that changes nothing.
+def write_first() -> None:
+    """Take SQLite's write lock with a statement that changes nothing.
 
     SQLite waits for that lock only in a transaction that has not read yet; otherwise it fails at
     once.
     """
     if not connection().features.has_select_for_update:
-        row.update(actor_id=F("actor_id"))
+        with connection().cursor() as cursor:
+            cursor.execute("DELETE FROM django_browser_ops_actor WHERE 0")
+
+
+def is_busy(error: Exception) -> bool:
+    """Return whether SQLite gave up waiting for another writer. Asking again may succeed."""
+    return isinstance(error, OperationalError) and "database is locked" in str(error)
+
+
+@contextmanager
+def unless_busy() -> Iterator[None]:
+    """Skip one look of a polling loop if SQLite is busy."""
+    try:
+        yield
+    except OperationalError as error:
+        if not is_busy(error) or connection().in_atomic_block:
+            raise
 
 
 def drop_connection() -> None:

@@ -61,6 +61,10 @@ class DeadMansSwitch:
     def limit_to(self, max_seconds: float) -> None:
         self._max_seconds = min(self._max_seconds, max_seconds)
 
+    def postpone(self, seconds: float) -> None:
+        """Leave time that was spent waiting out of the count toward the deadline."""
+        self._started += seconds
+
     def renew(self, lease_until: float) -> None:
         """Extend a lease that has not lapsed. Count ``lease_until`` from before the query ran."""
         with self._lock:

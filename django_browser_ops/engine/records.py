@@ -73,7 +73,7 @@ class LoginStore(Protocol):
 
 
 class Visit(Protocol):
-    """A crawl's part in one of its operations."""
+    """A crawl's part in one of its operations. It only takes notes, which are stored later."""
 
     @property
     def sampler(self) -> Sampler:
@@ -94,9 +94,6 @@ class Visit(Protocol):
 
     def read_file(self, body: bytes, *, url: str, is_cut: bool) -> dict[str, Any]:
         """Take in a robots.txt or a sitemap, and return the result's data."""
-
-    def store(self, result: Result) -> None:
-        """Tell the crawl, in the transaction that stores the result. That may be tried again."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

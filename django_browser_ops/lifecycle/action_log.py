@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.db.transactions import lock
 from django_browser_ops.errors import ApprovalRequired, ApprovalStale, ProviderError
 from django_browser_ops.lifecycle.approvals import approved_request, check_in_force
@@ -21,7 +21,7 @@ class StoredActionLog:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def approved_targets(self) -> list[Target]:
         return self._check(self._approval.first()).targets
 
@@ -29,9 +29,7 @@ class StoredActionLog:
         """Return the files to upload, if each is still the one that was approved."""
         if not (described := self._lease.operation.request.flow.files):
             return {}
-        with borrowed_connections():
-            uploads = self._check(self._approval.first()).preview.artifacts.filter(kind="upload")
-            stored = {artifact.name: artifact for artifact in uploads}
+        stored = self._uploads()
         return {key: _read(stored.get(each["name"]), each) for key, each in described.items()}
 
     def record_dispatch(self, step: int) -> None:
@@ -45,6 +43,11 @@ class StoredActionLog:
 
     def confirm(self, step: int) -> None:
         self._lease.record_progress(f"Step {step} is done", steps_done=step)
+
+    @in_shared_thread("operations")
+    def _uploads(self) -> dict[str, Artifact]:
+        uploads = self._check(self._approval.first()).preview.artifacts.filter(kind="upload")
+        return {artifact.name: artifact for artifact in uploads}
 
     @property
     def _approval(self) -> QuerySet[Approval]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import BudgetExhausted
-from django_browser_ops.models import Event, Operation
+from django_browser_ops.models import Event
+from django_browser_ops.models.operation import of_actors
 from django_browser_ops.models.states import State
 
 LONG_BACKLOG = 1_000
@@ -28,13 +29,17 @@ class _Room(NamedTuple):
 _rooms: dict[str, _Room] = {}
 
 
+def backlog_of(actor_id: str) -> int:
+    return of_actors([actor_id], State.RESERVED).count()
+
+
 def check_backlog(actor_id: str, reservation: Event) -> None:
     """Raise ``BudgetExhausted`` if the reservation, just saved, took the backlog past the limit."""
     limit = conf.max_backlog
     if (room := _rooms.get(actor_id)) and room.limit == limit and reservation.pk in room.events:
         return
     _rooms.pop(actor_id, None)
-    waiting = Operation.objects.filter(state=State.RESERVED, actor_id=actor_id).count()
+    waiting = backlog_of(actor_id)
     if waiting > limit:
         raise BudgetExhausted(
             f"Actor {actor_id!r} already has a backlog of {limit:,} waiting operations, which is "

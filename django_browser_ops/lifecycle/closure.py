@@ -6,7 +6,6 @@ from uuid import UUID
 from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
-from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.lifecycle.transitions import move
 from django_browser_ops.models import Operation
@@ -16,7 +15,6 @@ LONGEST_MARGIN_SECONDS = 5
 LONGEST_BACK_OFF_SECONDS = 900
 
 
-@borrowed_connections()
 def confirm_closed(operation_id: UUID, cause: str) -> bool:
     """Free the operation's slot. Its result, ``unknown`` or not, stays as it is."""
     with short_transaction():
@@ -27,7 +25,6 @@ def confirm_closed(operation_id: UUID, cause: str) -> bool:
         return move(operation, final, cause, reconcile_due_at=None)
 
 
-@borrowed_connections()
 def begin_reconciling(operation: Operation) -> bool | None:
     """Claim this attempt to reconcile for the calling reaper, and schedule the next.
 

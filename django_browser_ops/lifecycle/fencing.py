@@ -10,7 +10,6 @@ from uuid import UUID
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.errors import BrowserOpsError, Cancelled, SessionUnknown
 from django_browser_ops.lifecycle.transitions import move, result_fields, result_row
@@ -52,7 +51,6 @@ def abandon(operation: Operation, cause: str) -> bool:
     return _give_up(Q(pk=operation.pk, fence=operation.fence, state__in=LEASED), cause)
 
 
-@borrowed_connections()
 def _give_up(condition: Q, cause: str) -> bool:
     with short_transaction():
         operation = lock(Operation.objects.filter(condition), skip_locked=True)

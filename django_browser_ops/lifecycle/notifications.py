@@ -10,6 +10,7 @@ from django.db.models.functions import Now
 
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
@@ -21,14 +22,18 @@ from django_browser_ops.models.crawl_states import Role
 from django_browser_ops.models.states import LEASED
 from django_browser_ops.signals import approval_requested, operation_finished, send_safely
 
-
-def needs_notifying(operation: Operation) -> bool:
-    """Return whether any receiver may want this operation's signals. If not, none is sent."""
-    is_wanted = operation_finished.has_listeners(Operation) and not _is_a_crawl_file(operation)
-    return is_wanted or _awaits_review(operation)
+_CRAWL_FILES = (Role.ROBOTS, Role.SITEMAP)
+"""The host did not ask for these, and its receivers would look for a page's data."""
+_AWAITS_REVIEW = ("preview", "ok")
 
 
-@borrowed_connections()
+def needs_notifying(kind: str, outcome: str) -> bool:
+    """Return whether any receiver may want an operation's signals. If not, none is sent."""
+    is_wanted = operation_finished.has_listeners(Operation) and kind not in _CRAWL_FILES
+    return is_wanted or (kind, outcome) == _AWAITS_REVIEW
+
+
+@in_shared_thread("signals")
 def notify(operation_id: UUID) -> None:
     """Send the operation's signals if they are still due, and record that they were sent."""
     row = Operation.objects.filter(pk=operation_id, signal_due_at__isnull=False)
@@ -52,31 +57,17 @@ def notify_overdue(*, actor_id: str | None, limit: int) -> int:
     if actor_id is not None:
         overdue = overdue.filter(actor_id=actor_id)
     sent = 0
-    with borrowed_connections():
-        operation_ids = list(overdue.values_list("pk", flat=True)[:limit])
-    for operation_id in operation_ids:
-        with borrowed_connections():
-            row = overdue.filter(pk=operation_id)
-            is_ours = row.update(signal_due_at=from_now(conf.lease_seconds))
-        if is_ours:
+    for operation_id in list(overdue.values_list("pk", flat=True)[:limit]):
+        if overdue.filter(pk=operation_id).update(signal_due_at=from_now(conf.lease_seconds)):
             notify(operation_id)
             sent += 1
     return sent
 
 
-def _is_a_crawl_file(operation: Operation) -> bool:
-    # The host did not ask for it, and its receivers would look for a page's data.
-    return operation.kind in (Role.ROBOTS, Role.SITEMAP)
-
-
-def _awaits_review(operation: Operation) -> bool:
-    return operation.kind == "preview" and operation.outcome == "ok"
-
-
 def _send(operation: Operation) -> None:
-    if not _is_a_crawl_file(operation):
+    if operation.kind not in _CRAWL_FILES:
         send_safely(operation_finished, Operation, operation=operation)
-    if _awaits_review(operation):
+    if (operation.kind, operation.outcome) == _AWAITS_REVIEW:
         with borrowed_connections():
             approvals = list(Approval.objects.filter(OPEN, preview=operation))
         for approval in approvals:

@@ -1,18 +1,19 @@
 """Storing a new operation."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from uuid import UUID
+from typing import Any
 
 from django.db import IntegrityError, transaction
 
 from django_browser_ops.conf import conf
-from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.transactions import connection, database, from_now, write_first
 from django_browser_ops.lifecycle.backlog_limit import check_backlog
 from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fields
 from django_browser_ops.models import EarlierResults, Event, Operation
-from django_browser_ops.models.states import State
-from django_browser_ops.runtime.stand_in import own_pool
+from django_browser_ops.models.states import Lane, State
+from django_browser_ops.runtime.worker_pool import own_pool
+from django_browser_ops.values.budget import LIMITS
 from django_browser_ops.values.request import Request
 
 AWAITED_SECONDS = 5
@@ -26,22 +27,12 @@ def reserve(
     idempotency_key: str | None = None,
     max_age: float | None = None,
     rerun_of: Operation | None = None,
-    crawl_id: UUID | None = None,
     cause: str = "Asked for",
 ) -> Operation:
     """Store a new operation, unless one has this actor's key or a result within ``max_age``."""
-    request = replace(request, pool=request.pool or own_pool())
-    operation = Operation(
-        **owner_fields(actor_id, run_id, idempotency_key),
-        rerun_of=rerun_of,
-        crawl_id=crawl_id,
-        worker=request.pool,
-        kind=request.kind,
-        url=request.url,
-        request_json=request.to_json(),
-        request_digest=request.digest,
-        max_concurrent=request.full_budget(conf.budget).max_concurrent,
-    )
+    request = replace(request, pool=request.pool or own_pool().name)
+    owner = owner_fields(actor_id, run_id, idempotency_key)
+    operation = new_operation(request, rerun_of=rerun_of, **owner)
     if max_age and (fresh := _reusable(operation, request, max_age)):
         return fresh
     try:
@@ -49,10 +40,7 @@ def reserve(
         # only in a transaction that has not read yet.
         with transaction.atomic(using=database()):
             operation.save(using=database(), force_insert=True)
-            cause = f"Asked for again, after {rerun_of.pk}" if rerun_of else cause
-            event = Event.objects.create(
-                operation=operation, state=State.RESERVED, fence=0, cause=cause
-            )
+            (event := _first_event(operation, cause)).save(force_insert=True)
             check_backlog(actor_id, event)
     except IntegrityError:
         if idempotency_key is None:
@@ -61,7 +49,45 @@ def reserve(
     return operation
 
 
-@borrowed_connections()
+def new_operation(request: Request, **fields: Any) -> Operation:
+    """Return the unsaved operation for a request."""
+    lane, limit, has_own_limit = limit_of(request)
+    return Operation(
+        worker=request.pool,
+        kind=request.kind,
+        url=request.url,
+        request_json=request.to_json(),
+        request_digest=request.digest,
+        lane=lane,
+        max_concurrent=limit,
+        has_own_limit=has_own_limit,
+        **fields,
+    )
+
+
+def limit_of(request: Request) -> tuple[Lane, int, bool]:
+    """Return a request's lane, its ``max_concurrent``, and whether the host has set that."""
+    # Signing in takes a browser, and must not wait for one while others wait for the login.
+    is_drawn = request.render == "browser" or request.need_for_browser or request.login
+    own = (conf.budget.given() | request.budget.given()).get("max_concurrent")
+    default, highest = LIMITS["max_concurrent"]
+    if is_drawn:
+        return Lane.BROWSER, own or default, bool(own)
+    return Lane.FETCH, own or highest, bool(own)
+
+
+def reserve_all(operations: Sequence[Operation], *, cause: str) -> None:
+    """Store new operations that have no keys, in a transaction. The caller minds the backlog."""
+    Operation.objects.bulk_create(operations)
+    Event.objects.bulk_create(_first_event(each, cause) for each in operations)
+
+
+def _first_event(operation: Operation, cause: str) -> Event:
+    if operation.rerun_of_id:
+        cause = f"Asked for again, after {operation.rerun_of_id}"
+    return Event(operation_id=operation.pk, state=State.RESERVED, fence=0, cause=cause)
+
+
 def keep_place(operation: Operation) -> None:
     """Record that a caller waits to start this operation, so that later ones give way to it."""
     row = Operation.objects.filter(pk=operation.pk, state=State.RESERVED)
@@ -73,7 +99,7 @@ def _reusable(wanted: Operation, request: Request, max_age: float) -> Operation 
     own = Operation.objects.filter(actor_id=wanted.actor_id)
     if connection().in_atomic_block:
         # An insert may follow these reads in the caller's transaction.
-        write_first(own.filter(pk=wanted.pk))
+        write_first()
     if wanted.idempotency_key and own.filter(idempotency_key=wanted.idempotency_key).exists():
         return None
     return EarlierResults(actor_id=wanted.actor_id, run_id=wanted.run_id).fresh(request, max_age)

@@ -14,6 +14,7 @@ from django_browser_ops.models import (
     Operation,
 )
 from django_browser_ops.models.approval import INVOCABLE, OPEN
+from django_browser_ops.models.operation import of_actors
 from django_browser_ops.models.states import SETTLED, State
 
 BATCH = 500
@@ -44,8 +45,7 @@ def prune(older_than: timedelta) -> int:
 
 
 def _prune_actors() -> None:
-    # Naming every state lets the lookup use the index that starts with it.
-    operations = Operation.objects.filter(state__in=State.values, actor_id=OuterRef("pk"))
+    operations = of_actors([OuterRef("pk")], *State)
     idle = Actor.objects.exclude(Exists(operations)).order_by("pk")
     last = ""
     while batch := list(idle.filter(pk__gt=last).values_list("pk", flat=True)[:BATCH]):

@@ -1,15 +1,12 @@
-"""The update through which every change of an operation's state goes."""
+"""The checked change of an operation's state, and the event that records it."""
 
 import logging
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import QuerySet
-from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
-from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.models import Event, Operation, StoredResult
 from django_browser_ops.models.states import TRANSITIONS, State
@@ -19,38 +16,27 @@ from django_browser_ops.values.result import Result
 logger = logging.getLogger(__name__)
 
 
-@Prepared
-def _as_read(pk: Parameter, fence: Parameter, state: Parameter) -> QuerySet[Operation]:
-    return Operation.objects.filter(pk=pk, fence=fence, state=state)
-
-
-@Prepared
-def still_leased(pk: Parameter, fence: Parameter, state: Parameter) -> QuerySet[Operation]:
-    """The operation as its worker knows it, unless the lease has expired."""
-    return Operation.objects.filter(pk=pk, fence=fence, state=state, lease_expires_at__gt=Now())
-
-
-def move(
-    operation: Operation, to: State, cause: str, row: Prepared = _as_read, **changes: Any
-) -> bool:
+def move(operation: Operation, to: State, cause: str, **changes: Any) -> bool:
     """Move an operation whose fence and state are still as they were read, and record the event.
 
-    ``operation`` itself is left as it is, since a transaction around this may yet fail.
+    Call it in a transaction. ``operation`` itself is left as it is, since that may yet fail.
     """
-    if to not in TRANSITIONS[operation.state]:
-        raise RuntimeError(f"An operation cannot go from {operation.state} to {to}.")
-    fence = changes.get("fence", operation.fence)
-    event = Event(operation_id=operation.pk, state=to, fence=fence, cause=cause)
-    if not row.update_and_insert({"state": to} | changes, event, **as_read(operation)):
-        return False
+    event = event_of(operation, to, cause, fence=changes.get("fence", operation.fence))
+    row = Operation.objects.filter(pk=operation.pk, fence=operation.fence, state=operation.state)
+    if moved := bool(row.update(state=to, **changes)):
+        event.save(force_insert=True)
+    return moved
+
+
+def event_of(
+    operation: Operation, to: State, cause: str, *, fence: int, after: str | None = None
+) -> Event:
+    """Return the unsaved event of a change from the operation's state, or from ``after``."""
+    if to not in TRANSITIONS[origin := after or operation.state]:
+        raise RuntimeError(f"An operation cannot go from {origin} to {to}.")
     extra = log_fields(operation) | {"fence": fence}
-    logger.debug("Operation %s is %s: %r", operation.pk, to, cause, extra=extra)
-    return True
-
-
-def as_read(operation: Operation) -> dict[str, Any]:
-    """Return the values that find an operation's row only if nobody has moved it since."""
-    return {"pk": operation.pk, "fence": operation.fence, "state": operation.state}
+    logger.debug("Operation %s goes to %s: %r", operation.pk, to, cause, extra=extra)
+    return Event(operation_id=operation.pk, state=to, fence=fence, cause=cause)
 
 
 def result_row(operation: Operation, result: Result) -> StoredResult:

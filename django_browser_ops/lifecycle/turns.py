@@ -8,10 +8,10 @@ only from its context, so ``take`` has the last word, after the lease and before
 from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet, Subquery
+from django.db.models import Q, QuerySet, Subquery
 from django.db.models.functions import Now
 
-from django_browser_ops.db.transactions import connection
+from django_browser_ops.db.transactions import write_first
 from django_browser_ops.models import MAX_ID_LENGTH, Approval, Operation, Turn
 from django_browser_ops.models.backlog import may_be_its_turn
 from django_browser_ops.models.states import SETTLED, UNSETTLED, State
@@ -102,7 +102,5 @@ def _alike(turn: Turn) -> QuerySet[Turn]:
 
 def _lock(turns: QuerySet[Turn]) -> None:
     """Lock a site's turns. Two callers exclude each other, since one sees the other's own turn."""
-    if connection().features.has_select_for_update:
-        list(turns.select_for_update().order_by("pk").values_list("pk"))
-    else:  # See `write_first`.
-        turns.update(site=F("site"))
+    write_first()
+    list(turns.select_for_update().order_by("pk").values_list("pk"))

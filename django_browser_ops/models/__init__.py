@@ -4,7 +4,7 @@ from django_browser_ops.models.approval import Approval, Invocation
 from django_browser_ops.models.artifact import Artifact
 from django_browser_ops.models.crawl import Crawl
 from django_browser_ops.models.fresh import EarlierResults
-from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host
+from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host, StartList
 from django_browser_ops.models.learned_selectors import LearnedSelectors
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
 from django_browser_ops.models.stored_login import StoredLogin
@@ -29,6 +29,7 @@ __all__ = [
     "LearnedSelectors",
     "Operation",
     "Presence",
+    "StartList",
     "StoredLogin",
     "StoredResult",
     "Turn",

@@ -1,11 +1,12 @@
-"""The queries that choose the next operation. Each is an index lookup, at any table size.
+"""The queries that choose the next operations. Each is an index lookup, at any table size.
 
 An actor's operations start oldest first. A later one with a higher ``max_concurrent`` may overtake
 one that waits for a slot, but only until the overtakers alone hold enough slots to keep it waiting.
 So neither starves the other. An action that waits for its turn is passed over.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -16,39 +17,72 @@ from django.db.models.lookups import In
 from django.utils import timezone
 
 from django_browser_ops.db.pooling import borrowed_connections
-from django_browser_ops.db.prepared import Parameter, Prepared
 from django_browser_ops.models import Operation, Presence
-from django_browser_ops.models.states import HOLDING_A_SLOT, LEASED, SETTLED, UNCONFIRMED, State
-from django_browser_ops.runtime.stand_in import own_pool
+from django_browser_ops.models.operation import of_actors
+from django_browser_ops.models.states import HOLDING_A_SLOT, SETTLED, UNCONFIRMED, Lane, State
+from django_browser_ops.runtime.worker_pool import own_pool
 
 COURTESY = timedelta(seconds=1)
 """How long ``run`` leaves the last free slot to an older operation with the same limit."""
 
 
 class Waiting(NamedTuple):
-    """A reserved operation, as the four values that its queue message carries."""
-
-    id: UUID
-    actor_id: str
-    run_id: str
-    request_digest: str
-
-
-class _Head(NamedTuple):
-    """The oldest of an actor's reserved operations that have the same ``max_concurrent``."""
+    """A reserved operation, as far as choosing it needs. Sorting puts the oldest first."""
 
     created_at: datetime
-    limit: int
-    waiting: Waiting
+    id: UUID
+    actor_id: str
+    lane: str
+    max_concurrent: int
+    has_own_limit: bool
+    url: str
 
 
-def _holders_of(actor_id: str | Parameter) -> QuerySet[Any, Any]:
-    # Only columns of the index: for any other, SQLite may choose to scan the table.
-    held = Operation.objects.filter(state__in=HOLDING_A_SLOT, actor_id=actor_id)
-    return held.values_list("state", "created_at")
+class _Holder(NamedTuple):
+    """An operation that holds a slot."""
+
+    state: str
+    lane: str
+    created_at: datetime
 
 
-_holders = Prepared(_holders_of)
+class Slots:
+    """The slots that one actor holds.
+
+    A limit that the host has set counts them all, and a default counts those of its own lane.
+    """
+
+    def __init__(self) -> None:
+        self._holders: list[_Holder] = []
+
+    @classmethod
+    def of(cls, actor_ids: Collection[str]) -> dict[str, "Slots"]:
+        slots: dict[str, Slots] = defaultdict(cls)
+        held = of_actors(actor_ids, *HOLDING_A_SLOT)
+        # Only columns of the index: for any other, SQLite may choose to scan the table.
+        for actor_id, *holder in held.values_list("actor_id", *_Holder._fields):
+            slots[actor_id]._holders.append(_Holder(*holder))
+        return slots
+
+    def held_against(self, waiting: Waiting | Operation) -> list[_Holder]:
+        if waiting.has_own_limit:
+            return self._holders
+        return [each for each in self._holders if each.lane == waiting.lane]
+
+    def admit(self, waiting: Waiting | Operation) -> bool:
+        return len(self.held_against(waiting)) < waiting.max_concurrent
+
+    def take(self, waiting: Waiting | Operation) -> None:
+        self._holders.append(_Holder(State.STARTING, waiting.lane, waiting.created_at))
+
+    def may_come_free_for(self, waiting: Waiting) -> bool:
+        """An unconfirmed session may keep its slot for ever, so what it blocks holds nothing up."""
+        unconfirmed = sum(each.state in UNCONFIRMED for each in self.held_against(waiting))
+        return unconfirmed < waiting.max_concurrent
+
+    def are_held_by_overtakers_of(self, waiting: Waiting) -> bool:
+        later = sum(each.created_at > waiting.created_at for each in self.held_against(waiting))
+        return later >= waiting.max_concurrent
 
 
 def may_be_its_turn() -> Q:
@@ -59,112 +93,93 @@ def may_be_its_turn() -> Q:
     return Q(behind_id=None) | Q(behind_until__lte=Now()) | Q(has_ended)
 
 
-@Prepared
-def _next_head(actor_id: Parameter, above: Parameter, pool: Parameter) -> QuerySet[Any, Any]:
-    """The head with the lowest limit above a number, and the highest limit of any."""
-    reserved = Operation.objects.filter(state=State.RESERVED, actor_id=actor_id)
-    highest = Subquery(reserved.order_by("-max_concurrent").values("max_concurrent")[:1])
-    line = reserved.filter(
-        Q(worker="") | Q(worker=pool), may_be_its_turn(), max_concurrent__gt=above
-    )
-    line = line.order_by("max_concurrent", "created_at")
-    return line.values_list(highest, "created_at", "max_concurrent", *Waiting._fields)[:1]
-
-
-@Prepared
-def _oldest_awaited(actor_id: Parameter, above: Parameter) -> QuerySet[Any, Any]:
-    line = Operation.objects.filter(
-        state=State.RESERVED, actor_id=actor_id, max_concurrent__gt=above, awaited_until__gt=Now()
-    ).filter(may_be_its_turn())
-    return line.order_by("created_at").values_list("created_at", "max_concurrent")[:1]
-
-
-@Prepared
-def _any_worker() -> QuerySet[Any, Any]:
-    return Presence.objects.filter(expires_at__gt=Now()).values_list("name")[:1]
-
-
-@Prepared
-def _next_actor(after: Parameter) -> QuerySet[Any, Any]:
-    reserved = Operation.objects.filter(state=State.RESERVED, actor_id__gt=after)
-    return reserved.order_by("actor_id").values_list("actor_id")[:1]
-
-
-class _Slots:
-    """The slots that an actor holds, leaving out those leased by the worker ``except_by``."""
-
-    def __init__(self, actor_id: str, *, except_by: str | None = None) -> None:
-        self._actor_id = actor_id
-        if except_by:
-            self._holders = list(_holders_of(actor_id).exclude(state__in=LEASED, worker=except_by))
-        else:
-            self._holders = _holders.all(actor_id=actor_id)
-        self.held = len(self._holders)
-        self.unconfirmed = sum(state in UNCONFIRMED for state, _ in self._holders)
-
-    def held_by_later_than(self, created_at: datetime) -> int:
-        return sum(holder_created_at > created_at for _, holder_created_at in self._holders)
-
-    def heads(self) -> list[_Head]:
-        """Return the heads, oldest first, that can start once the running operations end.
-
-        An unconfirmed session may keep its slot for ever, so what it blocks holds nothing up.
-        """
-        heads, limit = [], self.unconfirmed
-        while row := _next_head.first(actor_id=self._actor_id, above=limit, pool=own_pool()):
-            highest, created_at, limit, *message = row
-            heads.append(_Head(created_at, limit, Waiting(*message)))
-            if limit == highest:
-                break
-        return sorted(heads)
-
-
 def slots_held(actor_id: str) -> int:
-    return _Slots(actor_id).held
+    return of_actors([actor_id], *HOLDING_A_SLOT).count()
 
 
-@borrowed_connections()
-def next_of(actor_id: str, *, once_free: str | None = None) -> Waiting | None:
-    """Return the actor's reserved operation that a worker should start now, if there is one.
+def startable(actor_id: str, room: Mapping[str, int], only: Q | None = None) -> list[Waiting]:
+    """Return the actor's operations that may start now, oldest first.
 
-    The slots that the worker named ``once_free`` has leased count as free.
+    Args:
+        actor_id: The actor.
+        room: The most that are wanted of each lane.
+        only: A further condition on them.
     """
-    slots = _Slots(actor_id, except_by=once_free)
-    heads = slots.heads()
-    if not heads or slots.held_by_later_than(heads[0].created_at) >= heads[0].limit:
-        return None
-    return next((head.waiting for head in heads if head.limit > slots.held), None)
+    if not (line := _line(actor_id, room, only or Q())):
+        return []
+    slots, left = Slots.of([actor_id])[actor_id], dict(room)
+    chosen, overtaken = [], dict[str, Waiting]()
+    for waiting in line:
+        # One with a default limit waits only for its own lane, so it holds up no other.
+        ahead = (each for each in overtaken.values() if _competes(waiting, each))
+        if not left[waiting.lane] or any(map(slots.are_held_by_overtakers_of, ahead)):
+            continue
+        if slots.admit(waiting):
+            slots.take(waiting)
+            chosen.append(waiting)
+            left[waiting.lane] -= 1
+        elif slots.may_come_free_for(waiting):
+            overtaken.setdefault(waiting.lane, waiting)
+    return chosen
 
 
 @borrowed_connections()
+def next_of(actor_id: str) -> Waiting | None:
+    """Return the actor's reserved operation that should start now, if there is one."""
+    return next(iter(startable(actor_id, dict.fromkeys(Lane, 1))), None)
+
+
 def must_give_way(operation: Operation) -> bool:
     """Return whether ``run`` should hold this operation back, so that an older one can start.
 
     An older one counts only if a worker or another ``run`` is there to start it.
     """
-    slots = _Slots(operation.actor_id)
-    if _any_worker.first():
-        oldest = next(iter(slots.heads()), None)
-    else:
-        oldest = _oldest_awaited.first(actor_id=operation.actor_id, above=slots.unconfirmed)
-    if oldest is None:
+    reserved = of_actors([operation.actor_id], State.RESERVED)
+    if not reserved.exclude(pk=operation.pk).exists():
         return False
-    created_at, limit = oldest[:2]
-    if created_at >= operation.created_at:
+    has_workers = Presence.objects.filter(expires_at__gt=Now()).exists()
+    only = Q() if has_workers else Q(awaited_until__gt=Now())
+    slots = Slots.of([operation.actor_id])[operation.actor_id]
+    line = _line(operation.actor_id, dict.fromkeys(Lane, 1), only)
+    rivals = (each for each in line if _competes(operation, each) and slots.may_come_free_for(each))
+    if (oldest := next(rivals, None)) is None or oldest.created_at >= operation.created_at:
         return False
-    if slots.held_by_later_than(created_at) >= limit:
+    if slots.are_held_by_overtakers_of(oldest):
         return True
-    takes_its_slot = slots.held + 1 == limit
+    takes_its_slot = len(slots.held_against(oldest)) + 1 == oldest.max_concurrent
     # Among equals the wait is short, or run() would stand behind its actor's whole backlog.
     is_new = timezone.now() - operation.created_at < COURTESY
-    return bool(takes_its_slot and (limit < operation.max_concurrent or is_new))
+    return takes_its_slot and (oldest.max_concurrent < operation.max_concurrent or is_new)
 
 
-def waiting_actors(*, after: str = "") -> Iterator[str]:
-    """Yield each actor that has a backlog, in order, starting past ``after`` and wrapping round."""
-    seen = set()
-    for cursor in dict.fromkeys([after, ""]):
-        actor_id = cursor
-        while (row := _next_actor.first(after=actor_id)) and (actor_id := row[0]) not in seen:
-            seen.add(actor_id)
-            yield actor_id
+def waiting_actors(lane: str, *, after: str = "") -> Iterator[str]:
+    """Yield each actor with a backlog in a lane, in order, from past ``after`` and round again."""
+    reserved = Operation.objects.filter(state=State.RESERVED, lane=lane).order_by("actor_id")
+    actors, seen = reserved.values_list("actor_id", flat=True), set()
+    for actor_id in dict.fromkeys([after, ""]):
+        while (found := actors.filter(actor_id__gt=actor_id).first()) and found not in seen:
+            seen.add(actor_id := found)
+            yield found
+
+
+def _competes(later: Waiting | Operation, earlier: Waiting) -> bool:
+    return earlier.has_own_limit or earlier.lane == later.lane
+
+
+def _line(actor_id: str, room: Mapping[str, int], only: Q) -> list[Waiting]:
+    """Return, oldest first, the first few reserved operations of each lane and limit."""
+    reserved = Operation.objects.filter(state=State.RESERVED, actor_id=actor_id)
+    reserved = reserved.filter(only, may_be_its_turn(), worker__in={"", own_pool().name})
+    rows: QuerySet[Any, Any] = reserved.order_by("max_concurrent", "created_at")
+    line: list[Waiting] = []
+    for lane, count in room.items():
+        limit = 0
+        while count:
+            above = rows.filter(lane=lane, max_concurrent__gt=limit)
+            line += (
+                found := [Waiting(*row) for row in above.values_list(*Waiting._fields)[:count]]
+            )
+            if len(found) < count:
+                break
+            limit = found[-1].max_concurrent
+    return sorted(line)

@@ -4,21 +4,23 @@ import json
 import time
 import uuid
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
-from django_browser_ops.db.transactions import refuse_open_transaction
+from django_browser_ops.db.transactions import refuse_open_transaction, unless_busy
 from django_browser_ops.models.base import PrimaryModel
-from django_browser_ops.models.crawl_states import FINAL, CrawlState, PageState, Role
+from django_browser_ops.models.crawl_states import FINAL, CrawlState, PageState, Role, Skip
 from django_browser_ops.models.fields import DatabaseClockField
 from django_browser_ops.models.operation import MAX_ID_LENGTH
 from django_browser_ops.models.stored_result import decompress
-from django_browser_ops.runtime.stand_in import let_stand_in_work
+from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
@@ -120,7 +122,17 @@ class Crawl(Job):
         pages = self.pages.filter(role=Role.PAGE, state__in=states).order_by()
         with borrowed_connections():
             found = dict(pages.values_list("state").annotate(models.Count("pk")))
-        return {state: found.get(state, 0) for state in states}
+            listed = self.start_lists.aggregate(all=models.Sum("count", default=0))["all"]
+        counts = {state: found.get(state, 0) for state in states}
+        counts["skipped" if self.state == CrawlState.CANCELLED else "waiting"] += listed
+        return counts
+
+    @property
+    def pauses(self) -> dict[str, datetime]:
+        """Until when it leaves each origin alone that has answered 429 or 503, the first first."""
+        paused = self.sites.filter(paused_until__gt=Now(), crawl__state=CrawlState.RUNNING)
+        with borrowed_connections():
+            return dict(paused.order_by("paused_until").values_list("origin", "paused_until"))
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -152,13 +164,15 @@ class Crawl(Job):
         release_connections()
         for pause in pauses(timeout):
             time.sleep(pause)
-            let_stand_in_work()
-            with borrowed_connections():
+            own_pool().catch_up()
+            with borrowed_connections(), unless_busy():
                 self.refresh_from_db()
             if self.state != CrawlState.RUNNING:
                 return self
         done, to_do = self.progress
         hint = "" if done else " Is `manage.py runbrowserworker` running?"
+        if paused := next(iter(self.pauses.items()), None):
+            hint = f" {paused[0]} has asked for a pause until {paused[1]:%Y-%m-%d %H:%M:%S %Z}."
         raise TimeoutError(
             f"Crawl {self.id} is still running after {timeout} s, with {done:,} pages done and "
             f"{to_do:,} to do.{hint}"
@@ -179,7 +193,10 @@ class Crawl(Job):
 
     def skipped(self) -> Iterator[tuple[str, str]]:
         """Yield each URL that was left out, with the name of the reason."""
-        return _in_batches(self.pages.filter(state=PageState.SKIPPED), "url", "reason")
+        yield from _in_batches(self.pages.filter(state=PageState.SKIPPED), "url", "reason")
+        if self.state == CrawlState.CANCELLED:
+            for (urls,) in _in_batches(self.start_lists.all(), "urls"):
+                yield from ((url, Skip.CANCELLED.value) for url in urls.split())
 
 
 def _in_batches(pages: models.QuerySet[Any], *columns: str) -> Iterator[Any]:

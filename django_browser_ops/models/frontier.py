@@ -18,19 +18,37 @@ class Host(PrimaryModel):
         name: The host's name, with its port if that is not the default.
         reserved_until: Until when no further operation is reserved for it.
         started_until: Until when no further operation sends it a request.
-        paused_until: The end of the pause that it asked for, with a status of 429 or 503.
     """
 
     name = models.CharField(primary_key=True, max_length=MAX_ORIGIN_LENGTH)
     reserved_until = DatabaseClockField()
     started_until = DatabaseClockField()
-    paused_until = DatabaseClockField()
 
     class Meta:
         default_permissions = ()
 
     def __str__(self) -> str:
         return self.name
+
+
+class StartList(PrimaryModel):
+    """A part of a long list of URLs that is yet to become pages, which takes too long to do at once.
+
+    Attributes:
+        crawl: The crawl that was given the list.
+        urls: The URLs, one on each line.
+        count: How many they are.
+    """
+
+    crawl = models.ForeignKey(Crawl, models.CASCADE, related_name="start_lists")
+    urls = models.TextField()
+    count = models.PositiveIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.count:,} URLs"
 
 
 class CrawlSite(PrimaryModel):
@@ -40,6 +58,8 @@ class CrawlSite(PrimaryModel):
         crawl: The crawl.
         origin: The scheme, host and port.
         due_at: When one of its pages may be ready, or ``None`` if none is waiting for a time.
+        paused_until: The end of the pause that it asked for with a status of 429 or 503, if any.
+        window: How many of its pages may have an operation at once. It grows with each answer.
         robots: A value of ``Robots``.
         robots_text: Its robots.txt, or why that could not be reached.
         robots_agent: The user agent whose rules apply.
@@ -51,6 +71,8 @@ class CrawlSite(PrimaryModel):
     crawl = models.ForeignKey(Crawl, models.CASCADE, related_name="sites", db_index=False)
     origin = models.CharField(max_length=MAX_ORIGIN_LENGTH)
     due_at = DatabaseClockField(null=True)
+    paused_until = DatabaseClockField(null=True)
+    window = models.PositiveSmallIntegerField(default=1)
     robots = models.CharField(max_length=16, choices=Robots, default=Robots.NOT_ASKED)
     robots_text = models.TextField(blank=True)
     robots_agent = models.TextField(blank=True)

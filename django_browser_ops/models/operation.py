@@ -16,13 +16,12 @@ from django.utils import timezone
 
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
-from django_browser_ops.db.transactions import refuse_open_transaction
+from django_browser_ops.db.transactions import refuse_open_transaction, unless_busy
 from django_browser_ops.errors import Cancelled
 from django_browser_ops.models.base import PrimaryModel, PrimaryQuerySet
-from django_browser_ops.models.polled_queries import outcome_of
-from django_browser_ops.models.states import LEASED, State
+from django_browser_ops.models.states import LEASED, Lane, State
 from django_browser_ops.models.stored_result import ResultLoadingManager, load_results
-from django_browser_ops.runtime.stand_in import let_stand_in_work
+from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
 
@@ -68,6 +67,8 @@ class Operation(PrimaryModel):
         request_digest: A digest of every argument that shapes the work.
         context_digest: A keyed digest of the context that read the page, for ``max_age``, or empty.
         max_concurrent: The operation starts only while its actor holds fewer slots than this.
+        has_own_limit: Whether the host set that limit. If not, only its own lane's slots count.
+        lane: ``browser``, or ``fetch`` if it starts without one.
         awaited_until: Until when a ``run`` is known to be waiting to start it, or ``None``.
         behind_id: The id of the action that this one was last found to wait for, or ``None``.
             Workers pass it over until that one is settled. ``waits_for`` is always current.
@@ -115,6 +116,8 @@ class Operation(PrimaryModel):
     request_digest = models.CharField(max_length=64)
     context_digest = models.CharField(max_length=64, blank=True, default="")
     max_concurrent = models.PositiveIntegerField()
+    has_own_limit = models.BooleanField(default=True)
+    lane = models.CharField(max_length=8, choices=Lane, default=Lane.BROWSER)
     awaited_until = models.DateTimeField(null=True)
     behind_id = models.UUIDField(null=True)
     behind_until = models.DateTimeField(null=True)
@@ -162,7 +165,7 @@ class Operation(PrimaryModel):
         indexes = [
             # Led by the state, so that no query of a worker passes over finished rows.
             models.Index(
-                fields=["state", "actor_id", "max_concurrent", "created_at"],
+                fields=["state", "lane", "actor_id", "max_concurrent", "created_at"],
                 name="browser_ops_line",
             ),
             models.Index(fields=["signal_due_at"], name="browser_ops_signal_due"),
@@ -261,13 +264,14 @@ class Operation(PrimaryModel):
 
     @borrowed_connections()
     def _poll(self) -> Result | None:
-        let_stand_in_work()
-        outcome = outcome_of(self.pk)
-        if outcome is None:
-            raise self.DoesNotExist(f"Operation {self.id} was rolled back or deleted.")
-        if outcome:
-            self.refresh_from_db()
-        return self.result
+        own_pool().catch_up()
+        with unless_busy():
+            if (outcome := outcome_of(self.pk)) is None:
+                raise self.DoesNotExist(f"Operation {self.id} was rolled back or deleted.")
+            if outcome:
+                self.refresh_from_db()
+            return self.result
+        return None
 
     @borrowed_connections()
     def _timeout(self, timeout: float | None) -> TimeoutError:
@@ -276,6 +280,18 @@ class Operation(PrimaryModel):
         if self.waits_for:
             hint = f" {WAITS_ITS_TURN}"
         return TimeoutError(f"Operation {self.id} is still {self.state} after {timeout} s.{hint}")
+
+
+def outcome_of(operation_id: uuid.UUID) -> str | None:
+    """Return the result's status: empty if there is none yet, ``None`` for a missing operation."""
+    return next(
+        iter(Operation.objects.filter(pk=operation_id).values_list("outcome", flat=True)), None
+    )
+
+
+def of_actors(actor_ids: Iterable[Any], *states: State) -> models.QuerySet[Operation]:
+    """Return these actors' operations in these states. Naming each lane lets it use the index."""
+    return Operation.objects.filter(state__in=states, lane__in=Lane.values, actor_id__in=actor_ids)
 
 
 def _prepare_to_wait(call: str) -> None:

@@ -52,6 +52,13 @@ UNSETTLED = (State.RESERVED, *HOLDING_A_SLOT)
 SETTLED = (State.CLOSED, State.CANCELLED)
 
 
+class Lane(TextChoices):
+    """What an operation starts with. A worker has room for few browsers and many fetches."""
+
+    BROWSER = "browser"
+    FETCH = "fetch"
+
+
 class Decision(TextChoices):
     """The states of an approval."""
 

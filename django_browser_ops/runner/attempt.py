@@ -1,17 +1,20 @@
 """One attempt at an operation: lease it, run the engine, and release it."""
 
 import logging
-from collections.abc import Callable
+import threading
+from collections.abc import Iterable
 from functools import partial
 from uuid import UUID
 
 from ada_url import URL
-from django.db.models import QuerySet
 from django.utils import timezone
 
+from django_browser_ops.backends import Backend
+from django_browser_ops.backends.http.auto import AutoBackend
+from django_browser_ops.backends.http.backend import HttpBackend
 from django_browser_ops.conf import conf
 from django_browser_ops.db.pooling import borrowed_connections
-from django_browser_ops.db.prepared import Parameter, Prepared
+from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.db.transactions import (
     DATABASE_TROUBLE,
     drop_connection,
@@ -24,20 +27,22 @@ from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.action_log import StoredActionLog
 from django_browser_ops.lifecycle.closure import confirm_closed
 from django_browser_ops.lifecycle.heartbeat import heartbeat
-from django_browser_ops.lifecycle.lease import Declined, Lease, acquire, declined
+from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.lifecycle.leasing import Declined, acquire
 from django_browser_ops.lifecycle.notifications import notify, notify_overdue
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.models.states import State
+from django_browser_ops.runner.browser_places import BrowserPlace
 from django_browser_ops.runner.contexts import backend_for, backend_of, build_context
-from django_browser_ops.runner.dispatch import dispatch, dispatch_after
 from django_browser_ops.runner.learned_selectors import ActorMemory
 from django_browser_ops.runner.reaper import BATCH, reap
 from django_browser_ops.runner.shared_sessions import take_turn
 from django_browser_ops.runner.stored_logins import ActorLogin
+from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.context_digest import context_digest
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.runtime.stand_in import stand_ins
+from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.result import Result
 
@@ -46,51 +51,47 @@ logger = logging.getLogger(__name__)
 running: set[Lease] = set()
 """The leases that this process holds."""
 
-VisitOf = Callable[[Operation], Visit | None]
-"""Finds a crawl's part in an operation. Crawls are a layer above, so the caller provides it."""
 
-
-@Prepared
-def _brief(pk: Parameter) -> QuerySet[Operation]:
-    fields = ("actor_id", "run_id", "request_digest", "kind", "state", "cancel_requested")
-    return Operation.objects.filter(pk=pk).only(*fields)
-
-
-def attempt(
-    operation_id: UUID | str,
-    actor_id: str,
-    run_id: str,
-    request_digest: str,
-    *,
-    visit_of: VisitOf | None = None,
-) -> str:
-    """Run an operation unless it was already leased, and return how the attempt ended.
-
-    Unlike ``jobs.perform``, this leaves the caller's connections and cursors open.
-    """
+@borrowed_connections()
+def lease_for_message(
+    operation_id: UUID | str, actor_id: str, run_id: str, digest: str
+) -> Lease | Declined:
+    """Lease the operation that a queue's message names, if the rest of the message is right."""
+    refuse_open_transaction("perform()")
     try:
-        lease = _lease(operation_id, actor_id, run_id, request_digest)
-    except DATABASE_TROUBLE:
-        # A worker's connection may have died since its last job.
-        drop_connection()
-        lease = _lease(operation_id, actor_id, run_id, request_digest)
-    if isinstance(lease, Lease):
-        return perform_leased(lease, visit_of)
-    # An actor has one message in the queue. This one is used up, so queue its next operation.
-    dispatch(actor_id)
+        row = Operation.objects.filter(pk=UUID(str(operation_id)))
+    except ValueError:
+        return "missing"
+    if (found := row.values_list("pk", "actor_id", "run_id", "request_digest").first()) is None:
+        return "missing"
+    if found[1:] != (actor_id, run_id, digest):
+        raise NotAuthorized("The message does not match the operation's actor, run and request.")
+    return lease_named(found[0], actor_id)
+
+
+def lease_named(operation_id: UUID, actor_id: str) -> Lease | Declined:
+    """Lease one operation, after recovering any lost session that is in its way."""
+    lease = acquire(operation_id, actor_id)
+    if lease == "deferred" and _reap_before(operation_id):
+        return acquire(operation_id, actor_id)
     return lease
 
 
-@borrowed_connections()
-def perform_leased(lease: Lease, visit_of: VisitOf | None = None) -> str:
-    """Run a leased operation to its end, send its signal, and return how it ended."""
+def perform_leased(
+    lease: Lease, visit: Visit | None = None, browsers: threading.Semaphore | None = None
+) -> str:
+    """Run a leased operation to its end, send its signal, and return how it ended.
+
+    Args:
+        lease: The lease.
+        visit: Its crawl's part in it.
+        browsers: The places for browser sessions, if it shares them with other operations.
+    """
     operation = lease.operation
     running.add(lease)
     try:
-        with heartbeat(lease):
-            dispatch(operation.actor_id)
-            ending = _execute(lease, visit_of)
-        dispatch_after(operation)
+        with heartbeat.keeping(lease):
+            ending = _execute(lease, visit, BrowserPlace(lease, browsers))
         if ending == State.RESERVED:
             return "deferred"
         _log(operation, ending)
@@ -101,46 +102,30 @@ def perform_leased(lease: Lease, visit_of: VisitOf | None = None) -> str:
         running.discard(lease)
 
 
-def abort(cause: str) -> list[Lease]:
-    """Trip the switch of each operation that runs in this process, and return their leases."""
-    leases = list(running)
-    for lease in leases:
+def abort(cause: str, leases: Iterable[Lease] = running) -> None:
+    """Trip the switch of these operations, by default of all that run in this process."""
+    for lease in list(leases):
+        operation = lease.operation
+        logger.warning("Operation %s is aborted.", operation.pk, extra=log_fields(operation))
         lease.switch.trip(SessionUnknown(f"{cause}, so the outcome is unknown."))
-    return leases
 
 
-@borrowed_connections()
-def _lease(operation_id: UUID | str, actor_id: str, run_id: str, digest: str) -> Lease | Declined:
-    refuse_open_transaction("perform()")
-    try:
-        operation = _brief.first(pk=UUID(str(operation_id)))
-    except ValueError:
-        operation = None
-    if operation is None:
-        return "missing"
-    message = (actor_id, run_id, digest)
-    if message != (operation.actor_id, operation.run_id, operation.request_digest):
-        raise NotAuthorized("The message does not match the operation's actor, run and request.")
-    lease = declined(operation) or acquire(operation.pk, actor_id)
-    if lease == "deferred" and _reap_before(operation):
-        return acquire(operation.pk, actor_id)
-    return lease
-
-
-def _reap_before(operation: Operation) -> bool:
+def _reap_before(operation_id: UUID) -> bool:
     """Reap the actors in a deferred operation's way, and return whether a session was closed."""
+    if (operation := Operation.objects.filter(pk=operation_id).first()) is None:
+        return False
     actors = {operation.actor_id}
     if ahead := operation.waits_for:
         actors.update(Operation.objects.filter(pk=ahead).values_list("actor_id", flat=True))
     return sum(reap(actor_id=each).closed for each in actors) > 0
 
 
-def _execute(lease: Lease, visit_of: VisitOf | None) -> str:
+def _execute(lease: Lease, visit: Visit | None, place: BrowserPlace) -> str:
     execution = None
     try:
-        visit = visit_of(lease.operation) if visit_of else None
-        if execution := _prepare(lease, visit):
-            execution.run()
+        with place:
+            if execution := _prepare(lease, visit, place):
+                execution.run()
         if lease.operation.state != State.RESERVED:
             lease.release(closed=not execution or execution.closed)
     except FencedOut:
@@ -151,18 +136,26 @@ def _execute(lease: Lease, visit_of: VisitOf | None) -> str:
     return str(lease.operation.state)
 
 
-def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
+def _prepare(lease: Lease, visit: Visit | None, place: BrowserPlace) -> Execution | None:
     """Return the execution, or ``None`` if there is nothing to run.
 
-    Then the context factory's error is stored, or an action has given its lease back.
+    Then an error is stored, or an action has given its lease back.
     """
     operation = lease.operation
     request = operation.request
-    lease.store_with_result = visit.store if visit else None
     budget = request.full_budget(conf.budget)
     lease.switch.limit_to(budget.max_seconds)
     try:
         context = build_context(operation)
+        browser = partial(_hand_over, lease, place, context)
+        backend = backend_for(request, context, browser, visit.sampler if visit else None)
+        # Whoever has a login may have to sign in, and must then have a browser at once.
+        lease.writes_once = backend is not context.backend and not request.login
+        lease.writes_once &= isinstance(backend, HttpBackend | AutoBackend)
+        if not lease.writes_once:
+            place.take()
+    except FencedOut:
+        raise
     except BrowserOpsError as error:
         lease.store(Result.from_error(operation.pk, error), refused=[])
         return None
@@ -171,7 +164,6 @@ def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
     lease.context_digest = context_digest(context, request)
     budget = budget.tightened_by(context.budget or Budget())
     lease.switch.limit_to(budget.max_seconds)
-    backend = backend_for(request, context, visit.sampler if visit else None)
     if backend is context.backend:
         lease.name_backend(backend.name)
     leased = LeasedOperation(
@@ -190,13 +182,21 @@ def _prepare(lease: Lease, visit: Visit | None) -> Execution | None:
         action_log=StoredActionLog(lease),
         memory=memory,
         visit=visit,
-        login=ActorLogin(leased) if request.login and not stand_ins else None,
+        login=ActorLogin(leased) if request.login and own_pool().keeps_logins else None,
         outages=DATABASE_TROUBLE,
     )
-    return Execution(leased, backend, records, browser=partial(backend_of, context))
+    return Execution(leased, backend, records, browser=browser)
 
 
-@borrowed_connections()
+def _hand_over(lease: Lease, place: BrowserPlace, context: Context) -> Backend:
+    """Return the browser for a fetch that needs one. From here on, each step is written."""
+    lease.writes_once = False
+    place.take()
+    lease.flush()
+    return backend_of(context)
+
+
+@in_shared_thread("operations")
 def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:
     """Give up the operation, if nobody has taken it yet, and report the session's closure."""
     operation = lease.operation

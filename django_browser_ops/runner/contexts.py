@@ -3,27 +3,29 @@
 import logging
 import re
 import traceback
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Callable
+from functools import cache
 from urllib.parse import urlsplit
 
 from django_browser_ops import backends
 from django_browser_ops.backends.http.auto import AutoBackend
 from django_browser_ops.backends.http.backend import HttpBackend
 from django_browser_ops.backends.http.samples import AlwaysBrowser, Sampler
-from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.conf import conf
+from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.db.transactions import DATABASE_TROUBLE
 from django_browser_ops.errors import BrowserOpsError, ProviderError
 from django_browser_ops.lifecycle.transitions import log_fields
 from django_browser_ops.models import Operation
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.context_factory import call_factory, factory_name
-from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.request import Request
 
 logger = logging.getLogger(__name__)
 
 _FILE_NAME = re.compile(r"\.(pdf|txt|md|csv|tsv|json|xml|rss|atom)$", re.IGNORECASE)
+# The host's factory may use the database.
+_call_in_shared_thread = in_shared_thread("operations")(call_factory)
 
 
 @cache
@@ -37,12 +39,15 @@ def backend_of(context: Context) -> backends.Backend:
 
 
 def backend_for(
-    request: Request, context: Context, sampler: Sampler | None = None
+    request: Request,
+    context: Context,
+    browser: Callable[[], backends.Backend],
+    sampler: Sampler | None = None,
 ) -> backends.Backend:
     """Return the backend that serves a request's ``render``. No browser is loaded for a fetch.
 
     Only a crawl has a ``sampler``. It fetches what is named like a file, even with ``"browser"``,
-    and hands the answer to a browser if that is a page after all.
+    and hands the answer to a browser if that is a page after all. ``browser`` returns that one.
     """
     own = context.backend.capabilities if isinstance(context.backend, backends.Backend) else None
     if request.need_for_browser or (own and not own.renders):
@@ -55,15 +60,15 @@ def backend_for(
         return HttpBackend()
     if own and (not own.show or own.ignored_options(context)):
         return backend_of(context)
-    return AutoBackend(partial(backend_of, context), sampler)
+    return AutoBackend(browser, sampler)
 
 
-@borrowed_connections()
 def build_context(operation: Operation) -> Context:
     """Call the context factory, and check that its context is this actor's and this run's."""
     source = factory_name()
     try:
-        context = call_factory(actor_id=operation.actor_id, run_id=operation.run_id)
+        call = _call_in_shared_thread if conf.context_factory else call_factory
+        context = call(actor_id=operation.actor_id, run_id=operation.run_id)
     except BrowserOpsError:
         raise
     except Exception as error:
@@ -76,4 +81,4 @@ def build_context(operation: Operation) -> Context:
         raise ProviderError(message, retryable=isinstance(error, DATABASE_TROUBLE)) from None
     if not isinstance(context.backend, backends.Backend | None):
         raise ProviderError(f"{source} must give an instance of Backend.")
-    return replace(context, backend=stand_ins[-1].backend) if stand_ins else context
+    return context

@@ -1,7 +1,7 @@
-"""Telling workers of new work through django-rq. Without ``QUEUE`` they poll the database.
+"""Telling workers of new work through django-rq. They also poll the database, which holds it.
 
-Each actor has one message in the queue, for its next operation. Leasing that operation queues the
-one after it. So actors are served in turn, however long the backlog of any of them is.
+Each actor has one message in the queue, for its next operation. It wakes a ``runbrowserworker``. A
+stock ``rqworker`` runs it as a job, which queues the one after it, so actors are served in turn.
 """
 
 import logging
@@ -20,7 +20,8 @@ from django_browser_ops.db.transactions import DATABASE_TROUBLE, database, drop_
 from django_browser_ops.lifecycle.turns import actors_behind
 from django_browser_ops.models import Operation
 from django_browser_ops.models.backlog import next_of, waiting_actors
-from django_browser_ops.runtime.stand_in import stand_ins
+from django_browser_ops.models.states import Lane
+from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.budget import LIMITS
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+JOB = "django_browser_ops.jobs.perform"
 REDIS_TIMEOUT_SECONDS = 2
 REST_SECONDS = 5
 """How long Redis is skipped after a timeout, so that not every operation waits for it."""
@@ -54,7 +56,7 @@ class _QueueConnection:
 
 
 def dispatch(actor_id: str) -> bool:
-    """Queue the actor's next operation. A failure loses nothing: the reaper dispatches too."""
+    """Queue the actor's next operation. A failure loses nothing: workers poll too."""
     return bool(_sending(partial(_send_next, actor_id)))
 
 
@@ -101,7 +103,7 @@ def open_queue(name: str) -> "Queue":
 
 def _sending(send: Callable[[_QueueConnection], int]) -> int:
     """Call ``send`` with the queue and return its count, or 0 without a queue or on a failure."""
-    if not conf.queue or stand_ins:
+    if not own_pool().queue:
         return 0
     import redis
 
@@ -133,10 +135,11 @@ def _send_next(actor_id: str, link: _QueueConnection) -> bool:
     link.last_sent[actor_id] = job_id = str(waiting.id)
     if queue.get_job_position(job_id) is not None:
         return False
-    message = tuple(map(str, waiting))
-    queue.enqueue_call(
-        "django_browser_ops.jobs.perform", message, job_id=job_id, timeout=_JOB_TIMEOUT
-    )
+    with borrowed_connections():
+        row = Operation.objects.filter(pk=waiting.id).values_list("run_id", "request_digest")
+        if (rest := row.first()) is None:
+            return False
+    queue.enqueue_call(JOB, (job_id, actor_id, *rest), job_id=job_id, timeout=_JOB_TIMEOUT)
     return True
 
 
@@ -150,7 +153,8 @@ def _send_missing(link: _QueueConnection) -> int:
     # Read once, since a search of the queue for each actor would be quadratic.
     queued, sent = set(link.queue.get_job_ids()), 0
     with borrowed_connections():
-        next_ones = [next_of(actor_id) for actor_id in waiting_actors()]
+        actors = {actor_id for lane in Lane for actor_id in waiting_actors(lane)}
+        next_ones = [next_of(actor_id) for actor_id in sorted(actors)]
     for waiting in next_ones:
         if waiting and str(waiting.id) not in queued:
             sent += _send_next(waiting.actor_id, link)

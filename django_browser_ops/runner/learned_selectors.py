@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.db.transactions import DATABASE_TROUBLE
 from django_browser_ops.models import LearnedSelectors
 
@@ -21,12 +21,12 @@ class ActorMemory:
         self._actor_id = actor_id
         self._rows = LearnedSelectors.objects.filter(actor_id=actor_id)
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def recall(self, key: str) -> dict[str, Any]:
         stored = self._rows.filter(key=key).values_list("rules_json", flat=True).first()
         return dict(json.loads(stored or "{}"))
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def remember(self, key: str, *, origin: str, selectors: dict[str, Any]) -> None:
         """Store the rules under a key. If two workers store at once, either one's may be kept."""
         if len(text := json.dumps(selectors)) > MAX_CHARACTERS:

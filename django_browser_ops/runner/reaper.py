@@ -10,7 +10,6 @@ from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from django_browser_ops.backends import Backend, UnsettledOperation
-from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.closure import begin_reconciling, confirm_closed
@@ -72,10 +71,9 @@ def reconcile_now(operation_id: UUID) -> None:
         notify_overdue(actor_id=operation.actor_id, limit=BATCH)
 
 
-@borrowed_connections()
 def _batch(condition: Q, actor_id: str | None) -> list[Operation]:
     # The order keeps SQLite on the index after ANALYZE has told it that most rows share a state.
-    operations = Operation.objects.filter(condition).order_by("state", "actor_id")
+    operations = Operation.objects.filter(condition).order_by("state", "lane", "actor_id")
     if actor_id is not None:
         operations = operations.filter(actor_id=actor_id)
     return list(operations.defer("request_json")[:BATCH])

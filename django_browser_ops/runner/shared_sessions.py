@@ -4,7 +4,7 @@ import time
 
 from django.utils.crypto import salted_hmac
 
-from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.db.transactions import DATABASE_TROUBLE, drop_connection, short_transaction
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.lifecycle import turns
@@ -49,6 +49,7 @@ def _account(login: Login, context: Context) -> str:
     return "".join(secrets or step.arguments).strip().casefold()
 
 
+@in_shared_thread("operations")
 def _identify_earlier(action: Operation, marks: set[str]) -> bool:
     """Identify the sessions of the earlier actions on the site, and return whether it was quick.
 
@@ -58,13 +59,11 @@ def _identify_earlier(action: Operation, marks: set[str]) -> bool:
     own = (action.actor_id, action.run_id, action.request.login or "")
     try:
         while time.monotonic() < until:
-            with borrowed_connections():
-                turn = turns.unidentified_before(action)
-            if turn is None:
+            if (turn := turns.unidentified_before(action)) is None:
                 return True
             is_alike = (turn.operation.actor_id, turn.operation.run_id, turn.login) == own
             found = marks if is_alike else _marks_for(turn)
-            with borrowed_connections(), short_transaction():
+            with short_transaction():
                 turns.identify(turn, found)
     except DATABASE_TROUBLE:
         drop_connection()

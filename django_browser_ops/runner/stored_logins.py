@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.encryption import seal, unseal
-from django_browser_ops.db.pooling import borrowed_connections
+from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.engine.records import KeptSession
 from django_browser_ops.errors import LoginRequired
@@ -40,11 +40,11 @@ class ActorLogin:
         # A row that is copied to another actor or name does not decrypt.
         self._purpose = json.dumps(self._owner)
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def kept(self) -> KeptSession | None:
         return self._session_in(row) if (row := self._row.first()) else None
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def begin_sign_in(self, lapsed: KeptSession | None) -> KeptSession | bool:
         StoredLogin.objects.bulk_create([StoredLogin(**self._owner)], ignore_conflicts=True)
         with short_transaction():
@@ -63,7 +63,7 @@ class ActorLogin:
             self._pause(self._row, row, "Its sign-ins were cut short, by lost workers or budgets.")
         return False
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def signed_in(self, state: Mapping[str, Any]) -> KeptSession:
         session = KeptSession(state=state, version=uuid4(), since=timezone.now())
         self._own_row.update(
@@ -77,16 +77,16 @@ class ActorLogin:
         )
         return session
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def failed(self, message: str) -> None:
         if row := self._own_row.first():
             self._pause(self._own_row, row, message)
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def gave_up(self) -> None:
         self._own_row.update(signer_id=None, attempts=F("attempts") - 1)
 
-    @borrowed_connections()
+    @in_shared_thread("operations")
     def renew(self, session: KeptSession) -> None:
         self._row.filter(version=session.version).update(sealed=self._seal(session))
 

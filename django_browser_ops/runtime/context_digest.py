@@ -11,7 +11,6 @@ from django.utils.crypto import salted_hmac
 
 from django_browser_ops.conf import conf
 from django_browser_ops.runtime.context import Context
-from django_browser_ops.runtime.stand_in import stand_ins
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.request import Request
 
@@ -25,7 +24,6 @@ def context_digest(context: Context, request: Request) -> str:
     It is keyed with ``SECRET_KEY``, so nobody can test guesses of a secret against a stored one.
     """
     policy, login = context.source_policy, context.logins.get(request.login or "")
-    backend = stand_ins[-1].backend if stand_ins else context.backend
     budget = request.full_budget(conf.budget).tightened_by(context.budget or Budget())
     parts: list[Any] = [
         context.actor_id,
@@ -37,7 +35,7 @@ def context_digest(context: Context, request: Request) -> str:
             for name, s in context.secrets_typed_by(request).items()
         },
         [policy.resource_hosts, policy.ports, policy.allowed_networks, policy.read_posts],
-        [getattr(backend, "name", None), budget.max_bytes],
+        [getattr(context.backend, "name", None), budget.max_bytes],
     ]
     if request.kind == "extract":
         model = context.model if context.consent else None

@@ -5,6 +5,7 @@ from django.utils.module_loading import import_string
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import NotAuthorized, ProviderError
 from django_browser_ops.runtime.context import Context
+from django_browser_ops.runtime.worker_pool import own_pool
 
 
 def default_context(*, actor_id: str, run_id: str) -> Context:
@@ -25,4 +26,4 @@ def call_factory(*, actor_id: str, run_id: str) -> Context:
         raise ProviderError(f"{factory_name()} returned {type(context).__name__}, not a Context.")
     if (context.actor_id, context.run_id) != (actor_id, run_id):
         raise NotAuthorized(f"{factory_name()} returned another actor's or run's context.")
-    return context
+    return own_pool().context(context)

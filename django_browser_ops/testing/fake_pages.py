@@ -14,8 +14,8 @@ from django_browser_ops.backends.action_verdict import Answered, judge
 from django_browser_ops.backends.fake_forms import Navigation
 from django_browser_ops.errors import BudgetExhausted, InvalidInput, NavigationFailed
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.runtime.stand_in import StandIn, stand_ins
-from django_browser_ops.testing.fake_workers import perform_waiting
+from django_browser_ops.runtime.worker_pool import WorkerPool, pools
+from django_browser_ops.testing.fake_workers import FakeWorkers
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.urls import parse_url
 
@@ -103,16 +103,16 @@ class fake_browser(TestContextDecorator):  # Named as Django's own are.
     def __init__(self, pages: Pages) -> None:
         super().__init__()
         self._pages = pages
-        self._entered: list[StandIn] = []
+        self._entered: list[WorkerPool] = []
 
     def enable(self) -> GivenPages:
         backend = GivenPages(self._pages)
-        self._entered.append(StandIn(backend=backend, work=perform_waiting))
-        stand_ins.append(self._entered[-1])
+        self._entered.append(FakeWorkers(backend))
+        pools.append(self._entered[-1])
         return backend
 
     def disable(self) -> None:
-        stand_ins.remove(self._entered.pop())
+        pools.remove(self._entered.pop())
 
     def decorate_class(self, cls: Any) -> Any:
         if issubclass(cls, TestCase):

@@ -10,7 +10,6 @@ from django_browser_ops.db.transactions import DATABASE_TROUBLE, drop_connection
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.contexts import default_backend
-from django_browser_ops.runtime.stand_in import stand_ins
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +19,6 @@ SAMPLE = 100
 
 def check_browser() -> None:
     """Warn if there is no browser. Raise if waiting work needs one, and none can be launched."""
-    if stand_ins:
-        return
     if os.geteuid() == 0:
         logger.warning("As root, Chromium runs without its sandbox. See `browserops doctor`.")
     # With a factory, the host may bring a backend of its own.
@@ -36,7 +33,7 @@ def check_browser() -> None:
 
 @borrowed_connections()
 def _is_browser_awaited() -> bool:
-    waiting = Operation.objects.filter(state="reserved").order_by()[:SAMPLE]
+    waiting = Operation.objects.filter(state="reserved", worker="").order_by()[:SAMPLE]
     try:
         requests = [operation.request for operation in waiting]
     except DATABASE_TROUBLE:  # A worker outlasts an outage, and so must one that replaces it.

@@ -2,7 +2,6 @@
 
 import mmap
 import os
-import time
 
 
 class Team:
@@ -16,13 +15,11 @@ class Team:
     """
 
     def __init__(self, size: int) -> None:
-        self.size = size
         self.number = 0
         """This process's place in the team. Unlike the rest, it is not shared."""
         self._supervisor = os.getpid()
         self._stop_requests = mmap.mmap(-1, 1)
         self._ready = mmap.mmap(-1, size)
-        self._found_no_work_at = memoryview(mmap.mmap(-1, 8 * size)).cast("d")
 
     @property
     def stop_requests(self) -> int:
@@ -35,14 +32,6 @@ class Team:
 
     def report_ready(self) -> None:
         self._ready[self.number] = True
-
-    def report_no_work(self) -> None:
-        self._found_no_work_at[self.number] = time.monotonic()
-
-    def has_another_found_no_work(self, *, within: float) -> bool:
-        """Return whether this worker can skip a look for work, since another has just had one."""
-        since, looks = time.monotonic() - within, enumerate(self._found_no_work_at)
-        return any(at > since for number, at in looks if number != self.number)
 
     def has_been_ready(self, number: int) -> bool:
         return bool(self._ready[number])

@@ -40,7 +40,7 @@ class Command(BaseCommand):
             "--concurrency",
             type=concurrency,
             default=DEFAULT_CONCURRENCY,
-            help="Operations at once in each process (default: %(default)s).",
+            help="Browser pages at once in each process, beside 64 fetches (default: %(default)s).",
         )
         parser.add_argument(
             "--processes",

@@ -3,10 +3,9 @@
 import shlex
 import signal
 import threading
-from concurrent.futures import ThreadPoolExecutor, wait
+import time
 
 from django.core.management.base import CommandError
-from django.db import connections
 
 from django_browser_ops.api.inline import abort
 from django_browser_ops.api.inline_crawls import InlineCrawl, start_or_resume
@@ -17,7 +16,6 @@ from django_browser_ops.management.crawls.destination import check_destination, 
 from django_browser_ops.management.crawls.flags import CrawlFlags
 from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl_states import FAILED, FINAL, CrawlState, PageState, Skip
-from django_browser_ops.runtime.stand_in import stand_ins
 
 REFRESH_SECONDS = 0.5
 FAILURES_SHOWN = 10
@@ -28,10 +26,7 @@ def run_crawl(flags: CrawlFlags, output: Output) -> None:
     job, is_new = start_or_resume(flags.crawl_arguments(), by_run=flags.is_named)
     same_run = f"--run {shlex.quote(job.run_id)}"
     output.note(f"{'Crawling' if is_new else 'Going on with'} {job.url} as {same_run}")
-    if stand_ins:  # Another thread would not see a test's transaction.
-        job.wait()
-    else:
-        _perform(job, flags.concurrency, output)
+    _perform(job, flags.concurrency, output)
     try:
         write_results(job, flags, output)
     except OSError as error:
@@ -45,15 +40,9 @@ def run_crawl(flags: CrawlFlags, output: Output) -> None:
 
 
 def _perform(job: Crawl, concurrency: int, output: Output) -> None:
-    stopping = threading.Event()
+    stopping, refresh_at = threading.Event(), 0.0
 
-    def perform() -> None:
-        try:
-            InlineCrawl(job, give_up=stopping.is_set).perform(concurrency=concurrency)
-        finally:
-            connections.close_all()
-
-    with output.progress() as bar, ThreadPoolExecutor(1) as pool:
+    with output.progress() as bar:
         task = bar.add_task("Crawling", total=None)
 
         def interrupt() -> None:
@@ -62,17 +51,16 @@ def _perform(job: Crawl, concurrency: int, output: Output) -> None:
             stopping.set()
             bar.update(task, description="Stopping (Ctrl-C again aborts)")
 
+        def show_progress() -> bool:
+            nonlocal refresh_at
+            if not bar.disable and time.monotonic() >= refresh_at:
+                done, to_do = job.progress
+                bar.update(task, completed=done, total=done + to_do)
+                refresh_at = time.monotonic() + REFRESH_SECONDS
+            return stopping.is_set()
+
         with on_signals(interrupt, signal.SIGINT, signal.SIGTERM):
-            work, is_done = pool.submit(perform), False
-            try:
-                while not is_done:
-                    is_done = bool(wait([work], REFRESH_SECONDS).done)
-                    if not bar.disable:
-                        done, to_do = job.progress
-                        bar.update(task, completed=done, total=done + to_do)
-            finally:
-                stopping.set()
-            work.result()
+            InlineCrawl(job, give_up=show_progress).perform(concurrency=concurrency)
 
 
 def _report(job: Crawl, output: Output) -> None:

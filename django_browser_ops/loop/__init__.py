@@ -1,0 +1,1 @@
+"""The one loop that leases operations, runs them and stores what comes back."""

@@ -1,0 +1,175 @@
+"""What a loop works on: everything that waits, one crawl, or one operation."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from itertools import chain, zip_longest
+from uuid import UUID
+
+from django.db.models import Q
+
+from django_browser_ops.crawling import scheduling, watching
+from django_browser_ops.db.clock import database_now
+from django_browser_ops.db.polling import SHORTEST_PAUSE
+from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.lifecycle.leasing import acquire_all
+from django_browser_ops.lifecycle.reserve import keep_place
+from django_browser_ops.models import Crawl, Operation
+from django_browser_ops.models.backlog import Waiting, must_give_way, startable, waiting_actors
+from django_browser_ops.models.states import Lane
+from django_browser_ops.runner.attempt import lease_named
+from django_browser_ops.runner.reaper import reap
+
+FETCHES_OF_AN_ORIGIN = 16
+"""The most that one origin has in flight in a loop, unless the host has set ``max_concurrent``."""
+IDLE_SECONDS = 1.0
+"""How long it may take to notice a crawl or a watch that another process has made due."""
+BUSY_ACTOR_SECONDS = 0.25
+REAP_SECONDS = 1
+
+Room = Mapping[str, int]
+"""How many more operations a loop can run, by lane."""
+
+
+class Scope:
+    """Chooses a loop's work.
+
+    Attributes:
+        has_more: Whether the last look found work that could start, so that the next may too.
+    """
+
+    has_more = False
+
+    def start_what_is_due(self) -> float:
+        """Reserve the pages whose time has come, and return the seconds until more may be due."""
+        return IDLE_SECONDS
+
+    def lease(self, room: Room, running: Iterable[Operation], *, most: int) -> list[Lease]:
+        """Lease what can start beside the operations that are running. Actors take turns."""
+        in_flight = Counter(_origin(each.url) for each in running if each.lane == Lane.FETCH)
+        only = Q()
+        for origin, count in in_flight.items():
+            if count >= FETCHES_OF_AN_ORIGIN:
+                only &= ~Q(lane=Lane.FETCH, has_own_limit=False, url__startswith=origin)
+        left, chosen = dict(room), []
+        for waiting in filter(None, chain(*zip_longest(*self._lines(room, only)))):
+            origin, is_fetch = _origin(waiting.url), waiting.lane == Lane.FETCH
+            is_limited = is_fetch and not waiting.has_own_limit
+            if left[waiting.lane] and not (
+                is_limited and in_flight[origin] >= FETCHES_OF_AN_ORIGIN
+            ):
+                left[waiting.lane] -= 1
+                in_flight[origin] += is_fetch
+                chosen.append(waiting)
+        self.has_more = bool(chosen := chosen[:most])
+        return acquire_all({each.id: each.actor_id for each in chosen}) if chosen else []
+
+    def note_start(self, operation: Operation) -> None:
+        """Learn that the loop has started an operation."""
+
+    def _lines(self, room: Room, only: Q) -> Iterable[list[Waiting]]:
+        """Return what each actor may start, beginning with the actor whose turn it is."""
+        raise NotImplementedError
+
+
+class Everything(Scope):
+    """All operations, crawls and watches. Any number of loops may work on them at once.
+
+    Args:
+        checks_once: Whether to check each watch once at most, if it is due at the first look.
+    """
+
+    def __init__(self, *, checks_once: bool = False) -> None:
+        self._checks_once = checks_once
+        self._began: datetime | None = None
+        self._checked: list[UUID] = []
+        self._last_actor = dict.fromkeys(Lane.values, "")
+
+    def start_what_is_due(self) -> float:
+        crawl_at, watch_at = scheduling.first_due_at(), watching.first_due_at()
+        if not (crawl_at or watch_at):
+            return IDLE_SECONDS
+        now = database_now()
+        pauses = [(at - now).total_seconds() for at in (crawl_at, watch_at) if at and at > now]
+        if crawl_at and crawl_at <= now:
+            for crawl_id in scheduling.due_crawls():
+                scheduling.advance(crawl_id)
+            pauses.append(SHORTEST_PAUSE)
+        self._began = self._began or now
+        if watch_at and watch_at <= now:
+            for watch_id in (due := self._due_watches(now)):
+                self._checked += [watch_id] * self._checks_once
+                watching.start_check(watch_id)
+            pauses.append(SHORTEST_PAUSE if due else BUSY_ACTOR_SECONDS)
+        return min(IDLE_SECONDS, *pauses)
+
+    def has_work_within(self, seconds: float) -> bool:
+        """Return whether a crawl or a watch will soon have something to start."""
+        checks = self._due_watches(database_now())
+        return bool(checks) or scheduling.has_work_within(seconds)
+
+    def note_start(self, operation: Operation) -> None:
+        self._last_actor[operation.lane] = operation.actor_id
+
+    def _lines(self, room: Room, only: Q) -> Iterable[list[Waiting]]:
+        lines: dict[str, list[Waiting]] = {}
+        for lane, wanted in room.items():
+            actor_id = None
+            for actor_id in waiting_actors(lane, after=self._last_actor[lane]) if wanted else ():
+                if actor_id not in lines:
+                    lines[actor_id] = startable(actor_id, room, only)
+                if not (wanted := wanted - any(each.lane == lane for each in lines[actor_id])):
+                    break
+            if wanted and actor_id is None:  # Nobody waits, so later looks need not wrap round.
+                self._last_actor[lane] = ""
+        return lines.values()
+
+    def _due_watches(self, now: datetime) -> list[UUID]:
+        self._began = self._began or now
+        # A mocked clock keeps a watch due, so those that were checked are named too.
+        return watching.due_watches(self._began if self._checks_once else now, self._checked)
+
+
+class OneCrawl(Scope):
+    """One crawl, whose lost operations are recovered too. Workers may share in it."""
+
+    def __init__(self, job: Crawl) -> None:
+        self._job = job
+        self._reap_at = 0.0
+
+    def start_what_is_due(self) -> float:
+        if must_reap := time.monotonic() >= self._reap_at:
+            self._reap_at = time.monotonic() + REAP_SECONDS
+            reap(actor_id=self._job.actor_id)
+        due_at = scheduling.first_due_at(pk=self._job.pk)
+        seconds = (due_at - database_now()).total_seconds() if due_at else REAP_SECONDS
+        if must_reap or seconds <= 0:
+            scheduling.advance(self._job.pk)
+            return SHORTEST_PAUSE
+        return min(seconds, REAP_SECONDS)
+
+    def _lines(self, room: Room, only: Q) -> Iterable[list[Waiting]]:
+        return [startable(self._job.actor_id, room, only & Q(crawl_id=self._job.pk))]
+
+
+class OneOperation(Scope):
+    """One operation, which gives way to its actor's older ones."""
+
+    def __init__(self, operation: Operation) -> None:
+        self._operation = operation
+
+    def lease(self, room: Room, running: Iterable[Operation], *, most: int) -> list[Lease]:
+        operation = self._operation
+        answer = None if must_give_way(operation) else lease_named(operation.pk, operation.actor_id)
+        if isinstance(answer, Lease):
+            return [answer]
+        if answer in (None, "attached"):
+            reap(actor_id=operation.actor_id)
+        keep_place(operation)
+        return []
+
+
+def _origin(url: str) -> str:
+    """Return a normalised URL up to the slash that starts its path."""
+    return url[: url.find("/", len("https://")) + 1]
