@@ -11,9 +11,9 @@ from django_browser_ops.lifecycle.lease import worker_name
 from django_browser_ops.models import Operation, Presence
 from django_browser_ops.monitoring import live_workers, needing_attention, overview
 from django_browser_ops.runner.reaper import reap
-from django_browser_ops.worker.presence import stay_present
+from django_browser_ops.worker import process
 from tests.admin.pages import finished, silent, unknown
-from tests.support.operations import leased, reserved
+from tests.support.operations import elsewhere, leased, reserved
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "fake")
@@ -70,15 +70,16 @@ def test_attention_goes_to_what_is_stuck_late_or_newly_unknown():
 
 
 def test_a_worker_is_present_from_its_own_start_until_it_stops():
-    before, stopped = timezone.now(), threading.Event()
+    before = timezone.now()
     last_life = {"started_at": before - timedelta(days=1), "expires_at": from_now(-1)}
     Presence.objects.create(name=worker_name(), concurrency=1, **last_life)
-    thread = threading.Thread(target=stay_present, args=(3, stopped))
+    own = process.Worker(concurrency=3)
+    thread = threading.Thread(target=elsewhere, args=[own.run])
     thread.start()
     try:
         (worker,) = until(live_workers)
     finally:
-        stopped.set()
+        own.stop()
         thread.join()
     assert (worker.concurrency, worker.started_at >= before, live_workers()) == (3, True, [])
 

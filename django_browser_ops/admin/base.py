@@ -127,7 +127,7 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         with transaction.atomic(using=database()):
             # Django's transaction reads first, and on SQLite would fail while a worker writes.
             if obj:
-                write_first(self.model.objects.filter(pk=obj.pk))
+                write_first()
             return super().delete_view(request, object_id, extra_context)
 
     def remedy_view(self, request: HttpRequest, object_id: str, remedy: Remedy) -> HttpResponse:

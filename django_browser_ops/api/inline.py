@@ -1,11 +1,8 @@
 """Performing an operation in the caller's own process, for ``run``."""
 
 import time
-from collections.abc import Callable
 
 from django_browser_ops.conf import conf
-from django_browser_ops.db.polling import pauses
-from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.lifecycle import fencing
 from django_browser_ops.lifecycle.notifications import notify
 from django_browser_ops.loop.loop import Loop
@@ -14,10 +11,9 @@ from django_browser_ops.models import Operation
 from django_browser_ops.models.operation import outcome_of
 from django_browser_ops.runner.attempt import abort
 from django_browser_ops.runner.dispatch import dispatch_after
-from django_browser_ops.runner.reaper import reap
 from django_browser_ops.values.result import Result
 
-__all__ = ["abort", "perform_inline", "wait_inline"]
+__all__ = ["abort", "perform_inline"]
 
 
 def perform_inline(operation: Operation, *, will_return: bool = False) -> Result:
@@ -44,19 +40,3 @@ def perform_inline(operation: Operation, *, will_return: bool = False) -> Result
     if operation.waits_for:
         reason = "it waits for another action with the same login or cookies"
     raise TimeoutError(f"Operation {operation.pk} has no result after {timeout:g} s: {reason}.")
-
-
-def wait_inline(operation: Operation, *, give_up: Callable[[], bool]) -> Result | None:
-    """Wait for an operation that another process started, and recover it if that process died.
-
-    Returns ``None`` if ``give_up`` returned true before there was a result.
-    """
-    release_connections()
-    for pause in pauses():
-        with borrowed_connections():
-            if give_up() or outcome_of(operation.pk) != "":
-                break
-            reap(actor_id=operation.actor_id)
-        time.sleep(pause)
-    operation.refresh_from_db()
-    return operation.result

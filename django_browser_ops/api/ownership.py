@@ -16,7 +16,7 @@ def of_actor(model: type[M], row_id: UUID | str, actor_id: str) -> M:
     noun = model._meta.verbose_name
     row = model.objects.filter(pk=(pk := parse_uuid(f"{noun}_id", row_id)))
     # No row lock: it would last as long as the caller's transaction, and stall the heartbeats.
-    write_first(row)
+    write_first()
     found = row.first()
     if found is None or found.actor_id != actor_id:
         raise NotAuthorized(f"This actor has no {noun} {pk}.")

@@ -96,13 +96,15 @@ class Frontier:
     def with_sites(self, pages: QuerySet[CrawlPage]) -> list[CrawlPage]:
         """Return the pages of a query in the order found, after loading their sites at once."""
         found = sorted(pages, key=lambda page: page.pk)
-        for site in CrawlSite.objects.filter(pk__in={page.site_id for page in found}):
+        for site in CrawlSite.objects.filter(
+            pk__in={page.site_id for page in found if page.site_id}
+        ):
             self.track(site)
         return found
 
     def site_of(self, page: CrawlPage) -> CrawlSite:
         known = (site for site in self._sites.values() if site.pk == page.site_id)
-        return next(known, None) or self.track(CrawlSite.objects.filter(pk=page.site_id).get())
+        return next(known, None) or self.track(CrawlSite.objects.get(pages=page))
 
     def site_at(self, origin: str) -> CrawlSite:
         return self._sites.get(origin) or self.track(
@@ -191,7 +193,7 @@ class Frontier:
         )
 
     def _unknown(self, keys: Iterable[str], within: str = "", depth: int = 0) -> list[str]:
-        """Return the keys that have no row yet, in order. One that is judged again loses its row."""
+        """Return the keys that have no row, in order. One that is judged again loses its row."""
         known = self.known
         keys = [
             key

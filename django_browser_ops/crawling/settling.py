@@ -70,7 +70,7 @@ def ask_for_sitemaps(frontier: Frontier, start: CrawlPage, url: PageUrl) -> None
 
 
 def _pause(frontier: Frontier, site: CrawlSite, seconds: float) -> None:
-    """Leave a site alone for a while. Only this crawl does: the answer may be meant for it alone."""
+    """Leave a site alone for a while. Other crawls don't: the answer may not apply to them."""
     until = frontier.now + timedelta(seconds=seconds)
     site.paused_until, site.window = max(site.paused_until or until, until), 1
     logger.info("%s is paused for %g s in %s.", site.host, seconds, frontier.crawl)

@@ -70,7 +70,7 @@ class Threads:
         try:
             answer = partial(future.set_result, call())
         except BaseException as error:
-            answer = partial(future.set_exception, error)  # type: ignore[arg-type]
+            answer = partial(future.set_exception, error)
         with self._lock:
             self._unfinished -= 1
         answer()

@@ -34,7 +34,7 @@ CLEAN_UP_SECONDS = 20
 
 
 class Heartbeat:
-    """Renews leases, and trips the switch of any that is lost. Its thread ends when none is left."""
+    """Renews leases, and trips the switch of any that is lost. It has no thread while idle."""
 
     def __init__(self) -> None:
         self.reset()

@@ -43,7 +43,7 @@ _LINGER_STEP = 0.004
 
 def perform_here(lease: Lease, visit: PageVisit | None) -> str:
     """Run a leased operation in this thread, and return how it ended."""
-    lease.commit = partial(commit_here, visit and visit.leads)
+    lease.commit = partial(commit_here, visit.leads if visit else None)
     return perform_leased(lease, visit)
 
 
@@ -180,7 +180,7 @@ class Loop:
                 continue
             if crawl_id := lease.operation.crawl_id:
                 self._hungry.add(crawl_id)
-            lease.commit = partial(self._inbox.submit, visit and visit.leads)
+            lease.commit = partial(self._inbox.submit, visit.leads if visit else None)
             self._running[lease] = future = self._threads.submit(partial(self._work, lease, visit))
             future.add_done_callback(lambda _: self._inbox.wake())
 

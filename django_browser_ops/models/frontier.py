@@ -32,7 +32,7 @@ class Host(PrimaryModel):
 
 
 class StartList(PrimaryModel):
-    """A part of a long list of URLs that is yet to become pages, which takes too long to do at once.
+    """A part of a long list of URLs. Adding all its pages at once would block other writers.
 
     Attributes:
         crawl: The crawl that was given the list.

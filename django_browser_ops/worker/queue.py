@@ -24,18 +24,21 @@ DEQUEUE_SECONDS = 1
 
 def listen(name: str, loop: Loop, stopping: threading.Event) -> None:
     """Wake the loop for each message, and pause it while RQ is suspended."""
-    queue, was_away = open_queue(name), False
+    queue, was_away, was_suspended = open_queue(name), False, False
     while not stopping.is_set():
         try:
             was_paused, loop.is_paused = loop.is_paused, bool(is_suspended(queue.connection))
-            was_away = False
+            if loop.is_paused and not was_suspended:
+                logger.info("RQ is suspended, so no work is taken on.")
+            was_away, was_suspended = False, loop.is_paused
             if loop.is_paused:
                 stopping.wait(DEQUEUE_SECONDS)
                 continue
             if was_paused:
                 loop.wake()
-            options = {"job_class": queue.job_class, "serializer": queue.serializer}
-            taken = queue.dequeue_any([queue], DEQUEUE_SECONDS, queue.connection, **options)
+            taken = queue.dequeue_any(
+                [queue], DEQUEUE_SECONDS, queue.connection, queue.job_class, queue.serializer
+            )
             loop.wake()
             if taken:
                 queue.intermediate_queue.remove(taken[0].id)

@@ -12,7 +12,7 @@ from django.utils.html import strip_tags
 from django_browser_ops import Action, Result, cancel, invoke
 from django_browser_ops.backends import FakeBackend
 from django_browser_ops.errors import ApprovalStale, SessionUnknown
-from django_browser_ops.lifecycle.lease import acquire
+from django_browser_ops.lifecycle.leasing import acquire
 from django_browser_ops.models import StoredLogin
 from tests.support.operations import ACTOR
 from tests.support.proposals import FORM, URL, current, performed, previewed

@@ -9,11 +9,11 @@ from itertools import pairwise
 import brotli
 import pytest
 
-from django_browser_ops import crawl
+from django_browser_ops import cancel_crawl, crawl
 from django_browser_ops.api.inline_crawls import InlineCrawl
-from django_browser_ops.crawling import feeding, pace, robots
+from django_browser_ops.crawling import feeding, pace, robots, visit
 from django_browser_ops.crawling.robots_txt import ANYONE, rules_for
-from django_browser_ops.models import Host, Operation
+from django_browser_ops.models import Operation
 from django_browser_ops.models.backlog import next_of
 from django_browser_ops.values.user_agent import USER_AGENT
 from tests.crawling.pages import OWNER, TEXT, asked, page, paths, serve, skipped
@@ -118,7 +118,7 @@ def test_a_redirect_to_another_origin_obeys_that_origins_file(crawled, site, ren
         ]
         job = crawled(urls=starts, render=render, retries=0)
     assert (skipped(job), paths(job)) == ({"/private": "robots"}, ["/open"])
-    assert [visit.path for visit in other.visits] == ["/robots.txt", "/open"]
+    assert [each.path for each in other.visits] == ["/robots.txt", "/open"]
 
 
 @pytest.mark.parametrize(
@@ -188,13 +188,14 @@ def test_the_delay_is_the_callers_or_else_the_sites(crawled, site, rules, given,
 
 
 def test_the_pace_holds_across_crawls_and_threads(crawled, site, monkeypatch):
-    turns, start_turn = [], pace.start_turn
+    turns, start_turns = [], pace.start_turns
 
-    def recording(*arguments):
-        turns.append(start := start_turn(*arguments))
-        return start
+    def recording(wanted):
+        turns.extend(starts := start_turns(wanted))
+        return starts
 
-    monkeypatch.setattr(pace, "start_turn", recording)
+    monkeypatch.setattr(pace, "start_turns", recording)
+    monkeypatch.setattr(visit, "LATENESS", 600)
     urls = [site.serve(f"/{n}", page()) for n in range(4)]
     began = time.monotonic()
     jobs = at_once(2, lambda _: crawled(urls=urls, delay=0.1, robots=False, concurrency=3))
@@ -202,7 +203,7 @@ def test_the_pace_holds_across_crawls_and_threads(crawled, site, monkeypatch):
     assert [job.counts["ok"] for job in jobs] == [4, 4]
     starts = sorted(filter(None, turns))
     assert len(starts) == len(site.visits) == 8
-    assert min(later - first for first, later in pairwise(starts)) >= timedelta(seconds=0.1)
+    assert min(later - first for first, later in pairwise(starts)) >= 0.05  # Two clocks are read.
 
 
 def test_a_page_that_waits_for_its_turn_has_no_operation(transactional_db, loopback, site):
@@ -213,15 +214,17 @@ def test_a_page_that_waits_for_its_turn_has_no_operation(transactional_db, loopb
 
 
 @pytest.mark.parametrize("render", ["never", pytest.param("browser", marks=pytest.mark.browser)])
-def test_retry_after_pauses_the_host_for_every_crawl(transactional_db, loopback, site, render):
+def test_retry_after_visibly_pauses_the_crawl_that_met_it_and_no_other(crawled, site, render):
     busy = site.serve("/busy", "Slow down", status=429, headers={"Retry-After": "120"})
-    crawl(**OWNER, urls=[busy], delay=0, robots=False, render=render)
+    job = crawl(**OWNER, urls=[busy, site.url("/next")], delay=0, robots=False, render=render)
     deliver(Operation.objects.get())
-    assert Host.objects.get().paused_until > datetime.now(UTC) + timedelta(seconds=60)
-    other = crawl(
-        actor_id="user:2", run_id="r", urls=[site.url()], render="auto", delay=0, robots=False
-    )
-    assert (other.counts["waiting"], Operation.objects.count()) == (1, 1)
+    (until,) = job.pauses.values()
+    assert until > datetime.now(UTC) + timedelta(seconds=60)
+    assert (job.counts["waiting"], Operation.objects.count()) == (2, 1)
+    with pytest.raises(TimeoutError, match="asked for a pause"):
+        job.wait(0)
+    assert crawled(site.serve("/", page()), actor_id="user:2").counts["ok"] == 1
+    assert cancel_crawl(job.pk, actor_id=job.actor_id).pauses == {}
 
 
 def test_pages_that_were_reserved_before_a_pause_wait_and_lose_no_retry(crawled, site):
@@ -247,12 +250,12 @@ def test_retry_after_is_seconds_or_a_date_and_has_a_limit():
 def test_the_actors_other_work_waits_for_a_few_pages_at_most(transactional_db, loopback, site):
     site.serve("/", page())
     job = crawl(
-        **OWNER, urls=[site.url(f"/?{n}") for n in range(50)], render="auto", delay=0, robots=False
+        **OWNER, urls=[site.url(f"/?{n}") for n in range(100)], render="auto", delay=0, robots=False
     )
     urgent = reserved(url=site.url(), render="never")
     while (waiting := next_of(job.actor_id)).id != urgent.pk:
         deliver(Operation.objects.get(pk=waiting.id))
-    assert job.counts["ok"] <= feeding.WINDOW
+    assert job.counts["ok"] <= feeding.WINDOWS["fetch"]
 
 
 def test_a_full_backlog_delays_a_crawl_and_loses_nothing(

@@ -8,9 +8,9 @@ from django.db import OperationalError
 from django_browser_ops import cancel, cancel_crawl, crawl
 from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.api.maintenance import prune, recover
-from django_browser_ops.crawling import pace, wrapping_up
+from django_browser_ops.crawling import wrapping_up
 from django_browser_ops.errors import NotAuthorized
-from django_browser_ops.lifecycle.lease import acquire
+from django_browser_ops.lifecycle.leasing import acquire
 from django_browser_ops.models import Crawl, CrawlPage, Operation
 from django_browser_ops.runtime import context_factory
 from django_browser_ops.signals import crawl_finished
@@ -39,18 +39,13 @@ def test_a_page_whose_worker_died_is_read_by_a_new_operation(job, no_back_off):
     assert lost.reruns.get().outcome == "ok"
 
 
-@pytest.mark.parametrize(
-    ("module", "name"), [(pace, "paused_until"), (context_factory, "default_context")]
-)
-def test_a_page_that_met_a_database_outage_is_read_again(
-    job, no_back_off, monkeypatch, module, name
-):
+def test_a_page_that_met_a_database_outage_is_read_again(job, no_back_off, monkeypatch):
     def down(*args, **kwargs):
         patch.undo()
         raise OperationalError("Connection refused")
 
     with monkeypatch.context() as patch:
-        patch.setattr(module, name, down)
+        patch.setattr(context_factory, "default_context", down)
         deliver(first := Operation.objects.get())
     assert first.wait(1).error.code == "PROVIDER_ERROR"
     InlineCrawl(job).perform()

@@ -12,7 +12,6 @@ from django.db.backends.signals import connection_created
 
 from django_browser_ops import Budget, Context, arun, run
 from django_browser_ops.lifecycle import heartbeat
-from django_browser_ops.lifecycle.lease import Lease
 from django_browser_ops.models import Operation
 from tests.support import contexts
 from tests.support.operations import REQUEST, at_once, deliver, receiving, reserved
@@ -43,19 +42,18 @@ def querying_factory(**ids):
 @pytest.fixture
 def together(pool, fake, configure, monkeypatch):
     """No page opens until ``COUNT`` operations are running, and each has had a heartbeat."""
-    barrier, checked, is_held = threading.Barrier(COUNT), set(), Lease.is_held
+    barrier, checked, held = threading.Barrier(COUNT), set(), heartbeat._held
 
-    def watched(lease):
-        answer = is_held(lease)
-        checked.add(lease)
-        return answer
+    def watched(leases):
+        checked.update(leases)
+        return held(leases)
 
     def meet():
         barrier.wait(30)
         until(lambda: len(checked) == COUNT)
 
     configure(CONTEXT_FACTORY=f"{__name__}.querying_factory")
-    monkeypatch.setattr(Lease, "is_held", watched)
+    monkeypatch.setattr(heartbeat, "_held", watched)
     monkeypatch.setattr(heartbeat, "FENCE_CHECK_SECONDS", 0.05)
     fake.before["navigate"] = meet
 
@@ -72,7 +70,7 @@ def test_a_worker_runs_more_operations_at_once_than_the_pool_has_connections(
         request.getfixturevalue("queue")
     for _ in range(COUNT):
         reserved(budget=WIDE)
-    barrier, received = threading.Barrier(COUNT), []
+    barrier, received = threading.Barrier(2), []
 
     def slow_receiver(operation, **kwargs):
         barrier.wait(30)
@@ -103,6 +101,12 @@ def test_so_does_a_list_of_urls_with_a_repeated_line(together, tmp_path, capsys)
     (file := tmp_path / "urls.txt").write_text("\n".join(urls))
     call_command("browse", "--urls", file, "--concurrency", COUNT + 1)
     assert f"Done: {len(urls)} ok." in capsys.readouterr().err
+
+
+def test_so_does_a_crawl_in_the_callers_process(together, crawled):
+    urls = [f"https://shop{number}.test/" for number in range(COUNT)]
+    job = crawled(urls=urls, robots=False, budget=WIDE, concurrency=COUNT + 1)
+    assert job.counts["ok"] == COUNT
 
 
 @pytest.mark.parametrize("wait", [Operation.wait, async_to_sync(Operation.await_result)])

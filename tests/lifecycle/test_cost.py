@@ -1,6 +1,5 @@
 """What one operation asks of the database."""
 
-import threading
 from collections import Counter
 from contextlib import contextmanager
 
@@ -8,9 +7,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from django_browser_ops.runner.attempt import perform_leased
-from django_browser_ops.worker.database import DatabaseSource
-from tests.support.operations import deliver, reserved
+from django_browser_ops.loop.loop import FETCHES
+from django_browser_ops.loop.scopes import Everything
+from tests.crawling.pages import serve
+from tests.support.operations import deliver, history, reserved
 
 
 @contextmanager
@@ -35,21 +35,46 @@ def test_enqueue_is_one_transaction(known_actor):
     assert counts == {"INSERT": 2, "SELECT": 1, "COMMIT": 1}
 
 
-def test_a_worker_makes_one_transaction_for_each_transition(known_actor):
-    reserved()
+@pytest.mark.parametrize(("render", "commits"), [("browser", 5), ("never", 2)])
+def test_a_fetch_is_committed_twice_and_a_session_at_each_step(
+    known_actor, use_context, site, render, commits
+):
+    if render == "never":
+        use_context()
+    operation = reserved(url=site.serve("/", "<p>Words"), render=render)
     with statements() as counts:
-        perform_leased(DatabaseSource(threading.Event())._take())
-    # One more update names the host's backend. The actor's lock is an update on SQLite.
-    if connection.vendor == "postgresql":  # A transition with its event is one statement.
-        assert counts == {"SELECT": 5 + 1, "WITH": 4, "UPDATE": 1, "INSERT": 1, "COMMIT": 2}
-    else:
-        assert counts == {"SELECT": 5, "UPDATE": 4 + 1 + 1, "INSERT": 4 + 1, "COMMIT": 4}
+        deliver(operation)
+    assert counts["COMMIT"] == commits
+    assert [state for state, _ in history(operation)][1:] == [
+        "starting",
+        "active",
+        "closing",
+        "closed",
+    ]
 
 
-def test_an_idle_worker_asks_one_question_at_each_look(known_actor):
+def test_a_crawled_page_takes_ten_statements_at_most(crawled, site):
+    """Each row of an ``executemany`` counts, and so do BEGIN and COMMIT."""
+    paths = [f"/{number}" for number in range(200)]
+    start = serve(site, {"/": paths, **dict.fromkeys(paths, paths[:20])})
+    count = 0
+
+    def counting(execute, sql, params, many, context):
+        nonlocal count
+        count += len(params) if many else 1 + (sql == "BEGIN" or "set_config" in sql)
+        return execute(sql, params, many, context)
+
+    with connection.execute_wrapper(counting):
+        job = crawled(start, render="never", concurrency=FETCHES)
+    assert job.counts["ok"] == 201
+    print("PER PAGE", count / 201)
+    assert count / 201 <= 10
+
+
+def test_an_idle_worker_asks_one_question_for_each_lane(known_actor):
     with statements() as counts:
-        assert DatabaseSource(threading.Event())._take() is None
-    assert counts == {"SELECT": 1}
+        assert Everything().lease({"browser": 4, "fetch": 64}, [], most=68) == []
+    assert counts == {"SELECT": 2}
 
 
 def test_waiting_loads_the_row_and_the_result_once(known_actor):

@@ -3,7 +3,9 @@ import pytest
 from django_browser_ops import Budget, Result, cancel
 from django_browser_ops.errors import FencedOut
 from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.lease import Lease, acquire, worker_name
+from django_browser_ops.lifecycle.heartbeat import renew
+from django_browser_ops.lifecycle.lease import Lease, worker_name
+from django_browser_ops.lifecycle.leasing import acquire
 from django_browser_ops.models import Operation
 from tests.support.operations import (
     ACTOR,
@@ -49,7 +51,7 @@ def test_a_worker_that_lost_its_lease_writes_nothing(lose, done):
         write(lease)
     lose(lease.operation)
     before = everything_about(lease.operation)
-    assert not lease.renew()
+    assert not renew([lease])
     with pytest.raises(FencedOut):
         WRITES[done](lease)
     assert everything_about(lease.operation) == before

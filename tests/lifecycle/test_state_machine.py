@@ -17,7 +17,9 @@ from hypothesis.stateful import (
 from django_browser_ops import Budget, Result, cancel
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.errors import FencedOut
-from django_browser_ops.lifecycle.lease import Lease, acquire
+from django_browser_ops.lifecycle.heartbeat import renew
+from django_browser_ops.lifecycle.lease import Lease
+from django_browser_ops.lifecycle.leasing import acquire
 from django_browser_ops.models import Event, Operation
 from django_browser_ops.models.states import HOLDING_A_SLOT, SETTLED, TRANSITIONS
 from django_browser_ops.runner.reaper import reap
@@ -75,7 +77,7 @@ class Lifecycle(RuleBasedStateMachine):
         before = Operation.objects.values().get(pk=lease.operation.pk)
         with pytest.raises(FencedOut):
             write(lease)
-        assert not lease.renew()
+        assert not renew([lease])
         assert Operation.objects.values().get(pk=lease.operation.pk) == before
 
     @rule(lease=leases)

@@ -11,13 +11,14 @@ from django_browser_ops.admin.reasons import why_waiting
 from django_browser_ops.agents import replies
 from django_browser_ops.backends import FakeBackend
 from django_browser_ops.db.transactions import from_now
-from django_browser_ops.lifecycle.lease import acquire
+from django_browser_ops.lifecycle.leasing import acquire
+from django_browser_ops.loop.loop import Loop
+from django_browser_ops.loop.scopes import Everything
 from django_browser_ops.management import doctor
 from django_browser_ops.models import Approval, Event, Operation, Presence, Turn
 from django_browser_ops.models.backlog import next_of, slots_held
 from django_browser_ops.runner.shared_sessions import marks_of, take_turn
 from django_browser_ops.testing import perform_waiting
-from django_browser_ops.worker.database import DatabaseSource
 from tests.support.operations import at_once, deliver, history, reserved, run_out, stored
 from tests.support.proposals import FORM, URL, current, previewed
 from tests.support.waiting import until
@@ -107,7 +108,7 @@ def test_racing_workers_keep_the_order_across_actors(approved, admin_user):
 
     def work(index):
         if index:
-            return DatabaseSource(stopping).serve()
+            return Loop(Everything()).run(until=stopping.is_set)
         try:
             until(lambda: not Operation.objects.exclude(state="closed").exists())
         finally:

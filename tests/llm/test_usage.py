@@ -11,7 +11,7 @@ from pydantic_ai.models.function import FunctionModel
 from django_browser_ops import cancel
 from django_browser_ops.backends import FakeBackend
 from django_browser_ops.lifecycle import fencing
-from django_browser_ops.lifecycle.lease import acquire
+from django_browser_ops.lifecycle.leasing import acquire
 from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.models import Operation
 from django_browser_ops.values.request import Request

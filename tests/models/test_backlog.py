@@ -9,11 +9,11 @@ from django.test.utils import CaptureQueriesContext
 from django_browser_ops import Budget, run
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.errors import BudgetExhausted
+from django_browser_ops.loop.scopes import Everything
 from django_browser_ops.models import Operation, Presence
 from django_browser_ops.models.backlog import COURTESY, must_give_way, next_of, waiting_actors
 from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.reaper import reap
-from django_browser_ops.worker.database import DatabaseSource
 from django_browser_ops.worker.process import Worker
 from tests.support.operations import ACTOR, REQUEST, at_once, deliver, leased, reserved
 from tests.support.rows import copy_operation
@@ -30,8 +30,8 @@ def either_dispatch(request, transactional_db, monkeypatch):
 def test_actors_take_turns(db):
     for actor in "cab":
         reserved(actor_id=actor)
-    assert list(waiting_actors()) == ["a", "b", "c"]
-    assert list(waiting_actors(after="b")) == ["c", "a", "b"]
+    assert list(waiting_actors("browser")) == ["a", "b", "c"]
+    assert list(waiting_actors("browser", after="b")) == ["c", "a", "b"]
 
 
 def limited(slots):
@@ -200,7 +200,7 @@ def test_no_query_of_a_worker_passes_over_finished_rows(db, fake, backlog):
         cursor.execute("ANALYZE")
         with CaptureQueriesContext(connection) as queries:
             must_give_way(reserved())
-            DatabaseSource(threading.Event())._take()
+            Everything().lease({"browser": 1, "fetch": 1}, [], most=1)
             reap()
         table = Operation._meta.db_table
         reads = [each["sql"] for each in queries if f'FROM "{table}"' in each["sql"]]

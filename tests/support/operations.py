@@ -8,7 +8,7 @@ from django.db import connections
 
 from django_browser_ops import enqueue, jobs
 from django_browser_ops.db.transactions import from_now
-from django_browser_ops.lifecycle.lease import acquire
+from django_browser_ops.lifecycle.leasing import acquire
 from django_browser_ops.models import Operation
 from django_browser_ops.signals import operation_finished
 

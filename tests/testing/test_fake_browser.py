@@ -12,8 +12,8 @@ from django_browser_ops import Action, Budget, approve, crawl, enqueue, propose,
 from django_browser_ops.backends import FakePage
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.models import Host, Operation
-from django_browser_ops.runtime.stand_in import stand_ins
+from django_browser_ops.models import Operation
+from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.testing import check_watch, fake_browser, perform_waiting
 from tests.support.operations import REQUEST, receiving, stored
 from tests.support.processes import environment
@@ -115,7 +115,7 @@ def test_a_crawl_retries_without_a_pause():
     with fake_browser({URL: FakePage(status=503)}) as browser:
         job = crawl(**WHO, url=URL).wait()
     assert (job.counts["error"], browser.requested) == (1, [URL] * 3)
-    assert not Host.objects.filter(paused_until__gt=database_now()).exists()
+    assert not job.sites.filter(paused_until__gt=database_now()).exists()
 
 
 def test_a_watch_is_checked_once_under_a_mocked_clock():
@@ -137,7 +137,7 @@ def test_a_worker_in_the_tests_process_needs_no_browser_either(configure):
     with fake_browser(PAGES):
         operation = enqueue(**REQUEST)
         call_command("runbrowserworker", "--burst")
-    assert (stored(operation).outcome, stand_ins) == ("ok", [])
+    assert (stored(operation).outcome, own_pool().name) == ("ok", "")
 
 
 @pytest.mark.parametrize("pages", [{"shop.test": "<p>"}, {URL: b"<p>"}, [URL]])

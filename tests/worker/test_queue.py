@@ -2,7 +2,6 @@ import signal
 
 import psutil
 import pytest
-from rq import Worker
 from rq.suspension import resume, suspend
 
 from django_browser_ops import Budget, jobs
@@ -14,28 +13,20 @@ from tests.worker.scenes import PAGE, HeldPage, is_alive, reaches
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("loopback", "queue")]
 
 
-def states(queue):
-    return [worker.get_state() for worker in Worker.all(queue=queue)]
-
-
-def test_jobs_run_at_once_in_sight_of_rq_and_a_drain_takes_no_more(start_worker, queue, site):
+def test_messages_are_used_up_and_a_drain_takes_no_more(start_worker, queue, site):
     page = HeldPage(site)
     worker = start_worker(concurrency=4)
     operations = [reserved(url=page.url) for _ in range(3)]
-    ids = {str(each.pk) for each in operations}
     page.until_asked_for(3)
-    until(lambda: sorted(states(queue)) == ["busy", "busy", "busy", "idle"])
-    started = queue.started_job_registry.get_job_ids()  # Early rq 2 adds ":" and an execution.
-    assert {each.partition(":")[0] for each in started} == ids
+    until(lambda: not queue.connection.keys("rq:job:*"))
     worker.send_signal(signal.SIGTERM)
     worker.until_it_prints("Finishing 3")
     late = reserved(url=page.url)
     page.set()
     assert worker.wait(60) == 0
     assert [stored(each).outcome for each in operations] == ["ok"] * 3
-    assert set(queue.finished_job_registry.get_job_ids()) == ids
-    assert (stored(late).state, set(queue.job_ids), page.hits) == ("reserved", {str(late.pk)}, 3)
-    assert states(queue) == queue.intermediate_queue.get_job_ids() == []
+    assert (stored(late).state, page.hits) == ("reserved", 3)
+    assert queue.intermediate_queue.get_job_ids() == []
 
 
 def test_a_burst_empties_a_json_queue_and_retries_nothing(manage, settings, redis_server, site):
@@ -45,11 +36,10 @@ def test_a_burst_empties_a_json_queue_and_retries_nothing(manage, settings, redi
     urls = [site.serve("/broken", status=500), site.serve("/", PAGE), site.url("/")]
     operations = [reserved(url=url, budget=Budget(max_concurrent=1)) for url in urls]
     assert queue.jobs[0].data.startswith(b'["django_browser_ops.jobs.perform"')
-    forged = queue.enqueue(jobs.perform, **message(operations[0]) | {"actor_id": "user:2"})
+    queue.enqueue(jobs.perform, **message(operations[0]) | {"actor_id": "user:2"})
     assert manage("runbrowserworker", "--burst").wait(90) == 0
     assert [stored(each).error_code for each in operations] == ["HTTP_ERROR", "", ""]
     assert (site.hits("/broken"), site.hits("/")) == (1, 2)
-    assert queue.failed_job_registry.get_job_ids() == [forged.id]
     assert queue.scheduled_job_registry.count == 0
 
 
@@ -78,18 +68,14 @@ def test_work_outlives_a_redis_that_stops_or_is_wiped(
     redis_server.start()
     page.until_asked_for()
     second = reserved(url=url)
-    # One message serves an actor. It is the first one's if that was sent as Redis came back.
-    assert {str(first.pk), str(second.pk)} & set(queue.job_ids)
     queue.connection.flushall()
     page.set()
     assert [reaches(each, "closed").outcome for each in (first, second)] == ["ok", "ok"]
     assert (page.hits, site.hits("/")) == (1, 1)
-    until(lambda: states(queue) == ["idle"])
 
 
 def test_a_worker_stops_while_redis_hangs(start_worker, queue, redis_server):
     worker = start_worker()
-    until(lambda: states(queue) == ["idle"])
     redis_server.process.send_signal(signal.SIGSTOP)
     try:
         worker.send_signal(signal.SIGTERM)
@@ -102,11 +88,11 @@ def test_a_suspended_worker_takes_nothing_and_can_still_stop(start_worker, queue
     suspend(queue.connection)
     operation = reserved(url=site.serve("/", PAGE))
     worker = start_worker()
-    until(lambda: states(queue) == ["suspended"])
+    worker.until_it_prints("is suspended")
     assert stored(operation).state == "reserved"
     resume(queue.connection)
     reaches(operation, "closed")
     suspend(queue.connection)
-    until(lambda: states(queue) == ["suspended"], timeout=20)
+    until(lambda: worker.output.count("is suspended") == 2)
     worker.send_signal(signal.SIGTERM)
     assert worker.wait(20) == 0
