@@ -30,7 +30,7 @@ class LiveWorker:
 
     Attributes:
         name: Its host name and process id, as ``host:pid``.
-        concurrency: How many operations it can run at once.
+        concurrency: How many browser pages it can have open at once. Fetches run beside them.
         running: How many operations it has leased now.
         started_at: When it started, if that is known.
     """

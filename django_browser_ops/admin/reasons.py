@@ -8,7 +8,7 @@ from django_browser_ops.models import Approval, Crawl, Operation, Watch
 from django_browser_ops.models.backlog import Slots
 from django_browser_ops.models.crawl_states import CrawlState, WatchState
 from django_browser_ops.models.operation import LEASE_EXPIRED, WAITS_ITS_TURN
-from django_browser_ops.models.states import SETTLED, UNCONFIRMED, Decision, State
+from django_browser_ops.models.states import LEASED, SETTLED, UNCONFIRMED, Decision, Lane, State
 from django_browser_ops.monitoring import live_workers
 
 _NO_WORKER = "It waits, and no worker is alive. Start one: “manage.py runbrowserworker”."
@@ -99,8 +99,8 @@ def why_undecidable(approval: Approval) -> str:
 def _about_workers() -> str:
     if not (workers := live_workers()):
         return _NO_WORKER
-    if all(worker.running >= worker.concurrency for worker in workers):
-        running = sum(worker.running for worker in workers)
+    running = Operation.objects.filter(state__in=LEASED, lane=Lane.BROWSER).count()
+    if running >= sum(worker.concurrency for worker in workers):
         return (
             f"It waits because every worker is busy, with {running:,} in all. If that lasts, add a "
             "worker or raise --concurrency."

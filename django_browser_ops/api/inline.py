@@ -26,7 +26,7 @@ def perform_inline(operation: Operation, *, will_return: bool = False) -> Result
     timeout = operation.request.full_budget(conf.budget).max_seconds + 2 * conf.lease_seconds
     deadline = time.monotonic() + timeout
     Loop(OneOperation(operation)).run(
-        until=lambda: outcome_of(operation.pk) != "" or time.monotonic() >= deadline
+        until=lambda: time.monotonic() >= deadline or outcome_of(operation.pk) != ""
     )
     dispatch_after(operation)
     operation.refresh_from_db()

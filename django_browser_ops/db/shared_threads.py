@@ -4,6 +4,7 @@ Django gives each thread a connection of its own, so an operation's thread makes
 """
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial, wraps
@@ -21,6 +22,9 @@ T = TypeVar("T")
 Purpose = Literal["operations", "signals"]
 SIZES: dict[Purpose, int] = {"operations": 3, "signals": 2}
 """Signals have threads of their own, so that a slow receiver delays no running operation."""
+
+_TRUSTED_SECONDS = 0.5
+"""A connection that has idled for longer is tested first, since the database may have restarted."""
 
 _local = threading.local()
 
@@ -108,12 +112,17 @@ def in_shared_thread(purpose: Purpose) -> Callable[[Callable[P, T]], Callable[P,
 
 def _reconnecting(call: Callable[[], T]) -> T:
     """Make a call, without leaving a connection that failed to the next caller."""
+    if time.monotonic() - getattr(_local, "used_at", 0) > _TRUSTED_SECONDS:
+        for db in connections.all(initialized_only=True):
+            if db.connection is not None and not db.is_usable():
+                db.close()
     try:
         return call()
     except DATABASE_TROUBLE:
         drop_connection()
         raise
     finally:
+        _local.used_at = time.monotonic()
         for db in connections.all(initialized_only=True):
             if db is not connection():  # The host's own, as Django does after a request.
                 db.close_if_unusable_or_obsolete()

@@ -83,7 +83,7 @@ def write_first() -> None:
     """
     if not connection().features.has_select_for_update:
         with connection().cursor() as cursor:
-            cursor.execute("DELETE FROM django_browser_ops_actor WHERE 0")
+            cursor.execute("UPDATE django_browser_ops_actor SET actor_id = actor_id WHERE 0")
 
 
 def is_busy(error: Exception) -> bool:

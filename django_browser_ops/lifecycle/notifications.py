@@ -47,6 +47,7 @@ def notify(operation_id: UUID) -> None:
         drop_connection()  # The signal stays due, so the reaper sends it.
 
 
+@in_shared_thread("signals")
 def notify_overdue(*, actor_id: str | None, limit: int) -> int:
     """Send the signals that other processes failed to send, and return how many there were.
 

@@ -35,6 +35,8 @@ FETCHES = 64
 """How many fetches a worker keeps in flight."""
 ABORT_SECONDS = 3
 RECONNECT_SECONDS = 1
+AFTER_FAILURE_SECONDS = 3
+"""When crawls are looked at again if that has failed. Other work goes on meanwhile."""
 PAUSE_AFTER_WORK = 0.004
 """The first pause after an operation is short, because its caller often enqueues another."""
 LONGEST_LINGER = 2
@@ -106,29 +108,26 @@ class Loop:
         """Work until a condition holds, and finish the operations in hand.
 
         Args:
-            until: It is asked after each turn, and may use the database.
+            until: It is asked before each turn, and may use the database.
             abort_if: Returns why those operations are to be aborted, once they are.
             beside: It is called before each turn.
         """
         release_connections()
         schedule, is_over, cause = pauses(), False, ""
         try:
-            while not (is_over and not self._running) and not (cause := abort_if()):
-                self.is_idle = False
+            while not (cause := abort_if()):
                 try:
                     with borrowed_connections():
+                        is_over = is_over or bool(until())
+                        if is_over and not self._running:
+                            return
+                        self.is_idle = False
                         beside()
                         has_worked = self._turn(takes_more=not is_over)
                         leases = self._take_unstarted()
                     self._start(leases)
-                    with borrowed_connections():
-                        is_over = is_over or bool(until())
                 except Exception as error:
                     self._survive(error)
-                    self._inbox.refuse_lapsed()
-                    self._running = {each: f for each, f in self._running.items() if not f.done()}
-                    with suppress(*DATABASE_TROUBLE):  # A stop must not wait for the database.
-                        is_over = is_over or bool(until())
                     continue
                 if has_worked:
                     schedule = pauses(shortest=PAUSE_AFTER_WORK)
@@ -150,6 +149,7 @@ class Loop:
                 scheduling.advance(self._hungry.pop())
             if scheduling.is_due_sooner.is_set() or time.monotonic() >= self._due_at:
                 scheduling.is_due_sooner.clear()
+                self._due_at = time.monotonic() + AFTER_FAILURE_SECONDS
                 self._due_at = time.monotonic() + self._scope.start_what_is_due()
             busy = [each.operation for each in self._running if not self._has_made_room(each)]
             room = {
@@ -230,6 +230,9 @@ class Loop:
             logger.error("A turn of the loop failed, and it goes on.", exc_info=error)
         # A connection that a restart of the database broke is replaced at once.
         time.sleep(SHORTEST_PAUSE if is_outage and was_connected else RECONNECT_SECONDS)
+        self._inbox.refuse_lapsed()
+        self._running = {lease: end for lease, end in self._running.items() if not end.done()}
+        self._unstarted = [lease for lease in self._unstarted if not lease.switch.lease_lapsed]
 
     def _close(self, cause: str) -> None:
         abort(cause, self._running)

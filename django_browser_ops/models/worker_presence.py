@@ -12,7 +12,7 @@ class Presence(PrimaryModel):
 
     Attributes:
         name: The worker's ``host:pid``.
-        concurrency: How many operations it can run at once.
+        concurrency: How many browser pages it can have open at once.
         started_at: When it started.
         expires_at: When it counts as dead, unless it renews this row.
     """

@@ -196,17 +196,21 @@ def _hand_over(lease: Lease, place: BrowserPlace, context: Context) -> Backend:
     return backend_of(context)
 
 
-@in_shared_thread("operations")
 def _step_down(lease: Lease, cause: str, execution: Execution | None) -> str:
     """Give up the operation, if nobody has taken it yet, and report the session's closure."""
     operation = lease.operation
-    try:
+
+    @in_shared_thread("operations")
+    def give_up() -> bool:
         lease.record_usage()
         fencing.abandon(operation, cause)
         if not execution or execution.closed:
             confirm_closed(operation.pk, "The fenced worker closed its session")
+        return Operation.objects.filter(pk=operation.pk, cancel_requested=True).exists()
+
+    try:
+        cancelled = give_up()
         notify_overdue(actor_id=operation.actor_id, limit=BATCH)
-        cancelled = Operation.objects.filter(pk=operation.pk, cancel_requested=True).exists()
     except DATABASE_TROUBLE:
         drop_connection()  # The reaper does the same once the lease has expired.
         return "fenced_out"

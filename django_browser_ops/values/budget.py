@@ -41,7 +41,7 @@ class Budget:
         max_download_bytes: The traffic through the gate, in both directions. Default 50,000,000, at
             most 10,000,000,000.
         max_concurrent: The operation starts only while its actor holds fewer slots than this.
-            Default 4, at most 10,000.
+            At most 10,000. The default is 4, and applies to browser sessions only.
         max_tokens: The tokens to and from a language model. Default 50,000, at most 10,000,000.
     """
 

@@ -93,7 +93,7 @@ class Worker:
         gc.freeze()
         try:
             self._team.report_ready()
-            message = "Worker %s is ready, for %d browser pages and %d fetches at once."
+            message = "Worker %s is ready. Browser pages at once: %d. Fetches: %d."
             logger.info(message, worker_name(), self._concurrency, fetches)
             self._loop.run(until=self._is_over, abort_if=self._reason_to_abort, beside=self._tend)
         finally:

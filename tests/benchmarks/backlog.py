@@ -52,7 +52,7 @@ def time_choosing(expected_id):
     def check(waiting):
         assert (waiting and waiting.id) == expected_id
 
-    return mean_milliseconds(lambda: next_of(next(waiting_actors())), check)
+    return mean_milliseconds(lambda: next_of(next(waiting_actors("browser"))), check)
 
 
 def measure(waiting):

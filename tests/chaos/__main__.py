@@ -22,6 +22,7 @@ def parse_arguments():
     parser.add_argument("--operations", type=int, default=2000, help="default: 2000")
     parser.add_argument("--workers", type=int, default=3, help="default: 3")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: random")
+    parser.add_argument("--wide", action="store_true", help="mostly fetches, at full speed")
     parser.add_argument("--verbose", action="store_true", help="print the workers' logs")
     arguments = parser.parse_args()
     if not FEWEST_OPERATIONS <= arguments.operations <= 100_000:

@@ -21,14 +21,15 @@ def text_of(number):
 class ChaosCrawl:
     """Each page is linked from one other only, so losing a page's links loses pages."""
 
-    def __init__(self, site, pages):
+    def __init__(self, site, pages, *, wide):
+        delay = 0 if wide else DELAY
         self._site = site
         self._pages = pages
         for number in range(pages):
             children = range(number * CHILDREN + 1, min((number + 1) * CHILDREN + 1, pages))
             links = "".join(f'<a href="{child}">More</a>' for child in children)
-            site.serve(path_of(number), f"<p>{text_of(number)}</p>{links}", delay=DELAY)
-        plan = {"url": site.url(path_of(0)), "max_pages": pages, "retries": RETRIES, "delay": DELAY}
+            site.serve(path_of(number), f"<p>{text_of(number)}</p>{links}", delay=delay)
+        plan = {"url": site.url(path_of(0)), "max_pages": pages, "retries": RETRIES, "delay": delay}
         self._id = crawl(actor_id="crawler", run_id="chaos", render="auto", **plan).id
 
     def has_ended(self):

@@ -56,17 +56,19 @@ class Progress:
         self.wait(lambda: self.results() >= count)
 
 
-def run(postgresql, redis, *, operations, workers, seed, verbose):
+def run(postgresql, redis, *, operations, workers, seed, wide, verbose):
     """Return whether every promise held."""
     with Site() as site, Fleet([postgresql, redis]) as fleet:
         fleet.start([SUPERVISED] + [1] * (workers - 1))
         progress = Progress(fleet, operations)
         faults = Faults(fleet, postgresql, redis, progress.wait)
-        crawl = ChaosCrawl(site, max(1, operations // OPERATIONS_FOR_EACH_CRAWLED_PAGE))
+        crawl = ChaosCrawl(site, max(1, operations // OPERATIONS_FOR_EACH_CRAWLED_PAGE), wide=wide)
         overruns = []
-        with Traffic(site, operations=operations, seed=seed) as traffic:
+        with Traffic(site, operations=operations, seed=seed, wide=wide) as traffic:
             try:
-                _inject(schedule(operations, seed), faults, traffic, progress, operations)
+                _inject(
+                    schedule(operations, seed, wide=wide), faults, traffic, progress, operations
+                )
                 progress.wait(crawl.has_ended)
                 _settle(fleet, progress, operations)
             except OutOfTime as error:

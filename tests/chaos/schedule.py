@@ -16,6 +16,7 @@ KINDS = (
     "crash PostgreSQL",
 )
 OPERATIONS_PER_ROUND = 250
+WIDE_ROUND = 20_000
 BACKLOG = 24
 """How many operations are still to do when a fault comes."""
 FEWEST_OPERATIONS = 3 * BACKLOG
@@ -30,10 +31,10 @@ class Fault:
     """From 0 to 1: how long an outage lasts."""
 
 
-def schedule(operations, seed):
+def schedule(operations, seed, *, wide=False):
     """Rounds of every kind of fault, each in a new order, spread over the operations."""
     rng = random.Random(seed)
-    rounds = math.ceil(operations / OPERATIONS_PER_ROUND)
+    rounds = math.ceil(operations / (WIDE_ROUND if wide else OPERATIONS_PER_ROUND))
     kinds = [kind for _ in range(rounds) for kind in rng.sample(KINDS, len(KINDS))]
     gap = (operations - BACKLOG) / len(kinds)
     return [

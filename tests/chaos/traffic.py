@@ -14,6 +14,8 @@ SLOTS = {"user:1": 1, "user:2": 2, "user:3": 4, "user:4": 4, "user:5": 8}
 STATIC, SCRIPTED = "<p>{}</p>", "<body><script>document.body.append('{}')</script>"
 # With "auto", a scripted page is fetched and then handed to a browser.
 WAYS = [("browser", STATIC), ("never", STATIC), ("auto", STATIC), ("auto", SCRIPTED)]
+FETCH_SHARE = 0.99
+"""In a wide run, this share is fetched, and every operation has the default slots."""
 
 
 def path_of(number):
@@ -27,7 +29,8 @@ def text_of(number):
 class Traffic:
     """Enqueues from a thread, so through the faults too, until it has reached ``allowed``."""
 
-    def __init__(self, site, *, operations, seed):
+    def __init__(self, site, *, operations, seed, wide):
+        self._wide = wide
         self.allowed = 0
         self._site = site
         self._operations = operations
@@ -47,16 +50,19 @@ class Traffic:
     def _send_all(self):
         try:
             for number in range(self._operations):
-                self._send(number, self._request(number), pause=self._rng.uniform(0, 0.1))
+                pause = 0 if self._wide else self._rng.uniform(0, 0.1)
+                self._send(number, self._request(number), pause)
         finally:
             connection.close()
 
     def _request(self, number):
         delay = self._rng.choices([0, 0.3, 1.5], weights=[5, 4, 1])[0]
-        render, page = self._rng.choice(WAYS)
+        is_plain = self._wide and self._rng.random() < FETCH_SHARE
+        render, page = ("never", STATIC) if is_plain else self._rng.choice(WAYS)
+        delay = delay / 10 if is_plain else delay
         url = self._site.serve(path_of(number), page.format(text_of(number)), delay=delay)
         actor_id = self._rng.choices(list(SLOTS), weights=SLOTS.values())[0]
-        budget = Budget(max_concurrent=SLOTS[actor_id])
+        budget = Budget() if self._wide else Budget(max_concurrent=SLOTS[actor_id])
         return {"url": url, "render": render, "actor_id": actor_id, "budget": budget}
 
     def _send(self, number, request, pause):

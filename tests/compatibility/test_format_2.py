@@ -61,9 +61,7 @@ def test_every_record_reads_as_it_did_and_every_key_attaches(admin_client):
 
 def test_unfinished_work_goes_on_but_no_old_approval_acts(admin_user):
     # The sample's times may lie ahead of this machine's clock.
-    Host.objects.all().update(
-        **{f"{n}_until": from_now(-1) for n in ("reserved", "started", "paused")}
-    )
+    Host.objects.all().update(**{f"{n}_until": from_now(-1) for n in ("reserved", "started")})
     Crawl.objects.filter(state="running").update(due_at=from_now(-1))
     assert expired_keys() == {"pending", "approved", "standing", "last use waits"}
     with pytest.raises(ApprovalRequired, match="expired"):

@@ -119,13 +119,13 @@ def test_nor_do_later_calls_of_run(transactional_db, fake):
 
 
 def test_run_gives_way_only_to_an_operation_that_somebody_will_start(db):
-    limited(1)
+    oldest = limited(1)
     wide, equal = limited(4), limited(1)
     assert not must_give_way(wide)
     Presence.objects.create(name="worker", concurrency=1, expires_at=from_now(60))
     assert (must_give_way(wide), must_give_way(equal)) == (True, True)
     wide.created_at = equal.created_at = wide.created_at - COURTESY
-    Operation.objects.update(created_at=wide.created_at - COURTESY)
+    Operation.objects.filter(pk=oldest.pk).update(created_at=wide.created_at - COURTESY)
     assert (must_give_way(wide), must_give_way(equal)) == (True, False)
 
 

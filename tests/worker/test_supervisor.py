@@ -6,6 +6,7 @@ import psutil
 import pytest
 from django.core.management import CommandError, call_command
 
+from django_browser_ops.loop.scopes import FETCHES_OF_AN_ORIGIN as EACH
 from django_browser_ops.management.commands.runbrowserworker import processes
 from django_browser_ops.monitoring import live_workers
 from django_browser_ops.runtime.cores import core_count
@@ -34,12 +35,12 @@ def ready(supervisor, count):
 
 @pytest.fixture
 def busy(manage, site):
-    """A supervisor whose two workers have an operation each, while a third operation waits."""
+    """A supervisor whose two workers have all that they take of one site, while one more waits."""
     page = HeldPage(site)
     supervisor = manage(*TWO)
     workers = [psutil.Process(pid) for pid in ready(supervisor, 2)]
-    in_hand = [fetched(page.url), fetched(page.url)]
-    page.until_asked_for(2)
+    in_hand = [fetched(page.url) for _ in range(2 * EACH)]
+    page.until_asked_for(2 * EACH)
     yield supervisor, workers, page, in_hand, fetched(page.url)
     page.set()
     for worker in filter(is_alive, workers):
@@ -48,12 +49,12 @@ def busy(manage, site):
 
 def test_a_burst_is_shared_and_each_operation_runs_once(manage, site):
     page = HeldPage(site)
-    operations = [fetched(page.url) for _ in range(5)]
+    operations = [fetched(page.url) for _ in range(2 * EACH + 1)]
     supervisor = manage(*TWO, "--burst")
-    page.until_asked_for(2)
+    page.until_asked_for(2 * EACH)
     page.set()
     assert supervisor.wait(60) == 0
-    assert page.hits == 5
+    assert page.hits == len(operations)
     assert {stored(each).outcome for each in operations} == {"ok"}
     assert len({stored(each).worker for each in operations}) == 2
 
@@ -63,12 +64,12 @@ def test_one_signal_finishes_what_is_in_hand(busy, to_all):
     supervisor, workers, page, in_hand, waiting = busy
     for process in (supervisor, *(workers if to_all else ())):
         process.send_signal(signal.SIGINT)
-    until(lambda: supervisor.output.count("Finishing 1") == 2)
+    until(lambda: supervisor.output.count(f"Finishing {EACH}") == 2)
     with pytest.raises(psutil.TimeoutExpired):
         psutil.Process(supervisor.pid).wait(0.6)
     page.set()
     assert supervisor.wait(60) == 0
-    assert [stored(each).outcome for each in (*in_hand, waiting)] == ["ok", "ok", ""]
+    assert [stored(each).outcome for each in (*in_hand, waiting)] == ["ok"] * 2 * EACH + [""]
     assert not live_workers()
 
 
@@ -78,16 +79,16 @@ def test_a_second_signal_aborts(busy):
     supervisor.until_it_prints("Finishing")
     supervisor.terminate()
     assert supervisor.wait(60) == 0
-    assert [stored(each).outcome for each in in_hand] == ["unknown", "unknown"]
+    assert [stored(each).outcome for each in in_hand] == ["unknown"] * 2 * EACH
 
 
 def test_the_workers_finish_and_exit_if_the_supervisor_is_killed(busy):
     supervisor, workers, page, in_hand, waiting = busy
     supervisor.kill()
-    until(lambda: supervisor.output.count("Finishing 1") == 2)
+    until(lambda: supervisor.output.count(f"Finishing {EACH}") == 2)
     page.set()
     until(lambda: not any(map(is_alive, workers)), timeout=60)
-    assert [stored(each).outcome for each in (*in_hand, waiting)] == ["ok", "ok", ""]
+    assert [stored(each).outcome for each in (*in_hand, waiting)] == ["ok"] * 2 * EACH + [""]
 
 
 def test_a_dead_worker_is_fenced_and_replaced_ever_more_slowly(manage, site, configure):

@@ -75,7 +75,7 @@ def test_records_come_in_the_order_of_the_list(call, fake, file_of, monkeypatch)
 
 def test_pages_are_read_at_once(call, fake, file_of):
     fake.before["navigate"] = threading.Barrier(6, timeout=60).wait
-    urls = file_of(*(f"example.com{path}" for path in PATHS))
+    urls = file_of(*(f"shop{number}.example.com" for number in range(6)))
     assert statuses(call("browse", "--urls", urls, "--concurrency", 6)) == ["ok"] * 6
 
 
