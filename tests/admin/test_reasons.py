@@ -12,7 +12,7 @@ from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.errors import ApprovalRequired, BudgetExhausted, InvalidInput, NotAuthorized
 from django_browser_ops.lifecycle.lease import worker_name
-from django_browser_ops.models import Crawl, Host, Operation, Presence, Watch
+from django_browser_ops.models import Crawl, Operation, Presence, Watch
 from django_browser_ops.values.result import Result
 from tests.admin.pages import document, finished, listed, text, url
 from tests.support.operations import ACTOR, leased, reserved
@@ -40,8 +40,7 @@ def test_an_operation_says_that_every_worker_is_busy(admin_client):
 
 def test_a_crawl_says_that_its_host_is_paused(admin_client):
     job = crawl(actor_id=ACTOR, run_id="r", url=URL)
-    times = dict.fromkeys(["reserved_until", "started_until", "paused_until"], from_now(600))
-    Host.objects.update_or_create(name="shop.test", defaults=times)
+    job.sites.update(paused_until=from_now(600))
     assert "shop.test is paused" in text(admin_client.get(url_of("crawl_change", job.pk)))
 
 

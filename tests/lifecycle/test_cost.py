@@ -67,7 +67,6 @@ def test_a_crawled_page_takes_ten_statements_at_most(crawled, site):
     with connection.execute_wrapper(counting):
         job = crawled(start, render="never", concurrency=FETCHES)
     assert job.counts["ok"] == 201
-    print("PER PAGE", count / 201)
     assert count / 201 <= 10
 
 
