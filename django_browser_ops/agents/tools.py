@@ -11,7 +11,7 @@ from typing import Any, ParamSpec
 from django_browser_ops.agents import replies, work
 from django_browser_ops.agents.arguments import Money, Step, actions_of, naming_logins, total_of
 from django_browser_ops.agents.replies import Reply, Section
-from django_browser_ops.agents.search import best_passages
+from django_browser_ops.search.words import best_passages
 from django_browser_ops.api.proposals import preview_request
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
