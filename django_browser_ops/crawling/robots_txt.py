@@ -4,12 +4,14 @@ Protego matches the paths. Its own grouping is not used: it finds a group's name
 ``User-Agent``, and it starts a new group after a line that is no rule, such as ``Crawl-delay``.
 """
 
+import json
 import re
 from collections import defaultdict
 from functools import lru_cache
 
 from protego import Protego
 
+from django_browser_ops.values.text import storable
 from django_browser_ops.values.user_agent import product_token
 
 ANYONE = "*"
@@ -19,6 +21,14 @@ _AGENT = re.compile(r"\s*user[- ]?agent\b[\s:]*(\*(?![^\s#])|[\w-]*)", re.IGNORE
 # With the misspellings that Protego and Google take.
 _RULE = re.compile(r"\s*(allow|diss?all?[oa]w|diasllow)\b", re.IGNORECASE)
 _SITEMAP = re.compile(r"\s*site-?map", re.IGNORECASE)
+
+
+def text_of(body: bytes, *, is_cut: bool) -> str:
+    """Return a file's text. One that is cut loses its last line."""
+    # JSON's rule tells UTF-16 from UTF-8 with or without a byte order mark.
+    text = storable(body.decode(json.detect_encoding(body), "replace"))
+    # Half a rule could allow or forbid more than the whole one.
+    return text[: max(text.rfind("\n"), text.rfind("\r"), 0)] if is_cut else text
 
 
 @lru_cache(maxsize=32)

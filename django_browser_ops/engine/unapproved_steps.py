@@ -50,7 +50,7 @@ def take_steps(
             continue
         before_dispatch(step)
         if step.repeat == 1:
-            _dispatch(session, number, replace(step, selector=selector))
+            dispatch(session, number, replace(step, selector=selector))
         else:
             _repeat(session, number, step, selector)
         after_dispatch()
@@ -70,7 +70,8 @@ def selector_of(step: Action, page: Snapshot) -> str:
     return page.selector(element)
 
 
-def _dispatch(session: BudgetedSession, number: int, step: Action) -> None:
+def dispatch(session: BudgetedSession, number: int, step: Action) -> None:
+    """Carry out one step, whose selector names its target alone."""
     if session.operation.has_a_session and not session.operation.is_signing_in:
         check_only_reads(session.read(), number, step)
     is_checked = step.method in ("fill", "select") and not _starts_a_code(session, step)
@@ -94,7 +95,7 @@ def _starts_a_code(session: BudgetedSession, step: Action) -> bool:
 def _repeat(session: BudgetedSession, number: int, step: Action, selector: str) -> None:
     for left in reversed(range(step.repeat)):
         before = _content(session.read())
-        _dispatch(session, number, replace(step, selector=selector))
+        dispatch(session, number, replace(step, selector=selector))
         # What a click loads may come later than a page is waited for.
         with suppress(Absent):
             session.wait_until(partial(_check_changed, before), TARGET_SECONDS)

@@ -1,42 +1,47 @@
-"""Read a sitemap in any form that sitemaps.org allows: XML, a feed, or a list of URLs."""
+"""Read a list of a site's pages: a sitemap, an index of them, a feed, an llms.txt or plain URLs.
 
-import codecs
+Which of these a file is, if any, is decided by its content. A crawl calls them all sitemaps.
+"""
+
 import gzip
-import html
+import json
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import chain
 
 import ada_url
 from lxml import etree
+from w3lib.encoding import html_body_declared_encoding
 
 from django_browser_ops.errors import InvalidInput, UnsupportedContent
+from django_browser_ops.reading.llms_txt import MAX_MARKDOWN_CHARS, is_list_of_links, listed_links
+from django_browser_ops.reading.snapshot import Element, Snapshot
 from django_browser_ops.reading.snapshot.from_html import xml_text
-from django_browser_ops.values.urls import MAX_URL_LENGTH, parse_url
+from django_browser_ops.values.urls import parse_url
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 MAX_SITEMAP_URLS = 50_000
-# Elements or lines. A full sitemap with translations and images has about half as many.
 MAX_SITEMAP_NODES = 1_000_000
+"""Elements or lines. A full sitemap with translations and images has about half as many."""
 
-_CHUNK_BYTES = 256 * 1024
 _GZIP = b"\x1f\x8b"
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w-]{1,30})""")
-_COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.S)
+_START_CHARS = 256 * 1024
+_ROOTS = ("urlset", "sitemapindex", "rss", "rdf:rdf", "feed")
 _ROOT = re.compile(
-    r"<(?:\w{1,40}:)?(?:urlset|sitemapindex|rss|rdf|feed)[\s/>]"
-    r"|(?P<html><(?:!doctype\s+html|html|head|body)[\s>])",
-    re.I,
+    r"<!--.*?(?:-->|\Z)|(?P<html><(?:!doctype\s+html|html|head|body)[\s>])"
+    rf"|(?P<root><(?:\w{{1,40}}:)?(?:{'|'.join(_ROOTS)})(?:\s[^<>]*|/)?>)",
+    re.I | re.S,
 )
-_REFERENCE = re.compile(r"&(amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
+# Sites leave ampersands bare, and a parser that recovers would drop them from a URL.
+_AMPERSAND = re.compile(
+    r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?:amp;|(?!(?:#\w{1,8}|lt|gt|quot|apos);))", re.S
+)
+_LAST = "_last"
 _LINE = re.compile(r"[^\r\n]+")
-_INDEX_ENTRY = ("sitemap", "loc")
-# An element that holds a URL, after its parent.
-_ENTRIES = {("url", "loc"), ("item", "link"), _INDEX_ENTRY}
+_URL = re.compile(r"\s*https?://\S", re.I)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,167 +59,168 @@ class Sitemap:
     is_cut: bool
 
 
-def read_sitemap(body: bytes, *, url: str) -> Sitemap:
+def read_sitemap(body: bytes, *, url: str, is_cut: bool = False) -> Sitemap:
     """Return what a sitemap lists, or raise ``UnsupportedContent`` if the body is no sitemap.
 
     Args:
         body: The response's body, gzipped or not.
-        url: The sitemap's URL, against which entries that start with a slash are resolved.
+        url: The sitemap's URL, against which its entries are resolved.
+        is_cut: Whether the body is only the start of the response.
     """
-    found = _Entries(url)
-    try:
-        _read(_decoded(_unpacked(body)), found)
-    except _Cut:
-        return found.sitemap(is_cut=True)
-    return found.sitemap(is_cut=False)
+    content, is_whole = _unpack(body)
+    return _read(_decode(content), url, is_cut=is_cut or not is_whole)
+
+
+def sitemap_in(page: Snapshot) -> Sitemap | None:
+    """Return what a text lists that was opened as a page, or ``None`` if it is no sitemap."""
+    text = page.plain_text or ""
+    # A text about sitemaps may quote one.
+    if text.lstrip().startswith("<") or not _root_of(text):
+        with suppress(UnsupportedContent):
+            return _read(text, page.url, is_cut=page.truncated)
+    return None
+
+
+def is_sitemap_as_html(page: Snapshot) -> bool:
+    """Return whether a page is a sitemap or a feed that its server has labelled as HTML."""
+    return any(each.tag in _ROOTS for each in page.root.iterfind("body/*"))
 
 
 class _Cut(Exception):
     """The rest of the sitemap is not read."""
 
 
-class _Entries:
-    """The URLs found so far, within the limits."""
-
-    def __init__(self, base: str) -> None:
-        self.base = base
-        self.is_sitemap: dict[str, bool] = {}
-        self.entries = self.nodes = 0
-
-    def count_node(self) -> None:
-        self.nodes += 1
-        if self.nodes > MAX_SITEMAP_NODES:
-            raise _Cut
-
-    def add(self, text: str, *, is_sitemap: bool = False) -> None:
-        self.entries += 1
-        if self.entries > MAX_SITEMAP_URLS:
-            raise _Cut
-        with suppress(InvalidInput, ValueError):
-            url = ada_url.join_url(self.base, text) if text.startswith("/") else text
-            self.is_sitemap.setdefault(parse_url(url).href, is_sitemap)
-
-    def sitemap(self, *, is_cut: bool) -> Sitemap:
-        return Sitemap(
-            pages=[url for url, is_sitemap in self.is_sitemap.items() if not is_sitemap],
-            sitemaps=[url for url, is_sitemap in self.is_sitemap.items() if is_sitemap],
-            is_cut=is_cut,
-        )
-
-
-def _unpacked(body: bytes) -> Iterator[bytes]:
-    stream = gzip.GzipFile(fileobj=BytesIO(body)) if body.startswith(_GZIP) else BytesIO(body)
-    room = MAX_SITEMAP_BYTES
+def _read(text: str, base: str, *, is_cut: bool) -> Sitemap:
+    is_index: dict[str, bool] = {}
     try:
-        while chunk := stream.read(_CHUNK_BYTES):
-            yield chunk[:room]
-            if (room := room - len(chunk)) < 0:
+        for count, (written, is_sitemap) in enumerate(_entries(text, base, is_cut=is_cut)):
+            if count == MAX_SITEMAP_URLS:
                 raise _Cut
+            with suppress(InvalidInput, ValueError):
+                url = ada_url.join_url(base, written) if written.startswith("/") else written
+                is_index.setdefault(parse_url(url).href, is_sitemap)
+    except _Cut:
+        is_cut = True
+    return Sitemap(
+        pages=[url for url in is_index if not is_index[url]],
+        sitemaps=[url for url in is_index if is_index[url]],
+        is_cut=is_cut,
+    )
+
+
+def _unpack(body: bytes) -> tuple[bytes, bool]:
+    """Return a body's content up to the limit, and whether that is all of it."""
+    if not body.startswith(_GZIP):
+        return body[:MAX_SITEMAP_BYTES], len(body) <= MAX_SITEMAP_BYTES
+    content = BytesIO()
+    try:
+        with gzip.open(BytesIO(body)) as stream:
+            while chunk := stream.read1(min(2**16, MAX_SITEMAP_BYTES - content.tell())):
+                content.write(chunk)
+            return content.getvalue(), not stream.read(1)
     except (EOFError, gzip.BadGzipFile, zlib.error):
-        if room == MAX_SITEMAP_BYTES:
+        if not content.tell():
             raise UnsupportedContent("The sitemap is a damaged gzip file.") from None
-        raise _Cut from None
+        return content.getvalue(), False
 
 
-def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
-    start = next(chunks, b"")
-    return codecs.iterdecode(chain([start], chunks), _encoding(start), errors="replace")
+def _decode(content: bytes) -> str:
+    # JSON's rule tells UTF-16 from UTF-8 with or without a byte order mark.
+    encoding, declared = json.detect_encoding(content), html_body_declared_encoding(content)
+    # A declaration that can be read as ASCII is wrong if it names any other kind of encoding.
+    with suppress(LookupError, UnicodeError):
+        if encoding == "utf-8" and declared and b"<?xml".decode(declared, "replace") == "<?xml":
+            encoding = declared
+    return content.decode(encoding, "replace")
 
 
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in start[:2]:
-        return "utf-16-le" if start[0] else "utf-16-be"
-    if declared := _DECLARED_ENCODING.match(start):
-        with suppress(LookupError, UnicodeError):
-            # A declaration that could be read as ASCII is wrong if it names UTF-16.
-            if b"<?xml".decode(name := declared[1].decode(), "replace") == "<?xml":
-                return name
-    return "utf-8-sig"
-
-
-def _read(chunks: Iterator[str], found: _Entries) -> None:
-    start = next(chunks, "")
-    markup = _COMMENT.sub("", start)
-    if root := _ROOT.search(markup):
-        if root["html"]:
-            raise UnsupportedContent("The sitemap's URL gives an HTML page, not a sitemap.")
-        # The parser starts at the root, and so never sees a DTD.
-        _read_xml(chain([markup[root.start() :]], chunks), found)
+def _entries(text: str, base: str, *, is_cut: bool) -> Iterator[tuple[str, bool]]:
+    """Yield each URL as it is written, with whether it is that of another sitemap."""
+    start = text[:_START_CHARS]
+    if (root := _root_of(start)) and root["root"]:
+        if "<!ENTITY" in start[: root.start()]:
+            raise UnsupportedContent("The sitemap declares entities, which are never expanded.")
+        # The parser starts at the root, and so sees neither a DTD nor a script's stray output.
+        if not root["root"].endswith("/>"):
+            yield from _xml_entries(text[root.start() :], base)
+    elif is_list_of_links(start):
+        yield from ((url, False) for url in listed_links(text, base))
+        if len(text) > MAX_MARKDOWN_CHARS:
+            raise _Cut
+    elif root:
+        raise UnsupportedContent("The sitemap's URL gives an HTML page, not a sitemap.")
     elif start.lstrip().startswith("<"):
         raise UnsupportedContent("The sitemap has no <urlset> or <sitemapindex>, and is no feed.")
-    elif re.search(r"^[ \t]*https?://", start, re.I | re.M):
-        _read_lines(chain([start], chunks), found)
+    elif _is_list_of_urls(_LINE.findall(start)):
+        for count, line in enumerate(_LINE.finditer(text)):
+            if count == MAX_SITEMAP_NODES or (is_cut and line.end() == len(text)):
+                raise _Cut
+            if _URL.match(line[0]):
+                yield line[0], False
     else:
         cause = "is neither XML nor a list of URLs" if start.strip() else "is empty"
         raise UnsupportedContent(f"The sitemap {cause}.")
 
 
-def _read_lines(chunks: Iterable[str], found: _Entries) -> None:
-    rest = ""
-    for chunk in chain(chunks, ["\n"]):
-        lines = _LINE.findall(rest + chunk)
-        rest = "" if chunk.endswith(("\r", "\n")) else lines.pop()[: MAX_URL_LENGTH + 1]
-        for line in lines:
-            found.count_node()
-            if line.lstrip()[:4].lower() == "http":
-                found.add(line)
+def _root_of(text: str) -> re.Match[str] | None:
+    return next((each for each in _ROOT.finditer(text, 0, _START_CHARS) if each.lastgroup), None)
 
 
-def _read_xml(chunks: Iterable[str], found: _Entries) -> None:
-    target = _XmlTarget(found)
-    # The stubs ask a target for every event, which lxml does not.
-    parser = etree.XMLParser(target=target, recover=True)  # type: ignore[arg-type]
+def _is_list_of_urls(lines: Iterable[str]) -> bool:
+    are_urls = [bool(_URL.match(line)) for line in lines if line.strip()[:1] not in ("", "#")]
+    return any(are_urls) and 2 * sum(are_urls) >= len(are_urls)
+
+
+def _xml_entries(xml: str, base: str) -> Iterator[tuple[str, bool]]:
+    # A parser that recovers closes whatever is open when it stops. A mark just before the root's
+    # end shows that it got there. Without that end, the last text may be half a URL.
+    ending = "</" + re.split(r"[\s>]", xml[1:100], maxsplit=1)[0]
+    xml = f"{xml[:end]}<{_LAST}/>" if (end := xml.rfind(ending)) > 0 else xml[: xml.rfind("</")]
+    source = BytesIO(xml_text(_AMPERSAND.sub(lambda found: found[1] or "&#38;", xml)).encode())
+    events = etree.iterparse(
+        source, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    permalink, has_link = None, False
     with suppress(etree.XMLSyntaxError):
-        for chunk in chunks:
-            # Sites leave ampersands bare. With all of them escaped, the parser drops none and
-            # meets no entity; the target then resolves the references in a URL.
-            parser.feed(xml_text(chunk).replace("&", "&amp;"))
-            if target.is_complete:
+        for count, (_, element) in enumerate(events):
+            if _name(element) == _LAST:
                 return
+            if count == MAX_SITEMAP_NODES or (parent := element.getparent()) is None:
+                break
+            # An RSS item needs no link, if its id is one.
+            if _name(element) == "guid" and element.get("isPermaLink") != "false":
+                permalink = element.text
+            if url := (_url_in(element, parent, base) or "").strip():
+                has_link = True
+                yield url, _name(parent) == "sitemap"
+            if _name(element) == "item":
+                if permalink and not has_link:
+                    yield permalink.strip(), False
+                permalink, has_link = None, False
+            element.clear()
+            del parent[: parent.index(element)]
     raise _Cut
 
 
-class _XmlTarget:
-    """Takes the parser's events, so that no tree is built."""
-
-    def __init__(self, found: _Entries) -> None:
-        self.found = found
-        self.path: list[str] = []
-        self.text = ""
-        self.is_complete = False
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self.found.count_node()
-        self.path.append(tag)
-        self.text = ""
-        is_page = "href" in attributes and attributes.get("rel", "alternate") == "alternate"
-        if is_page and self._place() == ("entry", "link"):
-            self.found.add(_resolved(attributes["href"]))
-
-    def data(self, text: str) -> None:
-        if len(self.text) <= 5 * MAX_URL_LENGTH:
-            self.text = (self.text + text).lstrip()
-
-    def end(self, tag: str) -> None:
-        if (place := self._place()) in _ENTRIES:
-            self.found.add(_resolved(self.text), is_sitemap=place == _INDEX_ENTRY)
-        self.path.pop()
-        self.is_complete = not self.path
-
-    def close(self) -> None:
-        pass
-
-    def _place(self) -> tuple[str, str] | None:
-        """Return the names of the parent and the element, unless an extension adds the element."""
-        if len(self.path) < 3:
-            return None
-        outer_space, _, outer = self.path[-2].rpartition("}")
-        inner_space, _, inner = self.path[-1].rpartition("}")
-        return (outer.lower(), inner.lower()) if outer_space == inner_space else None
+def _url_in(element: Element, parent: Element, base: str) -> str | None:
+    """Return the URL of a page or a sitemap that an element holds. Those of extensions are none."""
+    if element.tag.rpartition("}")[0] != parent.tag.rpartition("}")[0]:
+        return None
+    match _name(parent), _name(element):
+        case ("url" | "sitemap", "loc") | ("item", "link"):
+            return element.text
+        case "entry", "link" if element.get("rel", "alternate") == "alternate":
+            with suppress(ValueError):
+                href = element.get("href")
+                return href and ada_url.join_url(ada_url.join_url(base, _base_of(element)), href)
+    return None
 
 
-def _resolved(text: str) -> str:
-    # Only whole references: html.unescape alone would turn "&copy=1" into a sign.
-    return _REFERENCE.sub(lambda reference: html.unescape(reference[0]), text).strip()
+def _base_of(element: Element) -> str:
+    """Return the nearest ``xml:base``, or an empty string."""
+    name = "{http://www.w3.org/XML/1998/namespace}base"
+    return next(filter(None, (e.get(name) for e in (element, *element.iterancestors()))), "")
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2].lower()

@@ -8,6 +8,7 @@ import pytest
 from django_browser_ops.errors import UnsupportedContent
 from django_browser_ops.reading import sitemaps
 from django_browser_ops.reading.sitemaps import Sitemap, read_sitemap
+from django_browser_ops.reading.snapshot import Snapshot
 
 A, B = "https://example.com/a", "https://example.com/b"
 SPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
@@ -53,6 +54,15 @@ FORMS = {
     "RSS": f"<rss><channel><link>{A}/home</link><image><link>{A}/logo</link></image>"
     f"<item><title>&nbsp;</title><link>{A}</link></item><item><link>{B}</link></item>"
     "</channel></rss>",
+    "RSS with permalinks": f"<rss><channel><item><guid>{A}</guid></item><item><guid>{A}?p=2</guid>"
+    f'<link>{B}</link></item><item><guid isPermaLink="false">{A}?p=3</guid></item></channel></rss>',
+    "RSS with markup": f"<rss><channel><item><description><![CDATA[<html><a href='{A}/x'>&]]>"
+    f"</description><link>{A}</link></item><item><link>{B}</link></item></channel></rss>",
+    "Atom with a base": '<feed xml:base="/"><entry><link href="a"/></entry>'
+    '<entry><link href="b"/></entry></feed>',
+    "llms.txt": f"# Works\n\n> Notes.\n\n## Docs\n\n- [A [draft]]({A} 'a'): see\n* [B](../b)\n"
+    "- [Top](#top)\n- [Mail](mailto:a@example.com)",
+    "llms.txt with bare URLs": f"# Works\r\n- A: {A}.\r\n- B ({B})",
     "RSS 1.0": f'<rdf:RDF xmlns:rdf="urn:r" xmlns="urn:rss"><item><link>{A}</link></item>'
     f"<item><link>{B}</link></item></rdf:RDF>",
     "Atom": f'<feed xmlns="http://www.w3.org/2005/Atom"><link href="{A}/home"/>'
@@ -139,7 +149,8 @@ def test_a_sitemap_that_breaks_off_is_cut():
 
 
 @pytest.mark.parametrize("start", [f"<urlset><url><loc>{A}</loc></url><url><loc>", f"{A}\n"])
-def test_a_gzip_bomb_ends_in_little_memory(start):
+def test_a_gzip_bomb_is_unpacked_no_further_than_the_limit(start, monkeypatch):
+    monkeypatch.setattr(sitemaps, "MAX_SITEMAP_BYTES", 2**20)
     gigabyte = gzip.compress(b"x" * 2**20) * 1024
     tracemalloc.start()
     try:
@@ -155,4 +166,28 @@ def test_no_entity_is_expanded_or_loaded(tmp_path):
     (file := tmp_path / "private").write_text("private")
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     dtd = f'<!DOCTYPE urlset [<!ENTITY e0 "ha">{laughs}<!ENTITY f SYSTEM "{file.as_uri()}">]>'
-    assert read(dtd + urlset(f"{A}?&e12;", f"{B}?&f;")).pages == [f"{A}?&e12;", f"{B}?&f;"]
+    with pytest.raises(UnsupportedContent, match="declares entities"):
+        read(dtd + urlset(f"{A}?&e12;", f"{B}?&f;"))
+
+
+def test_no_dtd_is_loaded(tmp_path):
+    (file := tmp_path / "names.dtd").write_text('<!ENTITY e "private">')
+    body = f'<!DOCTYPE urlset SYSTEM "{file.as_uri()}">{urlset(f"{A}?&e;")}'
+    assert read(body).pages == [f"{A}?&e;"]
+
+
+def test_a_sitemap_that_the_parser_gives_up_on_is_cut():
+    assert read(urlset(A, "<x>" * 300, B)) == Sitemap(pages=[A], sitemaps=[], is_cut=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"# Sitemaps\n\nWrite one like this:\n\n    {urlset(A)}",
+        f"Our licence.\nRead it with care.\nIt is also at\n{A}",
+        f"# Notes\n\nSome prose.\n\nMore prose.\n\n- [One link]({A})",
+        "<catalog><item>Mug</item></catalog>",
+    ],
+)
+def test_a_text_that_only_mentions_urls_is_no_sitemap(text):
+    assert sitemaps.sitemap_in(Snapshot.from_text(text, url=A)) is None

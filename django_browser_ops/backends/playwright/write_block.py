@@ -12,7 +12,7 @@ import contextlib
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import ConsoleMessage, Error, Request, Route
+from playwright.async_api import ConsoleMessage, Error, Request, Response, Route
 
 from django_browser_ops.backends import scripts
 from django_browser_ops.backends.playwright.interception import Interceptor
@@ -50,6 +50,7 @@ class WriteBlock:
         tab.can_be_cleared = False
         tab.gate.on_channel = lambda endpoint: self._warn(f"a WebSocket or the like to {endpoint}")
         tab.context.on("console", self._heard)
+        tab.context.on("response", self._answered)
         await tab.context.route("**/*", self._route)
         await Interceptor(await tab.new_cdp_session(), ["*"], self._decide, script).watch()
         await tab.context.add_init_script(script)
@@ -89,15 +90,25 @@ class WriteBlock:
         return None
 
     def _refuse(self, method: str, url: str, *, opens: str) -> None:
-        parts = urlsplit(url)  # Its query and user name may hold a token.
-        what = f"{method} {parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        is_own = True
-        with contextlib.suppress(ValueError):
-            is_own = site_of(url) == site_of(self._tab.page.url)
+        what, is_own = _described(method, url), self._is_own(url)
         if opens == "page" or (opens and is_own):
             self._form = self._form or what
         elif is_own or purpose_of(url, mode="", own=False) != "telemetry":
             self._warn(what, _ADVICE if method == "POST" else "")
+
+    def _answered(self, response: Response) -> None:
+        """Warn if the site fails to give a step's script its data, which a page may not show."""
+        request, status = response.request, response.status
+        has_failed = status == 429 or status >= 500
+        if has_failed and request.resource_type in ("fetch", "xhr") and self._is_own(request.url):
+            what = _described(request.method, request.url)
+            message = f"A step may have had no effect: {what} was answered with status {status}."
+            self._operation.warn(WarningCode.NO_EFFECT, message)
+
+    def _is_own(self, url: str) -> bool:
+        with contextlib.suppress(ValueError):
+            return site_of(url) == site_of(self._tab.page.url)
+        return True
 
     def _heard(self, message: ConsoleMessage) -> None:
         if message.text.startswith(f"{_MARK} "):
@@ -106,6 +117,11 @@ class WriteBlock:
     def _warn(self, what: str, advice: str = "") -> None:
         message = f"Steps only read, so this was blocked: {what}. {advice}"
         self._operation.warn(WarningCode.WRITE_BLOCKED, message.strip())
+
+
+def _described(method: str, url: str) -> str:
+    parts = urlsplit(url)  # Its query and user name may hold a token.
+    return f"{method} {parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def _what_it_opens(request: Request) -> str:

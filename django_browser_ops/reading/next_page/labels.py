@@ -57,6 +57,7 @@ _FILLERS = _PAGE | _words("""
     afficher de plus résultats ir a ver cargar mostrar entradas resultados para carregar vai alla
     articoli naar ga berichten inlägg wpisy на перейти записи показать theo 件 へ
 """)
+_STATUS = _words("showing loading no von sur di van av из")
 _ARROWS = frozenset(">›→⟩〉❯▶►▸⇒➔➜➝⟶˃")
 _DOUBLE_ARROWS = frozenset("»≫⟫》⏩")
 _BACK_ARROWS = frozenset("<‹←⟨〈❮◀◄◂«≪⟪《|⇥⏭")
@@ -84,6 +85,13 @@ def says(label: str) -> Says:
         return Says.OTHER_PAGE
     arrows = sum((each in _ARROWS) + 2 * (each in _DOUBLE_ARROWS) for each in text)
     return (Says.NOTHING, Says.ARROW, Says.DOUBLE_ARROW)[min(arrows, 2)]
+
+
+def is_about_paging(text: str) -> bool:
+    """Return whether a text is only what a pager says, such as "Page 2 of 5" or "1 2 3 Next"."""
+    if len(text) > 2 * MAX_LABEL_CHARS:
+        return False
+    return set(_WORD.findall(_plain(text))) <= _FILLERS | _NEXT | _MORE | _OTHER_PAGE | _STATUS
 
 
 def page_number(label: str) -> int | None:

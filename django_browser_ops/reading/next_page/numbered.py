@@ -116,10 +116,10 @@ def _numbers(nodes: list[tuple[str, Element, Link | None]], outer: Element) -> I
     for text, element, link in nodes:
         if (value := page_number(text.strip())) is not None:
             leads_on = link is not None and link.url is not None and not link.is_disabled
-            yield _Number(value, link if leads_on else None, _is_marked(element, outer))
+            yield _Number(value, link if leads_on else None, is_marked_current(element, outer))
 
 
-def _is_marked(element: Element, outer: Element) -> bool:
+def is_marked_current(element: Element, outer: Element) -> bool:
     """Return whether the markup calls an element of a pager the current page."""
     around = [element, *islice(element.iterancestors(), 2)]
     own = around[: around.index(outer)] if outer in around else around
