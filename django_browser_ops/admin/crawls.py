@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpRes
 from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops import api
 from django_browser_ops.admin import presentation
@@ -23,6 +24,7 @@ from django_browser_ops.models.crawl_states import FAILED, FINAL, CrawlState, Pa
 
 EXAMPLES = 5
 LATEST_PAGES = 20
+_CHANGES = {"added": _("Added"), "changed": _("Changed"), "removed": _("Removed")}
 _CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
 
 
@@ -83,11 +85,12 @@ class CrawlAdmin(JobAdmin):
             "done": done,
             "total": done + counts["waiting"] + counts["running"],
             "limits": {name: LIMIT_EFFECTS[name] for name in job.limits},
+            "changes": _changes(job) if job.since_id else [],
             "failures": _causes(job, FAILED, ADVICE),
             "skips": _causes(job, [PageState.SKIPPED], dict(Skip.choices)),
             "latest": [
                 (page, presentation.badge(page.state, page.reason))
-                for page in latest.defer("links")[:LATEST_PAGES]
+                for page in latest.defer("record")[:LATEST_PAGES]
             ],
         }
 
@@ -103,8 +106,21 @@ class CrawlAdmin(JobAdmin):
         return StreamingHttpResponse(FORMATS[suffix](job), headers=headers)
 
 
+def _changes(job: Crawl) -> list[dict[str, Any]]:
+    return [
+        {
+            "label": _CHANGES[kind],
+            "count": f"{count:,}",
+            "examples": pages.defer("record")[:LATEST_PAGES],
+            "has_more": count > LATEST_PAGES,
+        }
+        for kind, pages in job.changed_pages().items()
+        if (count := pages.count())
+    ]
+
+
 def _causes(job: Crawl, states: Any, explanations: dict[str, Any]) -> list[dict[str, Any]]:
-    pages = job.pages_in(*states).defer("links")
+    pages = job.pages_in(*states).defer("record")
     return [
         {
             "reason": reason,

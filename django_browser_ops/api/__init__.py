@@ -1,6 +1,6 @@
 """The public calls. Programs import them from ``django_browser_ops``."""
 
-from django_browser_ops.api.crawls import acrawl, cancel_crawl, crawl
+from django_browser_ops.api.crawls import acrawl, adelete_crawl, cancel_crawl, crawl, delete_crawl
 from django_browser_ops.api.logins import forget_login
 from django_browser_ops.api.operations import (
     acancel,
@@ -18,6 +18,7 @@ from django_browser_ops.api.watches import awatch, cancel_watch, watch
 __all__ = [
     "acancel",
     "acrawl",
+    "adelete_crawl",
     "aenqueue",
     "approve",
     "arun",
@@ -26,6 +27,7 @@ __all__ = [
     "cancel_crawl",
     "cancel_watch",
     "crawl",
+    "delete_crawl",
     "enqueue",
     "forget_login",
     "invoke",

@@ -1,4 +1,4 @@
-"""The public calls that start and cancel a crawl."""
+"""The public calls that start, cancel and delete a crawl."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,10 +11,11 @@ from uuid import UUID
 from asgiref.sync import sync_to_async
 from django.db import transaction
 
+from django_browser_ops.api.earlier_crawls import earlier_crawl
 from django_browser_ops.api.operations import SharedArguments
 from django_browser_ops.api.ownership import of_actor
 from django_browser_ops.api.twins import documents_arguments_of
-from django_browser_ops.crawling import starting
+from django_browser_ops.crawling import retention, starting
 from django_browser_ops.crawling.wrapping_up import wrap_up
 from django_browser_ops.db.transactions import database, short_transaction
 from django_browser_ops.errors import InvalidInput
@@ -46,6 +47,7 @@ class CrawlArguments(JobArguments, total=False):
     urls: Iterable[str] | None
     sitemap: bool
     max_age: float | timedelta | None
+    since: UUID | str | None
 
 
 def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
@@ -78,13 +80,15 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
             default is 2.
         max_age: Seconds or a ``timedelta``. A page with an ``ok`` result that is no older is not
             read again.
+        since: The ``id`` of an ended crawl of this actor and request. Only what has changed since
+            then is read again, and ``changes()`` lists it.
         idempotency_key: A later call with this actor and key gets the same crawl.
         kind: ``"inspect"``, or ``"extract"``, which is the default if ``schema`` is given.
         render: As for ``enqueue``. With ``"browser"``, the default, files still need no tab.
 
     Raises:
         InvalidInput: An argument is wrong.
-        NotAuthorized: The key belongs to another run or request.
+        NotAuthorized: The key belongs to another run or request, or ``since`` to another actor.
     """
     job, starts = parse_crawl(dict(arguments))
     former = None
@@ -112,6 +116,31 @@ def cancel_crawl(crawl_id: UUID | str, *, actor_id: str) -> Crawl:
     return job
 
 
+def delete_crawl(crawl_id: UUID | str, *, actor_id: str) -> None:
+    """Delete a crawl, and those of its results that no other crawl uses. A running one is stopped.
+
+    Args:
+        crawl_id: The crawl's ``id``.
+        actor_id: Its actor. Another actor's crawl, or a missing one, is ``NotAuthorized``.
+
+    Raises:
+        InvalidInput: The crawl is a check of a watch.
+    """
+    with short_transaction():
+        job = of_actor(Crawl, crawl_id, actor_id)
+        if job.watch_id:
+            raise InvalidInput(f"The {job} is a check of the watch {job.watch_id}, which needs it.")
+        starting.cancel_crawl(job.pk)
+    wrap_up(job.pk)
+    retention.delete_with_results(job)
+
+
+@documents_arguments_of(delete_crawl)
+async def adelete_crawl(crawl_id: UUID | str, *, actor_id: str) -> None:
+    """Delete a crawl, as ``delete_crawl`` does, from async code."""
+    await sync_to_async(delete_crawl)(crawl_id, actor_id=actor_id)
+
+
 @documents_arguments_of(crawl)
 async def acrawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
     """Start a crawl, as ``crawl`` does, from async code.
@@ -124,6 +153,7 @@ async def acrawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
 def parse_crawl(arguments: dict[str, Any]) -> tuple[Crawl, list[str]]:
     """Check the arguments of ``crawl``, and return the unsaved crawl and its first URLs."""
     url, urls = arguments.pop("url", None), arguments.pop("urls", None)
+    since = arguments.pop("since", None)
     if (url is None) == (urls is None):
         raise InvalidInput("Give either url or urls.")
     starts = [parse_url(url).href] if urls is None else _parse_urls(urls)
@@ -131,7 +161,10 @@ def parse_crawl(arguments: dict[str, Any]) -> tuple[Crawl, list[str]]:
         "follow": "site" if urls is None else None,
         "max_pages": max(CrawlPlan().max_pages, len(starts)),
     }
-    return Crawl(**job_fields(defaults | arguments | {"url": starts[0]}, starts)), starts
+    job = Crawl(**job_fields(defaults | arguments | {"url": starts[0]}, starts))
+    if since is not None:
+        job.since_id = earlier_crawl(since, job, starts).pk
+    return job, starts
 
 
 def job_fields(arguments: dict[str, Any], *also_digested: object) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The contract between the engine and a browser."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 from uuid import UUID
@@ -16,6 +16,7 @@ from django_browser_ops.selectors import BOUNDARY
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import Download, FetchedResponse
 from django_browser_ops.values.urls import parse_url
+from django_browser_ops.values.validators import Validator
 
 Closure = Literal["closed", "active", "cleanup_pending", "unknown"]
 
@@ -249,6 +250,30 @@ class Backend(ABC):
         page = self.read(session=session, operation=operation)
         text = page.plain_text or "\n".join(map(str, page.root.itertext()))
         return session, text.encode()[:max_bytes]
+
+    def validators(self, *, session: Session) -> Sequence[Validator]:
+        """Return one for the page's document and each script and datum, or none if one has none.
+
+        Without them, a crawl with ``since`` reads the page again and compares the texts.
+
+        Args:
+            session: The session, as the previous call returned it.
+        """
+        return ()
+
+    def revalidate(
+        self, *, session: Session, validators: Sequence[Validator], operation: LeasedOperation
+    ) -> tuple[Session, bool]:
+        """Return the session with the site's last answer, and whether all validators still hold.
+
+        A crawl asks this of a backend that declares no ``renders``, in place of ``navigate``.
+
+        Args:
+            session: The session, as ``start`` returned it.
+            validators: What ``validators`` returned when the page was read.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        return session, False
 
     @abstractmethod
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:

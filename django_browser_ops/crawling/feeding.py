@@ -3,7 +3,6 @@
 The window is small so that the actor's other operations never wait behind a whole site.
 """
 
-import json
 from collections import Counter
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -13,11 +12,12 @@ from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
-from django_browser_ops.crawling import detours, pace, robots
+from django_browser_ops.crawling import detours, pace, revalidating, robots
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls
-from django_browser_ops.crawling.settling import ask_for_sitemaps, settle
+from django_browser_ops.crawling.removals import find_removed
+from django_browser_ops.crawling.settling import ask_for_sitemaps, settle, settle_page
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.lifecycle.backlog_limit import backlog_of
 from django_browser_ops.lifecycle.reserve import limit_of, new_operation, reserve_all
@@ -46,6 +46,7 @@ def feed(frontier: Frontier) -> None:
     if not (starts_at and (plan.follow or plan.sitemap)):
         is_under_way = _reserve_pages(frontier)
         if not (is_under_way or starts_at or crawl.due_at):
+            find_removed(frontier)
             end(frontier, CrawlState.FINISHED)
     if starts_at:
         crawl.due_at = starts_at
@@ -196,30 +197,19 @@ def _needs_operation(frontier: Frontier, site: CrawlSite, page: CrawlPage) -> bo
 
 def _reuse(frontier: Frontier, page: CrawlPage) -> bool:
     """Settle a page with a result that is within ``max_age``, and return whether there was one."""
-    plan = frontier.plan
-    if plan.max_age is None:
+    if frontier.plan.max_age is None or (found := frontier.recent_pages.find(page)) is None:
         return False
-    fresh = frontier.earlier_results.fresh(_request(frontier, page), plan.max_age)
-    if fresh is None or (result := fresh.result) is None:
-        return False
-    leads = Leads()
-    if plan.follow:  # A result may lack links, so it will do only if a like crawl recorded them.
-        earlier = fresh.crawl_pages.filter(state=PageState.OK)
-        records = earlier.values_list("crawl__plan_json", "links", "fingerprint")[:10]
-        alike = [each for each in records if json.loads(each[0]).get("follow") == plan.follow]
-        if not alike:
-            return False
-        _, links, leads.fingerprint = alike[0]
-        leads.is_nofollow = links.startswith(Skip.NOFOLLOW)
-        leads.pages = [PageUrl.of(url) for url in links.removeprefix(Skip.NOFOLLOW).split()]
-    frontier.update(page, operation_id=fresh.pk)
-    settle(frontier, page, result, leads)
+    operation, leads = found
+    assert operation.result
+    frontier.update(page, operation_id=operation.pk)
+    settle_page(frontier, page, operation.result, leads)
     return True
 
 
 def _reserve(frontier: Frontier, pages: list[CrawlPage]) -> None:
     crawl, operations = frontier.crawl, []
     owner = {"actor_id": crawl.actor_id, "run_id": crawl.run_id, "crawl_id": crawl.pk}
+    frontier.earlier_pages.load(pages)
     for page in pages:
         operation = new_operation(_request(frontier, page), rerun_of_id=page.operation_id, **owner)
         operations.append(operation)
@@ -231,7 +221,8 @@ def _reserve(frontier: Frontier, pages: list[CrawlPage]) -> None:
 
 def _request(frontier: Frontier, page: CrawlPage) -> Request:
     template = frontier.crawl.request
-    if page.role == Role.PAGE:
+    kind = revalidating.KIND if frontier.earlier_pages.to_revalidate(page) else page.role
+    if kind == Role.PAGE:
         return replace(template, url=page.url)
     shared: dict[str, Any] = {"budget": template.budget, "pool": template.pool}
-    return Request(kind=page.role, url=page.url, render="never", **shared)
+    return Request(kind=kind, url=page.url, render="never", **shared)

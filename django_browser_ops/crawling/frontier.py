@@ -10,11 +10,13 @@ from uuid import UUID
 from django.db.models import Manager, Model, QuerySet
 
 from django_browser_ops.crawling import robots, scope
+from django_browser_ops.crawling.comparing import EarlierPages
 from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.crawling.recent_pages import RecentPages
 from django_browser_ops.db.bulk import update_rows
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.transactions import lock
-from django_browser_ops.models import Crawl, CrawlPage, CrawlSite, EarlierResults
+from django_browser_ops.models import Crawl, CrawlPage, CrawlSite
 from django_browser_ops.models.crawl_states import PageState, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
 from django_browser_ops.scrubbing.redaction import REDACTED
@@ -69,7 +71,8 @@ class Frontier:
         self.crawl = crawl
         self.plan = crawl.plan
         self.now = database_now()
-        self.earlier_results = EarlierResults(actor_id=crawl.actor_id, run_id=crawl.run_id)
+        self.recent_pages = RecentPages(crawl)
+        self.earlier_pages = EarlierPages(crawl)
         self.known: dict[str, Verdict] = {}
         """The keys that are known to have a row."""
         self._updates: dict[int, dict[str, Any]] = {}
@@ -84,6 +87,7 @@ class Frontier:
 
     def save(self) -> None:
         self.write_pages()
+        self.earlier_pages.save()
         changed: dict[type[Model], dict[Any, dict[str, Any]]] = {Crawl: {}, CrawlSite: {}}
         for row, saved in self._as_saved.items():
             values = _values_of(row)
@@ -94,12 +98,13 @@ class Frontier:
             update_rows(model, rows)
 
     def with_sites(self, pages: QuerySet[CrawlPage]) -> list[CrawlPage]:
-        """Return the pages of a query in the order found, after loading their sites at once."""
+        """Return the pages of a query in the order found, with all that settling them needs."""
         found = sorted(pages, key=lambda page: page.pk)
         for site in CrawlSite.objects.filter(
             pk__in={page.site_id for page in found if page.site_id}
         ):
             self.track(site)
+        self.earlier_pages.load(found)
         return found
 
     def site_of(self, page: CrawlPage) -> CrawlSite:

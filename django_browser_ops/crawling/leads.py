@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 
 from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.models.crawl_states import Skip
+from django_browser_ops.values.validators import Validator
 
 
 @dataclass(slots=True, kw_only=True)
 class Leads:
     """What a visit found. It is empty for an operation that was lost or cancelled.
+
+    What a later crawl needs in place of reading the page is kept by ``page_records``.
 
     Attributes:
         pages: The page's links, its next page, or the pages of a sitemap.
@@ -24,6 +27,10 @@ class Leads:
         detour: The origin that it redirects to, if that origin's robots.txt has yet to be read.
         is_nofollow: Whether the page asks that its links not be followed.
         refusal: Why its URL, or one that it was redirected to, was not asked for.
+        validators: One for each response that the page was made from, or none if one has none.
+        is_unchanged: Whether the site has confirmed an earlier version, whose leads these are.
+        digest: A digest of the result's text or data.
+        final_url: The result's ``final_url``, if that is not the page's URL.
     """
 
     pages: list[PageUrl] = field(default_factory=list)
@@ -39,3 +46,7 @@ class Leads:
     detour: str = ""
     is_nofollow: bool = False
     refusal: Skip | None = None
+    validators: list[Validator] = field(default_factory=list)
+    is_unchanged: bool = False
+    digest: str = ""
+    final_url: str = ""

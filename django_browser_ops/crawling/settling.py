@@ -1,17 +1,19 @@
 """What a crawl does with the result of one of its pages: keep it and follow it, or try again."""
 
 import logging
+from dataclasses import replace
 from datetime import timedelta
 
-from django_browser_ops.crawling import detours, pace, robots, scope
+from django_browser_ops.crawling import detours, pace, page_records, robots, scope
+from django_browser_ops.crawling.comparing import text_digest
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.errors import LoginRequired
-from django_browser_ops.models import CrawlPage, CrawlSite
-from django_browser_ops.models.crawl_states import PageState, Role, Skip
+from django_browser_ops.models import CrawlPage, CrawlSite, EarlierPage
+from django_browser_ops.models.crawl_states import READ, Fate, PageState, Role, Skip
 from django_browser_ops.runtime.worker_pool import own_pool
-from django_browser_ops.values.result import Result
+from django_browser_ops.values.result import Result, Status
 
 logger = logging.getLogger(__name__)
 
@@ -43,13 +45,15 @@ def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) ->
         detours.wait_for(frontier, page, leads.detour)
     elif leads.was_postponed:
         frontier.update(page, state=PageState.WAITING)
+    elif earlier := frontier.earlier_pages.to_revalidate(page):
+        _settle_revalidation(frontier, page, earlier, result, leads)
     elif _is_worth_retrying(result) and page.failures < frontier.plan.retries:
         retry_at = frontier.now + timedelta(seconds=back_off)
         frontier.update(
             page, state=PageState.WAITING, failures=page.failures + 1, retry_at=retry_at
         )
     elif page.role == Role.PAGE:
-        _settle_page(frontier, page, result, leads)
+        settle_page(frontier, page, result, leads)
     else:
         _end(frontier, page, result, leads)
         if page.role == Role.ROBOTS:
@@ -80,21 +84,42 @@ def _is_worth_retrying(result: Result) -> bool:
     return result.status == "unknown" or bool(result.error and result.error.retryable)
 
 
+def _settle_revalidation(
+    frontier: Frontier, page: CrawlPage, earlier: EarlierPage, answer: Result, leads: Leads
+) -> None:
+    """Give a page its earlier result if the site has confirmed that. Otherwise it is read."""
+    if leads.is_unchanged and earlier.operation_id and not answer.error:
+        frontier.update(page, operation_id=earlier.operation_id)
+        status: Status = "ok" if earlier.state == PageState.OK else "truncated"
+        result = replace(answer, status=status, final_url=leads.final_url, http_status=200)
+        settle_page(frontier, page, result, leads)
+    else:
+        frontier.earlier_pages.decide(earlier, Fate.STALE)
+        frontier.update(page, state=PageState.WAITING, operation_id=None)
+
+
 def _end(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
-    links = [*[Skip.NOFOLLOW] * leads.is_nofollow, *(url.href for url in leads.pages)]
     frontier.update(
         page,
         state=result.status,
         reason=result.error.code if result.error else "",
         scope=page.scope,
         fingerprint=leads.fingerprint,
-        links="\n".join(links) if page.role == Role.PAGE else "",
+        links="",
     )
+    if page.role == Role.PAGE:
+        if result.status in READ:
+            leads.digest = leads.digest or text_digest(result, frontier.crawl.request.kind)
+            leads.final_url = "" if result.final_url == page.url else result.final_url or ""
+        else:
+            leads.validators = []
+        comparison = frontier.earlier_pages.compare(page, result, leads.digest)
+        frontier.update(page, record=page_records.pack(leads), comparison=comparison)
     if leads.limit:
         frontier.report_limit(leads.limit)
 
 
-def _settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
+def settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
     # The form that a page redirects to is not that page, and says nothing about where it is.
     is_signed_out = result.error and result.error.code == LoginRequired.code
     asked = PageUrl.of(page.url)

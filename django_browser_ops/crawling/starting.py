@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db import IntegrityError, transaction
 
+from django_browser_ops.crawling.comparing import copy_earlier_pages
 from django_browser_ops.crawling.feeding import STARTS_AT_A_TIME, end
 from django_browser_ops.crawling.frontier import Frontier, open_frontier
 from django_browser_ops.crawling.scheduling import advance, prompt_on_commit
@@ -73,6 +74,8 @@ def start_crawl(crawl: Crawl, urls: Sequence[str], *, former_digest: str | None 
     """Save a crawl with its first pages. They get operations once the transaction commits."""
 
     def add_pages() -> None:
+        if crawl.since_id:
+            copy_earlier_pages(crawl)
         frontier = Frontier(crawl)
         frontier.add_starts(urls[:STARTS_AT_A_TIME])
         firsts = range(STARTS_AT_A_TIME, len(urls), STARTS_AT_A_TIME)
@@ -85,7 +88,9 @@ def start_crawl(crawl: Crawl, urls: Sequence[str], *, former_digest: str | None 
         transaction.on_commit(lambda: advance(crawl.pk), using=database(), robust=True)
 
     crawl.start_count = len(urls)
-    return save_or_attach(crawl, add_pages, former_digest=former_digest)
+    saved = save_or_attach(crawl, add_pages, former_digest=former_digest)
+    check_key_reuse(same_run=True, same_request=saved.since_id == crawl.since_id)
+    return saved
 
 
 def cancel_crawl(crawl_id: UUID) -> bool:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NoReturn
 from uuid import UUID
@@ -9,11 +10,12 @@ from uuid import UUID
 import webencodings
 
 from django_browser_ops.backends import Session
-from django_browser_ops.crawling import detours, pace, robots
+from django_browser_ops.crawling import detours, pace, page_records, revalidating, robots
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.link_rules import LinkRules
 from django_browser_ops.crawling.nofollow import forbids_following
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, short_digest
+from django_browser_ops.crawling.revalidating import EarlierVersion
 from django_browser_ops.crawling.shapes import ShapeSampler
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.shared_threads import in_shared_thread
@@ -27,9 +29,11 @@ from django_browser_ops.reading.next_page import next_page
 from django_browser_ops.reading.sign_in import is_for_signing_in
 from django_browser_ops.reading.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
 from django_browser_ops.reading.snapshot import Snapshot
+from django_browser_ops.runtime.context_digest import context_digest
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.text import storable
 from django_browser_ops.values.user_agent import USER_AGENT
+from django_browser_ops.values.validators import Validator
 
 MAX_LINKS = 50_000
 """How many of one page's links are followed."""
@@ -49,11 +53,14 @@ def visits_of(operations: Sequence[Operation]) -> dict[UUID, "PageVisit"]:
         pk: list(crawl.sites.order_by("pk")[: detours.FIRST_SITES]) if crawl.plan.robots else []
         for pk, crawl in crawls.items()
     }
+    asking = {pk for pk, each in by_id.items() if each.kind == revalidating.KIND}
+    earlier = revalidating.earlier_versions([page for page in pages if page.operation_id in asking])
     now, visits = database_now(), {}
     for page in pages:
         if page.operation_id and page.crawl_id in crawls and page.site_id in sites:
             page.crawl, page.site = crawls[page.crawl_id], sites[page.site_id]
             visits[page.operation_id] = PageVisit(page, first_sites[page.crawl_id], now)
+            visits[page.operation_id].earlier = earlier.get((page.crawl_id, page.key))
     # A fetch is sent at once, so all can take their hosts' turns together.
     paced = [visit for pk, visit in visits.items() if by_id[pk].lane == Lane.FETCH and visit.pace]
     if wanted := [visit.pace for visit in paced if visit.pace]:
@@ -69,6 +76,7 @@ class PageVisit:
         leads: What it has found, which is stored with the result.
         pace: The host and the delay, if it has to take a turn.
         turn_at: When the turn that it has taken comes, on ``time.monotonic``.
+        earlier: The page's earlier version, if the operation only asks whether that holds.
     """
 
     def __init__(self, page: CrawlPage, first_sites: list[CrawlSite], now: datetime) -> None:
@@ -80,6 +88,7 @@ class PageVisit:
         delay = robots.delay_of(page.site, self._plan)
         self.pace = (page.site.host, delay) if delay and not self._is_paused else None
         self.turn_at: float | None = None
+        self.earlier: EarlierVersion | None = None
         obeys_robots = page.role == Role.PAGE and self._plan.robots
         self._known_sites = detours.known_sites(page, first_sites) if obeys_robots else {}
         is_robots = page.role == Role.ROBOTS
@@ -108,7 +117,7 @@ class PageVisit:
 
     def survey(self, session: Session, read: Callable[[], Snapshot]) -> None:
         self.leads.retry_after = session.retry_after
-        if self._page.role != Role.PAGE or not self._plan.follow:
+        if self._page.role != Role.PAGE or not self._plan.follow or self._only_asks:
             return
         if (session.http_status or 0) >= 400:
             return
@@ -123,6 +132,21 @@ class PageVisit:
         if (url := PageUrl.of(session.url)).query:
             self.leads.fingerprint = short_digest(f"{url.plain_path} {page.text(page.root)}")
 
+    def note_validators(self, validators: Sequence[Validator]) -> None:
+        if not self._only_asks:
+            self.leads.validators = revalidating.worth_keeping(validators, self._operation)
+
+    def earlier_validators(self) -> list[Validator]:
+        request = replace(self._page.crawl.request, url=self._page.url)
+        digest = context_digest(self._operation.context, request)
+        if self.earlier is None or self.earlier.context_digest != digest:
+            return []
+        return page_records.validators_of(self.earlier.record)
+
+    def note_unchanged(self) -> None:
+        assert self.earlier
+        page_records.restore(self.earlier.record, self.leads).is_unchanged = True
+
     def read_file(self, body: bytes, *, url: str, is_cut: bool) -> dict[str, Any]:
         leads = self.leads
         if self._page.role == Role.ROBOTS:
@@ -136,6 +160,10 @@ class PageVisit:
         leads.sitemaps = self._urls(sitemap.sitemaps)
         leads.limit = "sitemap_size" if is_cut or sitemap.is_cut else ""
         return {"pages": len(leads.pages), "sitemaps": len(leads.sitemaps)}
+
+    @property
+    def _only_asks(self) -> bool:
+        return self._operation.request.kind == revalidating.KIND
 
     def _seconds_to_turn(self) -> float | None:
         if self.pace is None:

@@ -116,6 +116,7 @@ def _record(watch: Watch, check: Crawl, outcome: Reading | CheckFailed, diff: An
         watch.is_failure_unannounced |= watch.failures == FAILING_AFTER
         return
     watch.failures, watch.failure, watch.unconfirmed = 0, "", ""
+    watch.last_good_check = check
     stored = json.dumps(outcome.value, ensure_ascii=False)
     if diff:
         watch.changes.create(

@@ -1,6 +1,6 @@
 """The interfaces through which the engine stores its progress without importing the models."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
@@ -14,6 +14,7 @@ from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.target import Target
+from django_browser_ops.values.validators import Validator
 
 
 class LeaseWriter(Protocol):
@@ -91,6 +92,15 @@ class Visit(Protocol):
 
     def survey(self, session: Session, read: Callable[[], Snapshot]) -> None:
         """Take what the crawl needs from an open page, whatever the operation made of it."""
+
+    def note_validators(self, validators: Sequence[Validator]) -> None:
+        """Keep what lets a later crawl ask whether the page has changed."""
+
+    def earlier_validators(self) -> list[Validator]:
+        """Return those of the page's earlier result, or none if another context read that."""
+
+    def note_unchanged(self) -> None:
+        """Take over the earlier result's links, since the site has confirmed its validators."""
 
     def read_file(self, body: bytes, *, url: str, is_cut: bool) -> dict[str, Any]:
         """Take in a robots.txt or a sitemap, and return the result's data."""

@@ -3,6 +3,7 @@
 from django_browser_ops.models.approval import Approval, Invocation
 from django_browser_ops.models.artifact import Artifact
 from django_browser_ops.models.crawl import Crawl
+from django_browser_ops.models.earlier_page import EarlierPage
 from django_browser_ops.models.fresh import EarlierResults
 from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host, StartList
 from django_browser_ops.models.learned_selectors import LearnedSelectors
@@ -22,6 +23,7 @@ __all__ = [
     "Crawl",
     "CrawlPage",
     "CrawlSite",
+    "EarlierPage",
     "EarlierResults",
     "Event",
     "Host",

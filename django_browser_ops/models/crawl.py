@@ -12,16 +12,27 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from django_browser_ops.chunks import Chunk
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.db.transactions import refuse_open_transaction, unless_busy
 from django_browser_ops.models.base import PrimaryModel
-from django_browser_ops.models.crawl_states import FINAL, CrawlState, PageState, Role, Skip
+from django_browser_ops.models.crawl_states import (
+    FINAL,
+    READ,
+    Comparison,
+    CrawlState,
+    Fate,
+    PageState,
+    Role,
+    Skip,
+)
 from django_browser_ops.models.fields import DatabaseClockField
 from django_browser_ops.models.operation import MAX_ID_LENGTH
 from django_browser_ops.models.stored_result import decompress
 from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.crawl_plan import CrawlPlan
+from django_browser_ops.values.page_change import PageChange
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
 
@@ -69,6 +80,7 @@ class Crawl(Job):
         state: ``running``, ``finished`` or ``cancelled``.
         limits: The names of the limits that it reached, such as ``"max_pages"``.
         watch: The watch that this is a check of, or ``None``.
+        since_id: The id of the crawl that it compares with, or ``None``. That may be deleted.
         page_count: How many pages count toward ``max_pages``.
         sitemap_count: How many sitemaps it has taken on.
         skipped_count: How many of the skipped URLs that it found are on record.
@@ -84,6 +96,7 @@ class Crawl(Job):
     state = models.CharField(max_length=16, choices=CrawlState, default=CrawlState.RUNNING)
     limits = models.JSONField(default=list)
     watch = models.ForeignKey("Watch", models.CASCADE, null=True, related_name="checks")
+    since_id = models.UUIDField(null=True)
 
     page_count = models.PositiveIntegerField(default=0)
     sitemap_count = models.PositiveIntegerField(default=0)
@@ -190,6 +203,39 @@ class Crawl(Job):
         pages = self.pages.filter(role=Role.PAGE, state__in=FINAL, operation__isnull=False)
         for url, stored in _in_batches(pages, "url", "operation__stored_result__compressed"):
             yield url, decompress(stored)
+
+    def changed_pages(self) -> dict[str, models.QuerySet[Any]]:
+        """Return the rows of the pages that were ``added``, ``changed`` and ``removed``."""
+        read = self.pages.filter(role=Role.PAGE, state__in=READ).order_by("pk")
+        return {
+            "added": read.filter(comparison=Comparison.NEW),
+            "changed": read.filter(comparison=Comparison.CHANGED),
+            "removed": self.earlier_pages.filter(fate=Fate.REMOVED).order_by("pk"),
+        }
+
+    def changes(self) -> Iterator[PageChange]:
+        """Yield the pages that were added, changed and removed since the crawl ``since``.
+
+        Without ``since``, each page that was read is added. It does not wait for a running crawl.
+        """
+        pages = self.changed_pages()
+        for kind in ("added", "changed"):
+            rows = pages[kind].filter(operation__isnull=False)
+            for url, stored in _in_batches(rows, "url", "operation__stored_result__compressed"):
+                yield PageChange(kind=kind, url=url, result=decompress(stored))
+        for (url,) in _in_batches(pages["removed"], "url"):
+            yield PageChange(kind="removed", url=url, result=None)
+
+    def search(self, query: str, limit: int = 10) -> list[Chunk]:
+        """Return the passages of its pages that answer a question best, the best first.
+
+        Args:
+            query: A question, or a few words.
+            limit: The most passages to return.
+        """
+        from django_browser_ops.search import search_crawl
+
+        return search_crawl(self, query, limit)
 
     def skipped(self) -> Iterator[tuple[str, str]]:
         """Yield each URL that was left out, with the name of the reason."""

@@ -43,7 +43,28 @@ class PageState(TextChoices):
 
 
 FAILED = (PageState.ERROR, PageState.UNKNOWN)
-FINAL = (PageState.OK, PageState.TRUNCATED, *FAILED)
+READ = (PageState.OK, PageState.TRUNCATED)
+FINAL = (*READ, *FAILED)
+
+
+class Comparison(TextChoices):
+    """How a page that was read compares with the crawl that ``since`` names."""
+
+    NEW = ""
+    SAME = "same"
+    CHANGED = "changed"
+
+
+class Fate(TextChoices):
+    """What became of an earlier page. ``STALE`` is one that has to be read again to tell."""
+
+    OPEN = "open"
+    STALE = "stale"
+    CHANGED = "changed"
+    REMOVED = "removed"
+
+
+UNDECIDED = (Fate.OPEN, Fate.STALE)
 
 
 class Skip(TextChoices):

@@ -4,7 +4,7 @@ from django.db import models
 
 from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.crawl import Crawl
-from django_browser_ops.models.crawl_states import PageState, Robots, Role
+from django_browser_ops.models.crawl_states import Comparison, PageState, Robots, Role
 from django_browser_ops.models.fields import DatabaseClockField
 from django_browser_ops.models.operation import Operation
 
@@ -113,9 +113,10 @@ class CrawlPage(PrimaryModel):
         failures: How many of its operations have failed.
         retry_at: The earliest time for its next operation, or ``None``.
         fingerprint: A digest of its path and text, if it has a query.
-        links: The URLs that it led to, one on each line, for a later crawl with ``max_age``.
-            The first line is ``nofollow`` if it said so. While it waits, these are the other
-            origins that it redirects to.
+        links: While it waits, the other origins that it redirects to, one on each line.
+        record: Its links, its validators and a digest of its text, compressed, for a later crawl
+            with ``max_age`` or ``since``.
+        comparison: A value of ``Comparison``.
     """
 
     crawl = models.ForeignKey(Crawl, models.CASCADE, related_name="pages")
@@ -136,6 +137,8 @@ class CrawlPage(PrimaryModel):
     retry_at = DatabaseClockField(null=True)
     fingerprint = models.CharField(max_length=32, blank=True)
     links = models.TextField(blank=True)
+    record = models.BinaryField(null=True)
+    comparison = models.CharField(max_length=8, choices=Comparison, blank=True)
 
     class Meta:
         default_permissions = ()

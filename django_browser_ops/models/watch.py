@@ -6,8 +6,9 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from django_browser_ops.chunks import Chunk
 from django_browser_ops.models.base import PrimaryModel
-from django_browser_ops.models.crawl import Job
+from django_browser_ops.models.crawl import Crawl, Job
 from django_browser_ops.models.crawl_states import WatchState
 from django_browser_ops.models.fields import DatabaseClockField
 
@@ -30,6 +31,7 @@ class Watch(Job):
         state: ``active`` or ``cancelled``.
         due_at: When the next check starts. ``None`` during a check, and once it is cancelled.
         running_check: The id of the crawl that is its present check, or ``None``.
+        last_good_check: The last check that did not fail, or ``None``. It is never pruned.
         checked_at: When the last check ended, or ``None``.
         cancelled_at: When it was cancelled, or ``None``.
         baseline_json: The stored form of ``value``.
@@ -47,6 +49,7 @@ class Watch(Job):
     state = models.CharField(max_length=16, choices=WatchState, default=WatchState.ACTIVE)
     due_at = DatabaseClockField("next check", null=True)
     running_check = models.UUIDField(null=True)
+    last_good_check = models.ForeignKey(Crawl, models.SET_NULL, null=True, related_name="+")
     checked_at = models.DateTimeField("last check", null=True)
     cancelled_at = models.DateTimeField("cancelled", null=True)
     baseline_json = models.TextField(blank=True)
@@ -81,6 +84,17 @@ class Watch(Job):
     def is_failing(self) -> bool:
         """Whether its last three checks, or more, have failed."""
         return self.failures >= FAILING_AFTER
+
+    def search(self, query: str, limit: int = 10) -> list[Chunk]:
+        """Return the passages of its last good check that answer a question best, the best first.
+
+        Args:
+            query: A question, or a few words.
+            limit: The most passages to return.
+        """
+        from django_browser_ops.search import search_watch
+
+        return search_watch(self, query, limit)
 
 
 class Change(PrimaryModel):

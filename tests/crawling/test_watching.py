@@ -153,7 +153,8 @@ def test_history_is_bounded_and_retention_spares_the_baseline(start, check, monk
         check(job, f"<p>Number {number}</p>")
     assert [change.after.strip() for change in job.changes.all()] == ["Number 4", "Number 5"]
     assert job.checks.count() == Operation.objects.count() == 3
-    assert prune(timedelta()) == 3
+    assert prune(timedelta()) == 2
+    assert job.checks.get() == job.last_good_check
     check(job, "<p>Number 6</p>")
     assert job.changes.last().before.strip() == "Number 5"
 

@@ -28,6 +28,7 @@ from django_browser_ops.schemas.validation import check_data
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.files import Download
 from django_browser_ops.values.request import Request
+from django_browser_ops.values.validators import Validator, all_or_none
 
 
 class AutoBackend(Backend):
@@ -48,6 +49,8 @@ class AutoBackend(Backend):
         self._fetcher = HttpBackend()
         self._backend: Backend = self._fetcher
         self._extraction: Extraction | None = None
+        self._fetched: Sequence[Validator] | None = None
+        """The validators of the answer that a browser was given, if one was."""
 
     @property
     def name(self) -> str:
@@ -59,7 +62,7 @@ class AutoBackend(Backend):
         return self._backend.reads_only_the_snapshot
 
     def start(self, *, context: Context, operation: LeasedOperation) -> Session:
-        self._backend, self._extraction = self._fetcher, None
+        self._backend, self._extraction, self._fetched = self._fetcher, None, None
         self._session = self._fetcher.start(context=context, operation=operation)
         return self._session
 
@@ -83,6 +86,13 @@ class AutoBackend(Backend):
     def finish_loading(self, *, session: Session, operation: LeasedOperation) -> Session:
         self._session = self._backend.finish_loading(**self._subject(operation))
         return replace(self._session, id=session.id)
+
+    def validators(self, *, session: Session) -> Sequence[Validator]:
+        own = self._backend.validators(session=self._session)
+        if self._fetched is None:
+            return own
+        # The browser has not seen the redirects that led to its first document.
+        return list(dict.fromkeys([*self._fetched, *own])) if own and self._fetched else []
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         return self._backend.read(**self._subject(operation))
@@ -145,6 +155,7 @@ class AutoBackend(Backend):
             self._sampler.record(alike=read_alike(plain, drawn, operation))
 
     def _show(self, fetch: HttpSession, operation: LeasedOperation) -> None:
+        self._fetched = all_or_none(fetch.client.validators)
         self._session = self._backend.show(page=fetch.for_browser(), **self._subject(operation))
 
     def _is_enough(self, fetch: HttpSession, operation: LeasedOperation) -> bool:

@@ -1,6 +1,6 @@
 """The backend of ``render="never"``."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from uuid import uuid4
@@ -14,11 +14,13 @@ from django_browser_ops.backends.base import (
 )
 from django_browser_ops.backends.content_types import Format
 from django_browser_ops.backends.http.client import Response
+from django_browser_ops.backends.http.revalidation import revalidate
 from django_browser_ops.backends.http.session import HttpSession
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.files import Download
+from django_browser_ops.values.validators import Validator, all_or_none
 
 
 class HttpBackend(Backend):
@@ -59,6 +61,15 @@ class HttpBackend(Backend):
         with self.opened(session).client.get(url, accept="*/*", is_page=True) as response:
             body = response.body().first(max_bytes) if response.status < 400 else b""
         return _answered(session, response), body[:max_bytes]
+
+    def validators(self, *, session: Session) -> Sequence[Validator]:
+        return all_or_none(self.opened(session).client.validators)
+
+    def revalidate(
+        self, *, session: Session, validators: Sequence[Validator], operation: LeasedOperation
+    ) -> tuple[Session, bool]:
+        response, all_hold = revalidate(self.opened(session).client, validators, operation.crawl_id)
+        return _answered(session, response) if response else session, all_hold
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         return self.opened(session).snapshot

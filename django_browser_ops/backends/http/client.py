@@ -23,6 +23,7 @@ from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.headers import overlaid
 from django_browser_ops.values.urls import Endpoint, endpoint_of, parse_url
 from django_browser_ops.values.user_agent import USER_AGENT
+from django_browser_ops.values.validators import Validator
 
 MAX_REDIRECTS = 20
 ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
@@ -60,6 +61,8 @@ class Client:
         self.cookies = Cookies((options.storage_state or {}).get("cookies", ()))
         self.refused: list[str] = []
         """The endpoints that the policy refused."""
+        self.validators: list[Validator | None] = []
+        """One for each ``get``: that of its answer, if it had one."""
         self.connector = Connector(
             policy=context.source_policy,
             switch=operation.switch,
@@ -82,23 +85,37 @@ class Client:
 
     @contextlib.contextmanager
     def get(
-        self, url: str, *, accept: str, is_page: bool = False, seconds: float = math.inf
+        self,
+        url: str,
+        *,
+        accept: str,
+        is_page: bool = False,
+        seconds: float = math.inf,
+        unless: Validator | None = None,
     ) -> Iterator[Response]:
         """Follow redirects, and yield the last answer with its body still unread.
 
         Each hop of a page is held to ``allowed_hosts``, and of anything else to ``resource_hosts``.
+        The condition of ``unless`` is sent to the URL that it came from.
         """
+        asked = url
+        self.validators.append(None)
         self._connections.network.give_up_at = clock() + seconds
         for _ in range(MAX_REDIRECTS + 1):
-            with self._exchange(url, accept=accept, is_page=is_page) as response:
+            with self._exchange(url, accept=accept, is_page=is_page, unless=unless) as response:
                 if response.status not in REDIRECTS or not response.header("location"):
+                    self.validators[-1] = Validator.of(
+                        asked, url, status=response.status, header=response.header, is_page=is_page
+                    )
                     yield response
                     return
                 url = _redirect_target(response)
         raise TooManyRedirects(f"The page redirected over {MAX_REDIRECTS} times.")
 
     @contextlib.contextmanager
-    def _exchange(self, url: str, *, accept: str, is_page: bool) -> Iterator[Response]:
+    def _exchange(
+        self, url: str, *, accept: str, is_page: bool, unless: Validator | None
+    ) -> Iterator[Response]:
         if is_page:
             self.connector.admit_page(url)
             self._check_page(url)
@@ -106,6 +123,8 @@ class Client:
         endpoint = endpoint_of(parsed)
         headers = {"Host": parsed.host, "Accept": accept} | self._headers
         headers = overlaid(headers, self._own_headers.get(parsed.origin, {}))
+        if unless and unless.condition and unless.answering_url == url.partition("#")[0]:
+            headers = overlaid(headers, {unless.condition: unless.value})
         sent = {name.encode(): value.encode() for name, value in headers.items()}
         if cookie := self.cookies.header_for(parsed):
             sent[b"Cookie"] = cookie

@@ -46,6 +46,7 @@ class CurrentPage:
         self.loader = PageLoader(tab, operation)
         self.pdf: bytes | None = None
         """The file, if the URL gave a PDF. The tab is then blank."""
+        self.has_embedded_pdfs = False
         self._operation = operation
         self._snapshot: Snapshot | None = None
         self._unreadable: BrowserOpsError | None = None
@@ -179,10 +180,15 @@ class CurrentPage:
 
     def _add_embedded_pdfs(self, snapshot: Snapshot) -> None:
         limit = self._operation.budget.max_download_bytes
+
+        def fetch(url: str) -> bytes:
+            self.has_embedded_pdfs = True
+            return self.call(fetch_pdf(self.tab, url, limit=limit))
+
         add_embedded_pdfs(
             snapshot,
             self._operation,
-            fetch=lambda url: self.call(fetch_pdf(self.tab, url, limit=limit)),
+            fetch=fetch,
             is_file=lambda _: self.loader.navigation.has_framed_file,
         )
 

@@ -1,6 +1,6 @@
 """What the Playwright and Stagehand backends share: each session is a tab behind a gate."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from django_browser_ops.backends.base import (
@@ -17,6 +17,7 @@ from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.captures import Capturer
 from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.masking import Mask
+from django_browser_ops.backends.playwright.response_validators import ResponseValidators
 from django_browser_ops.backends.playwright.settling import count_work
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.playwright.windows import Windows
@@ -25,6 +26,7 @@ from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.files import Download, FetchedResponse
+from django_browser_ops.values.validators import Validator
 
 
 class TabSession:
@@ -35,6 +37,7 @@ class TabSession:
     ) -> None:
         mask = Mask(tab, operation.redactor)
         self.tab = tab
+        self.validators = ResponseValidators(tab) if operation.crawl_id else None
         self._windows = Windows(CurrentPage(tab, operation), operation)
         self.actions = ActionRunner(self._windows, mask, dispatch, operation)
         self.capturer = Capturer(self.page, mask, operation)
@@ -93,6 +96,13 @@ class TabBackend(Backend, Generic[S]):
             call(opened.tab.add_cookies(page.cookies), operation)
         opened.page.loader.navigation.first_answer = page
         return self.navigate(session=session, url=page.url, operation=operation)
+
+    def validators(self, *, session: Session) -> Sequence[Validator]:
+        opened = self._sessions[session.id]
+        # An embedded PDF is fetched in a page of its own, which is not listened to.
+        if opened.validators is None or opened.page.has_embedded_pdfs:
+            return ()
+        return opened.validators.collect()
 
     def read(self, *, session: Session, operation: LeasedOperation) -> Snapshot:
         return self._sessions[session.id].page.read()

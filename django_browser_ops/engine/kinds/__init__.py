@@ -6,6 +6,7 @@ from django_browser_ops.engine.kinds.extract import Extract
 from django_browser_ops.engine.kinds.handler import Findings, Handler
 from django_browser_ops.engine.kinds.inspect import Inspect
 from django_browser_ops.engine.kinds.preview import Preview
+from django_browser_ops.engine.kinds.revalidate import Revalidate
 
 __all__ = ["HANDLERS", "Findings", "Handler"]
 
@@ -16,4 +17,5 @@ HANDLERS: dict[str, type[Handler]] = {
     "act": Act,
     "robots": CrawlFile,
     "sitemap": CrawlFile,
+    "revalidate": Revalidate,
 }

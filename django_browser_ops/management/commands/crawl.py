@@ -50,6 +50,12 @@ class Command(BaseCommand):
             help="Between requests to one host (default: robots.txt's Crawl-delay, or 0.25).",
         )
         add("--retries", metavar="N", type=int, help="Further tries for a page (default: 2).")
+        add(
+            "--since",
+            metavar="CRAWL",
+            help="Read only what has changed since the crawl with this id. With a folder, the "
+            "default is the crawl that last wrote it.",
+        )
         add("--run", metavar="NAME", help="The same name writes a finished crawl's results again.")
         add_page_arguments(parser)
 

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 from django_browser_ops.api import exports
 from django_browser_ops.errors import InvalidInput
@@ -24,6 +25,10 @@ def check_destination(flags: CrawlFlags) -> None:
     nearest = next(each for each in (out, *out.absolute().parents) if each.exists())
     if not os.access(nearest, os.W_OK) or not (nearest == out or nearest.is_dir()):
         raise InvalidInput(f"--out: {out} cannot be written.")
+
+
+def with_since(arguments: dict[str, Any], flags: CrawlFlags) -> dict[str, Any]:
+    return arguments
 
 
 def write_results(job: Crawl, flags: CrawlFlags, output: Output) -> None:

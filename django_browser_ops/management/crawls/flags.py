@@ -37,7 +37,8 @@ class CrawlFlags(PageFlags):
             raise InvalidInput("Give either a URL or --urls FILE.")
         if options["urls"] == options["schema"] == STDIN:
             raise InvalidInput("Standard input can give the list or the schema, not both.")
-        plan = {name: options[name] for name in (*_PLAN, "max_age") if options[name] is not None}
+        names = (*_PLAN, "max_age", "since")
+        plan = {name: options[name] for name in names if options[name] is not None}
         if follow := options["follow"]:
             plan["follow"] = None if follow == "none" else follow
         out = None if options["out"] in (None, "-") else Path(options["out"]).expanduser()

@@ -12,7 +12,11 @@ from django_browser_ops.api.inline_crawls import InlineCrawl, start_or_resume
 from django_browser_ops.management.browsing.exit_statuses import Exit
 from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.console import on_signals
-from django_browser_ops.management.crawls.destination import check_destination, write_results
+from django_browser_ops.management.crawls.destination import (
+    check_destination,
+    with_since,
+    write_results,
+)
 from django_browser_ops.management.crawls.flags import CrawlFlags
 from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl_states import FAILED, FINAL, CrawlState, PageState, Skip
@@ -23,7 +27,8 @@ FAILURES_SHOWN = 10
 
 def run_crawl(flags: CrawlFlags, output: Output) -> None:
     check_destination(flags)
-    job, is_new = start_or_resume(flags.crawl_arguments(), by_run=flags.is_named)
+    arguments = with_since(flags.crawl_arguments(), flags)
+    job, is_new = start_or_resume(arguments, by_run=flags.is_named)
     same_run = f"--run {shlex.quote(job.run_id)}"
     output.note(f"{'Crawling' if is_new else 'Going on with'} {job.url} as {same_run}")
     _perform(job, flags.concurrency, output)
@@ -81,6 +86,10 @@ def _report(job: Crawl, output: Output) -> None:
         output.note(f"Skipped {count:,} because {Skip(reason).label}.")
     if job.limits:
         output.note(f"Limits reached: {', '.join(job.limits)}.")
+    if job.since_id:
+        changes = (f"{pages.count():,} {kind}" for kind, pages in job.changed_pages().items())
+        output.note(f"Changes: {', '.join(changes)}.")
+    output.note(f"To read only what changes from here on: --since {job.pk}")
     summary = ", ".join(f"{counts[state]:,} {state}" for state in FINAL if counts[state])
     if job.state == CrawlState.CANCELLED:
         raise CommandError(f"The crawl was cancelled after {done:,} pages.")

@@ -1,0 +1,120 @@
+"""Comparing each page of a crawl with the one that was read before, for ``since``."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet, UUIDField, Value
+
+from django_browser_ops.crawling import page_records
+from django_browser_ops.crawling.page_urls import short_digest
+from django_browser_ops.db.bulk import update_rows
+from django_browser_ops.db.transactions import connection
+from django_browser_ops.models import Crawl, CrawlPage, EarlierPage
+from django_browser_ops.models.crawl_states import FINAL, READ, UNDECIDED, Comparison, Fate, Role
+from django_browser_ops.values.result import Result
+from django_browser_ops.values.validators import GONE
+
+_COPIED = ("key", "url", "state", "operation_id", "record")
+
+
+def copy_earlier_pages(crawl: Crawl) -> None:
+    """Give a new crawl the pages that ``since`` read, and those that it could not judge."""
+    assert crawl.since_id
+    undecided = EarlierPage.objects.filter(crawl_id=crawl.since_id, fate__in=UNDECIDED)
+    pages = CrawlPage.objects.filter(crawl_id=crawl.since_id, role=Role.PAGE, state__in=FINAL)
+    _copy(pages.exclude(Exists(undecided.filter(key=OuterRef("key")))), crawl)
+    _copy(undecided, crawl)
+
+
+def _copy(rows: QuerySet[Any], crawl: Crawl) -> None:
+    # One statement, since the caller may be a web request and the rows a million.
+    db = connection()
+    new = rows.annotate(new_crawl=Value(crawl.pk, UUIDField()), new_fate=Value(Fate.OPEN.value))
+    query = new.order_by("pk").values_list(*_COPIED, "new_crawl", "new_fate").query
+    select, parameters = query.get_compiler(connection=db).as_sql()
+    table, *columns = map(
+        db.ops.quote_name, (EarlierPage._meta.db_table, *_COPIED, "crawl_id", "fate")
+    )
+    with db.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {table} ({', '.join(columns)}) {select}", parameters)
+
+
+def text_digest(result: Result, kind: str) -> str:
+    """Return a digest of what counts as a change: the title and the markdown, or the data."""
+    data = result.data
+    if kind == "inspect":
+        data = [data.get("title"), data.get("markdown")]
+    return short_digest(json.dumps(data, sort_keys=True))
+
+
+def earlier_digest(earlier: EarlierPage, kind: str) -> str:
+    if digest := page_records.values_of(earlier.record).get("digest"):
+        return str(digest)
+    # It was read before records had a digest.
+    result = earlier.operation and earlier.operation.result
+    return text_digest(result, kind) if result else ""
+
+
+class EarlierPages:
+    """The earlier pages of a locked crawl. Changes to them last once they are saved."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self._rows: dict[str, EarlierPage | None] = {}
+        self._fates: dict[int, dict[str, Any]] = {}
+        self._dropped: list[int] = []
+
+    def load(self, pages: Iterable[CrawlPage]) -> None:
+        """Fetch what ``of`` would, for many pages at once."""
+        keys = {page.key for page in pages if page.role == Role.PAGE} - self._rows.keys()
+        if keys and self._crawl.since_id:
+            found = self._crawl.earlier_pages.filter(key__in=keys)
+            self._rows |= dict.fromkeys(keys) | {row.key: row for row in found}
+
+    def of(self, page: CrawlPage) -> EarlierPage | None:
+        self.load([page])
+        return self._rows.get(page.key)
+
+    def to_revalidate(self, page: CrawlPage) -> EarlierPage | None:
+        """Return a page's earlier version, if the site has yet to be asked whether that holds."""
+        earlier = self.of(page)
+        if earlier is None or earlier.fate != Fate.OPEN:
+            return None
+        return earlier if page_records.validators_of(earlier.record) else None
+
+    def compare(self, page: CrawlPage, result: Result, digest: str) -> str:
+        """Decide what became of a page's earlier version, and return its ``Comparison``."""
+        if (earlier := self.of(page)) is None:
+            return Comparison.NEW
+        is_gone = result.http_status in GONE
+        if earlier.state not in READ:
+            if is_gone or result.status in READ:
+                self.drop(earlier)
+        elif is_gone:
+            self.decide(earlier, Fate.REMOVED)
+        elif result.status in READ:
+            return self.supersede(earlier, digest)
+        return Comparison.NEW
+
+    def supersede(self, earlier: EarlierPage, digest: str) -> str:
+        """Replace an earlier version by the text with this digest, and return how they compare."""
+        if digest == earlier_digest(earlier, self._crawl.request.kind):
+            self.drop(earlier)
+            return Comparison.SAME
+        self.decide(earlier, Fate.CHANGED)
+        return Comparison.CHANGED
+
+    def decide(self, earlier: EarlierPage, fate: Fate) -> None:
+        earlier.fate = fate
+        self._fates[earlier.pk] = {"fate": fate}
+
+    def drop(self, earlier: EarlierPage) -> None:
+        self._rows[earlier.key] = None
+        self._dropped.append(earlier.pk)
+
+    def save(self) -> None:
+        update_rows(EarlierPage, self._fates)
+        for start in range(0, len(self._dropped), 500):
+            EarlierPage.objects.filter(pk__in=self._dropped[start : start + 500]).delete()
+        self._fates, self._dropped = {}, []
