@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.urls import URLPattern
 from django.utils import timezone
@@ -20,6 +20,7 @@ from django_browser_ops.admin.reasons import why_crawl_waits
 from django_browser_ops.admin.starting import Start
 from django_browser_ops.api.exports import FORMATS
 from django_browser_ops.models import Crawl
+from django_browser_ops.models.completeness import is_complete
 from django_browser_ops.models.crawl_states import FAILED, FINAL, CrawlState, PageState, Role, Skip
 
 EXAMPLES = 5
@@ -50,9 +51,10 @@ class CrawlAdmin(JobAdmin):
     )
 
     @admin.display(description="state")
-    def state_badge(self, job: Crawl) -> str:
-        if job.state == CrawlState.FINISHED and job.limits:
-            return presentation.badge("warning", "finished at a limit")
+    def state_badge(self, job: Any) -> str:
+        if job.state == CrawlState.FINISHED and not job.has_every_page:
+            label = _("finished at a limit") if job.limits else _("finished, incomplete")
+            return presentation.badge("warning", label)
         return presentation.badge(job.state)
 
     @admin.display(description="pages", ordering="page_count")
@@ -66,7 +68,8 @@ class CrawlAdmin(JobAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Crawl]:
         # A watch's checks are crawls too, and are shown on its page.
-        return super().get_queryset(request).filter(watch=None)
+        crawls = super().get_queryset(request).filter(watch=None)
+        return crawls.annotate(has_every_page=ExpressionWrapper(is_complete(), BooleanField()))
 
     def get_urls(self) -> list[URLPattern]:
         download = self.route("<object_id>/results.<slug:suffix>", self.download_view, "download")

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.schemas.parsing import MAX_CHARACTERS, parse_schema
@@ -157,13 +158,23 @@ class TryForm(PageForm):
 class CrawlForm(PageForm):
     """The form of "Crawl a site". It has no way to ignore robots.txt or to hurry."""
 
-    field_order = ["url", "follow", "max_pages", "exclude", "sitemap"]
+    field_order = ["url", "follow", "max_pages", "include", "exclude", "sitemap"]
 
     follow = forms.ChoiceField(
-        choices=[("site", "Links under this folder"), ("next", "The listing's next pages")]
+        choices=[
+            ("site", _("Links under this folder")),
+            ("host", _("Links on the whole host")),
+            ("domain", _("Links on the host and its subdomains")),
+            ("next", _("The listing's next pages")),
+        ]
     )
     max_pages = forms.IntegerField(
         label="Most pages", min_value=1, max_value=MAX_PAGES, initial=CrawlPlan().max_pages
+    )
+    include = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"class": "vTextField"}),
+        help_text=_("The only paths to follow, also outside the folder: /blog/* /posts/*"),
     )
     exclude = forms.CharField(
         required=False,
@@ -175,7 +186,8 @@ class CrawlForm(PageForm):
     def arguments(self) -> dict[str, Any]:
         data = self.cleaned_data
         plan = {name: data[name] for name in ("follow", "max_pages", "sitemap")}
-        return super().arguments() | plan | {"exclude": data["exclude"].split()}
+        globs = {name: data[name].split() for name in ("include", "exclude")}
+        return super().arguments() | plan | globs
 
 
 class WatchForm(PageForm):

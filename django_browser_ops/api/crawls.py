@@ -65,11 +65,13 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
         url: Where to start: a page, or a sitemap.
         urls: Several places to start, in place of ``url``.
         follow: ``"site"`` (the default with ``url``) follows links on the same host, under the
-            start's folder. ``"next"`` follows a listing's next page. ``None`` (the default with
-            ``urls``) follows nothing.
+            start's folder, and to that host's documents. ``"host"`` covers the whole host, and
+            ``"domain"`` its subdomains too. ``"next"`` follows a listing's next page. ``None``
+            (the default with ``urls``) follows nothing.
         max_pages: The most pages to read. The default is 1,000, or all of a longer ``urls``.
         max_depth: The most links between a start and a page.
         include: A glob or a list of them. A link is followed only if its path and query match one.
+            One that starts with ``/`` also reaches outside the start's folder.
             With a ``login`` that has no ``crawlable``, it is needed to follow a site's links.
         exclude: A glob or a list of them. A link is not followed if its path and query match one.
         sitemap: Whether to also read the pages that the site's sitemaps list.

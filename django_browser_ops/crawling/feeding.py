@@ -98,9 +98,10 @@ def end(frontier: Frontier, state: CrawlState) -> None:
     crawl = frontier.crawl
     crawl.state, crawl.finished_at = state, timezone.now()
     crawl.due_at, crawl.wrap_up_at = None, frontier.now
-    if Skip.MAX_DEPTH in crawl.limits and not frontier.pages.filter(reason=Skip.MAX_DEPTH).exists():
-        # A shorter way was found to each page that had seemed too deep.
-        crawl.limits = [name for name in crawl.limits if name != Skip.MAX_DEPTH]
+    for limit in {Skip.MAX_DEPTH, Skip.REPEATED_PAGE} & {*crawl.limits}:
+        # A better way may have been found to each page that met it.
+        if "max_skipped" not in crawl.limits and not frontier.pages.filter(reason=limit).exists():
+            crawl.limits = [name for name in crawl.limits if name != limit]
 
 
 def _settle_lost(frontier: Frontier) -> tuple[Counter[int], Counter[int]]:

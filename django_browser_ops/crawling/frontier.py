@@ -11,7 +11,8 @@ from django.db.models import Manager, Model, QuerySet
 
 from django_browser_ops.crawling import robots, scope
 from django_browser_ops.crawling.comparing import EarlierPages
-from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.crawling.copies import ReadPages
+from django_browser_ops.crawling.page_urls import PageUrl, short_digest
 from django_browser_ops.crawling.recent_pages import RecentPages
 from django_browser_ops.db.bulk import update_rows
 from django_browser_ops.db.clock import database_now
@@ -25,7 +26,17 @@ MAX_SKIPPED = 10_000
 """How many of the skipped URLs that a crawl finds are kept on record."""
 MAX_SITEMAPS = 1_000
 MAX_SITEMAP_DEPTH = 5
-LIMITS = (Skip.MAX_PAGES, Skip.MAX_DEPTH, Skip.MAX_SITEMAPS, Skip.ENDLESS_PATH, Skip.REPEATED_PAGE)
+LIMITS = (
+    Skip.MAX_PAGES,
+    Skip.MAX_DEPTH,
+    Skip.MAX_SITEMAPS,
+    Skip.ENDLESS_PATH,
+    Skip.REPEATED_PAGE,
+    Skip.TOO_LONG,
+    Skip.NEEDS_BROWSER,
+    Skip.ROBOTS_UNAVAILABLE,
+)
+"""The reasons to skip a URL that leave a crawl incomplete."""
 
 _BATCH = 500
 
@@ -44,7 +55,7 @@ class Verdict(NamedTuple):
         """
         is_nearer = self.reason == Skip.MAX_DEPTH and depth < self.depth
         is_foreign = self.reason in (Skip.OTHER_SITE, Skip.OUTSIDE_FOLDER) and self.scope != within
-        return is_nearer or is_foreign or self.reason == Skip.NOFOLLOW
+        return is_nearer or is_foreign or self.reason in (Skip.NOFOLLOW, Skip.REPEATED_PAGE)
 
 
 def known_keys(crawl_id: UUID, keys: Iterable[str]) -> dict[str, Verdict]:
@@ -73,6 +84,7 @@ class Frontier:
         self.now = database_now()
         self.recent_pages = RecentPages(crawl)
         self.earlier_pages = EarlierPages(crawl)
+        self.read_pages = ReadPages(crawl)
         self.known: dict[str, Verdict] = {}
         """The keys that are known to have a row."""
         self._updates: dict[int, dict[str, Any]] = {}
@@ -138,11 +150,13 @@ class Frontier:
 
     def skip(self, page: CrawlPage, reason: Skip) -> None:
         """Give up a page that had been taken on. It no longer counts toward ``max_pages``."""
-        self.update(page, state=PageState.SKIPPED, reason=reason)
+        self.update(page, state=PageState.SKIPPED, reason=reason, fingerprint="")
+        if reason in LIMITS or page.is_start:
+            self.report_limit(reason)
         self.crawl.page_count -= page.role == Role.PAGE
 
     def add_starts(self, urls: Iterable[str]) -> None:
-        """Add the URLs that the caller gave. Each is asked for as it was written."""
+        """Add the URLs that the caller gave. Each is asked for as written, and merged with none."""
 
         def page_at(href: str) -> tuple[PageUrl, CrawlPage]:
             url = PageUrl.of(href)
@@ -153,7 +167,12 @@ class Frontier:
             )
 
         for batch in _batches(map(page_at, urls)):
-            pages = {page.key: (url, page) for url, page in reversed(batch)}
+            taken = self.pages.filter(key__in=[page.key for _, page in batch])
+            holders = dict(taken.values_list("key", "url"))
+            for _, page in batch:
+                if holders.setdefault(page.key, page.url) != page.url:
+                    page.key = short_digest(page.url)
+            pages = {page.key: (url, page) for url, page in batch}
             keys = self._unknown(page.key for _, page in batch)
             self._insert(pages[key] for key in keys)
 
@@ -165,6 +184,7 @@ class Frontier:
         depth: int,
         role: Role = Role.PAGE,
         refusal: Skip | None = None,
+        is_from_a_copy: bool = False,
     ) -> None:
         """Add the URLs that are new, each as waiting or as skipped.
 
@@ -174,14 +194,18 @@ class Frontier:
             depth: Their depth.
             role: What they are fetched for.
             refusal: The reason to skip those that would otherwise be taken on.
+            is_from_a_copy: Whether the page that led to them looked like another.
         """
         if role == Role.PAGE and self.plan.max_depth is not None and depth > self.plan.max_depth:
             refusal = Skip.MAX_DEPTH
 
         def judged(key: str, url: PageUrl) -> tuple[PageUrl, CrawlPage]:
             page = CrawlPage(url=url.href, key=key, role=role, scope=within, depth=depth)
+            page.is_from_a_copy = is_from_a_copy
             if role == Role.PAGE:
                 page.reason = self.reason_to_skip(url, within) or refusal or ""
+            elif url.is_too_long:
+                page.reason = Skip.TOO_LONG
             return url, page
 
         for batch in _batches(urls):
@@ -193,9 +217,12 @@ class Frontier:
     def reason_to_skip(self, url: PageUrl, within: str) -> Skip | None:
         if REDACTED in url.href:
             return Skip.HOLDS_A_SECRET
-        return scope.reason_to_skip(url, within, self.plan) or robots.reason_to_skip(
-            self.site_at(url.origin), url.href, self.plan
-        )
+        if reason := scope.reason_to_skip(url, within, self.plan):
+            return reason
+        if url.route and self.crawl.request.render == "never":
+            return Skip.NEEDS_BROWSER
+        sent = url.href.removesuffix(url.route)
+        return robots.reason_to_skip(self.site_at(url.origin), sent, self.plan)
 
     def _unknown(self, keys: Iterable[str], within: str = "", depth: int = 0) -> list[str]:
         """Return the keys that have no row, in order. One that is judged again loses its row."""

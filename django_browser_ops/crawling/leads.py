@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from django_browser_ops.crawling.likeness import Likeness
 from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.models.crawl_states import Skip
 from django_browser_ops.values.validators import Validator
@@ -18,7 +19,7 @@ class Leads:
         left_alone: Those that it may not ask for, by the reason.
         sitemaps: The entries of an index of sitemaps.
         limit: The name of the limit that cut those lists short, or empty.
-        fingerprint: A digest of the page's path and text, if it has a query.
+        likeness: What tells whether another URL shows the same page.
         robots_text: The text of a robots.txt.
         agent: The user agent that asked for it.
         retry_after: The answer's ``Retry-After`` header.
@@ -37,7 +38,7 @@ class Leads:
     left_alone: dict[Skip, list[PageUrl]] = field(default_factory=dict)
     sitemaps: list[PageUrl] = field(default_factory=list)
     limit: str = ""
-    fingerprint: str = ""
+    likeness: Likeness | None = None
     robots_text: str = ""
     agent: str = ""
     retry_after: str = ""

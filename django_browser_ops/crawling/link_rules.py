@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from django_browser_ops.crawling import scope
-from django_browser_ops.crawling.page_urls import PageUrl, page_urls
+from django_browser_ops.crawling.page_links import as_a_path, with_routes_as_paths
+from django_browser_ops.crawling.page_urls import PageUrl, page_urls, without_www
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.models.crawl_states import Skip
 from django_browser_ops.reading.acting_links import acting_links, url_acts
@@ -25,7 +26,7 @@ class LinkRules:
     def __init__(self, plan: CrawlPlan, context: Context, login: str | None) -> None:
         self._plan, self._name = plan, login
         self._is_signed_in = bool(login) or context.has_a_session
-        self._roams = plan.sitemap or plan.follow not in (None, "next")
+        self._roams = plan.sitemap or plan.follows_links
         known = context.logins.get(login or "")
         self._crawlable = tuple(known.crawlable) if known and self._roams else ()
 
@@ -42,12 +43,14 @@ class LinkRules:
         """Return a page's links or a sitemap's entries by the reason to skip them, or ``None``."""
         labelled: dict[str, Skip] = {}
         if page is not None:
+            page = with_routes_as_paths(page)
             labelled = dict.fromkeys(acting_links(page, is_signed_in=self._is_signed_in), Skip.ACTS)
             if self._is_signed_in:
                 labelled |= dict.fromkeys(sign_out_links(page), Skip.SIGNS_OUT)
         by_reason: dict[Skip | None, list[str]] = {}
         for url in urls:
-            by_reason.setdefault(labelled.get(url) or self.reason_to_skip(url), []).append(url)
+            reason = labelled.get(as_a_path(url)) or self.reason_to_skip(url)
+            by_reason.setdefault(reason, []).append(url)
         return by_reason
 
     def reason_to_skip(self, url: str) -> Skip | None:
@@ -65,12 +68,14 @@ class LinkRules:
             is_given: Whether the caller gave that URL, and so answers for where it leads.
         """
         if is_given:
-            return Skip.SIGNS_OUT if self._is_signed_in and signs_out(url) else None
+            return Skip.SIGNS_OUT if self._is_signed_in and signs_out(as_a_path(url)) else None
         # A session is renewed by way of such URLs, and the globs are for the site's own paths.
-        is_detour = is_for_signing_in(url) or PageUrl.of(url).host != PageUrl.of(asked).host
+        hosts = {without_www(PageUrl.of(each).host) for each in (url, asked)}
+        is_detour = is_for_signing_in(url) or len(hosts) > 1
         return self._says_of_itself(url) if is_detour and url != asked else self.reason_to_skip(url)
 
     def _says_of_itself(self, url: str) -> Skip | None:
+        url = as_a_path(url)
         if self._is_signed_in and signs_out(url):
             return Skip.SIGNS_OUT
         return Skip.ACTS if url_acts(url, is_signed_in=self._is_signed_in) else None

@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from django_browser_ops.crawling.leads import Leads
+from django_browser_ops.crawling.likeness import Likeness
 from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.models.crawl_states import Skip
 from django_browser_ops.values.validators import Validator
 
-PLAIN_FIELDS = ("limit", "fingerprint", "is_nofollow", "digest", "final_url")
+PLAIN_FIELDS = ("limit", "is_nofollow", "digest", "final_url")
 """The fields of ``Leads`` that are kept as they are. Each is a JSON value, and false by default."""
 
 Record = bytes | memoryview | None
@@ -23,6 +24,7 @@ def pack(leads: Leads) -> bytes:
     values = {name: getattr(leads, name) for name in PLAIN_FIELDS} | {
         "pages": [url.href for url in leads.pages],
         "left_alone": {why: [url.href for url in urls] for why, urls in leads.left_alone.items()},
+        "likeness": leads.likeness,
         "validators": leads.validators,
     }
     kept = {name: value for name, value in values.items() if value}
@@ -46,5 +48,6 @@ def restore(record: Record, leads: Leads) -> Leads:
     leads.pages = list(map(_page_url, values.get("pages", ())))
     for reason, urls in values.get("left_alone", {}).items():
         leads.left_alone[Skip(reason)] = list(map(_page_url, urls))
+    leads.likeness = Likeness(*values["likeness"]) if "likeness" in values else None
     leads.validators = [Validator(*each) for each in values.get("validators", ())]
     return leads

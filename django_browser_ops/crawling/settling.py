@@ -6,6 +6,8 @@ from datetime import timedelta
 
 from django_browser_ops.crawling import detours, pace, page_records, robots, scope
 from django_browser_ops.crawling.comparing import text_digest
+from django_browser_ops.crawling.copies import Kinship, ReadPage
+from django_browser_ops.crawling.following import add_entries, add_links
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
@@ -59,7 +61,7 @@ def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) ->
         if page.role == Role.ROBOTS:
             robots.learn(site, result, text=leads.robots_text, agent=leads.agent, now=frontier.now)
         else:
-            _add_pages(frontier, leads, within=page.scope, depth=0)
+            add_entries(frontier, page, leads)
             frontier.add_found(
                 leads.sitemaps, within=page.scope, depth=page.depth + 1, role=Role.SITEMAP
             )
@@ -104,7 +106,7 @@ def _end(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> N
         state=result.status,
         reason=result.error.code if result.error else "",
         scope=page.scope,
-        fingerprint=leads.fingerprint,
+        fingerprint=leads.likeness.fingerprint if leads.likeness else "",
         links="",
     )
     if page.role == Role.PAGE:
@@ -125,38 +127,49 @@ def settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Lead
     asked = PageUrl.of(page.url)
     final = asked if is_signed_out else PageUrl.of(result.final_url or page.url)
     if page.is_start:
-        page.scope = scope.scope_after_redirect(asked, final, frontier.plan)
+        page.scope = scope.scope_once_read(asked, final, leads.pages, frontier.plan)
         ask_for_sitemaps(frontier, page, final)
     reason = leads.refusal
-    if not reason and final.key() != page.key and (result.http_status or 0) < 400:
-        reason = _judge_redirect(frontier, page, final)
+    if not reason and final.key() != asked.key() and (result.http_status or 0) < 400:
+        reason = _judge_redirect(frontier, page, asked, final)
     if reason:
         frontier.skip(page, reason)
         return
-    is_copy = leads.fingerprint and frontier.pages.filter(fingerprint=leads.fingerprint).exists()
-    refusal = Skip.REPEATED_PAGE if is_copy else None
-    if leads.is_nofollow and frontier.plan.robots:
-        refusal = Skip.NOFOLLOW
-    _end(frontier, page, result, leads)
-    _add_pages(frontier, leads, within=page.scope, depth=page.depth + 1, refusal=refusal)
+    kinship = _keep_once(frontier, page, result, leads)
+    add_links(frontier, page, final, leads, kinship)
 
 
-def _add_pages(
-    frontier: Frontier, leads: Leads, *, within: str, depth: int, refusal: Skip | None = None
-) -> None:
-    for reason, urls in (*leads.left_alone.items(), (refusal, leads.pages)):
-        frontier.add_found(urls, within=within, depth=depth, refusal=reason)
+def _keep_once(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> Kinship:
+    """End a page with its result, unless that is kept under a better URL of the same page."""
+    if leads.likeness is None:
+        _end(frontier, page, result, leads)
+        return Kinship.NONE
+    read = ReadPage(page, leads.likeness)
+    kinship, kin = frontier.read_pages.kin_of(read.likeness)
+    if kin and kinship == Kinship.COPY:
+        claim = read.claim(was_read_before=frontier.earlier_pages.of(page) is not None)
+        loser = page if kin.settled_claim < claim else kin.page
+        if not loser.is_start:
+            frontier.skip(loser, Skip.DUPLICATE)
+    if page.state != PageState.SKIPPED:
+        _end(frontier, page, result, leads)
+        frontier.read_pages.add(read)
+    return kinship
 
 
-def _judge_redirect(frontier: Frontier, page: CrawlPage, final: PageUrl) -> Skip | None:
+def _judge_redirect(
+    frontier: Frontier, page: CrawlPage, asked: PageUrl, final: PageUrl
+) -> Skip | None:
     """Return why a page that ended on another URL is left out, or let it stand for that URL."""
-    if not page.is_start and (reason := frontier.reason_to_skip(final, page.scope)):
+    is_a_download = scope.is_a_document(asked) or scope.is_a_document(final)
+    within = scope.scope_of_one(final) if is_a_download else page.scope
+    if not page.is_start and (reason := frontier.reason_to_skip(final, within)):
         return reason
     defaults = {"url": final.href, "state": PageState.ALIAS}
     other, is_new = frontier.pages.get_or_create(key=final.key(), defaults=defaults)
     if not is_new:
-        if other.state not in (PageState.WAITING, PageState.SKIPPED):
-            return Skip.DUPLICATE
+        if other.is_start or other.state not in (PageState.WAITING, PageState.SKIPPED):
+            return None if page.is_start else Skip.DUPLICATE
         frontier.crawl.page_count -= other.state == PageState.WAITING
         frontier.update(other, state=PageState.ALIAS, reason="")
     return None

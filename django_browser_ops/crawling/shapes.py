@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 
 from django_browser_ops.backends.http.samples import Way
-from django_browser_ops.crawling.page_urls import PageUrl, short_digest
+from django_browser_ops.crawling.page_urls import PageUrl, route_in, short_digest
 from django_browser_ops.crawling.settling import NEEDS_BROWSER
 from django_browser_ops.models import CrawlPage
 from django_browser_ops.reading.needs_browser import scripts_and_styles
@@ -30,10 +30,13 @@ class ShapeSampler:
     def __init__(self, page: CrawlPage, report: Callable[[tuple[str, bool]], None]) -> None:
         assert page.site is not None
         self._number = page.pk
+        self._is_a_route = bool(route_in(page.url))
         self._shapes: dict[str, int] = page.site.shapes
         self._report = report
 
     def choose(self, page: Snapshot) -> Way:
+        if self._is_a_route:
+            return "browser"
         if not (loaded := scripts_and_styles(page)):
             return "plain"
         self._shape = short_digest(f"{_pattern(PageUrl.of(page.url))} {loaded}")[:12]

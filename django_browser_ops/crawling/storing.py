@@ -53,6 +53,8 @@ def _store_pages(
         if frontier is None or frontier.crawl.state != CrawlState.RUNNING:
             return verdicts
         frontier.known |= known
+        likenesses = (leads.likeness for leads in found.values())
+        frontier.read_pages.load(each.fingerprint for each in likenesses if each)
         made = {write.operation.pk: write for write in found if verdicts.get(write)}
         # The state is compared here, so that no planner prefers its index to the operation's.
         for page in frontier.with_sites(CrawlPage.objects.filter(operation__in=made)):

@@ -12,9 +12,11 @@ import webencodings
 from django_browser_ops.backends import Session
 from django_browser_ops.crawling import detours, pace, page_records, revalidating, robots
 from django_browser_ops.crawling.leads import Leads
+from django_browser_ops.crawling.likeness import likeness_of
 from django_browser_ops.crawling.link_rules import LinkRules
 from django_browser_ops.crawling.nofollow import forbids_following
-from django_browser_ops.crawling.page_urls import PageUrl, page_urls, short_digest
+from django_browser_ops.crawling.page_links import page_links
+from django_browser_ops.crawling.page_urls import PageUrl, page_urls, route_in
 from django_browser_ops.crawling.revalidating import EarlierVersion
 from django_browser_ops.crawling.shapes import ShapeSampler
 from django_browser_ops.db.clock import database_now
@@ -24,13 +26,13 @@ from django_browser_ops.models import Crawl, CrawlPage, CrawlSite, Operation
 from django_browser_ops.models.crawl_states import CrawlState, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
 from django_browser_ops.models.states import Lane
-from django_browser_ops.reading.links import all_links
 from django_browser_ops.reading.next_page import next_page
 from django_browser_ops.reading.sign_in import is_for_signing_in
 from django_browser_ops.reading.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context_digest import context_digest
 from django_browser_ops.runtime.leased_operation import LeasedOperation
+from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.text import storable
 from django_browser_ops.values.user_agent import USER_AGENT
 from django_browser_ops.values.validators import Validator
@@ -115,22 +117,23 @@ class PageVisit:
             raise Cancelled(f"It is not {self._site.host}'s turn. The crawl asks again later.")
         time.sleep(seconds)
 
-    def survey(self, session: Session, read: Callable[[], Snapshot]) -> None:
-        self.leads.retry_after = session.retry_after
-        if self._page.role != Role.PAGE or not self._plan.follow or self._only_asks:
+    def survey(self, session: Session, read: Callable[[], Snapshot], data: Any) -> None:
+        leads, plan = self.leads, self._plan
+        leads.retry_after = session.retry_after
+        if self._page.role != Role.PAGE or self._only_asks or (session.http_status or 0) >= 400:
             return
-        if (session.http_status or 0) >= 400:
+        if not session.rendered and self._needs_browser(read):
+            leads.limit = Skip.NEEDS_BROWSER
+        elif plan.follow or plan.sitemap:
+            leads.likeness = likeness_of(read(), PageUrl.of(session.url), data, self._operation)
+        if not plan.follow:
             return
         page = read()
-        self.leads.is_nofollow = forbids_following(page, session.robots_tags, self.leads.agent)
-        if self._plan.follow == "site":
-            found = all_links(page)
-        else:
-            found = list(filter(None, [next_page(page)]))
+        leads.is_nofollow = forbids_following(page, session.robots_tags, leads.agent)
+        found = page_links(page) if plan.follows_links else list(filter(None, [next_page(page)]))
         self._note_pages(found[:MAX_LINKS], page)
-        self.leads.limit = "max_links" if len(found) > MAX_LINKS else ""
-        if (url := PageUrl.of(session.url)).query:
-            self.leads.fingerprint = short_digest(f"{url.plain_path} {page.text(page.root)}")
+        if len(found) > MAX_LINKS:
+            leads.limit = "max_links"
 
     def note_validators(self, validators: Sequence[Validator]) -> None:
         if not self._only_asks:
@@ -164,6 +167,11 @@ class PageVisit:
     @property
     def _only_asks(self) -> bool:
         return self._operation.request.kind == revalidating.KIND
+
+    def _needs_browser(self, read: Callable[[], Snapshot]) -> bool:
+        """Return whether the HTML alone is not the page: it is a route, or an empty shell."""
+        is_empty = any(each.code == WarningCode.EMPTY_PAGE for each in self._operation.warnings)
+        return bool(route_in(self._page.url)) or (is_empty and bool(read().select("script")))
 
     def _seconds_to_turn(self) -> float | None:
         if self.pace is None:

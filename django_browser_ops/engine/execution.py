@@ -161,7 +161,7 @@ class Execution:
         try:
             is_signed_out = isinstance(findings.error, LoginRequired)
             if self._visit and session.current.url and not is_signed_out:
-                self._visit.survey(session.current, session.read)
+                self._visit.survey(session.current, session.read, findings.data)
                 self._visit.note_validators(session.backend.validators(session=session.current))
         except Exception as error:
             return findings if findings.error else Findings(error=self._typed(error))

@@ -90,8 +90,8 @@ class Visit(Protocol):
     def take_turn(self, operation: LeasedOperation) -> None:
         """Return when the request may be sent, or raise if it may not."""
 
-    def survey(self, session: Session, read: Callable[[], Snapshot]) -> None:
-        """Take what the crawl needs from an open page, whatever the operation made of it."""
+    def survey(self, session: Session, read: Callable[[], Snapshot], data: Any) -> None:
+        """Take what the crawl needs from an open page, even if it gave the result no ``data``."""
 
     def note_validators(self, validators: Sequence[Validator]) -> None:
         """Keep what lets a later crawl ask whether the page has changed."""

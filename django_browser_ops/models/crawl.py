@@ -141,6 +141,17 @@ class Crawl(Job):
         return counts
 
     @property
+    def is_complete(self) -> bool:
+        """Whether it has finished, and read every page in its scope whole.
+
+        If not, ``state``, ``limits`` and ``counts`` say why.
+        """
+        from django_browser_ops.models.completeness import is_complete
+
+        with borrowed_connections():
+            return Crawl.objects.filter(is_complete(), pk=self.pk).exists()
+
+    @property
     def pauses(self) -> dict[str, datetime]:
         """Until when it leaves each origin alone that has answered 429 or 503, the first first."""
         paused = self.sites.filter(paused_until__gt=Now(), crawl__state=CrawlState.RUNNING)

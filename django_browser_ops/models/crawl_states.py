@@ -82,13 +82,15 @@ class Skip(TextChoices):
     ROBOTS = "robots", "robots.txt disallows it"
     ROBOTS_UNAVAILABLE = "robots_unavailable", "the site failed to serve its robots.txt"
     NOFOLLOW = "nofollow", "the page that links to it says nofollow"
-    DUPLICATE = "duplicate", "it redirects to a page that the crawl has"
+    DUPLICATE = "duplicate", "it shows, or redirects to, a page that the crawl has"
     CANCELLED = "cancelled", "the crawl was cancelled"
     MAX_PAGES = "max_pages", "the crawl had reached max_pages"
     MAX_DEPTH = "max_depth", "it is deeper than max_depth"
     MAX_SITEMAPS = "max_sitemaps", "there are too many sitemaps, or they are nested too deeply"
     ENDLESS_PATH = "endless_path", "its path is too deep, or repeats itself"
-    REPEATED_PAGE = "repeated_page", "it was found on a copy of a page, under another query"
+    REPEATED_PAGE = "repeated_page", "it was found only on copies of other pages"
+    TOO_LONG = "too_long", "it has over 8,192 characters"
+    NEEDS_BROWSER = "needs_browser", "only a browser can show what is there"
 
 
 class Robots(TextChoices):

@@ -9,6 +9,7 @@ from django_browser_ops.errors import InvalidInput
 from django_browser_ops.values.arguments import parse_max_age, parse_seconds
 from django_browser_ops.values.text import check_text
 
+FOLLOWS = ("site", "host", "domain", "next")
 MAX_PAGES = 1_000_000
 MAX_RETRIES = 10
 MAX_DELAY = 3_600
@@ -25,8 +26,9 @@ def _parse_count(name: str, lowest: int, highest: int, value: object) -> int:
 
 
 def _parse_follow(value: object) -> str:
-    if value not in ("site", "next"):
-        raise InvalidInput(f'follow must be "site", "next" or None, not {value!r:.40}.')
+    if value not in FOLLOWS:
+        names = ", ".join(f'"{name}"' for name in FOLLOWS)
+        raise InvalidInput(f"follow must be {names} or None, not {value!r:.40}.")
     return str(value)
 
 
@@ -70,6 +72,11 @@ class CrawlPlan:
     )
     retries: int = _argument(2, partial(_parse_count, "retries", 0, MAX_RETRIES))
     max_age: float | None = _argument(None, parse_max_age)
+
+    @property
+    def follows_links(self) -> bool:
+        """Whether it follows every link in its scope, and not just next pages."""
+        return self.follow not in (None, "next")
 
     @classmethod
     def take_from(cls, arguments: dict[str, Any]) -> Self:

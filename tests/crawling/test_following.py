@@ -115,7 +115,7 @@ def test_a_calendar_meets_a_limit_which_the_crawl_names(crawled, site, limit, re
 def test_an_unknown_session_id_ends_at_the_first_copy(crawled, site):
     visits = count()
     job = crawled(site.serve("/", lambda _: Reply(page(f"?visitor={next(visits)}"))))
-    assert (len(paths(job)), job.limits) == (3, ["repeated_page"])
+    assert (len(paths(job)), job.limits) == (1, ["repeated_page"])
 
 
 def test_a_relative_link_that_never_ends_is_stopped(crawled, site):

@@ -11,6 +11,7 @@ from django_browser_ops.management.browsing.page_flags import add_page_arguments
 from django_browser_ops.management.crawls.flags import FOLDER, CrawlFlags
 from django_browser_ops.management.crawls.running import run_crawl
 from django_browser_ops.management.database import require_tables
+from django_browser_ops.values.crawl_plan import FOLLOWS
 
 
 class Command(BaseCommand):
@@ -18,7 +19,7 @@ class Command(BaseCommand):
 
     help = (
         "Read a whole site, with no worker. After Ctrl-C, the same command goes on. Exit status: "
-        "0 read, 1 a page failed, 2 bad input, 130 interrupted, 141 pipe closed."
+        "0 complete, 1 incomplete, 2 bad input, 130 interrupted, 141 pipe closed."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -33,9 +34,9 @@ class Command(BaseCommand):
         add("--format", choices=[FOLDER, *FORMATS], help="In place of what --out's name implies.")
         add(
             "--follow",
-            choices=["site", "next", "none"],
-            help="Links under the start's folder (the default with a URL), a listing's next "
-            "pages, or nothing (the default with --urls).",
+            choices=[*FOLLOWS, "none"],
+            help="Links under the start's folder (the default with a URL), on its host, or on "
+            "its subdomains too; a listing's next pages; or nothing (the default with --urls).",
         )
         add("--max-pages", metavar="N", type=int, help="The most pages to read (default: 1000).")
         add("--max-depth", metavar="N", type=int, help="The most links from a start to a page.")

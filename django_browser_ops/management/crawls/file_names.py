@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
+
+from django_browser_ops.crawling.page_links import as_a_path
 
 MAX_NAME_BYTES = 80
 MAX_FOLDERS = 8
@@ -15,14 +18,23 @@ _PAGE_SUFFIX = re.compile(r"(?<=.)\.(x?html?|php|aspx?|jsp|md)$", re.IGNORECASE)
 
 
 class FileNames:
-    """Gives each URL a path of its own, such as ``example.com/docs/intro.md``."""
+    """Gives each URL a path of its own, such as ``example.com/docs/intro.md``.
 
-    def __init__(self, suffix: str) -> None:
+    Args:
+        suffix: How each name ends.
+        given: The URLs of the paths that were given out before. Each keeps its path.
+    """
+
+    def __init__(self, suffix: str, given: Mapping[str, str] | None = None) -> None:
+        given = given or {}
         self._suffix = suffix
-        self._taken: set[str] = set()
+        self._given = {url: path for path, url in given.items() if path.endswith(suffix)}
+        self._taken = {path.casefold() for path in given}
 
     def path_of(self, url: str) -> PurePosixPath:
-        parts = urlsplit(url)
+        if url in self._given:
+            return PurePosixPath(self._given[url])
+        parts = urlsplit(as_a_path(url))
         *folders, name = [parts.netloc, *map(unquote, parts.path.split("/")[1:] or [""])]
         folder = PurePosixPath(*map(self._folder_name, filter(None, folders[:MAX_FOLDERS])))
         stem = _PAGE_SUFFIX.sub("", name) or "index"

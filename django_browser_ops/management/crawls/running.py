@@ -95,6 +95,7 @@ def _report(job: Crawl, output: Output) -> None:
         raise CommandError(f"The crawl was cancelled after {done:,} pages.")
     if not done:
         raise CommandError("No page was read.")
-    if counts["error"] or counts["unknown"]:
-        raise CommandError(f"Not every page was read: {summary}.")
+    if not job.is_complete:
+        cause = f", and it stopped at {', '.join(job.limits)}" if job.limits else ""
+        raise CommandError(f"Not every page was read: {summary}{cause}.")
     output.note(f"Done: {summary}.")
