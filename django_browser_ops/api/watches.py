@@ -19,6 +19,8 @@ from django_browser_ops.values.text import check_text
 SHORTEST_INTERVAL = 0.1
 LONGEST_INTERVAL = 366 * 86_400
 MAX_KEY_LENGTH = 255
+MAX_SITE_PAGES = 10_000
+"""The default of ``max_pages`` for a site, since a check that reaches it fails."""
 
 
 class WatchArguments(JobArguments, total=False):
@@ -44,8 +46,9 @@ def watch(**arguments: Unpack[WatchArguments]) -> Watch:
         every: The time between checks, as seconds or a ``timedelta``. The first check is due at
             once. Required.
         key: The property that identifies a list's items, such as ``"sku"``.
-        follow: ``"next"`` makes each check cover a listing's next pages too.
-        max_pages: The most pages in one check, as for ``crawl``.
+        follow: ``"next"`` makes each check cover a listing's next pages too. With ``"site"`` it
+            covers the site, reads only what has changed, and finds a change for each page.
+        max_pages: The most pages in one check, as for ``crawl``. For a site the default is 10,000.
         max_depth: As for ``crawl``.
         include: As for ``crawl``.
         exclude: As for ``crawl``.
@@ -68,8 +71,12 @@ def watch(**arguments: Unpack[WatchArguments]) -> Watch:
     )
     key = _parse_key(given.pop("key", None), has_schema=given.get("schema") is not None)
     defaults = {"url": None, "robots": given.get("follow") is not None, "retries": 0}
-    fields = job_fields(defaults | given, every, key)
-    job = watching.start_watch(Watch(every=every, key=key, **fields))
+    job, former = Watch(every=every, key=key, **job_fields(defaults | given, every, key)), None
+    if job.is_of_a_site and "max_pages" not in given:
+        former = job.digest  # The key may be from a release that had a crawl's default.
+        fields = job_fields(defaults | given | {"max_pages": MAX_SITE_PAGES}, every, key)
+        job = Watch(every=every, key=key, **fields)
+    job = watching.start_watch(job, former_digest=former)
     if job.cancelled_at:
         raise InvalidInput(
             f"idempotency_key belongs to the watch {job.pk}, which was cancelled and watches "

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet, UUIDField, Value
@@ -12,8 +13,12 @@ from django_browser_ops.db.bulk import update_rows
 from django_browser_ops.db.transactions import connection
 from django_browser_ops.models import Crawl, CrawlPage, EarlierPage
 from django_browser_ops.models.crawl_states import FINAL, READ, UNDECIDED, Comparison, Fate, Role
+from django_browser_ops.values.permalinks import without_permalinks
 from django_browser_ops.values.result import Result
+from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.validators import GONE
+
+MAY_LACK_CONTENT = (WarningCode.EMPTY_PAGE, WarningCode.NOT_SETTLED, WarningCode.BOT_CHALLENGE)
 
 _COPIED = ("key", "url", "state", "operation_id", "record")
 
@@ -53,7 +58,9 @@ def earlier_digest(earlier: EarlierPage, kind: str) -> str:
         return str(digest)
     # It was read before records had a digest.
     result = earlier.operation and earlier.operation.result
-    return text_digest(result, kind) if result else ""
+    return (
+        text_digest(replace(result, data=without_permalinks(result.data)), kind) if result else ""
+    )
 
 
 class EarlierPages:
@@ -94,8 +101,24 @@ class EarlierPages:
         elif is_gone:
             self.decide(earlier, Fate.REMOVED)
         elif result.status in READ:
+            if self._is_doubtful(page, earlier, result, digest):
+                return Comparison.SAME
             return self.supersede(earlier, digest)
         return Comparison.NEW
+
+    def _is_doubtful(
+        self, page: CrawlPage, earlier: EarlierPage, result: Result, digest: str
+    ) -> bool:
+        """Return whether a watch waits for its next check before it calls a page changed."""
+        crawl, codes = self._crawl, {warning.code for warning in result.warnings}
+        if not (crawl.watch_id and crawl.since_id and codes & {*MAY_LACK_CONTENT}):
+            return False
+        if digest == earlier_digest(earlier, crawl.request.kind):
+            return False
+        if codes & {WarningCode.EMPTY_PAGE, WarningCode.BOT_CHALLENGE}:
+            return True
+        last = CrawlPage.objects.filter(crawl_id=crawl.since_id, key=page.key).first()
+        return not last or page_records.values_of(last.record).get("digest") != digest
 
     def supersede(self, earlier: EarlierPage, digest: str) -> str:
         """Replace an earlier version by the text with this digest, and return how they compare."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Exists, OuterRef, Subquery
 
 from django_browser_ops.crawling import page_records
-from django_browser_ops.crawling.comparing import earlier_digest
+from django_browser_ops.crawling.comparing import MAY_LACK_CONTENT, earlier_digest
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.errors import SchemaMismatch
@@ -20,10 +20,7 @@ from django_browser_ops.models.crawl_states import (
     Role,
     Skip,
 )
-from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.validators import GONE
-
-MAY_LACK_CONTENT = (WarningCode.EMPTY_PAGE, WarningCode.NOT_SETTLED, WarningCode.BOT_CHALLENGE)
 
 _LEADS_ELSEWHERE = (Skip.DUPLICATE, Skip.OTHER_SITE, Skip.OUTSIDE_FOLDER)
 _LOSE_NO_KNOWN_LINK = {"max_skipped", Skip.MAX_DEPTH, Skip.ENDLESS_PATH, Skip.REPEATED_PAGE}

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from itertools import islice
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from django_browser_ops.db.clock import database_now
@@ -33,8 +33,11 @@ def prune(cutoff: datetime) -> None:
 def trim_history(watch: Watch) -> None:
     """Delete a watch's older changes, and its older checks with their operations."""
     changes = watch.changes.filter(is_announced=True)
-    if old := list(changes.order_by("-pk").values_list("pk", flat=True)[KEPT_CHANGES:]):
-        changes.filter(pk__in=old).delete()
+    for newest_old in changes.order_by("-pk").values_list("pk", flat=True)[KEPT_CHANGES:][:1]:
+        # One check of a site may find more, and they stay until the next.
+        check = watch.last_good_check
+        is_older = Q(created_at__lt=check.created_at) if check else Q()
+        changes.filter(is_older, pk__lte=newest_old).delete()
     for check in _wrapped_up().filter(watch=watch).order_by("-created_at")[KEPT_CHECKS - 1 :]:
         if check.pk != watch.last_good_check_id:
             delete_with_results(check)

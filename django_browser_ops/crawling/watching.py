@@ -4,34 +4,44 @@ import json
 import uuid
 from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import Any
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Count
 from django.utils import timezone
 
-from django_browser_ops.crawling import retention
-from django_browser_ops.crawling.readings import CheckFailed, Reading, reading_of
+from django_browser_ops.crawling import retention, site_changes
+from django_browser_ops.crawling.readings import CheckFailed, diff_of, reading_of
 from django_browser_ops.crawling.scheduling import is_due_sooner
 from django_browser_ops.crawling.starting import save_or_attach, start_crawl
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.transactions import lock, short_transaction
-from django_browser_ops.models import Crawl, Watch
+from django_browser_ops.models import Change, Crawl, Watch
 from django_browser_ops.models.crawl_states import CrawlState, WatchState
 from django_browser_ops.models.watch import FAILING_AFTER
 from django_browser_ops.signals import send_safely, watch_changed, watch_failing
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.diffs import data_diff, markdown_diff
 
 CHECKS_AT_ONCE = 16
 """For each actor, so that many watches that are due together don't hold up its other work."""
 _COPIED = ("actor_id", "run_id", "digest", "url", "request_json", "plan_json")
 
 
-def start_watch(watch: Watch) -> Watch:
+class Findings(NamedTuple):
+    """What a good check has found: its unsaved changes, the next baseline, and any doubt."""
+
+    changes: list[Change]
+    baseline_json: str
+    doubt: str
+
+
+Outcome = Findings | CheckFailed
+
+
+def start_watch(watch: Watch, *, former_digest: str | None = None) -> Watch:
     """Save a watch with its first check due, or return the one that has this actor's key."""
     watch.due_at = database_now()
-    return save_or_attach(watch)
+    return save_or_attach(watch, former_digest=former_digest)
 
 
 def cancel_watch(watch_id: UUID) -> None:
@@ -64,26 +74,25 @@ def start_check(watch_id: UUID) -> None:
     row, check_id = Watch.objects.filter(pk=watch_id), uuid.uuid4()
     with short_transaction():
         if row.filter(due_at__lte=database_now()).update(due_at=None, running_check=check_id):
-            copied = row.values(*_COPIED).get()
-            start_crawl(Crawl(pk=check_id, watch_id=watch_id, **copied), [copied["url"]])
+            watch = row.defer("baseline_json").get()
+            check = Crawl(
+                pk=check_id, watch=watch, **{name: getattr(watch, name) for name in _COPIED}
+            )
+            check.since_id = watch.last_good_check_id if watch.is_of_a_site else None
+            start_crawl(check, [watch.url])
 
 
 def conclude(check: Crawl) -> None:
     """Compare what a check read with the baseline, and send the signals. It may be repeated."""
     assert check.watch_id is not None
-    outcome: Reading | CheckFailed
-    try:
-        outcome = reading_of(check)
-    except CheckFailed as failure:
-        outcome = failure
     # Only this check can change the baseline now, and a large diff is too slow to make in a lock.
     watch = Watch.objects.get(pk=check.watch_id)
-    diff = _diff(watch, outcome.value) if isinstance(outcome, Reading) else None
+    outcome = _outcome(watch, check)
     with short_transaction():
         if locked := lock(Watch.objects.filter(pk=watch.pk, running_check=check.pk)):
             watch = locked
             if watch.state == WatchState.ACTIVE:
-                _record(watch, check, outcome, diff)
+                _record(watch, check, outcome)
             watch.running_check = None
             watch.save()
     is_due_sooner.set()
@@ -91,23 +100,31 @@ def conclude(check: Crawl) -> None:
     retention.trim_history(watch)
 
 
-def _diff(watch: Watch, value: Any) -> Any:
-    if not watch.baseline_json:
-        return None
-    if watch.request.kind == "inspect":
-        return markdown_diff(watch.value, value)
-    return data_diff(watch.value, value, key=watch.key or None)
+def _outcome(watch: Watch, check: Crawl) -> Outcome:
+    try:
+        if watch.is_of_a_site:
+            return Findings(site_changes.changes_of(watch, check), baseline_json="", doubt="")
+        value, doubt = reading_of(check)
+    except CheckFailed as failure:
+        return failure
+    stored, changes = json.dumps(value, ensure_ascii=False), []
+    if watch.baseline_json and (diff := diff_of(watch, watch.value, value)):
+        texts = {"before_json": watch.baseline_json, "after_json": stored}
+        diff_json = json.dumps(diff, ensure_ascii=False)
+        changes.append(Change(watch=watch, url=watch.url, diff_json=diff_json, **texts))
+    return Findings(changes, stored, doubt)
 
 
-def _record(watch: Watch, check: Crawl, outcome: Reading | CheckFailed, diff: Any) -> None:
+def _record(watch: Watch, check: Crawl, outcome: Outcome) -> None:
     watch.checked_at = timezone.now()
     # Counted from this check's start, so that missed checks are not made up.
     left = timedelta(seconds=watch.every) - (watch.checked_at - check.created_at)
     watch.due_at = database_now() + max(left, timedelta())
     if check.state == CrawlState.CANCELLED:
         return
-    if isinstance(outcome, Reading) and outcome.doubt and (diff or not watch.baseline_json):
-        digest = digest_of(outcome.value)
+    is_first = not watch.baseline_json
+    if isinstance(outcome, Findings) and outcome.doubt and (outcome.changes or is_first):
+        digest = digest_of(json.loads(outcome.baseline_json))
         if digest != watch.unconfirmed:
             watch.unconfirmed = digest
             outcome = CheckFailed(f"{outcome.doubt} It counts if the next check reads the same.")
@@ -117,20 +134,16 @@ def _record(watch: Watch, check: Crawl, outcome: Reading | CheckFailed, diff: An
         return
     watch.failures, watch.failure, watch.unconfirmed = 0, "", ""
     watch.last_good_check = check
-    stored = json.dumps(outcome.value, ensure_ascii=False)
-    if diff:
-        watch.changes.create(
-            before_json=watch.baseline_json,
-            after_json=stored,
-            diff_json=json.dumps(diff, ensure_ascii=False),
-        )
-    watch.baseline_json = stored
+    watch.baseline_json = outcome.baseline_json
+    Change.objects.bulk_create(outcome.changes, batch_size=100)
 
 
 def _announce(watch: Watch) -> None:
-    for change in list(watch.changes.filter(is_announced=False)):
-        send_safely(watch_changed, Watch, watch=watch, change=change)
-        watch.changes.filter(pk=change.pk).update(is_announced=True)
+    unannounced = watch.changes.filter(is_announced=False)
+    while batch := list(unannounced[:100]):
+        for change in batch:
+            send_safely(watch_changed, Watch, watch=watch, change=change)
+            watch.changes.filter(pk=change.pk).update(is_announced=True)
     if watch.is_failure_unannounced:
         send_safely(watch_failing, Watch, watch=watch)
         Watch.objects.filter(pk=watch.pk).update(is_failure_unannounced=False)

@@ -11,6 +11,7 @@ from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.crawl import Crawl, Job
 from django_browser_ops.models.crawl_states import WatchState
 from django_browser_ops.models.fields import DatabaseClockField
+from django_browser_ops.values.joining import joined, value_of
 
 KEPT_CHANGES = 200
 FAILING_AFTER = 3
@@ -34,7 +35,7 @@ class Watch(Job):
         last_good_check: The last check that did not fail, or ``None``. It is never pruned.
         checked_at: When the last check ended, or ``None``.
         cancelled_at: When it was cancelled, or ``None``.
-        baseline_json: The stored form of ``value``.
+        baseline_json: The stored form of ``value``. That of a site is in ``last_good_check``.
         failures: How many checks in a row have failed.
         failure: Why the last check failed, or empty.
         is_failure_unannounced: Whether ``watch_failing`` is yet to be sent.
@@ -78,7 +79,16 @@ class Watch(Job):
     @property
     def value(self) -> Any:
         """The markdown or data of the last good check, or ``None`` before the first."""
-        return json.loads(self.baseline_json or "null")
+        if self.baseline_json or self.last_good_check is None:
+            return json.loads(self.baseline_json or "null")
+        is_markdown = self.request.kind == "inspect"
+        read = (result for result in self.last_good_check.results() if not result.error)
+        return joined([value_of(result, is_markdown) for result in read], is_markdown)
+
+    @property
+    def is_of_a_site(self) -> bool:
+        """Whether it follows a site's links, and so finds a change for each page that differs."""
+        return self.plan.follow not in (None, "next")
 
     @property
     def is_failing(self) -> bool:
@@ -102,11 +112,15 @@ class Change(PrimaryModel):
 
     Attributes:
         watch: The watch that found it.
+        kind: ``changed``, or for a page of a site also ``added`` or ``removed``.
+        url: The page.
         created_at: When it was found.
         is_announced: Whether ``watch_changed`` has been sent.
     """
 
     watch = models.ForeignKey(Watch, models.CASCADE, related_name="changes")
+    kind = models.CharField(max_length=8, default="changed")
+    url = models.TextField("URL", blank=True)
     created_at = models.DateTimeField("found", default=timezone.now)
     before_json = models.TextField()
     after_json = models.TextField()

@@ -18,12 +18,16 @@ _GROUP_ROW = re.compile(r"\|[^|]+\|(?: *\|)+$")
 Path = tuple[str | int, ...]
 
 
-def markdown_diff(before: str, after: str) -> str:
-    """Return a unified diff, or an empty string if only sections, items, cards or rows moved."""
+def markdown_diff(before: str, after: str, *, name: str = "") -> str:
+    """Return a unified diff, or an empty string if only sections, items, cards or rows moved.
+
+    Its header calls both sides ``name``, if that is given.
+    """
     if _unordered(before) == _unordered(after):
         return ""
     old, new = before.splitlines(), after.splitlines()
-    return "\n".join([*difflib.unified_diff(old, new, "before", "after", lineterm=""), ""])
+    lines = difflib.unified_diff(old, new, name or "before", name or "after", lineterm="")
+    return "\n".join([*lines, ""])
 
 
 def data_diff(before: Any, after: Any, *, key: str | None = None) -> list[dict[str, Any]]:

@@ -12,7 +12,8 @@ from django_browser_ops.crawling import retention, watching
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.models import Crawl, Operation, Watch
 from django_browser_ops.signals import crawl_finished, watch_changed, watch_failing
-from tests.crawling.pages import OWNER, heard
+from tests.crawling.pages import OWNER, heard, page, short
+from tests.crawling.versions import VersionedSite
 from tests.support.operations import at_once
 from tests.support.site import Reply
 from tests.support.waiting import until
@@ -203,3 +204,58 @@ def test_a_listing_past_max_pages_fails_unless_the_caller_chose_few(start, check
     monkeypatch.setattr("django_browser_ops.crawling.readings.CrawlPlan", lambda: job.plan)
     check(job)
     assert "Raise max_pages" in job.failure
+
+
+def by_page(job):
+    return {short(change.url): change for change in job.changes.all()}
+
+
+def test_the_changes_of_a_site_are_by_page(start, check, site, monkeypatch):
+    monkeypatch.setattr(retention, "KEPT_CHANGES", 2)
+    manual = VersionedSite(site)
+    manual.link({"/": ["/a", "/b", "/c", "/broken"], "/a": [], "/b": [], "/c": []})
+    check(job := start(follow="site", delay=0))
+    manual.sent.clear()
+    check(job)
+    assert (manual.sent, by_page(job), job.failure, job.baseline_json) == ([], {}, "", "")
+    manual.serve("/a", page("/new", text="Other words."))
+    manual.link({"/new": []})
+    del site.routes["/b"]
+    site.serve("/c", status=500)
+    with heard(watch_changed) as announced:
+        check(job)
+    changes = by_page(job)
+    kinds = {path: change.kind for path, change in changes.items()}
+    assert kinds == {"/a": "changed", "/new": "added", "/b": "removed"}
+    assert len(announced) == 3
+    assert changes["/a"].diff.startswith(f"--- {site.url('/a')}\n")
+    assert "-At /a\n+Other words.\n" in changes["/a"].diff
+    assert (changes["/b"].before.strip(), changes["/b"].after) == ("At /b", "")
+    assert "At /new" in job.value
+
+
+def test_a_blank_page_or_a_failed_start_is_no_change_to_a_site(start, check, site):
+    (manual := VersionedSite(site)).link(pages := {"/": ["/a"], "/a": ["/b"], "/b": []})
+    check(job := start(follow="site", delay=0))
+    site.serve("/a", "<body></body>")
+    check(job)
+    good = job.last_good_check
+    check(job, status=500)
+    assert (job.failures, job.last_good_check) == (1, good)
+    manual.link(pages)
+    check(job)
+    assert (job.failures, by_page(job)) == (0, {})
+
+
+def test_permalinks_in_a_stored_baseline_are_no_change(start, check, site):
+    job = start()
+    stored = f'"## Use[¶]({site.url()}#use)\\n\\nSome words."'
+    Watch.objects.update(baseline_json=stored)
+    check(job, '<h2 id="use">Use<a href="#use">¶</a></h2><p>Some words.</p>')
+    assert (job.value.strip(), by_page(job)) == ("## Use\n\nSome words.", {})
+
+
+def test_the_key_of_a_site_watch_with_the_former_max_pages_still_attaches(start):
+    former = start(follow="site", max_pages=1_000, idempotency_key="docs")
+    assert start(follow="site", idempotency_key="docs") == former
+    assert start(follow="site").plan.max_pages == 10_000

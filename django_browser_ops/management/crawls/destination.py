@@ -1,18 +1,19 @@
 """Writing a crawl's results to a folder, a file or standard output."""
 
-import json
+import contextlib
 import os
-from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from django_browser_ops.api import exports
-from django_browser_ops.errors import InvalidInput
+from django_browser_ops.api.crawls import parse_crawl
+from django_browser_ops.api.earlier_crawls import earlier_crawl
+from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.management.browsing.output import Output
-from django_browser_ops.management.console import printable
-from django_browser_ops.management.crawls.file_names import FileNames
 from django_browser_ops.management.crawls.flags import FOLDER, CrawlFlags
+from django_browser_ops.management.crawls.folder import Folder
+from django_browser_ops.management.crawls.manifest import Manifest
 from django_browser_ops.models import Crawl
-from django_browser_ops.values.result import Result
 
 
 def check_destination(flags: CrawlFlags) -> None:
@@ -28,7 +29,27 @@ def check_destination(flags: CrawlFlags) -> None:
 
 
 def with_since(arguments: dict[str, Any], flags: CrawlFlags) -> dict[str, Any]:
+    """Add the id of the crawl that ``--since`` names, or else that last wrote the folder."""
+    written = Manifest(flags.out).crawls.values() if flags.out and flags.format == FOLDER else ()
+    if "since" in arguments:
+        return arguments | {"since": _named_crawl(arguments["since"], flags.actor)}
+    if written:
+        job, starts = parse_crawl(dict(arguments))
+        for pk in written:
+            with contextlib.suppress(InvalidInput, NotAuthorized):  # Another request, or pruned.
+                return arguments | {"since": earlier_crawl(pk, job, starts).pk}
     return arguments
+
+
+def _named_crawl(name: str, actor_id: str) -> UUID:
+    """Return the id of the actor's last ended crawl with this run, or with this id."""
+    own = Crawl.objects.filter(actor_id=actor_id, watch=None)
+    found = own.filter(run_id=name).exclude(finished_at=None).order_by("created_at").last()
+    with contextlib.suppress(ValueError):
+        found = found or own.filter(pk=UUID(name)).first()
+    if found is None:
+        raise InvalidInput(f"--since: no ended crawl of {actor_id!r} has the run or id {name!r}.")
+    return found.pk
 
 
 def write_results(job: Crawl, flags: CrawlFlags, output: Output) -> None:
@@ -39,32 +60,8 @@ def write_results(job: Crawl, flags: CrawlFlags, output: Output) -> None:
         for line in exports.csv_lines(job):
             output.text(line.removesuffix("\r\n"))
     elif flags.format == FOLDER:
-        _write_folder(job, flags.out)
+        Folder(flags.out, job).update()
     else:
         flags.out.parent.mkdir(parents=True, exist_ok=True)
         with flags.out.open("w", encoding="utf-8", newline="") as file:
             file.writelines(exports.FORMATS[flags.format](job))
-
-
-def _write_folder(job: Crawl, folder: Path) -> None:
-    is_data = job.request.kind == "extract"
-    names, folder = FileNames(".json" if is_data else ".md"), folder.resolve()
-    for url, result in job.results_by_url():
-        if result.error:
-            continue
-        path = folder / names.path_of(url)
-        if not path.resolve().is_relative_to(folder):
-            raise InvalidInput(f"--out: {path} leads out of the folder, through a symbolic link.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(_as_json(result) if is_data else _as_markdown(result), encoding="utf-8")
-
-
-def _as_json(result: Result) -> str:
-    return json.dumps(result.data, indent=2, ensure_ascii=False) + "\n"
-
-
-def _as_markdown(result: Result) -> str:
-    # A JSON string is also a YAML string, so a title cannot break out of the front matter.
-    facts = {"url": result.final_url, "title": result.data.get("title")}
-    lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in facts.items()]
-    return printable("\n".join(["---", *lines, "---", "", result.data["markdown"], ""]))

@@ -12,6 +12,7 @@ from django_browser_ops.reading.snapshot import expanding, selectors, tree
 from django_browser_ops.reading.snapshot.collapsed import collapsed_elements
 from django_browser_ops.reading.snapshot.from_browser import Assembly, SerializedFrame, text_page
 from django_browser_ops.reading.snapshot.from_html import parse_html, xml_text
+from django_browser_ops.reading.snapshot.permalinks import hide_permalinks
 from django_browser_ops.reading.snapshot.tree import Element
 
 MAX_NODES = 250_000
@@ -80,6 +81,7 @@ class Snapshot:
         """
         page = Assembly(frame)
         about = page.document
+        hide_permalinks(page.root, about.get("url", ""))
         return cls(
             page.root,
             url=about.get("url", ""),
@@ -100,6 +102,7 @@ class Snapshot:
             url: The document's URL, against which its links are resolved.
         """
         page = parse_html(html, url=url, max_nodes=MAX_NODES, max_chars=MAX_CHARS)
+        hide_permalinks(page.root, url)
         title = page.document.get("title", "")
         return cls(page.root, url=url, title=title, truncated=page.truncated, slotted=page.slotted)
 
