@@ -91,6 +91,11 @@ def is_busy(error: Exception) -> bool:
     return isinstance(error, OperationalError) and "database is locked" in str(error)
 
 
+def is_out_of_reach(error: Exception) -> bool:
+    """Return whether any other statement would have met this error too."""
+    return is_busy(error) or connection().connection is None or not connection().is_usable()
+
+
 @contextmanager
 def unless_busy() -> Iterator[None]:
     """Skip one look of a polling loop if SQLite is busy."""

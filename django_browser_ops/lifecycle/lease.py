@@ -1,5 +1,6 @@
 """The lease: one worker's exclusive right to run an operation, for a limited time."""
 
+import logging
 import os
 import socket
 import time
@@ -22,13 +23,15 @@ from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import FencedOut
 from django_browser_ops.lifecycle import turns, writes
 from django_browser_ops.lifecycle.notifications import needs_notifying
-from django_browser_ops.lifecycle.transitions import event_of, result_fields, result_row
+from django_browser_ops.lifecycle.transitions import event_of, log_fields, result_fields, result_row
 from django_browser_ops.lifecycle.writes import Write
 from django_browser_ops.models import Artifact, Event, Operation
 from django_browser_ops.models.states import State
 from django_browser_ops.runtime.usage import Usage
 from django_browser_ops.values.files import CapturedFile
 from django_browser_ops.values.result import Result
+
+logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 0.1
 
@@ -179,15 +182,20 @@ class Lease:
     def _retry(self, attempt: Callable[[], bool | None]) -> None:
         """Make a write, again after a database error, for as long as the lease lasts."""
         release_connections()  # The host's backend or storage may have taken one.
+        operation, is_logged = self.operation, False
         while not self.switch.lease_lapsed:
             try:
                 if is_made := attempt():
                     return
                 if is_made is not None:
                     break
-            except DATABASE_TROUBLE:
+            except DATABASE_TROUBLE as error:
                 if connection().in_atomic_block:
                     raise
+                if not is_logged:
+                    message = f"Operation %s: a write raised {type(error).__name__}; trying again."
+                    logger.warning(message, operation.pk, extra=log_fields(operation))
+                    is_logged = True
                 drop_connection()
             time.sleep(_RETRY_SECONDS)
         raise self.lose()

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from django_browser_ops.crawling import storing
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.db.pooling import borrowed_connections
-from django_browser_ops.db.transactions import DATABASE_TROUBLE
+from django_browser_ops.db.transactions import DATABASE_TROUBLE, is_out_of_reach
 from django_browser_ops.lifecycle.writes import Write
 
 
@@ -67,11 +67,12 @@ class Inbox:
     def _commit(self, batch: storing.Batch) -> list[Write]:
         try:
             verdicts = storing.commit(batch)
-        except DATABASE_TROUBLE:
-            raise
         except Exception as error:
+            if isinstance(error, DATABASE_TROUBLE) and is_out_of_reach(error):
+                raise
             if len(batch) > 1:  # One write that cannot be made must not take the others with it.
-                return [made for write in batch for made in self._commit({write: batch[write]})]
+                living = (write for write in batch if not write.switch.lease_lapsed)
+                return [made for write in living for made in self._commit({write: batch[write]})]
             self._take(*batch).set_exception(error)
             return []
         for write, is_made in verdicts.items():

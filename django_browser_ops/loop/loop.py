@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -38,7 +39,7 @@ RECONNECT_SECONDS = 1
 AFTER_FAILURE_SECONDS = 3
 """When crawls are looked at again if that has failed. Other work goes on meanwhile."""
 PAUSE_AFTER_WORK = 0.004
-"""The first pause after an operation is short, because its caller often enqueues another."""
+"""The first pause after a place has been filled or left empty, when more work often follows."""
 LONGEST_LINGER = 2
 _LINGER_STEP = 0.004
 
@@ -88,6 +89,7 @@ class Loop:
         self._hungry: set[UUID] = set()
         """The crawls whose waiting operations were leased, and which may reserve more."""
         self._due_at = 0.0
+        self._places_taken = 0
 
     @property
     def in_hand(self) -> int:
@@ -123,13 +125,13 @@ class Loop:
                             return
                         self.is_idle = False
                         beside()
-                        has_worked = self._turn(takes_more=not is_over)
+                        has_changed = self._turn(takes_more=not is_over)
                         leases = self._take_unstarted()
                     self._start(leases)
                 except Exception as error:
                     self._survive(error)
                     continue
-                if has_worked:
+                if has_changed:
                     schedule = pauses(shortest=PAUSE_AFTER_WORK)
                 if self._running or not is_over:
                     self._wait(next(schedule), takes_more=not is_over)
@@ -140,10 +142,11 @@ class Loop:
             self._close(cause)
 
     def _turn(self, *, takes_more: bool) -> bool:
-        """Take one turn, and return whether anything was stored or leased."""
+        """Take one turn, and return whether the number of places that are taken has changed."""
         stored = self._inbox.commit()
         self._forget_ended()
         self._hungry -= {write.operation.crawl_id for write in stored if write.result}
+        busy = [each.operation for each in self._running if not self._has_made_room(each)]
         if takes_more and not self.is_paused:
             while self._hungry:
                 scheduling.advance(self._hungry.pop())
@@ -151,16 +154,22 @@ class Loop:
                 scheduling.is_due_sooner.clear()
                 self._due_at = time.monotonic() + AFTER_FAILURE_SECONDS
                 self._due_at = time.monotonic() + self._scope.start_what_is_due()
-            busy = [each.operation for each in self._running if not self._has_made_room(each)]
             room = {
                 lane: size - sum(each.lane == lane for each in busy)
                 for lane, size in self._sizes.items()
             }
             most = sum(room.values()) if self._has_threads else 1
             self._unstarted = self._unstarted or self._scope.lease(room, busy, most=most)
+            # A page that replaces another leaves enough waiting, as that one fed the crawl.
+            ended = {write.operation.crawl_id for write in stored if write.state not in LEASED}
+            leased = Counter(lease.operation.crawl_id for lease in self._unstarted)
+            if self._has_threads:
+                self._hungry.update(filter(None, leased - Counter(ended)))
         has_work = self._running or self._unstarted or self._scope.has_more
         self.is_idle = not (has_work or self.is_paused)
-        return bool(stored or self._unstarted)
+        before, taken = self._places_taken, len(busy) + len(self._unstarted)
+        self._places_taken = taken if self._has_threads else 0  # It ends before the next turn.
+        return taken != before
 
     def _has_made_room(self, lease: Lease) -> bool:
         """Return whether its thread is about to end, since it has no signal left to send."""
@@ -174,12 +183,9 @@ class Loop:
 
     def _start(self, leases: list[tuple[Lease, PageVisit | None]]) -> None:
         for lease, visit in leases:
-            self._scope.note_start(lease.operation)
             if not self._has_threads:
                 perform_here(lease, visit)
                 continue
-            if crawl_id := lease.operation.crawl_id:
-                self._hungry.add(crawl_id)
             lease.commit = partial(self._inbox.submit, visit.leads if visit else None)
             self._running[lease] = future = self._threads.submit(partial(self._work, lease, visit))
             future.add_done_callback(lambda _: self._inbox.wake())

@@ -2,8 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from datetime import datetime
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from functools import cache
 from itertools import chain, zip_longest
 from uuid import UUID
 
@@ -12,10 +13,11 @@ from django.db.models import Q
 from django_browser_ops.crawling import scheduling, watching
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.polling import SHORTEST_PAUSE
+from django_browser_ops.db.transactions import DATABASE_TROUBLE
 from django_browser_ops.lifecycle.lease import Lease
 from django_browser_ops.lifecycle.leasing import acquire_all
 from django_browser_ops.lifecycle.reserve import keep_place
-from django_browser_ops.models import Crawl, Operation
+from django_browser_ops.models import Crawl, Operation, Watch
 from django_browser_ops.models.backlog import Waiting, must_give_way, startable, waiting_actors
 from django_browser_ops.models.states import Lane
 from django_browser_ops.runner.attempt import lease_named
@@ -27,6 +29,8 @@ IDLE_SECONDS = 1.0
 """How long it may take to notice a crawl or a watch that another process has made due."""
 BUSY_ACTOR_SECONDS = 0.25
 REAP_SECONDS = 1
+AFTER_FAILURE = timedelta(minutes=2)
+"""How long a crawl or a watch is put off if starting its work raised an error."""
 
 Room = Mapping[str, int]
 """How many more operations a loop can run, by lane."""
@@ -39,7 +43,9 @@ class Scope:
         has_more: Whether the last look found work that could start, so that the next may too.
     """
 
-    has_more = False
+    def __init__(self) -> None:
+        self.has_more = False
+        self._last_actor = dict.fromkeys(Lane.values, "")
 
     def start_what_is_due(self) -> float:
         """Reserve the pages whose time has come, and return the seconds until more may be due."""
@@ -62,14 +68,14 @@ class Scope:
                 left[waiting.lane] -= 1
                 in_flight[origin] += is_fetch
                 chosen.append(waiting)
-        self.has_more = bool(chosen := chosen[:most])
-        return acquire_all({each.id: each.actor_id for each in chosen}) if chosen else []
-
-    def note_start(self, operation: Operation) -> None:
-        """Learn that the loop has started an operation."""
+        oldest = {each.id: each.actor_id for each in sorted(chosen)[:most]}
+        # An actor has had its turn even if its row is locked, or it would keep the others waiting.
+        self._last_actor |= {each.lane: each.actor_id for each in chosen if each.id in oldest}
+        self.has_more = bool(oldest)
+        return acquire_all(oldest) if oldest else []
 
     def _lines(self, room: Room, only: Q) -> Iterable[list[Waiting]]:
-        """Return what each actor may start, beginning with the actor whose turn it is."""
+        """Return what each actor may start. In each lane, the one whose turn it is comes first."""
         raise NotImplementedError
 
 
@@ -81,10 +87,10 @@ class Everything(Scope):
     """
 
     def __init__(self, *, checks_once: bool = False) -> None:
+        super().__init__()
         self._checks_once = checks_once
         self._began: datetime | None = None
         self._checked: list[UUID] = []
-        self._last_actor = dict.fromkeys(Lane.values, "")
 
     def start_what_is_due(self) -> float:
         crawl_at, watch_at = scheduling.first_due_at(), watching.first_due_at()
@@ -94,13 +100,13 @@ class Everything(Scope):
         pauses = [(at - now).total_seconds() for at in (crawl_at, watch_at) if at and at > now]
         if crawl_at and crawl_at <= now:
             for crawl_id in scheduling.due_crawls():
-                scheduling.advance(crawl_id)
+                _start_or_put_off(scheduling.advance, Crawl, crawl_id)
             pauses.append(SHORTEST_PAUSE)
         self._began = self._began or now
         if watch_at and watch_at <= now:
             for watch_id in (due := self._due_watches(now)):
                 self._checked += [watch_id] * self._checks_once
-                watching.start_check(watch_id)
+                _start_or_put_off(watching.start_check, Watch, watch_id)
             pauses.append(SHORTEST_PAUSE if due else BUSY_ACTOR_SECONDS)
         return min(IDLE_SECONDS, *pauses)
 
@@ -109,21 +115,16 @@ class Everything(Scope):
         checks = self._due_watches(database_now())
         return bool(checks) or scheduling.has_work_within(seconds)
 
-    def note_start(self, operation: Operation) -> None:
-        self._last_actor[operation.lane] = operation.actor_id
-
     def _lines(self, room: Room, only: Q) -> Iterable[list[Waiting]]:
-        lines: dict[str, list[Waiting]] = {}
+        line_of = cache(lambda actor_id: startable(actor_id, room, only))
         for lane, wanted in room.items():
             actor_id = None
             for actor_id in waiting_actors(lane, after=self._last_actor[lane]) if wanted else ():
-                if actor_id not in lines:
-                    lines[actor_id] = startable(actor_id, room, only)
-                if not (wanted := wanted - any(each.lane == lane for each in lines[actor_id])):
+                yield (line := [each for each in line_of(actor_id) if each.lane == lane])
+                if not (wanted := wanted - bool(line)):
                     break
             if wanted and actor_id is None:  # Nobody waits, so later looks need not wrap round.
                 self._last_actor[lane] = ""
-        return lines.values()
 
     def _due_watches(self, now: datetime) -> list[UUID]:
         self._began = self._began or now
@@ -135,6 +136,7 @@ class OneCrawl(Scope):
     """One crawl, whose lost operations are recovered too. Workers may share in it."""
 
     def __init__(self, job: Crawl) -> None:
+        super().__init__()
         self._job = job
         self._reap_at = 0.0
 
@@ -157,6 +159,7 @@ class OneOperation(Scope):
     """One operation, which gives way to its actor's older ones."""
 
     def __init__(self, operation: Operation) -> None:
+        super().__init__()
         self._operation = operation
 
     def lease(self, room: Room, running: Iterable[Operation], *, most: int) -> list[Lease]:
@@ -168,6 +171,19 @@ class OneOperation(Scope):
             reap(actor_id=operation.actor_id)
         keep_place(operation)
         return []
+
+
+def _start_or_put_off(start: Callable[[UUID], None], model: type[Crawl | Watch], pk: UUID) -> None:
+    """Start a job's work. One that fails would stay the first that is due, ahead of all others."""
+    try:
+        start(pk)
+    except DATABASE_TROUBLE:
+        raise
+    except Exception as error:
+        later = database_now() + AFTER_FAILURE
+        model.objects.filter(pk=pk, due_at__isnull=False).update(due_at=later)
+        error.add_note(f"{model.__name__} {pk} is put off until {later:%H:%M:%S %Z}.")
+        raise
 
 
 def _origin(url: str) -> str:

@@ -275,10 +275,13 @@ class Operation(PrimaryModel):
 
     @borrowed_connections()
     def _timeout(self, timeout: float | None) -> TimeoutError:
-        self.refresh_from_db()
-        hint = " Is `manage.py runbrowserworker` running?" if self.state == State.RESERVED else ""
-        if self.waits_for:
-            hint = f" {WAITS_ITS_TURN}"
+        hint = " The database is locked."
+        with unless_busy():
+            self.refresh_from_db()
+            is_reserved = self.state == State.RESERVED
+            hint = " Is `manage.py runbrowserworker` running?" if is_reserved else ""
+            if self.waits_for:
+                hint = f" {WAITS_ITS_TURN}"
         return TimeoutError(f"Operation {self.id} is still {self.state} after {timeout} s.{hint}")
 
 

@@ -26,6 +26,8 @@ pytestmark = [pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
 @pytest.fixture
 def pool(transactional_db, monkeypatch):
     """One connection, so that any thread that keeps it stops all the others."""
+    # An earlier test's heartbeat would give this pool a connection that did not come from it.
+    until(lambda: all(thread.name != "heartbeat" for thread in threading.enumerate()))
     connection.close()
     options = {"min_size": 1, "max_size": 1, "timeout": 10}
     monkeypatch.setitem(connection.settings_dict["OPTIONS"], "pool", options)
@@ -97,7 +99,7 @@ def test_so_does_arun_after_its_caller_has_queried(together):
 
 
 def test_so_does_a_list_of_urls_with_a_repeated_line(together, tmp_path, capsys):
-    urls = [f"https://shop.test/{number}" for number in [0, *range(COUNT)]]
+    urls = [f"https://shop{number}.test/" for number in [0, *range(COUNT)]]
     (file := tmp_path / "urls.txt").write_text("\n".join(urls))
     call_command("browse", "--urls", file, "--concurrency", COUNT + 1)
     assert f"Done: {len(urls)} ok." in capsys.readouterr().err

@@ -2,14 +2,19 @@
 
 from collections import Counter
 from contextlib import contextmanager
+from unittest import mock
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from django_browser_ops import crawl
+from django_browser_ops.api.inline_crawls import InlineCrawl
+from django_browser_ops.crawling import scheduling
+from django_browser_ops.loop import loop, scopes
 from django_browser_ops.loop.loop import FETCHES
 from django_browser_ops.loop.scopes import Everything
-from tests.crawling.pages import serve
+from tests.crawling.pages import OWNER, serve
 from tests.support.operations import deliver, history, reserved
 
 
@@ -68,6 +73,22 @@ def test_a_crawled_page_takes_ten_statements_at_most(crawled, site):
         job = crawled(start, render="never", concurrency=FETCHES)
     assert job.counts["ok"] == 201
     assert count / 201 <= 10
+
+
+def test_a_page_that_replaces_another_causes_no_quick_polling_and_no_second_feeding(
+    transactional_db, fake, monkeypatch
+):
+    monkeypatch.setattr(scopes, "REAP_SECONDS", 600)
+    urls = [f"https://shop.test/{number}" for number in range(20)]
+    job = crawl(**OWNER, urls=urls, robots=False, delay=0)
+    with (
+        mock.patch.object(loop, "pauses", wraps=loop.pauses) as schedules,
+        mock.patch.object(scheduling, "feed", wraps=scheduling.feed) as feeds,
+    ):
+        InlineCrawl(job).perform(concurrency=1, fetches=FETCHES)
+    assert job.counts["ok"] == 20
+    assert schedules.call_count < 10
+    assert feeds.call_count < 10
 
 
 def test_an_idle_worker_asks_one_question_for_each_lane(known_actor):

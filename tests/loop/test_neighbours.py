@@ -1,6 +1,5 @@
 """A worker is wide, and neither one host nor one caller can take what the others need."""
 
-import contextlib
 import threading
 
 import pytest
@@ -15,8 +14,8 @@ from django_browser_ops.lifecycle.heartbeat import renew
 from django_browser_ops.loop.loop import FETCHES
 from django_browser_ops.loop.scopes import FETCHES_OF_AN_ORIGIN
 from django_browser_ops.models import Crawl, Operation
-from django_browser_ops.worker.process import Worker
 from tests.crawling.pages import OWNER, page, paths, skipped
+from tests.loop.scenes import FETCH, QUICK, working
 from tests.support import contexts
 from tests.support.operations import deliver, elsewhere, leased, receiving, reserved, stored
 from tests.support.site import Site
@@ -24,23 +23,6 @@ from tests.support.waiting import until
 from tests.worker.scenes import HeldPage, reaches
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "loopback")
-
-FETCH = {"render": "never"}
-QUICK = {**FETCH, "robots": False, "delay": 0}
-
-
-@contextlib.contextmanager
-def working(*held, concurrency=4):
-    """Run a worker in this process. The held pages answer when the block ends."""
-    worker = Worker(concurrency=concurrency)
-    (thread := threading.Thread(target=elsewhere, args=[worker.run])).start()
-    try:
-        yield
-    finally:
-        worker.stop()
-        for each in held:
-            each.set()
-        thread.join()
 
 
 def querying_factory(**ids):
@@ -156,3 +138,12 @@ def test_waiting_outlasts_a_busy_sqlite(crawled, site):
         first = iter([True])
         with connection.execute_wrapper(locked_once):
             assert job.wait(30)
+
+
+def test_a_wait_that_ends_while_sqlite_is_busy_is_a_timeout():
+    def locked(*arguments):
+        raise OperationalError("database is locked")
+
+    operation = reserved()
+    with connection.execute_wrapper(locked), pytest.raises(TimeoutError, match="still reserved"):
+        operation.wait(0)
