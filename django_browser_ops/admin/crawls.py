@@ -54,7 +54,7 @@ class CrawlAdmin(JobAdmin):
     def state_badge(self, job: Any) -> str:
         if job.state == CrawlState.FINISHED and not job.has_every_page:
             label = _("finished at a limit") if job.limits else _("finished, incomplete")
-            return presentation.badge("warning", label)
+            return presentation.badge("warning", str(label))
         return presentation.badge(job.state)
 
     @admin.display(description="pages", ordering="page_count")
@@ -68,7 +68,7 @@ class CrawlAdmin(JobAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Crawl]:
         # A watch's checks are crawls too, and are shown on its page.
-        crawls = super().get_queryset(request).filter(watch=None)
+        crawls: QuerySet[Crawl] = super().get_queryset(request).filter(watch=None)
         return crawls.annotate(has_every_page=ExpressionWrapper(is_complete(), BooleanField()))
 
     def get_urls(self) -> list[URLPattern]:

@@ -151,7 +151,7 @@ class Frontier:
     def skip(self, page: CrawlPage, reason: Skip) -> None:
         """Give up a page that had been taken on. It no longer counts toward ``max_pages``."""
         self.update(page, state=PageState.SKIPPED, reason=reason, fingerprint="")
-        if reason in LIMITS or page.is_start:
+        if reason in LIMITS:
             self.report_limit(reason)
         self.crawl.page_count -= page.role == Role.PAGE
 

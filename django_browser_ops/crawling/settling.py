@@ -92,7 +92,7 @@ def _settle_revalidation(
     """Give a page its earlier result if the site has confirmed that. Otherwise it is read."""
     if leads.is_unchanged and earlier.operation_id and not answer.error:
         frontier.update(page, operation_id=earlier.operation_id)
-        status: Status = "ok" if earlier.state == PageState.OK else "truncated"
+        status: Status = "truncated" if earlier.state == PageState.TRUNCATED else "ok"
         result = replace(answer, status=status, final_url=leads.final_url, http_status=200)
         settle_page(frontier, page, result, leads)
     else:
@@ -110,15 +110,21 @@ def _end(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> N
         links="",
     )
     if page.role == Role.PAGE:
-        if result.status in READ:
-            leads.digest = leads.digest or text_digest(result, frontier.crawl.request.kind)
-            leads.final_url = "" if result.final_url == page.url else result.final_url or ""
-        else:
-            leads.validators = []
+        record = _record(frontier, page, result, leads)
         comparison = frontier.earlier_pages.compare(page, result, leads.digest)
-        frontier.update(page, record=page_records.pack(leads), comparison=comparison)
+        frontier.update(page, record=record, comparison=comparison)
     if leads.limit:
         frontier.report_limit(leads.limit)
+
+
+def _record(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> bytes:
+    """Complete a page's leads from its result, and return them packed."""
+    if result.status in READ:
+        leads.digest = leads.digest or text_digest(result, frontier.crawl.request.kind)
+        leads.final_url = "" if result.final_url == page.url else result.final_url or ""
+    else:
+        leads.validators = []
+    return page_records.pack(leads)
 
 
 def settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
@@ -147,10 +153,14 @@ def _keep_once(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads
     read = ReadPage(page, leads.likeness)
     kinship, kin = frontier.read_pages.kin_of(read.likeness)
     if kin and kinship == Kinship.COPY:
-        claim = read.claim(was_read_before=frontier.earlier_pages.of(page) is not None)
+        earlier = frontier.earlier_pages.of(page)
+        claim = read.claim(was_read_before=earlier is not None and earlier.state in READ)
         loser = page if kin.settled_claim < claim else kin.page
         if not loser.is_start:
             frontier.skip(loser, Skip.DUPLICATE)
+            # With a record, the next crawl can ask whether it is still a copy.
+            record = _record(frontier, page, result, leads) if loser is page else loser.record
+            frontier.update(loser, record=record if result.status == "ok" else None)
     if page.state != PageState.SKIPPED:
         _end(frontier, page, result, leads)
         frontier.read_pages.add(read)

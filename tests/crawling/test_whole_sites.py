@@ -172,4 +172,4 @@ def test_is_complete_says_whether_every_page_was_read(crawled, site, link, argum
 def test_a_listed_url_that_is_skipped_leaves_a_crawl_incomplete(crawled, site):
     site.serve("/robots.txt", "User-agent: *\nDisallow: /b", content_type=TEXT)
     job = crawled(urls=[serve(site, {"/a": []}), site.url("/b")])
-    assert (job.is_complete, job.limits) == (False, ["robots"])
+    assert (job.is_complete, job.counts["skipped"]) == (False, 1)

@@ -96,6 +96,5 @@ def _report(job: Crawl, output: Output) -> None:
     if not done:
         raise CommandError("No page was read.")
     if not job.is_complete:
-        cause = f", and it stopped at {', '.join(job.limits)}" if job.limits else ""
-        raise CommandError(f"Not every page was read: {summary}{cause}.")
+        raise CommandError(f"Not every page was read: {summary}.")
     output.note(f"Done: {summary}.")

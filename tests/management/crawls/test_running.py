@@ -67,7 +67,7 @@ def test_a_spreadsheets_urls_become_a_table_of_data(crawl, site, file_of, tmp_pa
 
 def test_a_limit_is_named(crawl, site):
     ending = crawl(serve(site, MANUAL), "--max-pages", 2)
-    assert (ending.status, len(ending.records)) == (0, 2)
+    assert (ending.status, len(ending.records)) == (1, 2)
     assert "Limits reached: max_pages." in ending.err
 
 
