@@ -6,6 +6,7 @@ import math
 import shutil
 from collections.abc import Callable, Mapping
 from functools import partial
+from os import PathLike
 from typing import Any
 
 from django.conf import settings
@@ -85,6 +86,18 @@ def _executable(path: Any) -> None:
         raise ValueError(f"{path} is not an executable file on this machine.")
 
 
+def _search_model(model: object) -> None:
+    from django_browser_ops.search.model_choice import folder_of, has_extra  # It imports models.
+
+    if model is False:
+        return
+    if not model or not isinstance(model, str | PathLike):
+        raise TypeError(f"it must be a name on Hugging Face, a folder or False, not {model!r}.")
+    if not has_extra():
+        raise ImportError("a model needs the extra django-browser-ops[search].")
+    folder_of(str(model))
+
+
 def _arguments_of(value_class: type, arguments: Any) -> None:
     if not isinstance(arguments, Mapping):
         raise TypeError(f"it must be a dict of {value_class.__name__} arguments.")
@@ -101,6 +114,7 @@ _CHECKS: dict[str, tuple[str, Callable[[Any], None]]] = {
     "RECYCLE_AFTER_OPERATIONS": ("E009", _at_least_one),
     "RECYCLE_ABOVE_MEGABYTES": ("E009", _at_least_one),
     "APPROVAL_SECONDS": ("E010", _at_least_one),
+    "SEARCH_MODEL": ("E012", _search_model),
     # Only a warning: web servers share their settings with workers, and need no browser.
     "BROWSER_EXECUTABLE": ("W001", _executable),
 }

@@ -1,6 +1,7 @@
 """The ``BROWSER_OPS`` setting, read on each use so that ``override_settings`` works."""
 
-from typing import Any
+from os import PathLike
+from typing import Any, Literal
 
 from django.conf import settings
 
@@ -18,6 +19,7 @@ DEFAULTS: dict[str, Any] = {
     "MAX_BACKLOG": 100_000,
     "RECYCLE_AFTER_OPERATIONS": 1_000,
     "RECYCLE_ABOVE_MEGABYTES": 2_048,
+    "SEARCH_MODEL": None,
 }
 
 
@@ -64,6 +66,11 @@ class Conf:
     @property
     def recycle_above_megabytes(self) -> int:
         return int(self._get("RECYCLE_ABOVE_MEGABYTES"))
+
+    @property
+    def search_model(self) -> str | PathLike[str] | Literal[False] | None:
+        model: str | PathLike[str] | Literal[False] | None = self._get("SEARCH_MODEL")
+        return model
 
     def _get(self, name: str) -> Any:
         return getattr(settings, "BROWSER_OPS", {}).get(name, DEFAULTS[name])

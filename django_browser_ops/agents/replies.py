@@ -2,15 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any, Literal
 
 from django_browser_ops.agents.long_pages import OPENING_CHARS, PART_CHARS, paginate, split
-from django_browser_ops.chunks import Chunk
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Approval, Crawl, Operation
 from django_browser_ops.models.crawl_states import CrawlState, PageState
 from django_browser_ops.models.operation import WAITS_ITS_TURN
+from django_browser_ops.search.searching import Findings
 from django_browser_ops.values.result import ErrorDetail, Result
 
 Reply = dict[str, Any]
@@ -110,17 +109,17 @@ def reading(operation: Operation, *, section: Section = "text", part: int | None
     return reply | ({"next": " ".join(advice)} if advice else {})
 
 
-def searched(operation: Operation, found: Iterable[Chunk]) -> Reply:
+def searched(operation: Operation, found: Findings) -> Reply:
     """Return the reply for a search in one page."""
     room = ANSWER_CHARS - len(compact(reading(operation)))
     fitting = passages(found, room=min(max(room, FOUND_CHARS // 2), FOUND_CHARS))
     return {"operation_id": str(operation.pk)} | fitting | {"status": operation.outcome}
 
 
-def passages(found: Iterable[Chunk], *, room: int = FOUND_CHARS) -> Reply:
+def passages(found: Findings, *, room: int = FOUND_CHARS) -> Reply:
     """Return the reply for a search: as many of the best passages as fit."""
     sections: dict[tuple[str, ...], Reply] = {}
-    for chunk in found:
+    for chunk in found.passages:
         key = (chunk.url, *chunk.headings)
         entry = {
             "url": chunk.url,
@@ -132,14 +131,15 @@ def passages(found: Iterable[Chunk], *, room: int = FOUND_CHARS) -> Reply:
         if (known := sections.setdefault(key, entry)) is not entry:
             known["text"] += f"\n…\n{chunk.text}"
     reply = {"status": "ok", "notice": NOTICE, "untrusted": {"sections": list(sections.values())}}
-    advice = "If the answer is not here," if sections else "No passage has these words, so"
-    return reply | {"next": f"{advice} search again with other words."}
+    advice = "If the answer is not here," if sections else "No passage matches, so"
+    caveat = " Only words were compared: indexing has not finished." if found.awaits_vectors else ""
+    return reply | {"next": f"{advice} search again with other words.{caveat}"}
 
 
-def crawled(job: Crawl, found: Iterable[Chunk] | None) -> Reply:
+def crawled(job: Crawl, found: Findings | None) -> Reply:
     """Return the reply for a crawl: its best passages for a query, or else its pages."""
     counts = {state: count for state, count in job.counts.items() if count}
-    reply: Reply = {"crawl_id": str(job.pk), "pages": counts}
+    reply: Reply = {"crawl_id": str(job.pk), "is_complete": job.is_complete, "pages": counts}
     if limits := job.limits + (["time"] if job.state == CrawlState.CANCELLED else []):
         reply["limits_reached"] = limits
     if not counts.keys() & {"ok", "truncated"}:

@@ -5,18 +5,17 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import wraps
-from itertools import islice
-from typing import Any, ParamSpec
+from typing import Any, Literal, ParamSpec
 
 from django_browser_ops.agents import replies, work
 from django_browser_ops.agents.arguments import Money, Step, actions_of, naming_logins, total_of
 from django_browser_ops.agents.replies import Reply, Section
-from django_browser_ops.search.words import best_passages
 from django_browser_ops.api.proposals import preview_request
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
 from django_browser_ops.models import MAX_ID_LENGTH
 from django_browser_ops.schemas.parsing import parse_schema
+from django_browser_ops.search.searching import MAX_QUERY_LENGTH
 from django_browser_ops.selectors import check_selector
 from django_browser_ops.values.arguments import one_of, parse_login_name, parse_max_age
 from django_browser_ops.values.budget import Budget
@@ -28,7 +27,6 @@ from django_browser_ops.values.urls import complete_url
 P = ParamSpec("P")
 Tool = Callable[..., Reply]
 
-MAX_QUERY_LENGTH = 1_000
 MAX_CRAWL_PAGES = 1_000
 
 
@@ -60,7 +58,8 @@ class BrowserTools:
         budget: The most that one call may spend. A model can only lower it.
         allow_proposals: Whether to offer ``propose_actions`` and ``check_proposal``. No tool
             approves.
-        use_worker: Whether to wait for a worker, instead of running the browser in this process.
+        use_worker: Whether to wait for a worker, instead of running the browser and indexing pages
+            in this process.
         render: As for ``enqueue``.
         max_age: As for ``enqueue``. The tools can then also read the ``ok`` results of the actor's
             other runs.
@@ -184,7 +183,7 @@ class BrowserTools:
             return replies.reading(operation)
         if operation.kind != "inspect":
             raise InvalidInput("operation_id must come from inspect_page. This one holds data.")
-        return replies.searched(operation, best_passages([result], query))
+        return replies.searched(operation, self._work.search(operation, query))
 
     @_replying
     def read_more(self, operation_id: str, part: int = 1, section: Section = "text") -> Reply:
@@ -204,6 +203,7 @@ class BrowserTools:
         query: str | None = None,
         max_pages: int | None = None,
         login: str | None = None,
+        follow: Literal["site", "host", "domain"] = "site",
     ) -> Reply:
         """Read the pages under a URL's folder, following their links, to search them all.
 
@@ -212,16 +212,20 @@ class BrowserTools:
             query: Your question, to get the best passages at once.
             max_pages: A limit below the host's.
             login: To read signed in, if the host has named a login.
+            follow: "host" goes beyond the URL's folder, and "domain" to subdomains too.
         """
         if not (limit := self._max_crawl_pages):
             raise NotAuthorized("The host has not allowed crawls.")
         check_text("query", query or "", max_length=MAX_QUERY_LENGTH, allow_blank=True)
+        one_of("follow", ("site", "host", "domain"), follow)
         job = self._work.crawl(
             url=_completed(url),
             max_pages=limit if max_pages is None else min(max_pages, limit),
             content="main",
             render=self._render,
             **self._work.allowed_login(login),
+            # Passed only if given, because the call's idempotency key covers every option's name.
+            **({} if follow == "site" else {"follow": follow}),
         )
         return self.find_in_crawl(str(job.pk), query) if query else replies.crawled(job, None)
 
@@ -235,8 +239,7 @@ class BrowserTools:
         """
         check_text("query", query, max_length=MAX_QUERY_LENGTH)
         job = self._work.own_crawl(crawl_id)
-        pages = (each for each in islice(job.results(), MAX_CRAWL_PAGES) if not each.error)
-        return replies.crawled(job, best_passages(pages, query))
+        return replies.crawled(job, self._work.search(job, query))
 
     @_replying
     def propose_actions(

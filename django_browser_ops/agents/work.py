@@ -14,10 +14,17 @@ from django_browser_ops.api.submission import submit
 from django_browser_ops.conf import conf
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.models import Approval, Crawl, EarlierResults, Operation
+from django_browser_ops.monitoring import live_workers
+from django_browser_ops.search.indexing import complete
+from django_browser_ops.search.searching import Findings, search
+from django_browser_ops.search.sources import Source
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.canonical import digest_of
 from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.text import parse_uuid
+
+PASSAGES_FOUND = 100
+"""More than fit in a reply."""
 
 call_id: ContextVar[str | None] = ContextVar("tool_call_id", default=None)
 
@@ -92,6 +99,12 @@ class Work:
         finally:
             job = cancel_crawl(job.pk, actor_id=job.actor_id)
         return job
+
+    def search(self, source: Source, query: str) -> Findings:
+        """Search once the pages are indexed, or after waiting as long as a page may take."""
+        if not self.use_worker or live_workers():
+            complete(source, here=not self.use_worker, timeout=self._seconds)
+        return search(source, query, PASSAGES_FOUND)
 
     def own_operation(self, operation_id: str) -> Operation:
         own = Operation.objects.filter(actor_id=self.owner["actor_id"], kind__in=KINDS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
 
-from django_browser_ops.chunks.blocks import Block, blocks_of
+from django_browser_ops.chunks.blocks import MAX_HEADING_LENGTH, Block, blocks_of
 from django_browser_ops.chunks.splitting import split_block
 
 
@@ -15,7 +15,8 @@ class Chunk:
 
     Attributes:
         text: The markdown. The first chunk of a section starts with its heading.
-        headings: The headings that it stands under, outermost first, as plain text.
+        headings: The page's title, if it has one, and then the headings that the chunk stands
+            under, outermost first, as plain text.
         url: The page's URL, with the anchor of the nearest of those headings that has one.
     """
 
@@ -32,9 +33,12 @@ class _Heading(NamedTuple):
     anchor: str
 
 
-def chunks_of(markdown: str, *, url: str, anchors: Mapping[int, str], limit: int) -> list[Chunk]:
+def chunks_of(
+    markdown: str, *, url: str, title: str = "", anchors: Mapping[int, str], limit: int
+) -> list[Chunk]:
     """Return the chunks of a text. ``anchors`` has the headings' anchors by their line's index."""
     chunks = []
+    title = " ".join(title.split())[:MAX_HEADING_LENGTH]
     path: list[_Heading] = []
     for section in _sections(markdown):
         if (first := section[0]).kind == "heading":
@@ -42,8 +46,11 @@ def chunks_of(markdown: str, *, url: str, anchors: Mapping[int, str], limit: int
             anchor = anchors.get(first.number, path[-1].anchor if path else "")
             path.append(_Heading(first.level, first.title, anchor))
         cited = _with_anchor(url, path[-1].anchor if path else "")
+        headings = [each.title for each in path]
+        if title and headings[:1] != [title]:
+            headings.insert(0, title)
         for text in _texts(section, limit):
-            chunks.append(Chunk(text=text, headings=[each.title for each in path], url=cited))
+            chunks.append(Chunk(text=text, headings=[*headings], url=cited))
     return chunks
 
 

@@ -20,6 +20,7 @@ from django_browser_ops.models.states import State
 from django_browser_ops.monitoring import is_stalled, live_workers
 from django_browser_ops.runner.contexts import default_backend
 from django_browser_ops.runner.dispatch import get_queue
+from django_browser_ops.search.model_choice import chosen_model, load_embedder
 
 
 class Verdict(StrEnum):
@@ -49,6 +50,7 @@ def examine(*, worker_here: bool) -> Iterator[tuple[str, Finding]]:
     yield "migrations", (migrations := _migrations() if _is_ok(database) else _NOT_CHECKED)
     yield "queue", _queue()
     yield "workers", _workers(worker_here) if _is_ok(migrations) else _NOT_CHECKED
+    yield "search", _search()
     yield "browser", (browser := _browser())
     yield "sandbox", _sandbox() if _is_ok(browser) else _NOT_CHECKED
     yield "gate", _gate() if _is_ok(browser) else _NOT_CHECKED
@@ -103,6 +105,16 @@ def _workers(here: bool) -> Finding:
     if is_stalled():
         return Finding(Verdict.FAILED, "Work is waiting, and no worker is alive.", _START_A_WORKER)
     return Finding(Verdict.WARNING, "No worker is alive, and no work waits.", _START_A_WORKER)
+
+
+def _search() -> Finding:
+    try:
+        embedder = load_embedder()
+    except BrowserOpsError as error:
+        return Finding(Verdict.FAILED, error.message)
+    if embedder is None:
+        return Finding(Verdict.OK, "By words, with no model.")
+    return Finding(Verdict.OK, f"By words, and by meaning with {chosen_model()}.")
 
 
 def _browser() -> Finding:

@@ -8,6 +8,7 @@ from django_browser_ops.models.fresh import EarlierResults
 from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host, StartList
 from django_browser_ops.models.learned_selectors import LearnedSelectors
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
+from django_browser_ops.models.search_index import EmbeddedPassage, IndexTask, PageIndex
 from django_browser_ops.models.stored_login import StoredLogin
 from django_browser_ops.models.stored_result import StoredResult
 from django_browser_ops.models.turn import Turn
@@ -25,11 +26,14 @@ __all__ = [
     "CrawlSite",
     "EarlierPage",
     "EarlierResults",
+    "EmbeddedPassage",
     "Event",
     "Host",
+    "IndexTask",
     "Invocation",
     "LearnedSelectors",
     "Operation",
+    "PageIndex",
     "Presence",
     "StartList",
     "StoredLogin",

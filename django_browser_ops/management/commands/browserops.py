@@ -9,7 +9,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from django_browser_ops.api import forget_login
 from django_browser_ops.api.maintenance import prune, recover
+from django_browser_ops.management import searching
 from django_browser_ops.management.browsing.exit_statuses import exit_statuses
+from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.database import require_tables
 from django_browser_ops.management.doctor import Verdict, examine
 
@@ -27,7 +29,7 @@ def age(text: str) -> timedelta:
 
 
 class Command(BaseCommand):
-    """Runs a maintenance task: ``doctor``, ``reap``, ``prune`` or ``forget``."""
+    """Runs a task: ``doctor``, ``reap``, ``prune``, ``forget`` or ``search``."""
 
     help = "Look after browser operations."
 
@@ -45,6 +47,7 @@ class Command(BaseCommand):
         forgetting = tasks.add_parser("forget", help="Delete a login's session, and end its pause.")
         forgetting.add_argument("login", help="Its name in the context.")
         forgetting.add_argument("--actor", default="terminal", help="Whose (default: terminal).")
+        searching.add_arguments(tasks.add_parser("search", help="Search a crawl or a watch."))
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["task"] == "doctor":
@@ -56,6 +59,11 @@ class Command(BaseCommand):
             return
         if options["task"] == "forget":
             self._forget(options["login"], options["actor"])
+            return
+        if options["task"] == "search":
+            with exit_statuses():
+                output = Output(self.stdout, self.stderr, quiet=not options["verbosity"])
+                searching.print_passages(options, output)
             return
         reaped, queued = recover()
         self.stdout.write(
