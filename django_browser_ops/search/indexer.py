@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from django_browser_ops.db.shared_threads import SharedThreads
 from django_browser_ops.db.transactions import DATABASE_TROUBLE
 from django_browser_ops.errors import ProviderError
 from django_browser_ops.models import IndexTask
@@ -40,7 +41,9 @@ class Indexer:
         self._since = timezone.now() - RECENT
         self._rested_at = time.monotonic()
 
-    def keep_indexing(self, stopping: threading.Event) -> None:
+    def keep_indexing(self, shared: SharedThreads, stopping: threading.Event) -> None:
+        """Index until ``stopping`` is set, with no database connection of this thread's own."""
+        shared.serve_this_thread()
         pause = POLL_SECONDS
         while not stopping.wait(pause):
             pause = POLL_SECONDS if self.index_waiting() else AFTER_FAILURE_SECONDS

@@ -26,6 +26,7 @@ from django_browser_ops.loop.loop import FETCHES, Loop, join
 from django_browser_ops.loop.scopes import Everything
 from django_browser_ops.runner.reaper import fence_expired, reconcile_due, send_overdue_signals
 from django_browser_ops.runtime.worker_pool import own_pool
+from django_browser_ops.search.indexer import Indexer
 from django_browser_ops.worker.browser_check import check_browser
 from django_browser_ops.worker.presence import end_presence, show_presence
 from django_browser_ops.worker.team import Team
@@ -83,6 +84,11 @@ class Worker:
         )
         # The host's backends and receivers may be slow, so they are not called from the loop.
         beside = [_start(self._keep_reconciling), _start(self._keep_announcing)]
+        indexer = Indexer(
+            is_busy=lambda: self._loop.in_hand, is_stopping=lambda: self._stop_requests
+        )
+        if not self._burst:
+            beside.append(_start(indexer.keep_indexing, self._loop.shared, self._stopping))
         if queue := own_pool().queue:
             from django_browser_ops.worker.queue import listen  # django-rq needs settings.
 
@@ -105,6 +111,8 @@ class Worker:
             with suppress(*DATABASE_TROUBLE), borrowed_connections():
                 end_presence()
             close_browser()
+        if self._burst:
+            indexer.index_waiting()
 
     def _tend(self) -> None:
         if time.monotonic() >= self._tend_at:

@@ -75,7 +75,11 @@ LOGGING = {
     "loggers": {"django.server": {"level": "WARNING"}},
 }
 
-BROWSER_OPS = {"CONTEXT_FACTORY": "config.browser.build_context"}
+BROWSER_OPS = {
+    "CONTEXT_FACTORY": "config.browser.build_context",
+    # The demo downloads no model unless one is named, such as Xenova/all-MiniLM-L6-v2.
+    "SEARCH_MODEL": os.environ.get("EXAMPLE_SEARCH_MODEL", False),
+}
 
 if url := os.environ.get("EXAMPLE_REDIS_URL"):
     INSTALLED_APPS += ["django_rq"]

@@ -6,9 +6,8 @@ from typing import Any
 
 from django.utils.text import Truncator
 from django_browser_ops import Result
-from django_browser_ops.models import Approval, Crawl, Operation, Watch
+from django_browser_ops.models import Approval, Operation, Watch
 
-from manual.models import Passage
 from previews.models import Preview
 from previews.operations import ACTOR
 
@@ -73,11 +72,10 @@ def describe_proposal(approval: Approval) -> Iterator[str]:
     yield "Nothing is ordered until a person approves this in the admin."
 
 
-def describe_search(job: Crawl, word: str) -> Iterator[str]:
-    yield f"Read {job.counts['ok']} pages into {Passage.objects.count()} passages."
-    yield f'\nA search for "{word}" finds:'
-    for passage in Passage.objects.filter(text__icontains=word).order_by("pk"):
-        yield f"  {passage.title:<22}{passage.link}"
+def describe_search(docs: Watch, question: str) -> Iterator[str]:
+    yield f'"{question}" finds:'
+    for passage in docs.search(question, limit=3):
+        yield f"  {passage.headings[-1]:<21} {passage.url}"
 
 
 def describe_changes(job: Watch) -> Iterator[str]:

@@ -12,12 +12,12 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.urls import reverse
 from django_browser_ops import Action, Result, cancel_watch, enqueue, propose
-from django_browser_ops.models import Approval, Crawl, Operation, Watch
+from django_browser_ops.models import Approval, Operation, Watch
 
 from demo import buying, report
 from demo.schemas import PLAIN_PRODUCT, PRODUCT_LIST
 from demo.services import HOST, Worker
-from manual.indexing import copy_manual
+from manual.indexing import watch_manual
 from previews.models import Preview
 from previews.operations import request_preview
 from prices.watching import watch_price
@@ -25,6 +25,7 @@ from shop.models import Offer
 
 WAIT_SECONDS = 120
 WATCH_SECONDS = 3
+QUESTION = "How hot should the water be for green tea?"
 SHOPPER = "shopper"
 ORDER = [
     Action("select", "[name=size]", ["Two 50 g tins"]),
@@ -44,7 +45,7 @@ class Tour:
     def __init__(self, port: int, worker: Worker) -> None:
         self.port = port
         self.worker = worker
-        self.watch: Watch | None = None
+        self.watches: list[Watch] = []
 
     def __iter__(self) -> Iterator[Stop]:
         url = self._url("shop:product-detail", "morning-assam")
@@ -71,7 +72,7 @@ class Tour:
         yield f"Preview {url}, which the policy forbids", report.describe_refusal(refused)
 
         url = self._url("manual:index")
-        yield f"Crawl {url}", report.describe_search(self._crawl(url), "green")
+        yield f"Watch and search {url}", report.describe_search(self._watch_manual(url), QUESTION)
 
         url = self._url("shop:product-detail", "earl-grey")
         yield f"Watch {url}", report.describe_changes(self._watch_a_sale(url, "earl-grey"))
@@ -85,19 +86,18 @@ class Tour:
         yield f"Sign in, and propose a checkout on {url}", report.describe_proposal(self.checkout)
 
     def close(self) -> None:
-        """End the watch, since the next demo will have another port."""
-        if self.watch:
-            cancel_watch(self.watch.pk, actor_id=self.watch.actor_id)
+        """End the watches, since the next demo will have another port."""
+        for job in self.watches:
+            cancel_watch(job.pk, actor_id=job.actor_id)
 
-    def _crawl(self, url: str) -> Crawl:
-        job = copy_manual(url)
-        # The time is cleared once the signal's receivers have run.
-        self._wait(job, until=lambda: job.state != "running" and not job.wrap_up_at)
+    def _watch_manual(self, url: str) -> Watch:
+        self.watches.append(job := watch_manual(url))
+        self._wait(job, until=lambda: job.last_good_check is not None)
         return job
 
     def _watch_a_sale(self, url: str, slug: str) -> Watch:
         Offer.objects.filter(slug=slug).delete()
-        self.watch = job = watch_price(url, every=WATCH_SECONDS)
+        self.watches.append(job := watch_price(url, every=WATCH_SECONDS))
         self._wait(job, until=lambda: job.value is not None)
         Offer.objects.create(slug=slug, price=Decimal("6.95"))
         self._wait(job, until=job.changes.exists)

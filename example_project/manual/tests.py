@@ -1,8 +1,8 @@
 from django.test import TestCase
 from django.urls import reverse
-from django_browser_ops.testing import fake_browser
+from django_browser_ops.testing import fake_browser, perform_waiting
 
-from manual.indexing import copy_manual
+from manual.indexing import watch_manual
 
 MANUAL = "https://tea.example/manual/"
 PAGES = {
@@ -13,13 +13,15 @@ PAGES = {
 
 @fake_browser(PAGES)
 class SearchTests(TestCase):
+    def setUp(self):
+        watch_manual(MANUAL)
+        perform_waiting()
+
     def test_a_crawled_passage_is_found_with_its_link(self):
-        copy_manual(MANUAL).wait()
         found = self.client.get(reverse("manual:search"), {"q": "green"})
         self.assertContains(found, f"{MANUAL}water#heat")
 
     def test_words_are_found_in_any_order_and_shown_with_a_title_and_no_markdown(self):
-        copy_manual(MANUAL).wait()
         found = self.client.get(reverse("manual:search"), {"q": "water start"})
         self.assertContains(found, f'<a href="{MANUAL}">Brewing</a>')
         self.assertContains(found, "<p>Start with the water.</p>")

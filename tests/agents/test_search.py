@@ -36,7 +36,8 @@ def tools(**options):
 
 
 @pytest.fixture
-def browser():
+def browser(configure):
+    configure(SEARCH_MODEL=False)
     pages = {
         URL: manual() + "<a href=care>Care</a> <a href=/shop>Shop</a>",
         f"{URL}care": "<h1 id=top>Care</h1><p>Never put it in a dishwasher.</p>",
@@ -125,15 +126,23 @@ def test_a_crawl_says_how_many_pages_have_each_warning(browser, query):
 
 def test_a_crawl_is_bounded_by_the_host_and_searched_as_a_whole(browser):
     reply = tools().crawl_site(URL, query="Can it go in the dishwasher?")
-    assert reply["pages"]["ok"] == 2
+    assert (reply["pages"]["ok"], reply["is_complete"]) == (2, True)
     assert reply["untrusted"]["sections"][0]["url"] == f"{URL}care#top"
     assert "vinegar" in compact(tools().find_in_crawl(reply["crawl_id"], "limescale"))
     assert "error" in tools(run_id="chat:2").find_in_crawl(reply["crawl_id"], "limescale")
 
     reply = tools(max_crawl_pages=1).crawl_site(URL, max_pages=50)
     assert (reply["pages"]["ok"], reply["limits_reached"]) == (1, ["max_pages"])
+    assert reply["is_complete"] is False
     assert tools(max_crawl_pages=0).crawl_site(URL)["error"]["code"] == "NOT_AUTHORIZED"
     assert tools().crawl_site("docs.test/gone")["error"]["code"] == "NAVIGATION_FAILED"
+
+
+def test_a_crawl_leaves_its_folder_if_it_is_told_to(browser):
+    browser.pages["https://docs.test/shop"] = "<p>A teapot costs little.</p>"
+    assert "teapot" not in compact(tools().crawl_site(URL, query="teapot"))
+    assert "teapot" in compact(tools().crawl_site(URL, query="teapot", follow="host"))
+    assert tools().crawl_site(URL, follow="next")["error"]["code"] == "INVALID_INPUT"
 
 
 def test_only_the_logins_that_the_host_names_can_be_used(browser, use_context):

@@ -73,8 +73,8 @@ async def over_mcp(command, questions, ask):
 
 
 def compare(site, questions):
-    from django_browser_ops.agents import search
     from django_browser_ops.backends.playwright.executable import find_executable
+    from django_browser_ops.search.words import ASKING
 
     async def ours(call, question):
         first = await call("inspect_page", url=site.url(f"/{question['page']}"))
@@ -89,7 +89,7 @@ def compare(site, questions):
         return [first] if holds(first, question) else [first, await call("browser_snapshot")]
 
     async def their_search(call, question):
-        words = set(re.findall(r"\w+", question["question"].lower())) - search._ASKING
+        words = set(re.findall(r"\w+", question["question"].lower())) - ASKING
         regex = rf"/\b({'|'.join(sorted(words))})/i"
         first = await call("browser_navigate", url=site.url(f"/{question['page']}"))
         return [first, await call("browser_find", regex=regex)]
@@ -111,12 +111,13 @@ def compare(site, questions):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="not the questions set aside")
+    parser.add_argument("--words", action="store_true", help="without the model")
     parser.add_argument("--render", default="browser")
     parser.add_argument("--mcp", action="store_true", help="one question a page; needs npm")
     options = parser.parse_args()
     questions = [each for each in QUESTIONS if each["set_aside"] != options.tuning]
     print("| System | Answer is there | Calls | Characters, mean | Most |\n" + "| --- " * 5 + "|")
-    with deployment(), Site() as site:
+    with deployment(SEARCH_MODEL=False if options.words else None), Site() as site:
         serve_pages(site)
         if options.mcp:
             compare(site, list({each["page"]: each for each in questions}.values()))
