@@ -122,7 +122,7 @@ def _results(operation_ids: list[UUID]) -> list[StoredResult]:
 
 
 @in_shared_thread("signals")
-def _passages(operation_id: UUID) -> bytes | None:
+def _passages(operation_id: UUID) -> bytes | memoryview | None:
     return PageIndex.objects.filter(pk=operation_id).values_list("passages", flat=True).first()
 
 
@@ -136,7 +136,7 @@ def _known_vectors(digests: list[str], model: str, size: int) -> dict[str, bytes
         found = EmbeddedPassage.objects.filter(pk__in=one_each)
         for page, digest, number in found.values_list("page", "digest", "number"):
             places.setdefault(page, {})[digest] = number
-    known = {}
+    known: dict[str, bytes] = {}
     for page, numbers in places.items():
         index = PageIndex.objects.filter(pk=page, embedded_by=model)
         if vectors := index.values_list("vectors", flat=True).first():
