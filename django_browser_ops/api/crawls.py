@@ -62,7 +62,7 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
     Args:
         actor_id: Who asks, in your own words. Required.
         run_id: Your name for the larger piece of work that this belongs to. Required.
-        url: Where to start: a page, or a sitemap.
+        url: Where to start: a page, a sitemap, a feed or an ``llms.txt``.
         urls: Several places to start, in place of ``url``.
         follow: ``"site"`` (the default with ``url``) follows links on the same host, under the
             start's folder, and to that host's documents. ``"host"`` covers the whole host, and

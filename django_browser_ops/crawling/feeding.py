@@ -12,10 +12,18 @@ from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
-from django_browser_ops.crawling import detours, pace, revalidating, robots
+from django_browser_ops.crawling import (
+    detours,
+    listings,
+    pace,
+    page_records,
+    revalidating,
+    robots,
+    sitemaps,
+)
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
-from django_browser_ops.crawling.page_urls import PageUrl, page_urls
+from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.crawling.removals import find_removed
 from django_browser_ops.crawling.settling import ask_for_sitemaps, settle, settle_page
 from django_browser_ops.db.clock import database_now
@@ -46,6 +54,7 @@ def feed(frontier: Frontier) -> None:
     if not (starts_at and (plan.follow or plan.sitemap)):
         is_under_way = _reserve_pages(frontier)
         if not (is_under_way or starts_at or crawl.due_at):
+            sitemaps.report_missing(frontier)
             find_removed(frontier)
             end(frontier, CrawlState.FINISHED)
     if starts_at:
@@ -100,8 +109,16 @@ def end(frontier: Frontier, state: CrawlState) -> None:
     crawl.due_at, crawl.wrap_up_at = None, frontier.now
     for limit in {Skip.MAX_DEPTH, Skip.REPEATED_PAGE} & {*crawl.limits}:
         # A better way may have been found to each page that met it.
-        if "max_skipped" not in crawl.limits and not frontier.pages.filter(reason=limit).exists():
+        if "max_skipped" not in crawl.limits and not _still_holds(frontier, limit):
             crawl.limits = [name for name in crawl.limits if name != limit]
+
+
+def _still_holds(frontier: Frontier, limit: str) -> bool:
+    """Return whether a limit has left out a URL, or the further pages of a listing."""
+    turned = frontier.pages.filter(has_button=True).values_list("record", flat=True)
+    return frontier.pages.filter(reason=limit).exists() or any(
+        page_records.values_of(record).get("limit") == limit for record in turned
+    )
 
 
 def _settle_lost(frontier: Frontier) -> tuple[Counter[int], Counter[int]]:
@@ -176,8 +193,7 @@ def _waiting_pages(frontier: Frontier, site: CrawlSite) -> QuerySet[CrawlPage]:
             return frontier.pages.filter(key=key, state=PageState.WAITING)
     if within := site.sitemap_scope:
         site.sitemap_scope = ""
-        sitemaps = page_urls(robots.sitemaps_of(site), base=site.origin)
-        frontier.add_found(sitemaps, within=within, depth=0, role=Role.SITEMAP)
+        sitemaps.look_for(frontier, site, within)
     frontier.write_pages()
     return CrawlPage.objects.filter(site=site, state=PageState.WAITING)
 
@@ -198,7 +214,9 @@ def _needs_operation(frontier: Frontier, site: CrawlSite, page: CrawlPage) -> bo
 
 def _reuse(frontier: Frontier, page: CrawlPage) -> bool:
     """Settle a page with a result that is within ``max_age``, and return whether there was one."""
-    if frontier.plan.max_age is None or (found := frontier.recent_pages.find(page)) is None:
+    if frontier.plan.max_age is None or page.has_button:
+        return False
+    if (found := frontier.recent_pages.find(page)) is None:
         return False
     operation, leads = found
     assert operation.result
@@ -224,6 +242,7 @@ def _request(frontier: Frontier, page: CrawlPage) -> Request:
     template = frontier.crawl.request
     kind = revalidating.KIND if frontier.earlier_pages.to_revalidate(page) else page.role
     if kind == Role.PAGE:
-        return replace(template, url=page.url)
+        request = replace(template, url=page.url)
+        return listings.request_to_turn(request) if page.has_button else request
     shared: dict[str, Any] = {"budget": template.budget, "pool": template.pool}
     return Request(kind=kind, url=page.url, render="never", **shared)

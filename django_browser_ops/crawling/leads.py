@@ -18,6 +18,10 @@ class Leads:
         pages: The page's links, its next page, or the pages of a sitemap.
         left_alone: Those that it may not ask for, by the reason.
         sitemaps: The entries of an index of sitemaps.
+        is_sitemap: Whether a start that was opened as a page is a sitemap, whose entries these are.
+        is_mislabelled: Whether it is one that came as HTML, and has to be fetched as a file.
+        has_button: Whether the page has to be opened again, for clicks that show further items.
+        turns: How many further pages such clicks have shown.
         limit: The name of the limit that cut those lists short, or empty.
         likeness: What tells whether another URL shows the same page.
         robots_text: The text of a robots.txt.
@@ -37,6 +41,10 @@ class Leads:
     pages: list[PageUrl] = field(default_factory=list)
     left_alone: dict[Skip, list[PageUrl]] = field(default_factory=dict)
     sitemaps: list[PageUrl] = field(default_factory=list)
+    is_sitemap: bool = False
+    is_mislabelled: bool = False
+    has_button: bool = False
+    turns: int = 0
     limit: str = ""
     likeness: Likeness | None = None
     robots_text: str = ""

@@ -71,9 +71,9 @@ def _delay_asked(site: CrawlSite, plan: CrawlPlan) -> float:
 
 
 def sitemaps_of(site: CrawlSite) -> list[str]:
-    """Return the sitemaps that robots.txt names, as it writes them, or else the usual place."""
+    """Return the sitemaps that robots.txt names, as it writes them."""
     rules = _rules(site)
-    return (list(rules.sitemaps) if rules else []) or ["/sitemap.xml"]
+    return list(rules.sitemaps) if rules else []
 
 
 def _rules(site: CrawlSite) -> Protego | None:

@@ -4,10 +4,10 @@ import logging
 from dataclasses import replace
 from datetime import timedelta
 
-from django_browser_ops.crawling import detours, pace, page_records, robots, scope
+from django_browser_ops.crawling import detours, pace, page_records, robots, scope, sitemaps
 from django_browser_ops.crawling.comparing import text_digest
 from django_browser_ops.crawling.copies import Kinship, ReadPage
-from django_browser_ops.crawling.following import add_entries, add_links
+from django_browser_ops.crawling.following import add_links
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
@@ -54,17 +54,14 @@ def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) ->
         frontier.update(
             page, state=PageState.WAITING, failures=page.failures + 1, retry_at=retry_at
         )
-    elif page.role == Role.PAGE:
-        settle_page(frontier, page, result, leads)
-    else:
+    elif page.role == Role.ROBOTS:
         _end(frontier, page, result, leads)
-        if page.role == Role.ROBOTS:
-            robots.learn(site, result, text=leads.robots_text, agent=leads.agent, now=frontier.now)
-        else:
-            add_entries(frontier, page, leads)
-            frontier.add_found(
-                leads.sitemaps, within=page.scope, depth=page.depth + 1, role=Role.SITEMAP
-            )
+        robots.learn(site, result, text=leads.robots_text, agent=leads.agent, now=frontier.now)
+    elif leads.has_button:
+        frontier.update(page, state=PageState.WAITING, has_button=True)
+    elif not sitemaps.ask_again_in_other_role(frontier, page, result, leads):
+        is_a_page = page.role == Role.PAGE and not leads.is_sitemap
+        (settle_page if is_a_page else _settle_sitemap)(frontier, page, result, leads)
 
 
 def ask_for_sitemaps(frontier: Frontier, start: CrawlPage, url: PageUrl) -> None:
@@ -98,6 +95,21 @@ def _settle_revalidation(
     else:
         frontier.earlier_pages.decide(earlier, Fate.STALE)
         frontier.update(page, state=PageState.WAITING, operation_id=None)
+
+
+def _settle_sitemap(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
+    if page.role == Role.PAGE:
+        # What was read of it as a page is no result, and must not serve a later crawl as one.
+        sitemaps.change_role(frontier, page, Role.SITEMAP)
+        frontier.update(page, operation_id=None)
+        result = replace(result, status="ok", error=None)
+    elif page.is_start and result.error:
+        # A URL that the caller gave has a result that says what went wrong.
+        sitemaps.change_role(frontier, page, Role.PAGE)
+    elif sitemaps.settle_guess(frontier, page, result):
+        return
+    _end(frontier, page, result, leads)
+    sitemaps.follow(frontier, page, result, leads)
 
 
 def _end(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
@@ -141,6 +153,9 @@ def settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Lead
     if reason:
         frontier.skip(page, reason)
         return
+    if not frontier.plan.follows_links:  # On a site, the pages that the items link to count.
+        frontier.crawl.page_count += leads.turns
+        page.depth += leads.turns
     kinship = _keep_once(frontier, page, result, leads)
     add_links(frontier, page, final, leads, kinship)
 

@@ -7,33 +7,51 @@ from datetime import datetime
 from typing import Any, NoReturn
 from uuid import UUID
 
-import webencodings
-
 from django_browser_ops.backends import Session
-from django_browser_ops.crawling import detours, pace, page_records, revalidating, robots
+from django_browser_ops.crawling import (
+    detours,
+    listings,
+    pace,
+    page_records,
+    revalidating,
+    robots,
+    robots_txt,
+    scope,
+)
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.likeness import likeness_of
 from django_browser_ops.crawling.link_rules import LinkRules
 from django_browser_ops.crawling.nofollow import forbids_following
-from django_browser_ops.crawling.page_links import page_links
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, route_in
 from django_browser_ops.crawling.revalidating import EarlierVersion
 from django_browser_ops.crawling.shapes import ShapeSampler
+from django_browser_ops.crawling.ways_on import ways_on
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.shared_threads import in_shared_thread
-from django_browser_ops.errors import Cancelled, LoginRequired, NavigationFailed, NotAuthorized
+from django_browser_ops.engine.turns import TurningRules, Turns
+from django_browser_ops.errors import (
+    Cancelled,
+    LoginRequired,
+    NavigationFailed,
+    NotAuthorized,
+    UnsupportedContent,
+)
 from django_browser_ops.models import Crawl, CrawlPage, CrawlSite, Operation
 from django_browser_ops.models.crawl_states import CrawlState, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
 from django_browser_ops.models.states import Lane
-from django_browser_ops.reading.next_page import next_page
 from django_browser_ops.reading.sign_in import is_for_signing_in
-from django_browser_ops.reading.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
+from django_browser_ops.reading.sitemaps import (
+    MAX_SITEMAP_BYTES,
+    Sitemap,
+    is_sitemap_as_html,
+    read_sitemap,
+    sitemap_in,
+)
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.context_digest import context_digest
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.result_warnings import WarningCode
-from django_browser_ops.values.text import storable
 from django_browser_ops.values.user_agent import USER_AGENT
 from django_browser_ops.values.validators import Validator
 
@@ -91,6 +109,7 @@ class PageVisit:
         self.pace = (page.site.host, delay) if delay and not self._is_paused else None
         self.turn_at: float | None = None
         self.earlier: EarlierVersion | None = None
+        self._turns: Turns | None = None
         obeys_robots = page.role == Role.PAGE and self._plan.robots
         self._known_sites = detours.known_sites(page, first_sites) if obeys_robots else {}
         is_robots = page.role == Role.ROBOTS
@@ -122,6 +141,8 @@ class PageVisit:
         leads.retry_after = session.retry_after
         if self._page.role != Role.PAGE or self._only_asks or (session.http_status or 0) >= 400:
             return
+        if self._page.is_start and plan.reads_sitemaps and self._is_a_sitemap(read()):
+            return
         if not session.rendered and self._needs_browser(read):
             leads.limit = Skip.NEEDS_BROWSER
         elif plan.follow or plan.sitemap:
@@ -130,13 +151,29 @@ class PageVisit:
             return
         page = read()
         leads.is_nofollow = forbids_following(page, session.robots_tags, leads.agent)
-        found = page_links(page) if plan.follows_links else list(filter(None, [next_page(page)]))
-        self._note_pages(found[:MAX_LINKS], page)
-        if len(found) > MAX_LINKS:
-            leads.limit = "max_links"
+        self._note_ways_on(page)
+
+    def turning_rules(self) -> TurningRules | None:
+        if not self._page.has_button or self._only_asks:
+            return None
+        return TurningRules(
+            max_turns=listings.room_for_turns(self._page)[0],
+            is_a_listing=not self._plan.follows_links,
+            wait_for_turn=self._wait_for_turn,
+        )
+
+    def note_turns(self, turns: Turns) -> None:
+        leads = self.leads
+        self._turns, leads.turns = turns, turns.count
+        # A URL that a click was kept from says nothing about the page itself.
+        leads.refusal, leads.detour = None, ""
+        if turns.has_stopped:
+            leads.limit = listings.STOPPED
+        elif turns.is_at_limit:
+            leads.limit = listings.room_for_turns(self._page)[1]
 
     def note_validators(self, validators: Sequence[Validator]) -> None:
-        if not self._only_asks:
+        if not (self._only_asks or self._page.has_button):
             self.leads.validators = revalidating.worth_keeping(validators, self._operation)
 
     def earlier_validators(self) -> list[Validator]:
@@ -153,15 +190,16 @@ class PageVisit:
     def read_file(self, body: bytes, *, url: str, is_cut: bool) -> dict[str, Any]:
         leads = self.leads
         if self._page.role == Role.ROBOTS:
-            text = storable(webencodings.decode(body, "utf-8")[0])
-            # Half a rule could allow or forbid more than the whole one.
-            whole_lines = text.rpartition("\n")[0] if is_cut else text
-            leads.robots_text = self._operation.redactor.text(whole_lines)
+            text = robots_txt.text_of(body, is_cut=is_cut)
+            leads.robots_text = self._operation.redactor.text(text)
             return {"bytes": len(body)}
-        sitemap = read_sitemap(body, url=url)
-        self._note_pages(sitemap.pages, None)
-        leads.sitemaps = self._urls(sitemap.sitemaps)
-        leads.limit = "sitemap_size" if is_cut or sitemap.is_cut else ""
+        try:
+            self._note_sitemap(read_sitemap(body, url=url, is_cut=is_cut))
+        except UnsupportedContent as error:
+            if self._page.is_start and not scope.is_a_sitemap(PageUrl.of(url), self._plan):
+                message = "The URL gives a file that is no page, text, PDF, sitemap or feed."
+                raise UnsupportedContent(message) from error
+            raise
         return {"pages": len(leads.pages), "sitemaps": len(leads.sitemaps)}
 
     @property
@@ -172,6 +210,44 @@ class PageVisit:
         """Return whether the HTML alone is not the page: it is a route, or an empty shell."""
         is_empty = any(each.code == WarningCode.EMPTY_PAGE for each in self._operation.warnings)
         return bool(route_in(self._page.url)) or (is_empty and bool(read().select("script")))
+
+    def _is_a_sitemap(self, page: Snapshot) -> bool:
+        """Return whether what was opened as a page is a sitemap, and take in its entries."""
+        leads = self.leads
+        if sitemap := sitemap_in(page):
+            leads.is_sitemap = True
+            self._note_sitemap(sitemap)
+        leads.is_mislabelled = is_sitemap_as_html(page)
+        return leads.is_sitemap or leads.is_mislabelled
+
+    def _note_sitemap(self, sitemap: Sitemap) -> None:
+        self._note_pages(sitemap.pages, None)
+        self.leads.sitemaps = self._urls(sitemap.sitemaps)
+        self.leads.limit = "sitemap_size" if sitemap.is_cut else ""
+
+    def _note_ways_on(self, page: Snapshot) -> None:
+        leads, ways = self.leads, ways_on(page, self._plan, is_start=self._page.is_start)
+        urls = ways.urls
+        if self._turns and (onward := self._turns.next_url):
+            urls = [*urls, onward] if self._plan.follows_links else [onward]
+        self._note_pages(urls[:MAX_LINKS], page)
+        if ways.acting:
+            leads.left_alone.setdefault(Skip.ACTS, []).extend(self._urls(ways.acting[:MAX_LINKS]))
+        if len(urls) > MAX_LINKS:
+            leads.limit = "max_links"
+        if leads.is_nofollow and self._plan.robots:
+            return
+        if ways.has_unreadable_links:
+            leads.limit = leads.limit or "script_links"
+        if ways.has_button and not self._page.has_button:
+            obstacle = listings.obstacle_to_turning(self._operation)
+            leads.has_button, leads.limit = not obstacle, leads.limit or obstacle
+
+    def _wait_for_turn(self) -> bool:
+        self.turn_at = None
+        if (seconds := self._seconds_to_turn()) is not None:
+            time.sleep(seconds)
+        return seconds is not None
 
     def _seconds_to_turn(self) -> float | None:
         if self.pace is None:

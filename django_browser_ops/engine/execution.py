@@ -8,17 +8,21 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from django_browser_ops.backends import Backend, Session
+from django_browser_ops.backends.large_pages import StillPage
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds import HANDLERS, Findings
-from django_browser_ops.engine.records import Records
+from django_browser_ops.engine.kinds.handler import ReadingHandler
+from django_browser_ops.engine.records import Records, Visit
 from django_browser_ops.engine.sessions import Sessions
 from django_browser_ops.engine.signing_in import SignedInPage
+from django_browser_ops.engine.turning import turn_pages
 from django_browser_ops.errors import (
     BrowserOpsError,
     FencedOut,
     LoginRequired,
     NotAuthorized,
     ProviderError,
+    SchemaMismatch,
     UnsupportedSecurityCapability,
 )
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -161,11 +165,35 @@ class Execution:
         try:
             is_signed_out = isinstance(findings.error, LoginRequired)
             if self._visit and session.current.url and not is_signed_out:
-                self._visit.survey(session.current, session.read, findings.data)
+                shown, findings = self._turn(self._visit, session, findings)
+                self._visit.survey(session.current, shown.read, findings.data)
                 self._visit.note_validators(session.backend.validators(session=session.current))
         except Exception as error:
             return findings if findings.error else Findings(error=self._typed(error))
         return findings
+
+    def _turn(
+        self, visit: Visit, session: BudgetedSession, findings: Findings
+    ) -> tuple[BudgetedSession, Findings]:
+        """Turn a listing's pages if the crawl says so. Return them as one, with its findings."""
+        # After any other error, the steps may not have come so far as to block writes.
+        was_read = findings.error is None or isinstance(findings.error, SchemaMismatch)
+        if not was_read or (rules := visit.turning_rules()) is None:
+            return session, findings
+        assert isinstance(self._handler, ReadingHandler)
+        first = session.current
+        try:
+            visit.note_turns(turns := turn_pages(session, rules))
+        finally:
+            session.current = first
+        still = StillPage(turns.page, session.backend)
+        shown = BudgetedSession(still, first, self._operation, self._records.lease)
+        try:
+            findings = self._handler.read(shown) if turns.count else findings
+        except SchemaMismatch as error:
+            findings = self._handler.after_failure(shown, error)
+        is_cut = findings.truncated or turns.has_stopped or session.has_cut_a_capture
+        return shown, replace(findings, truncated=is_cut)
 
     def _result(self, findings: Findings, session: Session) -> Result:
         if findings.error:

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django_browser_ops.backends import Session
 from django_browser_ops.backends.http.samples import Sampler
+from django_browser_ops.engine.turns import TurningRules, Turns
 from django_browser_ops.llm.learned.replay import Memory
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -92,6 +93,12 @@ class Visit(Protocol):
 
     def survey(self, session: Session, read: Callable[[], Snapshot], data: Any) -> None:
         """Take what the crawl needs from an open page, even if it gave the result no ``data``."""
+
+    def turning_rules(self) -> TurningRules | None:
+        """Return how the page is to be turned by its button, if it is."""
+
+    def note_turns(self, turns: Turns) -> None:
+        """Take in what came of that. It is called before ``survey``."""
 
     def note_validators(self, validators: Sequence[Validator]) -> None:
         """Keep what lets a later crawl ask whether the page has changed."""

@@ -131,7 +131,7 @@ class Crawl(Job):
         The keys are ``waiting``, ``running``, ``ok``, ``truncated``, ``error``, ``unknown`` and
         ``skipped``.
         """
-        states = [state for state in PageState.values if state != PageState.ALIAS]
+        states = [s for s in PageState.values if s not in (PageState.ALIAS, PageState.ABSENT)]
         pages = self.pages.filter(role=Role.PAGE, state__in=states).order_by()
         with borrowed_connections():
             found = dict(pages.values_list("state").annotate(models.Count("pk")))

@@ -29,7 +29,8 @@ class Role(TextChoices):
 class PageState(TextChoices):
     """The states of a crawl's page. Those in ``FINAL`` are the status of its last result.
 
-    An ``ALIAS`` is the URL that another page was redirected to, and was read under.
+    An ``ALIAS`` is the URL that another page was redirected to, and was read under. An ``ABSENT``
+    one is a usual place for a sitemap, at which there is none.
     """
 
     WAITING = "waiting"
@@ -40,6 +41,7 @@ class PageState(TextChoices):
     UNKNOWN = "unknown"
     SKIPPED = "skipped"
     ALIAS = "alias"
+    ABSENT = "absent"
 
 
 FAILED = (PageState.ERROR, PageState.UNKNOWN)

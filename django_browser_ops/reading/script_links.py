@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from lxml import etree
 
@@ -10,11 +11,11 @@ from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 _MAX_SCRIPT_CHARS = 2_000
 _HANDLERS = ("onclick", "ondblclick", "onmousedown", "onmouseup")
-_CANDIDATES = etree.XPath(
-    "//*/@*[name()='data-href' or name()='data-url' or name()='data-link' or name()='onchange'"
-    + "".join(f" or name()='{name}'" for name in _HANDLERS)
-    + "]/.. | //a[starts-with(@href, 'javascript:')]"
-)
+_ATTRIBUTES = (*_HANDLERS, "onchange", "data-href", "data-url", "data-link")
+_CANDIDATES = [
+    *(etree.XPath(f"descendant::*/@{name}") for name in _ATTRIBUTES),
+    etree.XPath("descendant::a/@href[starts-with(., 'javascript:')]"),
+]
 _LEAVES = r"\blocation(?:\.href)?\s*=(?!=)|\b(?:location\.(?:assign|replace)|window\.open)\s*\("
 _GOES = r"\b(?:(?:go|navigate|redirect)(?:to)?|open|visit|router\.push)(?:_?(?:page|url|link))?"
 _WHOLE_TEXT = (
@@ -53,9 +54,9 @@ def has_unreadable_links(page: Snapshot) -> bool:
 
 
 def _candidates(page: Snapshot) -> list[Element]:
-    found = _CANDIDATES(page.root)
-    assert isinstance(found, list)
-    return [each for each in found if isinstance(each, Element)]
+    # One query for each attribute is much quicker than a test of each element.
+    values: list[Any] = [query(page.root) for query in _CANDIDATES]
+    return list(dict.fromkeys(value.getparent() for found in values for value in found))
 
 
 def _written_urls(element: Element) -> Iterator[tuple[Element, str]]:

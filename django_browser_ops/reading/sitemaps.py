@@ -83,7 +83,8 @@ def sitemap_in(page: Snapshot) -> Sitemap | None:
 
 def is_sitemap_as_html(page: Snapshot) -> bool:
     """Return whether a page is a sitemap or a feed that its server has labelled as HTML."""
-    return any(each.tag in _ROOTS for each in page.root.iterfind("body/*"))
+    roots = (each for each in page.root.iterfind("body/*") if each.tag in _ROOTS)
+    return any(next(each.iter("loc", "item", "entry"), None) is not None for each in roots)
 
 
 class _Cut(Exception):

@@ -78,6 +78,11 @@ class CrawlPlan:
         """Whether it follows every link in its scope, and not just next pages."""
         return self.follow not in (None, "next")
 
+    @property
+    def reads_sitemaps(self) -> bool:
+        """Whether a start that is a sitemap or a feed gives the pages that it lists."""
+        return self.sitemap or self.follows_links
+
     @classmethod
     def take_from(cls, arguments: dict[str, Any]) -> Self:
         """Remove a plan's arguments from a caller's, and return them checked."""

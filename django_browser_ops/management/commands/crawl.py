@@ -24,7 +24,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
-        add("url", nargs="?", help="Where to start: a page or a sitemap. https:// may be left out.")
+        add("url", nargs="?", help="A page, sitemap or feed to start at. https:// is optional.")
         add(
             "--out",
             metavar="PATH",

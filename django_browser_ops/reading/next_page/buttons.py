@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from lxml import etree
 
 from django_browser_ops.reading.next_page.labels import MAX_LABEL_CHARS, Says, page_number, says
 from django_browser_ops.reading.next_page.numbered import is_marked_current
@@ -18,6 +20,12 @@ _LOADS_MORE = re.compile(
     re.I,
 )
 _POSITION = re.compile(r"(\d[\d,.]*)\s*(?:of|/|von|de|sur|di|van|av|af|z|из)\s*(\d[\d,.]*\d|\d)")
+# An anchor such as "#next-steps" leads to a part of the page.
+_LEADS_NOWHERE = re.compile(r"\s*$|javascript:|#(?:$|[!/\d]|page|(?:next|more)$)", re.I)
+_MARKS = [
+    etree.XPath(f"descendant::*/@{mark}")
+    for mark in (tree.POINTER, "onclick", "role[. = 'button' or . = 'link']")
+]
 _ASIDE = ("nav", "aside", "header")
 
 
@@ -57,29 +65,26 @@ def next_button(page: Snapshot, *, is_a_listing: bool) -> Button | None:
 
 
 def _controls(page: Snapshot) -> Iterator[Element]:
-    for element in tree.main_document(page.root, "*"):
-        is_control = (
-            element.tag in ("a", "button")
-            or (element.tag == "input" and element.get("type") in ("button", "submit"))
-            or element.get(tree.POINTER) is not None
-            or element.get("onclick") is not None
-            or element.get("role") in ("button", "link")
-        )
-        # What has an href of its own is no control, and most links are passed over here.
-        if is_control and (element.get("href") or "#").lower().startswith(("#", "javascript:")):
+    marked: list[Any] = [query(page.root) for query in _MARKS]
+    others = (value.getparent() for found in marked for value in found)
+    for element in dict.fromkeys(chain(page.root.iter("a", "button", "input"), others)):
+        if element.tag == "input" and element.get("type") not in ("button", "submit"):
+            continue
+        if _LEADS_NOWHERE.match(element.get("href", "")) and tree.is_visible(element):
             is_small = next(islice(element.iter(), _MAX_PARTS, None), None) is None
-            if is_small and tree.is_visible(element) and not _opens_something(element):
+            if is_small and not _opens_something(element):
                 yield element
 
 
 def _opens_something(element: Element) -> bool:
-    """Return whether a control is, or is in, a link, a menu, a panel or a dialog."""
+    """Return whether a control is, or is in, a link, a menu, a panel, a dialog or a frame."""
     if any(element.get(name) is not None for name in ("aria-expanded", "aria-haspopup")):
         return True
     if any(each.get("href") for each in element.iterdescendants("a")):
         return True
     return any(
-        each.tag in ("a", "button", "dialog", "summary") or tree.role_of(each) == "dialog"
+        each.tag in ("a", "button", "dialog", "summary", *tree.FRAMES)
+        or tree.role_of(each) == "dialog"
         for each in element.iterancestors()
     )
 
