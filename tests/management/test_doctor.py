@@ -63,7 +63,7 @@ def test_a_healthy_set_up_passes_every_check(call, queue, manage):
     ending = call(*DOCTOR, "--worker")
     found = verdicts(ending)
     assert found.pop("sandbox") in ("ok", "warning")
-    subjects = ["database", "migrations", "queue", "workers", "browser", "gate"]
+    subjects = ["database", "migrations", "queue", "workers", "search", "browser", "gate"]
     assert (ending.status, found) == (0, dict.fromkeys(subjects, "ok"))
 
 
