@@ -5,14 +5,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, UUIDField, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, UUIDField, Value
 
 from django_browser_ops.crawling import page_records
 from django_browser_ops.crawling.page_urls import short_digest
 from django_browser_ops.db.bulk import update_rows
 from django_browser_ops.db.transactions import connection
 from django_browser_ops.models import Crawl, CrawlPage, EarlierPage
-from django_browser_ops.models.crawl_states import FINAL, READ, UNDECIDED, Comparison, Fate, Role
+from django_browser_ops.models.crawl_states import (
+    FINAL,
+    READ,
+    UNDECIDED,
+    Comparison,
+    Fate,
+    Role,
+    Skip,
+)
 from django_browser_ops.values.permalinks import without_permalinks
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.result_warnings import WarningCode
@@ -27,7 +35,9 @@ def copy_earlier_pages(crawl: Crawl) -> None:
     """Give a new crawl the pages that ``since`` read, and those that it could not judge."""
     assert crawl.since_id
     undecided = EarlierPage.objects.filter(crawl_id=crawl.since_id, fate__in=UNDECIDED)
-    pages = CrawlPage.objects.filter(crawl_id=crawl.since_id, role=Role.PAGE, state__in=FINAL)
+    # A duplicate that was read has a record, by which it need not be read again.
+    was_asked = Q(state__in=FINAL) | Q(reason=Skip.DUPLICATE, record__isnull=False)
+    pages = CrawlPage.objects.filter(was_asked, crawl_id=crawl.since_id, role=Role.PAGE)
     _copy(pages.exclude(Exists(undecided.filter(key=OuterRef("key")))), crawl)
     _copy(undecided, crawl)
 

@@ -1,17 +1,24 @@
 """A crawl with ``since`` reads only what has changed, and says exactly what that is."""
 
+from dataclasses import replace
 from datetime import timedelta
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from asgiref.sync import async_to_sync
+from django.apps import apps
+from django.db import connection
 
 from django_browser_ops import adelete_crawl, cancel_crawl, crawl, delete_crawl
 from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.api.maintenance import prune
+from django_browser_ops.crawling.page_records import values_of
 from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.models import Crawl, EarlierPage, Operation
-from tests.crawling.pages import OWNER, page, skipped
+from tests.crawling.pages import OWNER, asked, page, paths, skipped
 from tests.crawling.versions import VersionedSite, changes
+from tests.support.portal import Portal, credentials, login_at
 
 MANUAL = {"/": ["/a", "/hub", "/photo.png"], "/a": [], "/hub": ["/b"], "/b": ["/c"], "/c": []}
 
@@ -99,7 +106,16 @@ def test_a_page_that_is_found_under_another_of_its_urls_is_the_same(read, site, 
     assert changes(read(first)) == {"/b": "changed"}
 
 
-def test_another_context_reads_the_pages_itself(read, manual, settings):
+def test_a_copy_of_a_page_is_not_sent_again(read, manual):
+    for path in ("/", "/index.html"):
+        manual.serve(path, page("/index.html", "/a", text="The contents of the manual."))
+    first = read()
+    manual.sent.clear()
+    third = read(read(first))
+    assert (manual.sent, changes(third), skipped(third)) == ([], {}, {"/index.html": "duplicate"})
+
+
+def test_another_context_reads_the_pages_itself(read, manual):
     first = read()
     Operation.objects.update(context_digest="another")
     manual.sent.clear()
@@ -171,3 +187,34 @@ def test_a_drawn_page_is_unchanged_only_if_its_scripts_and_data_are(read, site, 
     manual.serve("/a/text.md", page(text="Other words."))
     assert changes(read(second, render=render)) == {"/a/": "changed"}
     assert "/b/" not in manual.sent
+
+
+@pytest.mark.browser
+def test_pages_within_max_age_obey_the_present_crawlable(crawled, site, use_context):
+    portal = Portal(site)
+    for path, links in {"/": ["/notes/a", "/bills/b"], "/notes/a": [], "/bills/b": []}.items():
+        portal.page(path, page(*links, text=f"At {path}"))
+
+    def read(*crawlable):
+        login = replace(login_at(portal.origin), crawlable=crawlable)
+        use_context(**credentials(portal.origin) | {"logins": {"portal": login}})
+        job = crawled(portal.home, login="portal", max_age=600)
+        return sorted(paths(job)), skipped(job)
+
+    assert read("/notes/*") == (["/", "/notes/a"], {"/bills/b": "not_crawlable"})
+    site.visits.clear()
+    assert read("/notes/*", "/bills/*") == (["/", "/bills/b", "/notes/a"], {})
+    assert read("/bills/*") == (["/", "/bills/b"], {"/notes/a": "not_crawlable"})
+    assert asked(site) == ["/bills/b"]
+
+
+def test_stored_links_are_compressed_whole(read, manual):
+    job = read()
+    before = {each.url: values_of(each.record).get("pages", []) for each in job.pages.all()}
+    migration = import_module("django_browser_ops.migrations.0019_compress_links")
+    editor = SimpleNamespace(connection=connection)
+    migration.expand_links(apps, editor)
+    assert job.pages.get(is_start=True).links.split() == before[job.url] != []
+    migration.compress_links(apps, editor)
+    assert {each.url: values_of(each.record).get("pages", []) for each in job.pages.all()} == before
+    assert changes(read(job)) == {}
