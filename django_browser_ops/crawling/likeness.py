@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
+from django_browser_ops.crawling.page_links import permalinks
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, short_digest
 from django_browser_ops.reading.metadata import meta_tags
 from django_browser_ops.reading.snapshot import Snapshot
@@ -18,6 +19,7 @@ FEW_CHARACTERS = 200
 
 _TARGET = re.compile(r"\]\((https?://(?:[^\s()]++|\([^\s()]*+\))++)\)")
 _PICTURE = re.compile(r"!\[(?:\\.|[^\[\]\\])*+\]\(https?://[^/]*+(\S*+)")
+_FIRST_HEADING = re.compile(r"\A# .*\n+")
 _LEADS_DEEPER = re.compile(r"(?:\./)?[^/#:.][^/#:]*/")
 _VISITOR = re.compile(r"s|sid|\w*sess\w*", re.IGNORECASE)
 _MEDIA = ("img", "video", "audio", "source", "embed", "object", "iframe", "frame")
@@ -83,19 +85,24 @@ def likeness_of(
     is_telling = len(text) >= FEW_CHARACTERS or any(map(_LEADS_DEEPER.match, paths))
     whole = _digest(page.title, text, paths, media, is_telling or place)
     markdown = data.get("markdown", "") if request.kind == "inspect" and data else ""
+    # Main content leaves out a heading that repeats the title, which an app may change at will.
+    if headings := [page.text(each) for each in page.root.iter("h1")]:
+        markdown = _FIRST_HEADING.sub("", markdown, count=1)
     read = _TARGET.sub("]", markdown)
     # A part of a page, or the data from it, may well be that of another page.
     is_the_page = read and not request.is_narrowed
     rest = (is_telling or place) if is_the_page else whole
     targets = dict.fromkeys(_TARGET.findall(markdown))
     links = [link for each in targets for link in _parsed(each) if link[0] != url.place]
+    is_an_anchor = url.parameters == {"id"} and any(permalinks(page))
+    queries = ("", "") if is_an_anchor else (url.query, url.route.partition("?")[2])
     return Likeness(
-        fingerprint=_digest(data if request.kind == "extract" else read, rest),
+        fingerprint=_digest(data if request.kind == "extract" else [headings, read], rest),
         whole=whole,
         shown=_digest([place for place, _ in links], _PICTURE.findall(markdown)),
         link_queries=_digest(_telling_parameters(links, url)),
         title=_digest(page.title),
-        address=_digest(url.place, url.query, url.route.partition("?")[2]),
+        address=_digest(url.place, *queries),
         canonical_place=_digest(place),
         canonical_key=canonical.key() if canonical else "",
     )

@@ -15,8 +15,8 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 def page_links(page: Snapshot) -> list[str]:
     """Return each web page that a page links to or frames, once. Hidden menus count too."""
     found = (target_of(page, each) for each in page.root.iter("a", "area", "frame"))
-    permalinks = set(_permalinks(page))
-    return [url for url in dict.fromkeys(found) if url and url not in permalinks]
+    anchors = set(permalinks(page))
+    return [url for url in dict.fromkeys(found) if url and url not in anchors]
 
 
 def target_of(page: Snapshot, link: Element) -> str:
@@ -49,7 +49,7 @@ def with_routes_as_paths(page: Snapshot) -> Snapshot:
     return copy
 
 
-def _permalinks(page: Snapshot) -> Iterator[str]:
+def permalinks(page: Snapshot) -> Iterator[str]:
     """Yield the links of headings to themselves that are written ``?id=name``, not ``#name``."""
     for heading in page.root.iter(*_HEADINGS):
         for link in heading.iter("a") if (name := heading.get("id")) else ():

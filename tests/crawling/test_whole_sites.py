@@ -92,6 +92,7 @@ def test_the_canonical_url_keeps_the_result_whatever_surrounds_the_content(crawl
         ("<p>Size {}</p>", {}),
         ("<p>Size {}</p>", {"only": "h1"}),
         ("<title>Size {}</title>", {}),
+        ("<h1>Size {}</h1>", {"content": "main"}),
         ('<img alt="Photo" src="/photo?n={}">', {}),
         ('<a href="https://elsewhere.test/get?id={}">Download</a>', {}),
         ('<a href="https://elsewhere.test/{}">Maker</a>', {}),
@@ -103,6 +104,16 @@ def test_pages_that_differ_are_kept_whatever_their_canonical_url(crawled, site, 
     site.serve("/a", lambda request: Reply(part.format(request.visit.query[-1]) + same))
     start = site.serve("/", "<h1>Home</h1>" + page("a?id=1", "a?id=2"))
     assert paths(crawled(start, render="never", **arguments)) == ["/", "/a?id=1", "/a?id=2"]
+
+
+def test_an_anchor_that_is_written_as_a_query_is_no_page(crawled, site):
+    def manual(request):
+        headings = (f'<h2 id="{n}"><a class="anchor" href="?id={n}">{n}</a></h2>' for n in "xyz")
+        return Reply(f"<title>At {request.visit.query}</title>{''.join(headings)}")
+
+    site.serve("/a", manual)
+    job = crawled(site.serve("/", page("a?id=x", "a")))
+    assert (paths(job), skipped(job)) == (["/", "/a"], {"/a?id=x": "duplicate"})
 
 
 def test_the_links_of_a_copy_may_lead_to_pages_that_differ(crawled, site):
