@@ -6,32 +6,20 @@ should not pay for. So a page that is found to have such a button is opened a se
 
 from dataclasses import replace
 
-from django_browser_ops.backends import Backend
 from django_browser_ops.models import CrawlPage
 from django_browser_ops.models.crawl_states import Skip
-from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.request import Request
 
 STOPPED = "listing_stopped"
 
-_OWN_STEPS = 4
+OWN_STEPS = 4
 """Opening the page, the added step, reading it, and turning."""
 
 
 def request_to_turn(request: Request) -> Request:
     """Return a request with one more step. Any step takes a browser, and blocks its writes."""
     return replace(request, steps=(*request.steps, Action("wait", "body", optional=True)))
-
-
-def obstacle_to_turning(operation: LeasedOperation) -> str:
-    """Return the name of the limit that keeps a page from being turned, or an empty string."""
-    request, backend = operation.request, operation.context.backend
-    can_click = not isinstance(backend, Backend) or backend.capabilities.block_writes
-    if request.render == "never" or not can_click:
-        return Skip.NEEDS_BROWSER
-    needed = _OWN_STEPS + len(request.steps) + len(request.capture)
-    return STOPPED if needed > operation.budget.max_steps else ""
 
 
 def room_for_turns(page: CrawlPage) -> tuple[int, Skip]:

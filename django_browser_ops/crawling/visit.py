@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NoReturn
 from uuid import UUID
 
-from django_browser_ops.backends import Session
+from django_browser_ops.backends import Backend, Session
 from django_browser_ops.crawling import (
     detours,
     listings,
@@ -240,8 +240,17 @@ class PageVisit:
         if ways.has_unreadable_links:
             leads.limit = leads.limit or "script_links"
         if ways.has_button and not self._page.has_button:
-            obstacle = listings.obstacle_to_turning(self._operation)
+            obstacle = self._obstacle_to_turning()
             leads.has_button, leads.limit = not obstacle, leads.limit or obstacle
+
+    def _obstacle_to_turning(self) -> str:
+        """Return the name of the limit that keeps the page from being turned, if any."""
+        request, backend = self._operation.request, self._operation.context.backend
+        can_click = not isinstance(backend, Backend) or backend.capabilities.block_writes
+        if request.render == "never" or not can_click:
+            return Skip.NEEDS_BROWSER
+        needed = listings.OWN_STEPS + len(request.steps) + len(request.capture)
+        return listings.STOPPED if needed > self._operation.budget.max_steps else ""
 
     def _wait_for_turn(self) -> bool:
         self.turn_at = None

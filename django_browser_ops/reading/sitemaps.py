@@ -127,7 +127,8 @@ def _unpack(body: bytes) -> tuple[bytes, bool]:
 
 def _decode(content: bytes) -> str:
     # JSON's rule tells UTF-16 from UTF-8 with or without a byte order mark.
-    encoding, declared = json.detect_encoding(content), html_body_declared_encoding(content)
+    encoding: str = json.detect_encoding(content)
+    declared = html_body_declared_encoding(content)
     # A declaration that can be read as ASCII is wrong if it names any other kind of encoding.
     with suppress(LookupError, UnicodeError):
         if encoding == "utf-8" and declared and b"<?xml".decode(declared, "replace") == "<?xml":

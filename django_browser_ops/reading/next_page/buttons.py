@@ -126,7 +126,7 @@ def _follows_a_list(control: Link, *, is_a_listing: bool) -> bool:
     outer = control.wrappers[-1]
     before = list(islice(outer.itersiblings(preceding=True), 2))
     holders = (each for element in before for each in islice(element.iter(), _MAX_PARTS))
-    for items in (before, *(list(each[-2:]) for each in holders)):
+    for items in (before, *(list(islice(each.iterchildren(reversed=True), 2)) for each in holders)):
         is_alike = len(items) == 2 and len({(e.tag, e.get("class")) for e in items}) == 1
         have_links = all(next(each.iter("a"), None) is not None for each in items)
         if is_alike and items[0].tag not in ("p", "br", "span") and (is_a_listing or have_links):
