@@ -36,7 +36,7 @@ class Plot:
 
 def plots_of(watch: Watch) -> list[Plot]:
     """Return a plot of each number that has changed, those that changed most often first."""
-    if watch.request.kind != "extract" or watch.checked_at is None:
+    if watch.request.kind != "extract" or watch.checked_at is None or watch.is_of_a_site:
         return []
     series: dict[str, _Steps] = defaultdict(list)
     for moment, data in _history(watch):

@@ -64,7 +64,7 @@ class WatchAdmin(JobAdmin):
     def page_context(self, request: HttpRequest, job: Watch) -> dict[str, Any]:
         changes = job.changes.defer("before_json", "after_json").order_by("-pk")
         check = job.checks.exclude(finished_at=None).order_by("created_at").last()
-        value = job.value
+        value = None if job.is_of_a_site else job.value
         return self.job_context(request, job) | {
             "badges": [self.state_badge(job)],
             "why_waiting": (reason := why_watch_waits(job)),
@@ -82,7 +82,7 @@ class WatchAdmin(JobAdmin):
 
 
 def _shown(change: Change) -> dict[str, Any]:
-    shown: dict[str, Any] = {"found": change.created_at}
+    shown: dict[str, Any] = {"found": change.created_at, "url": change.url, "kind": change.kind}
     if isinstance(diff := change.diff, str):
         entries = diff.splitlines()[2:]
         shown["lines"] = [(_LINE_KINDS.get(line[:1]), line) for line in entries[:LINES_SHOWN]]

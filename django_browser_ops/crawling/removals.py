@@ -23,7 +23,13 @@ from django_browser_ops.models.crawl_states import (
 from django_browser_ops.values.validators import GONE
 
 _LEADS_ELSEWHERE = (Skip.DUPLICATE, Skip.OTHER_SITE, Skip.OUTSIDE_FOLDER)
-_LOSE_NO_KNOWN_LINK = {"max_skipped", Skip.MAX_DEPTH, Skip.ENDLESS_PATH, Skip.REPEATED_PAGE}
+_LOSE_NO_KNOWN_LINK = {
+    "max_skipped",
+    Skip.MAX_DEPTH,
+    Skip.ENDLESS_PATH,
+    Skip.REPEATED_PAGE,
+    Skip.TOO_LONG,
+}
 """Limits that leave on record each URL that they skip, or that skip no page."""
 
 

@@ -152,6 +152,8 @@ def settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Lead
         reason = _judge_redirect(frontier, page, asked, final)
     if reason:
         frontier.skip(page, reason)
+        if reason == Skip.DUPLICATE and result.status == "ok":
+            frontier.update(page, record=_record(frontier, page, result, leads))
         return
     if not frontier.plan.follows_links:  # On a site, the pages that the items link to count.
         frontier.crawl.page_count += leads.turns

@@ -22,7 +22,7 @@ from django_browser_ops.models.crawl_states import Role
 from django_browser_ops.models.states import LEASED
 from django_browser_ops.signals import approval_requested, operation_finished, send_safely
 
-_CRAWL_FILES = (Role.ROBOTS, Role.SITEMAP)
+_CRAWL_FILES = (Role.ROBOTS, Role.SITEMAP, "revalidate")
 """The host did not ask for these, and its receivers would look for a page's data."""
 _AWAITS_REVIEW = ("preview", "ok")
 

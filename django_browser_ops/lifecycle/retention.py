@@ -9,6 +9,7 @@ from django_browser_ops.models import (
     Actor,
     Approval,
     CrawlPage,
+    EarlierPage,
     Invocation,
     LearnedSelectors,
     Operation,
@@ -34,7 +35,8 @@ def prune(older_than: timedelta) -> int:
     is_invoked = Exists(Invocation.objects.filter(approval=OuterRef("pk")))
     needed = Q(operation__isnull=False) | OPEN | INVOCABLE | Q(is_invoked)
     old = old.exclude(Exists(Approval.objects.filter(needed, preview=OuterRef("pk"))))
-    old = old.exclude(Exists(CrawlPage.objects.filter(operation=OuterRef("pk"))))
+    for pages in (CrawlPage.objects, EarlierPage.objects):
+        old = old.exclude(Exists(pages.filter(operation=OuterRef("pk"))))
     deleted = 0
     while batch := list(old.values_list("pk", flat=True)[:BATCH]):
         Operation.objects.filter(pk__in=batch).only("request_json").delete()

@@ -41,6 +41,7 @@ def test_the_page_gives_counts_causes_and_limits(admin_client, job):
     shown = text(admin_client.get(url("change", job.pk)))
     assert "2 OK0 Truncated1 Error0 Unknown2 Skipped" in shown
     assert "1 HTTP_ERROR" in shown
+    assert "Incomplete: not every page" in shown
     assert "other_site It is on another host" in shown
     assert "The limit max_pages was reached" in shown
     assert "finished at a limit" in text(admin_client.get(url("changelist")))

@@ -16,7 +16,8 @@ from django_browser_ops.api.maintenance import prune
 from django_browser_ops.crawling.page_records import values_of
 from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.models import Crawl, EarlierPage, Operation
-from tests.crawling.pages import OWNER, asked, page, paths, skipped
+from django_browser_ops.signals import operation_finished
+from tests.crawling.pages import OWNER, asked, heard, page, paths, skipped
 from tests.crawling.versions import VersionedSite, changes
 from tests.support.portal import Portal, credentials, login_at
 
@@ -113,6 +114,16 @@ def test_a_copy_of_a_page_is_not_sent_again(read, manual):
     manual.sent.clear()
     third = read(read(first))
     assert (manual.sent, changes(third), skipped(third)) == ([], {}, {"/index.html": "duplicate"})
+
+
+def test_a_redirect_to_a_known_page_is_not_sent_again(read, site, manual):
+    manual.link({"/c": ["/moved"]})
+    site.serve("/moved", status=301, headers={"Location": "/a"})
+    first = read()
+    manual.sent.clear()
+    with heard(operation_finished) as finished:
+        second = read(first)
+    assert (manual.sent, changes(second), finished) == ([], {}, [])
 
 
 def test_another_context_reads_the_pages_itself(read, manual):

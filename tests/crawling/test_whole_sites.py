@@ -5,6 +5,7 @@ from itertools import count
 import pytest
 
 from tests.crawling.pages import TEXT, asked, page, paths, serve, skipped
+from tests.crawling.versions import VersionedSite, changes
 from tests.support.site import Reply, Site
 
 LONG = "The workshop keeps these notes so that a new member can find the way. " * 4
@@ -184,3 +185,16 @@ def test_a_listed_url_that_is_skipped_leaves_a_crawl_incomplete(crawled, site):
     site.serve("/robots.txt", "User-agent: *\nDisallow: /b", content_type=TEXT)
     job = crawled(urls=[serve(site, {"/a": []}), site.url("/b")])
     assert (job.is_complete, job.counts["skipped"]) == (False, 1)
+
+
+def test_an_unchanged_copy_is_not_sent_again_and_is_no_change(crawled, site):
+    (manual := VersionedSite(site)).link({"/": ["/a/", "/a"]})
+    for path in ("/a", "/a/"):
+        manual.serve(path, page())
+    job = crawled(site.url(), render="never")
+    manual.sent.clear()
+    for _ in range(2):
+        job = crawled(site.url(), render="never", since=job.pk)
+        assert (manual.sent, changes(job), skipped(job)) == ([], {}, {"/a/": "duplicate"})
+    manual.serve("/a/", page(text="Its own words."))
+    assert changes(crawled(site.url(), render="never", since=job.pk)) == {"/a/": "added"}

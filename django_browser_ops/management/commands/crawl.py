@@ -54,8 +54,8 @@ class Command(BaseCommand):
         add(
             "--since",
             metavar="CRAWL",
-            help="Read only what has changed since the crawl with this id. With a folder, the "
-            "default is the crawl that last wrote it.",
+            help="Read only what has changed since the crawl with this run or id. With a "
+            "folder, the default is the crawl that last wrote it.",
         )
         add("--run", metavar="NAME", help="The same name writes a finished crawl's results again.")
         add_page_arguments(parser)

@@ -89,7 +89,6 @@ def _report(job: Crawl, output: Output) -> None:
     if job.since_id:
         changes = (f"{pages.count():,} {kind}" for kind, pages in job.changed_pages().items())
         output.note(f"Changes: {', '.join(changes)}.")
-    output.note(f"To read only what changes from here on: --since {job.pk}")
     summary = ", ".join(f"{counts[state]:,} {state}" for state in FINAL if counts[state])
     if job.state == CrawlState.CANCELLED:
         raise CommandError(f"The crawl was cancelled after {done:,} pages.")
