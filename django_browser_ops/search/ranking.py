@@ -1,5 +1,6 @@
 """The one ranking: BM25 over the words, added to the model's likeness if there is one."""
 
+import heapq
 import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -10,13 +11,17 @@ from uuid import UUID
 from django_browser_ops.search.word_index import places_of
 from django_browser_ops.search.words import Term, terms_of
 
+MAX_LIMIT = 1_000
+
 # The usual constants of BM25: how soon a repeated word stops counting, and how much length does.
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.5
-_WORDS_WEIGHT = 0.3
+_WORDS_WEIGHT = 0.4
 """What a perfect match of words adds to a likeness, which is a cosine."""
 _LEAST_LIKENESS = 0.15
 """Below this, a passage that has none of the words is no answer."""
 _NEIGHBOUR_WEIGHT = 0.15
+_FURTHER_WEIGHTS = (1.0, 0.9, 0.8, 0.75)
+"""For a page's best passage, its second, third and the rest, so that other pages get a place."""
 
 
 class Place(NamedTuple):
@@ -52,8 +57,8 @@ class Ranking:
             if places := places_of(stem, stems):
                 self._places[stem] += [start + number for number in places]
 
-    def best(self, likenesses: list[float] | None) -> Iterator[Place]:
-        """Yield the passages that match, best first. ``likenesses`` has one for each passage."""
+    def best(self, likenesses: list[float] | None) -> list[Place]:
+        """Return the passages that match, best first. ``likenesses`` has one for each passage."""
         scores = self._word_scores()
         if likenesses is not None:
             scores = [
@@ -63,9 +68,14 @@ class Ranking:
                 for likeness, score in zip(likenesses, scores, strict=True)
             ]
         totals = self._with_neighbours(scores)
-        for index in sorted(totals, key=totals.__getitem__, reverse=True):
+        ranked: dict[Place, float] = {}
+        taken: Counter[int] = Counter()
+        for index in heapq.nlargest(MAX_LIMIT, totals, key=totals.__getitem__):
             page = bisect_right(self._starts, index) - 1
-            yield Place(self._pages[page], index - self._starts[page])
+            weight = _FURTHER_WEIGHTS[min(taken[page], len(_FURTHER_WEIGHTS) - 1)]
+            ranked[Place(self._pages[page], index - self._starts[page])] = weight * totals[index]
+            taken[page] += 1
+        return sorted(ranked, key=ranked.__getitem__, reverse=True)
 
     def _word_scores(self) -> list[float]:
         """Return each passage's BM25, as a share of the most that the query could give."""

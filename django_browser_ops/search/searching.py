@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 from uuid import UUID
 
@@ -14,13 +13,12 @@ from django_browser_ops.models import Crawl, PageIndex, StoredResult, Watch
 from django_browser_ops.search import tasks
 from django_browser_ops.search.model_choice import load_embedder
 from django_browser_ops.search.passages import decompress, passages_of
-from django_browser_ops.search.ranking import Ranking
+from django_browser_ops.search.ranking import MAX_LIMIT, Ranking
 from django_browser_ops.search.sources import Source, pages_of
 from django_browser_ops.search.word_index import index_of
 from django_browser_ops.values.text import check_text
 
 MAX_QUERY_LENGTH = 1_000
-MAX_LIMIT = 1_000
 BATCH = 500
 
 _COLUMNS = ("language", "stems", "lengths", "embedded_by", "vectors")
@@ -73,7 +71,7 @@ def search(searched: Source | Watch, query: str, limit: int) -> Findings:
     awaits_vectors = embedder is not None and likenesses is None
     if awaits_vectors or not is_indexed:
         tasks.request_in_passing(source)
-    best = list(islice(ranking.best(likenesses), limit))
+    best = ranking.best(likenesses)[:limit]
     pages = _passages_by_page({place.operation_id for place in best})
     passages = [pages[page][number] for page, number in best if page in pages]
     return Findings(passages=passages, awaits_vectors=awaits_vectors)
