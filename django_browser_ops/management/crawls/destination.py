@@ -32,7 +32,11 @@ def with_since(arguments: dict[str, Any], flags: CrawlFlags) -> dict[str, Any]:
     """Add the id of the crawl that ``--since`` names, or else that last wrote the folder."""
     written = Manifest(flags.out).crawls.values() if flags.out and flags.format == FOLDER else ()
     if "since" in arguments:
-        return arguments | {"since": _named_crawl(arguments["since"], flags.actor)}
+        since = _named_crawl(arguments["since"], flags.actor)
+        # Such a crawl would be written again, and nothing read.
+        if Crawl.objects.filter(actor_id=flags.actor, run_id=flags.run).exclude(since_id=since):
+            raise InvalidInput(f"--run {flags.run!r} names a crawl already. Give a new name.")
+        return arguments | {"since": since}
     if written:
         job, starts = parse_crawl(dict(arguments))
         for pk in written:

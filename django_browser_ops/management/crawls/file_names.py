@@ -7,8 +7,6 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from django_browser_ops.crawling.page_links import as_a_path
-
 MAX_NAME_BYTES = 80
 MAX_FOLDERS = 8
 
@@ -34,7 +32,11 @@ class FileNames:
     def path_of(self, url: str) -> PurePosixPath:
         if url in self._given:
             return PurePosixPath(self._given[url])
-        parts = urlsplit(as_a_path(url))
+        parts = urlsplit(url)
+        if parts.fragment.startswith(("/", "!")):  # A hash route is named as a path would be.
+            route, _, query = parts.fragment.lstrip("!/").partition("?")
+            query = "&".join(filter(None, [query, parts.query]))
+            parts = parts._replace(path=f"{parts.path.rstrip('/')}/{route}", query=query)
         *folders, name = [parts.netloc, *map(unquote, parts.path.split("/")[1:] or [""])]
         folder = PurePosixPath(*map(self._folder_name, filter(None, folders[:MAX_FOLDERS])))
         stem = _PAGE_SUFFIX.sub("", name) or "index"

@@ -77,5 +77,6 @@ def test_a_list_of_files_cannot_name_one_outside_the_folder(crawl, manual, tmp_p
 def test_since_names_a_run(crawl, manual):
     crawl("--run", "monday", "--out", "-")
     assert "Changes: 0 added, 0 changed, 0 removed." in crawl("--since", "monday").err
+    assert "Give a new name" in crawl("--since", "monday", "--run", "monday").err
     assert "no ended crawl" in crawl("--since", "sunday").err
     assert "differ: content" in crawl("--since", "monday", "--main").err
