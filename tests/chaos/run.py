@@ -15,6 +15,7 @@ from tests.support.site import Site
 
 OPERATIONS_FOR_EACH_CRAWLED_PAGE = 4
 STALL_SECONDS = 60
+LONGEST_PAUSE = 3
 SUPERVISED = 2
 """The ``--processes`` of the first ``runbrowserworker``. The others have one each."""
 
@@ -44,13 +45,15 @@ class Progress:
             self._fleet.tend()
             if self.seconds > self._limit:
                 raise OutOfTime(f"The run took more than {self._limit} s.")
+            looked_at = time.monotonic()
             if value := condition():
                 return value
             if results != (results := Operation.objects.exclude(outcome="").count()):
                 changed = self.seconds
             if self.seconds - changed > STALL_SECONDS:
                 raise OutOfTime(f"Nothing happened for {STALL_SECONDS} s.")
-            time.sleep(0.1)
+            # Counting a large table must not take the machine from the workers.
+            time.sleep(min(0.1 + 20 * (time.monotonic() - looked_at), LONGEST_PAUSE))
 
     def wait_for_results(self, count):
         self.wait(lambda: self.results() >= count)

@@ -4,7 +4,7 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db import connection
+from django.db import connection, transaction
 
 from django_browser_ops import Budget, enqueue
 from django_browser_ops.db.transactions import DATABASE_TROUBLE
@@ -16,6 +16,8 @@ STATIC, SCRIPTED = "<p>{}</p>", "<body><script>document.body.append('{}')</scrip
 WAYS = [("browser", STATIC), ("never", STATIC), ("auto", STATIC), ("auto", SCRIPTED)]
 FETCH_SHARE = 0.99
 """In a wide run, this share is fetched, and every operation has the default slots."""
+WIDE_BATCH = 50
+"""In a wide run, this many are enqueued in one transaction."""
 
 
 def path_of(number):
@@ -49,9 +51,11 @@ class Traffic:
 
     def _send_all(self):
         try:
-            for number in range(self._operations):
+            size = WIDE_BATCH if self._wide else 1
+            for first in range(0, self._operations, size):
+                numbers = range(first, min(first + size, self._operations))
                 pause = 0 if self._wide else self._rng.uniform(0, 0.1)
-                self._send(number, self._request(number), pause)
+                self._send({number: self._request(number) for number in numbers}, pause)
         finally:
             connection.close()
 
@@ -65,13 +69,16 @@ class Traffic:
         budget = Budget() if self._wide else Budget(max_concurrent=SLOTS[actor_id])
         return {"url": url, "render": render, "actor_id": actor_id, "budget": budget}
 
-    def _send(self, number, request, pause):
+    def _send(self, requests, pause):
         """A commit that was cut off may have counted. The key makes it safe to ask again."""
         while not self._stopping.wait(pause):
             pause = 0.05
-            if number < self.allowed:
+            if min(requests) < self.allowed:
                 try:
-                    enqueue(run_id="chaos", kind="inspect", idempotency_key=str(number), **request)
+                    with transaction.atomic():
+                        for number, request in requests.items():
+                            key = str(number)
+                            enqueue(run_id="chaos", kind="inspect", idempotency_key=key, **request)
                     return
                 except DATABASE_TROUBLE:
                     connection.close()
