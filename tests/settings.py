@@ -5,6 +5,7 @@ from pathlib import Path
 
 SECRET_KEY = "tests"
 USE_TZ = True
+BROWSER_OPS = {"SEARCH_MODEL": False}  # Otherwise each worker would load the model.
 INSTALLED_APPS = [
     "django.contrib.admin",
     "django.contrib.auth",

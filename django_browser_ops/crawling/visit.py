@@ -19,9 +19,9 @@ from django_browser_ops.crawling import (
     scope,
 )
 from django_browser_ops.crawling.leads import Leads
-from django_browser_ops.crawling.likeness import likeness_of
 from django_browser_ops.crawling.link_rules import LinkRules
 from django_browser_ops.crawling.nofollow import forbids_following
+from django_browser_ops.crawling.page_digests import likeness_of
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, route_in
 from django_browser_ops.crawling.revalidating import EarlierVersion
 from django_browser_ops.crawling.shapes import ShapeSampler

@@ -142,8 +142,8 @@ class Result:
         markdown = self.data.get("markdown") if isinstance(self.data, dict) else None
         if not isinstance(markdown, str):
             raise self._lacks("markdown", 'Only kind="inspect" gives it, if max_bytes leaves room.')
-        url = self.final_url or ""
-        return chunks_of(markdown, url=url, anchors=self.anchors, limit=max_characters)
+        url, title = self.final_url or "", self.data.get("title", "")
+        return chunks_of(markdown, url=url, title=title, anchors=self.anchors, limit=max_characters)
 
     def parse(self, model: type[Model]) -> Model:
         """Return the data as an instance of a Pydantic model.

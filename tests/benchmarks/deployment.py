@@ -24,7 +24,7 @@ POLICY = {
 @contextlib.contextmanager
 def deployment(*, postgresql=False, queue=True, with_admin=False, **browser_ops):
     """Set Django up on SQLite with its default options, or on PostgreSQL with django-rq."""
-    settings = {"BROWSER_OPS": {"POLICY": POLICY} | browser_ops}
+    settings = {"BROWSER_OPS": {"POLICY": POLICY, "SEARCH_MODEL": False} | browser_ops}
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         database = {"ENGINE": "django.db.backends.sqlite3", "NAME": f"{folder}/db.sqlite3"}

@@ -37,6 +37,14 @@ def test_the_anchor_replaces_a_fragment_that_is_no_route(fragment, cited):
     assert chunks("# A", url=URL + fragment, anchors={0: "a"})[0].url == URL + cited
 
 
+@pytest.mark.parametrize(
+    ("title", "headings"), [("A | Site", [["A | Site"], ["A | Site", "A"]]), (" A", [["A"], ["A"]])]
+)
+def test_the_title_is_the_first_heading_and_is_not_repeated(title, headings):
+    result = Result(status="ok", operation_id=uuid4(), data={"title": title, "markdown": "a\n# A"})
+    assert [chunk.headings for chunk in result.chunks()] == headings
+
+
 def test_a_heading_is_given_as_plain_text():
     heading = r"## **The** [`f(*a)`](https://a.test/f_(x)) &lt;b> \_x 2 * 3[¶](https://a.test/#f)"
     assert chunks(heading)[0].headings == ["The f(*a) <b> _x 2 * 3"]
