@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from django_browser_ops.backends.document_files import snapshot_of_document
 from django_browser_ops.errors import UnsupportedContent
 from django_browser_ops.reading.embedded_pdfs import MAX_PDFS, embedded_pdfs, show_pdf
 from django_browser_ops.reading.snapshot import Snapshot, tree
-from django_browser_ops.reading.snapshot.from_pdf import read_pdf
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.result_warnings import WarningCode
 
@@ -35,7 +35,8 @@ def add_embedded_pdfs(
     snapshot.truncated |= len(embeds) > MAX_PDFS
     for url, element in embeds[:MAX_PDFS]:
         try:
-            show_pdf(snapshot, element, read_pdf(fetch(url), url=url, check=operation.switch.check))
+            pdf = snapshot_of_document(fetch(url), url=url, operation=operation)
+            show_pdf(snapshot, element, pdf)
         except UnsupportedContent as error:
             message = f"A file that the page embeds was not read. {error.message}"
             operation.warn(WarningCode.DOWNLOAD_DROPPED, message)

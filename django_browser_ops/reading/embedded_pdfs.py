@@ -3,8 +3,6 @@
 import re
 from urllib.parse import urlsplit
 
-from lxml import etree
-
 from django_browser_ops.reading.obstacles.short_page import ShortPage
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
@@ -41,9 +39,7 @@ def show_pdf(snapshot: Snapshot, element: Element, pdf: Snapshot) -> None:
     element.text = None
     del element[:]
     element.attrib.pop(tree.MUTE, "")
-    document = etree.SubElement(element, "html", {tree.URL: pdf.url, tree.FLOW: "block"})
-    for text in (pdf.plain_text or "").split("\n\n"):
-        etree.SubElement(document, "p", {tree.FLOW: "block", tree.SPACING: "lines"}).text = text
+    element.append(pdf.root)
     snapshot.truncated |= pdf.truncated
 
 

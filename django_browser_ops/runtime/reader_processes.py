@@ -16,9 +16,9 @@ from typing import Any, TypeVar
 
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
-from django_browser_ops.reading.interpreter import python_executable
 from django_browser_ops.reading.snapshot.pickling import dumps
 from django_browser_ops.runtime.cores import core_count
+from django_browser_ops.runtime.interpreter import python_executable
 
 T = TypeVar("T")
 

@@ -20,6 +20,7 @@ class WarningCode(StrEnum):
     WRITE_BLOCKED = "WRITE_BLOCKED"
     NO_EFFECT = "NO_EFFECT"
     GUESSED = "GUESSED"
+    PART_NOT_READ = "PART_NOT_READ"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

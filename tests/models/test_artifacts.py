@@ -7,7 +7,8 @@ from django_browser_ops import Budget, cancel
 from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.lifecycle.retention import prune
 from django_browser_ops.models import Artifact, Operation
-from django_browser_ops.reading.snapshot.from_pdf import read_pdf
+from django_browser_ops.reading.documents.document import Limits
+from django_browser_ops.reading.documents.formats import read_document
 from tests.support.documents import PNG, size_of_png
 from tests.support.site import Site
 
@@ -39,7 +40,7 @@ def test_a_screenshot_and_a_pdf_are_stored_and_bounded(browse, site):
     url = site.serve("/", '<h1>Tall</h1><img src="/never"><div style="height: 300000px"></div>')
     captured = files(browse(url, capture=("screenshot", "pdf")))
     assert size_of_png(captured["screenshot"]) == (1280, 8000)
-    assert read_pdf(captured["pdf"], url=url, check=lambda: None).plain_text == "Tall"
+    assert "Tall" in read_document(captured["pdf"], Limits()).html
 
 
 @pytest.mark.browser

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from django_browser_ops.backends import redirects
 from django_browser_ops.backends.content_types import SNIFF_BYTES, Format, unreadable_download
+from django_browser_ops.backends.document_files import snapshot_of_document
 from django_browser_ops.backends.http.client import ACCEPT_PAGE, Client, Response
 from django_browser_ops.backends.large_pages import snapshot_of_html
 from django_browser_ops.backends.text_files import decode_text
 from django_browser_ops.errors import BrowserOpsError, NavigationFailed, UnsupportedContent
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.from_html import decode_html
-from django_browser_ops.reading.snapshot.from_pdf import read_pdf
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.files import safe_name
 
@@ -84,7 +84,7 @@ def _fetch(client: Client, url: str, operation: LeasedOperation) -> Document:
             found, body = _download(response, operation.budget.max_download_bytes)
     url = response.url
     if found is Format.PDF:
-        snapshot = read_pdf(body, url=url, check=operation.switch.check)
+        snapshot = snapshot_of_document(body, url=url, operation=operation)
     elif found is Format.OTHER:
         snapshot = Snapshot.from_text(safe_name(response.content_type.file_name), url=url)
     elif found is Format.TEXT:

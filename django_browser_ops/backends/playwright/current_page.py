@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from django_browser_ops.backends.base import Session
 from django_browser_ops.backends.content_types import SNIFF_BYTES, is_pdf
+from django_browser_ops.backends.document_files import snapshot_of_document
 from django_browser_ops.backends.embedded_pdfs import add_embedded_pdfs
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.calls import call
@@ -29,7 +30,6 @@ from django_browser_ops.errors import (
 )
 from django_browser_ops.reading.obstacles import is_bot_challenge
 from django_browser_ops.reading.snapshot import Snapshot
-from django_browser_ops.reading.snapshot.from_pdf import read_pdf
 from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.values.result_warnings import WarningCode
@@ -105,7 +105,7 @@ class CurrentPage:
             snapshot = take_snapshot()
         except PdfServed as served:
             self.pdf = served.content
-            snapshot = read_pdf(self.pdf, url=navigation.url, check=self._operation.switch.check)
+            snapshot = snapshot_of_document(self.pdf, url=navigation.url, operation=self._operation)
         finally:
             for message in self._refused.messages():
                 self._operation.warn(WarningCode.RESOURCE_REFUSED, message)

@@ -107,6 +107,20 @@ class Snapshot:
         return cls(page.root, url=url, title=title, truncated=page.truncated, slotted=page.slotted)
 
     @classmethod
+    def from_document(cls, html: str, *, url: str, title: str = "") -> Self:
+        """Build a snapshot of a PDF or an office file.
+
+        Args:
+            html: The file's content, as its reader wrote it.
+            url: The file's URL.
+            title: The file's title.
+        """
+        page = parse_html(
+            f"<!doctype html>{html}", url=url, max_nodes=MAX_NODES, max_chars=MAX_CHARS
+        )
+        return cls(page.root, url=url, title=xml_text(title), truncated=page.truncated)
+
+    @classmethod
     def from_text(cls, text: str, *, url: str, title: str = "") -> Self:
         """Build a snapshot of a plain text document.
 
