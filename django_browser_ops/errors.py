@@ -70,7 +70,7 @@ class Blocked(BrowserOpsError):
 
 
 class UnsupportedContent(BrowserOpsError):
-    """The URL gives nothing readable: no content, a download, or a PDF without text."""
+    """The URL gives nothing readable: no content, a download, or a file without text."""
 
     code = "UNSUPPORTED_CONTENT"
 

@@ -30,7 +30,7 @@ _NEXT = {
     "NAVIGATION_FAILED": "Check the URL. Try once more only if retryable is true.",
     "HTTP_ERROR": "Use another URL, or try once more if retryable is true.",
     "BLOCKED": "The site does not want robots. Do not try to get around that; tell the user.",
-    "UNSUPPORTED_CONTENT": "Only pages, text and PDFs can be read. Use another URL.",
+    "UNSUPPORTED_CONTENT": "Only pages, text, PDFs and office files can be read. Use another URL.",
     "ELEMENT_NOT_FOUND": "Nothing matches that selector. Read the page without it, or correct it.",
     "SCHEMA_MISMATCH": "The page lacks that data. Do not guess it; see the page with inspect_page.",
     "SESSION_UNKNOWN": "Nobody knows how this ended. A read may be repeated, an action never.",
@@ -52,6 +52,7 @@ _MEANINGS = {
     "WRITE_BLOCKED": "Steps only read, so a request was blocked. Content may be missing.",
     "NO_EFFECT": "A step did not change this page. See the message.",
     "GUESSED": "A part of this is a guess. Do not present it as what the site says.",
+    "PART_NOT_READ": "A part of the file was not read. Do not conclude that it lacks something.",
     "FILE_NOT_STORED": "A captured file could not be saved. Steps that are done stay done.",
     "CAPTURE_INCOMPLETE": "A captured file lacks a part. The page itself was read.",
 }

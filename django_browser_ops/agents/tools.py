@@ -138,7 +138,7 @@ class BrowserTools:
         steps: list[Step] | None = None,
         login: str | None = None,
     ) -> Reply:
-        """Open a web page or PDF in a real browser, and return its text as markdown.
+        """Open a web page, PDF or office file in a real browser, and return it as markdown.
 
         Args:
             url: The page's address. A long page's text starts at its #fragment.

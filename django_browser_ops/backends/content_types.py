@@ -13,6 +13,7 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 import webencodings
 
 from django_browser_ops.errors import UnsupportedContent
+from django_browser_ops.values.files import is_office_container
 
 SNIFF_BYTES = 512
 """How much of a body's start ``ContentType.sniff`` and ``ContentType.encoding`` look at."""
@@ -32,6 +33,16 @@ _CHARSET = re.compile(r"""[;\s]charset=["']?([\w.:-]+)""", re.ASCII | re.IGNOREC
 _PARAMETER = re.compile(r'(?:^|;)\s*([\w*-]+)\s*=\s*(?:"((?:\\.|[^"\\])*)"?|([^;]*))')
 _XML_ENCODING = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-\d")
+_OFFICE_NAME = re.compile(r"\.(doc[xm]|xls[xm]?|pp[ts]x|pptm|od[pst])$", re.IGNORECASE)
+_OFFICE_TYPE = re.compile(
+    r"application/vnd\.(openxmlformats|oasis\.opendocument|ms-(excel|word|pow))"
+)
+# An archive begins with the name of its first part, which tells an office file from any other.
+_OFFICE_START = re.compile(
+    rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_Types]|(_rels|docProps|customXml|word|xl|ppt)/"
+    rb"|mimetype.*opendocument|(content|meta|settings|styles)\.xml|Configurations2/)",
+    re.DOTALL,
+)
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*<(?:!--|!doctype html|[a-z][a-z\d]*[\s>])", re.I)
 # The "binary data bytes" of the MIME Sniffing standard.
 _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -43,7 +54,8 @@ class Format(Enum):
 
     PAGE = auto()
     TEXT = auto()
-    PDF = auto()
+    DOCUMENT = auto()
+    """A PDF or an office file."""
     OTHER = auto()
 
 
@@ -117,7 +129,7 @@ class ContentType:
         elif _TEXT_TYPE.fullmatch(self.media_type):
             return Format.TEXT
         if self.media_type == "application/pdf":
-            return Format.PDF
+            return Format.DOCUMENT
         is_text = _VAGUE_TYPE.fullmatch(self.media_type) and _TEXT_FILE.search(self.file_name)
         return Format.TEXT if is_text else Format.OTHER
 
@@ -135,9 +147,9 @@ class ContentType:
     def sniff(self, start: bytes) -> Format:
         """Return the format of a body that starts so. Servers mislabel files of all kinds."""
         start, claimed = start[:SNIFF_BYTES], self.format
-        if is_pdf(start):
-            return Format.PDF
-        if claimed in (Format.PDF, Format.OTHER) or (self.media_type and not self.is_download):
+        if is_pdf(start) or self._is_office_file(start):
+            return Format.DOCUMENT
+        if claimed in (Format.DOCUMENT, Format.OTHER) or (self.media_type and not self.is_download):
             return claimed
         if claimed is Format.PAGE and _HTML_START.match(start):
             return Format.PAGE
@@ -145,6 +157,10 @@ class ContentType:
         # An export may hold a stray control character. In binary data, a tenth of the bytes are.
         is_binary = len(_BINARY.findall(start)) > max(1, len(start) // 50)
         return Format.OTHER if is_binary and not is_wide else Format.TEXT
+
+    def _is_office_file(self, start: bytes) -> bool:
+        is_labelled = _OFFICE_TYPE.match(self.media_type) or _OFFICE_NAME.search(self.file_name)
+        return is_office_container(start) and bool(is_labelled or _OFFICE_START.search(start))
 
     def encoding(self, start: bytes) -> str:
         """Return a text's encoding: the header's, its XML declaration's, or else UTF-8.
@@ -162,4 +178,6 @@ class ContentType:
 def unreadable_download(label: ContentType) -> UnsupportedContent:
     """Return the error for a body whose format is ``OTHER``."""
     kind = label.media_type[:100] or "no stated type"
-    return UnsupportedContent(f"The URL gives a download ({kind}), not a page, text or PDF.")
+    return UnsupportedContent(
+        f"The URL gives a download ({kind}), not a page, text, PDF or office file."
+    )

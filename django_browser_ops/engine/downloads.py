@@ -4,6 +4,7 @@ import mimetypes
 import re
 from collections.abc import Iterator, Sequence
 
+from django_browser_ops.reading.documents.office.media_types import office_type_of
 from django_browser_ops.runtime.leased_operation import LeasedOperation
 from django_browser_ops.scrubbing.redaction import Redactor
 from django_browser_ops.values.files import CapturedFile, Download, media_type_of, safe_name
@@ -29,7 +30,7 @@ def download_files(
         if content != download.content:
             message = f'"{name}" held a secret or a cookie, which was taken out of it.'
             operation.warn(WarningCode.CAPTURE_INCOMPLETE, message)
-        content_type = media_type_of(content) or _type_by_name(name)
+        content_type = media_type_of(content) or office_type_of(content) or _type_by_name(name)
         yield CapturedFile(kind="download", name=name, content_type=content_type, content=content)
 
 

@@ -33,7 +33,7 @@ def inspect_page(
     skip: Set[Element] = consent_overlays(parts)
     if isinstance(parts, NarrowedSnapshot):
         skip -= parts.asked_for
-    if content == "main" and parts.plain_text is None:
+    if content == "main" and not parts.is_file:
         main = main_content(parts, skip)
         root, skip = main.root, main.skip
     return {

@@ -23,7 +23,9 @@ from django_browser_ops.values.request import Request
 
 logger = logging.getLogger(__name__)
 
-_FILE_NAME = re.compile(r"\.(pdf|txt|md|csv|tsv|json|xml|rss|atom)$", re.IGNORECASE)
+_FILE_NAME = re.compile(
+    r"\.(pdf|docx|xlsx?|pptx|od[pst]|txt|md|csv|tsv|json|xml|rss|atom)$", re.IGNORECASE
+)
 # The host's factory may use the database.
 _call_in_shared_thread = in_shared_thread("operations")(call_factory)
 

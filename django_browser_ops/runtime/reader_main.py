@@ -25,6 +25,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     with contextlib.suppress(ValueError):  # The process may have a lower limit already.
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A parser may crash on any file.
     pipe = Connection(sys.stdin.fileno())
     requests: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
@@ -50,7 +51,7 @@ def _answer(request: bytes) -> bytes:
         failure = error.with_traceback(None)
     except MemoryError:
         failure = BudgetExhausted(
-            f"Reading the page took over {MAX_MEMORY_BYTES:,} bytes of memory."
+            f"Reading the page or file took over {MAX_MEMORY_BYTES:,} bytes of memory."
         )
     except Exception as error:
         # Not every exception can be pickled, and no traceback can.

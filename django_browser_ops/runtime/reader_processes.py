@@ -30,6 +30,10 @@ _SWITCH_POLL_SECONDS = 0.05
 _MAIN = "django_browser_ops.runtime.reader_main"
 
 
+class ReaderDied(ProviderError):
+    """A reader process ended in the middle of a call."""
+
+
 class _Reader:
     """One process, which makes one call at a time."""
 
@@ -57,7 +61,7 @@ class _Reader:
             return pickle.loads(self._pipe.recv_bytes())  # type: ignore[no-any-return]
         except (EOFError, OSError):
             message = "The process that was reading this large page died, perhaps short of memory."
-            raise ProviderError(message, retryable=True) from None
+            raise ReaderDied(message, retryable=True) from None
 
     def close(self) -> None:
         self._process.kill()

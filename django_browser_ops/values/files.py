@@ -14,6 +14,11 @@ MAX_DOWNLOADED_BYTES = 500_000_000
 """Of one operation, whatever its budget, since they are held in memory."""
 MAX_NAME_BYTES = 200
 
+ZIP_FILE = b"PK\x03\x04"
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+"""The signature of Microsoft's older formats, and of its encrypted files."""
+
+_BLANKS = re.compile(rb"\A(?:\xef\xbb\xbf|\s)++")
 _UNSAFE_IN_NAMES = re.compile(r'[<>:"|?*]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -34,6 +39,16 @@ def media_type_of(content: bytes) -> str:
         if content.startswith(signature, offset):
             return media_type
     return ""
+
+
+def without_leading_blanks(content: bytes) -> bytes:
+    """Return a file without the blank lines that the script which sent it may have leaked."""
+    return _BLANKS.sub(b"", content, count=1)
+
+
+def is_office_container(start: bytes) -> bool:
+    """Return whether a file begins as one of the two containers in which office files come."""
+    return without_leading_blanks(start[:512]).startswith((ZIP_FILE, COMPOUND_FILE))
 
 
 def safe_name(name: str, *, taken: Container[str] = ()) -> str:

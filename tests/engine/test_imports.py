@@ -1,7 +1,16 @@
 import subprocess
 import sys
 
-ON_DEMAND = {"babel", "dateparser", "json_repair", "jsonschema", "pypdfium2"}
+ON_DEMAND = {
+    "babel",
+    "dateparser",
+    "json_repair",
+    "jsonschema",
+    "liteparse",
+    "mammoth",
+    "pypdfium2",
+    "xlrd",
+}
 
 
 def test_the_engine_loads_no_library_that_only_some_operations_need():

@@ -14,7 +14,7 @@ from django_browser_ops.errors import BrowserOpsError, NavigationFailed, Unsuppo
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.reading.snapshot.from_html import decode_html
 from django_browser_ops.runtime.leased_operation import LeasedOperation
-from django_browser_ops.values.files import safe_name
+from django_browser_ops.values.files import is_office_container, safe_name
 
 MAX_ERROR_PAGE_BYTES = 2_000_000
 
@@ -83,7 +83,7 @@ def _fetch(client: Client, url: str, operation: LeasedOperation) -> Document:
         else:
             found, body = _download(response, operation.budget.max_download_bytes)
     url = response.url
-    if found is Format.PDF:
+    if found is Format.DOCUMENT:
         snapshot = snapshot_of_document(body, url=url, operation=operation)
     elif found is Format.OTHER:
         snapshot = Snapshot.from_text(safe_name(response.content_type.file_name), url=url)
@@ -106,7 +106,8 @@ def _download(response: Response, limit: int) -> tuple[Format, bytes]:
         raise UnsupportedContent(f"The URL gives no page to read (status {response.status}).")
     label, body = response.content_type, response.body()
     # What claims to be something else may be an endless stream, so only its first chunk is awaited.
-    found = label.sniff(body.first(1 if label.format is Format.OTHER else SNIFF_BYTES))
+    start = body.first(1 if label.format is Format.OTHER else SNIFF_BYTES)
+    found = label.sniff(body.first(SNIFF_BYTES) if is_office_container(start) else start)
     if found is Format.OTHER:
         raise unreadable_download(label)
     return found, body.whole(limit)

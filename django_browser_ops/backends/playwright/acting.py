@@ -60,6 +60,9 @@ class ActionRunner:
 
     def block_writes(self) -> None:
         self._block = WriteBlock(self._page.tab, self._operation)
+        request = self._operation.request
+        # A request that names a part of the page is after the page, whatever its steps download.
+        self._page.loader.navigation.holds_documents = not (request.only or request.wait_for)
         self._page.call(self._block.begin())
         self._page.call(self._prepare())
 
@@ -89,7 +92,7 @@ class ActionRunner:
         return replace(session, http_status=rejection or session.http_status, step_failure=failure)
 
     def refresh(self, session: Session) -> Session:
-        if self._page.pdf:
+        if self._page.file:
             return session
         while True:
             self._follow_windows()
@@ -100,7 +103,7 @@ class ActionRunner:
                     raise
 
     def settle(self, session: Session) -> Session:
-        if self._page.pdf:
+        if self._page.file:
             return session
         in_frames = any(BOUNDARY in each.selector for each in self._operation.request.actions)
         settling = Settling(self._page.loader, acts_in_frames=in_frames)
@@ -164,6 +167,7 @@ class ActionRunner:
         if requests:
             requests.begin_action()
         self._warnings.begin_action()
+        loader.navigation.held_document = None
         if action.method == "upload":
             files = [self._operation.uploads[name] for name in action.arguments]
             await elements.upload(self._target, files)

@@ -3,7 +3,7 @@
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from django_browser_ops.backends.playwright.navigation import PdfServed
+from django_browser_ops.backends.playwright.navigation import DocumentServed
 from django_browser_ops.errors import BrowserOpsError, ProviderError
 from django_browser_ops.runtime import event_loop
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -19,7 +19,7 @@ def call(work: Coroutine[Any, Any, T], operation: LeasedOperation | None = None)
         if operation:
             # A shut gate makes the page fail in all sorts of ways. The switch knows the cause.
             operation.switch.check()
-        if isinstance(error, BrowserOpsError | PdfServed):
+        if isinstance(error, BrowserOpsError | DocumentServed):
             raise
         # Playwright's further lines are a log that may repeat what was typed.
         cause = str(error).partition("\n")[0] or type(error).__name__

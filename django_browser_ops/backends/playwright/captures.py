@@ -8,6 +8,7 @@ from typing import Any
 
 from playwright.async_api import Error
 
+from django_browser_ops.backends.content_types import is_pdf
 from django_browser_ops.backends.playwright.calls import call
 from django_browser_ops.backends.playwright.current_page import CurrentPage
 from django_browser_ops.backends.playwright.downloads import Downloads
@@ -66,15 +67,15 @@ class Capturer:
 
     def responses(self) -> list[FetchedResponse]:
         """Return the JSON that the page has fetched, not yet scrubbed."""
-        if self._page.pdf or not self._responses:
+        if self._page.file or not self._responses:
             return []
         responses = self._page.call(self._responses.collect())
         self._page.learn_cookies()
         return responses
 
     def html(self) -> str | None:
-        """Return the page's HTML, not yet scrubbed, or ``None`` if the URL gave a PDF."""
-        if self._page.pdf:
+        """Return the page's HTML, not yet scrubbed, or ``None`` if the URL gave a file."""
+        if self._page.file:
             return None
         html = self._page.call(drawn_html(self._page.tab))
         self._page.learn_cookies()
@@ -83,9 +84,10 @@ class Capturer:
     def capture(self, kind: str) -> bytes | None:
         """Return the file, or ``None`` if there is none or it might show a secret."""
         page = self._page
-        if page.pdf:
+        if page.file:
+            is_wanted = kind == "pdf" and is_pdf(page.file)
             # A PDF cannot be masked.
-            return page.pdf if kind == "pdf" and not self._operation.redactor else None
+            return page.file if is_wanted and not self._operation.redactor else None
         if kind == "image":
             url = page_metadata(page.read()).get("image")
             # A picture that hangs must leave time to store what was read.

@@ -8,16 +8,16 @@ from functools import partial
 from typing import Any, TypeVar
 
 from django_browser_ops.backends.base import Session
-from django_browser_ops.backends.content_types import SNIFF_BYTES, is_pdf
 from django_browser_ops.backends.document_files import snapshot_of_document
 from django_browser_ops.backends.embedded_pdfs import add_embedded_pdfs
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.calls import call
-from django_browser_ops.backends.playwright.navigation import PdfServed
+from django_browser_ops.backends.playwright.navigation import DocumentServed, HeldDocument
 from django_browser_ops.backends.playwright.page_loader import PageLoader, RawSnapshot
-from django_browser_ops.backends.playwright.pdfs import fetch_pdf, shown_pdf
+from django_browser_ops.backends.playwright.pdfs import fetch_pdf, shown_file
 from django_browser_ops.backends.playwright.readiness import NotReady
 from django_browser_ops.backends.playwright.refused_requests import RefusedRequests
+from django_browser_ops.backends.playwright.step_warnings import about_dropped
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.playwright.wrong_encoding import wrong_encoding
 from django_browser_ops.backends.redirects import MAX_RELOADS
@@ -27,6 +27,7 @@ from django_browser_ops.errors import (
     Cancelled,
     FencedOut,
     HttpError,
+    UnsupportedContent,
 )
 from django_browser_ops.reading.obstacles import is_bot_challenge
 from django_browser_ops.reading.snapshot import Snapshot
@@ -37,6 +38,9 @@ from django_browser_ops.values.result_warnings import WarningCode
 T = TypeVar("T")
 Begin = Callable[[], Coroutine[Any, Any, RawSnapshot]]
 
+_HIDDEN_SOURCE = "%FILE-SOURCE%"
+"""All that ``hide_file_source.js`` leaves of a file that is labelled as HTML."""
+
 
 class CurrentPage:
     """Opens a session's page, and keeps its scrubbed snapshot until the page may have changed."""
@@ -44,8 +48,8 @@ class CurrentPage:
     def __init__(self, tab: Tab, operation: LeasedOperation) -> None:
         self.tab = tab
         self.loader = PageLoader(tab, operation)
-        self.pdf: bytes | None = None
-        """The file, if the URL gave a PDF. The tab is then blank."""
+        self.file: bytes | None = None
+        """The file, if a PDF or an office file is read in place of what the tab shows."""
         self.has_embedded_pdfs = False
         self._operation = operation
         self._snapshot: Snapshot | None = None
@@ -59,10 +63,26 @@ class CurrentPage:
     def finish_loading(self, session: Session) -> Session:
         """Apply the ``wait_for`` and ``scroll`` that ``navigate`` has left out."""
         self.loader.defers_waiting = False
-        if self.pdf:
+        if self.file:
             return session
         until = self.loader.deadline(timings.SETTLE)
-        return self._load(session, partial(self.loader.first_snapshot, match_until=until))
+        session = self._load(session, partial(self.loader.first_snapshot, match_until=until))
+        held = self.loader.navigation.held_document
+        return self._read_download(session, held) if held else session
+
+    def _read_download(self, session: Session, held: HeldDocument) -> Session:
+        """Read what the last step downloaded in place of the page, unless it cannot be read."""
+        operation = self._operation
+        try:
+            snapshot = snapshot_of_document(held.content, url=held.url, operation=operation)
+        except UnsupportedContent as error:
+            operation.warn(WarningCode.DOWNLOAD_DROPPED, error.message)
+            return session
+        dropped = operation.redactor.text(about_dropped(held.name))
+        operation.warnings[:] = [each for each in operation.warnings if each.message != dropped]
+        self._snapshot = self._scrubbed(snapshot)
+        self.file = held.content
+        return replace(session, url=held.url, is_page=False)
 
     def _load(self, session: Session, begin: Begin) -> Session:
         navigation, operation = self.loader.navigation, self._operation
@@ -103,9 +123,11 @@ class CurrentPage:
         navigation = self.loader.navigation
         try:
             snapshot = take_snapshot()
-        except PdfServed as served:
-            self.pdf = served.content
-            snapshot = snapshot_of_document(self.pdf, url=navigation.url, operation=self._operation)
+        except DocumentServed as served:
+            self.file = served.content
+            snapshot = snapshot_of_document(
+                self.file, url=navigation.url, operation=self._operation
+            )
         finally:
             for message in self._refused.messages():
                 self._operation.warn(WarningCode.RESOURCE_REFUSED, message)
@@ -130,7 +152,7 @@ class CurrentPage:
 
     def learn_cookies(self) -> None:
         """Add a login's cookies to the redactor, since the site may have set or renewed some."""
-        if not self.pdf:
+        if not self.file:
             self._operation.learn_cookies(lambda: self.call(self.tab.context.cookies()))
 
     def call(self, work: Coroutine[Any, Any, T]) -> T:
@@ -146,7 +168,7 @@ class CurrentPage:
         # A challenge and an error status are the engine's to report.
         if self.loader.navigation.is_on_error_page:
             return snapshot
-        self._check_for_mislabelled_pdf(snapshot)
+        self._check_for_mislabelled_file(snapshot)
         if encoding := wrong_encoding(raw.frame.payload):
             message = f"The page looks like UTF-8 but was read as {encoding}, so letters are wrong."
             self._operation.warn(WarningCode.GUESSED, f'{message} Try render="never".')
@@ -171,12 +193,12 @@ class CurrentPage:
             message = f"The page was read before it had settled: {reason}."
             self._operation.warn(WarningCode.NOT_SETTLED, message)
 
-    def _check_for_mislabelled_pdf(self, snapshot: Snapshot) -> None:
-        """Raise ``PdfServed`` if what the browser shows as a page is a PDF's source."""
-        start = (snapshot.root.findtext("body") or "")[:SNIFF_BYTES].encode()
-        if is_pdf(start) and (request := self.loader.navigation.request):
+    def _check_for_mislabelled_file(self, snapshot: Snapshot) -> None:
+        """Raise ``DocumentServed`` if what the browser shows as a page is a file's source."""
+        is_file = snapshot.root.findtext("body") == _HIDDEN_SOURCE
+        if is_file and (request := self.loader.navigation.request):
             limit = self._operation.budget.max_download_bytes
-            raise PdfServed(self.call(shown_pdf(request, limit=limit)))
+            raise DocumentServed(self.call(shown_file(request, limit=limit)))
 
     def _add_embedded_pdfs(self, snapshot: Snapshot) -> None:
         limit = self._operation.budget.max_download_bytes

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 from playwright.async_api import Error, Request
@@ -36,11 +36,19 @@ _ABORTED = "net::ERR_ABORTED"
 _SNIFF_SECONDS = 2
 
 
-class PdfServed(Exception):
-    """The main frame's answer is a PDF, which the browser is not asked to show."""
+class DocumentServed(Exception):
+    """The main frame's answer is a PDF or an office file, which the browser does not show."""
 
     def __init__(self, content: bytes) -> None:
         self.content = content
+
+
+class HeldDocument(NamedTuple):
+    """A PDF or an office file that a step has downloaded."""
+
+    url: str
+    name: str
+    content: bytes
 
 
 class _StaysOnPage(Exception):
@@ -71,6 +79,9 @@ class Navigation:
         self.dropped_downloads: set[str] = set()
         self.on_download: Callable[[str], None] = lambda name: None
         """Called with the name of each file that was answered in place of another page."""
+        self.holds_documents = False
+        """Whether a download that is a PDF or an office file is held, in case it is to be read."""
+        self.held_document: HeldDocument | None = None
         self.request: Request | None = None
         """The main frame's last request."""
         self.has_framed_file = False
@@ -149,7 +160,7 @@ class Navigation:
             self.url = self._shown_url
         except _StaysOnErrorPage:
             self.url = self._shown_url
-        except (BrowserOpsError, PdfServed) as error:
+        except (BrowserOpsError, DocumentServed) as error:
             self._fail(error)
         except Error:
             return  # The browser dropped the request, and reports that as an event.
@@ -185,6 +196,8 @@ class Navigation:
         ):
             if response.status not in (204, 205):
                 self.on_download(label.file_name)
+            if is_download and self.holds_documents:
+                await self._hold_document(response)
             raise _StaysOnPage
         self.status, self.is_page = response.status, not label.is_file
         self.retry_after = next((v for name, v in response.headers if name == "retry-after"), "")
@@ -218,15 +231,22 @@ class Navigation:
         )
         await response.show_name()
 
+    async def _hold_document(self, response: HeldResponse) -> None:
+        with contextlib.suppress(BrowserOpsError, Error):  # It is then dropped, with a warning.
+            label, body = response.content_type, await response.body()
+            if label.sniff(await _start_of(body, hurry=True)) is Format.DOCUMENT:
+                content = await body.whole(self._operation.budget.max_download_bytes)
+                self.held_document = HeldDocument(self.url, label.file_name, content)
+
     async def _open_file(self, response: HeldResponse) -> None:
-        """Show a body, or raise ``PdfServed``, according to its headers and its first bytes."""
+        """Show a body, or raise ``DocumentServed``, according to its headers and first bytes."""
         label, body = response.content_type, await response.body()
         found = label.sniff(await _start_of(body, hurry=label.format is Format.OTHER))
         if found is Format.OTHER:
             raise unreadable_download(label)
         content = await body.whole(self._operation.budget.max_download_bytes)
-        if found is Format.PDF:
-            raise PdfServed(content)
+        if found is Format.DOCUMENT:
+            raise DocumentServed(content)
         if found is Format.PAGE:
             await response.show_as_page(content)
         else:
@@ -278,7 +298,7 @@ class Navigation:
 
 def _is_file(response: HeldResponse) -> bool:
     label = response.content_type
-    return not response.is_redirect and (label.is_download or label.format is Format.PDF)
+    return not response.is_redirect and (label.is_download or label.format is Format.DOCUMENT)
 
 
 async def _start_of(body: Body, *, hurry: bool) -> bytes:

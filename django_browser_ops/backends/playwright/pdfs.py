@@ -1,4 +1,4 @@
-"""Gets the bytes of a PDF that the browser has not handed over by itself."""
+"""Gets the bytes of a file that the browser has not handed over by itself."""
 
 import contextlib
 
@@ -33,8 +33,8 @@ async def fetch_pdf(tab: Tab, url: str, *, limit: int) -> bytes:
         raise UnsupportedContent("The download broke off.") from None
 
 
-async def shown_pdf(request: Request, *, limit: int) -> bytes:
-    """Return a PDF that was labelled as a page, from the browser's copy of the response.
+async def shown_file(request: Request, *, limit: int) -> bytes:
+    """Return a file that was labelled as a page, from the browser's copy of the response.
 
     DevTools cannot show a body's start without holding all of it back, which would slow every page.
     """
@@ -43,7 +43,7 @@ async def shown_pdf(request: Request, *, limit: int) -> bytes:
             label = ContentType.of(response.headers.items(), url=request.url)
             return within_limit(_as_sent(await response.body(), label.charset), limit)
     raise UnsupportedContent(
-        "The URL gives a PDF labelled as HTML, which the browser did not keep."
+        "The URL gives a file labelled as HTML, which the browser did not keep."
     )
 
 

@@ -15,6 +15,10 @@ from django_browser_ops.values.result_warnings import ResultWarning, WarningCode
 DOWNLOAD_START_SECONDS = 3
 
 
+def about_dropped(name: str) -> str:
+    return f'A step started a download of "{name}", which was not kept.'
+
+
 class StepWarnings:
     """Listens to a tab and its popups, from the first step on."""
 
@@ -79,5 +83,4 @@ class StepWarnings:
     def _dropped(self, name: str) -> None:
         self._downloaded.set()
         if not self._navigation.downloads:
-            message = f'A step started a download of "{name}", which was not kept.'
-            self._operation.warn(WarningCode.DOWNLOAD_DROPPED, message)
+            self._operation.warn(WarningCode.DOWNLOAD_DROPPED, about_dropped(name))

@@ -78,7 +78,7 @@ class Tab:
         # The operation's deadline is the only one.
         self.context.set_default_timeout(0)
         activity = scripts.call("activity", **timings.for_scripts())
-        await self.context.add_init_script(f"{activity};{scripts.call('hide_pdf_source')}")
+        await self.context.add_init_script(f"{activity};{scripts.call('hide_file_source')}")
         self.page = await self.context.new_page()
         self.page.once("crash", lambda _: self._crashed.set_result(None))
         self.context.on("page", self._limit_popups)

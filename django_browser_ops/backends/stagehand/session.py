@@ -61,8 +61,8 @@ class StagehandSession(TabSession):
 
     @property
     def can_ask(self) -> bool:
-        # A PDF is read without the browser, so Stagehand would find a blank page.
-        return self._model.may_be_asked and not self.page.pdf
+        # A file is read without the browser, so Stagehand would find a blank page.
+        return self._model.may_be_asked and not self.page.file
 
     def observe(self, instruction: str) -> list[dict[str, Any]]:
         self._catch_up()

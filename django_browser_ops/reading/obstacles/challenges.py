@@ -32,7 +32,7 @@ _NOT_TYPED_IN = ("submit", "button", "image", "reset", "checkbox", "radio", "ran
 
 def is_bot_challenge(snapshot: Snapshot) -> bool:
     """Return whether a page asks the visitor to prove being human, in place of its content."""
-    if snapshot.plain_text is not None:
+    if snapshot.is_file:
         return False
     page = ShortPage.of(snapshot, max_bytes=MAX_BYTES, is_mute=_says_nothing_of_the_page)
     if page is None:

@@ -18,7 +18,7 @@ def narrow(page: Snapshot, *, only: Sequence[str] = (), without: Sequence[str] =
     if page.plain_text is None:
         return NarrowedSnapshot(page, only, without)
     if only:
-        raise ElementNotFound(f"A PDF or text file has no match for only={', '.join(only)!r}.")
+        raise ElementNotFound(f"A text file has no match for only={', '.join(only)!r}.")
     return page
 
 

@@ -118,6 +118,7 @@ class Snapshot:
         page = parse_html(
             f"<!doctype html>{html}", url=url, max_nodes=MAX_NODES, max_chars=MAX_CHARS
         )
+        page.root.set(tree.FILE, "")
         return cls(page.root, url=url, title=xml_text(title), truncated=page.truncated)
 
     @classmethod
@@ -134,6 +135,11 @@ class Snapshot:
         root.set(tree.URL, url)
         truncated = len(text) > MAX_CHARS
         return cls(root, url=url, title=xml_text(title), truncated=truncated, plain_text=kept)
+
+    @property
+    def is_file(self) -> bool:
+        """Whether this is a text, a PDF or an office file. All of a file is its content."""
+        return self.plain_text is not None or self.root.get(tree.FILE) is not None
 
     def expanded(self) -> Self:
         """Return the page with all that a visitor can read on it shown.

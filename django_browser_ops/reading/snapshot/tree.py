@@ -41,6 +41,7 @@ GUTTER = "_gutter"  # Its text is a number in code that cannot be selected: a li
 SCRIPT = "_script"  # On a <span> that its style raises or lowers, "sup" or "sub".
 IMAGE = "_image"  # On a <noscript>, the src of the first image in it.
 MARKUP = "_markup"  # On a <noscript> that is long enough to be a page, its content as HTML.
+FILE = "_file"  # On the root element of a PDF or an office file.
 URL = "_url"  # On a document's root element, the URL that its links are relative to.
 
 # Those of our attributes whose values come from the page, and so may hold a secret.

@@ -1,0 +1,1 @@
+"""Reads Word, Excel, PowerPoint and OpenDocument files."""

@@ -1,0 +1,98 @@
+"""Writes OpenDocument's paragraphs, lists and tables, which its three kinds of file share."""
+
+from collections.abc import Iterator
+
+from django_browser_ops.reading.documents.office.output import link_html, text_html
+from django_browser_ops.reading.documents.office.package import attribute, name_of
+from django_browser_ops.reading.snapshot import Element
+
+MAX_REPEATS = 1_000
+"""Of a space, or of a cell in a text's table."""
+
+_TAGS = {
+    "list-item": "li",
+    "list-header": "li",
+    "table": "table",
+    "table-row": "tr",
+    "text-box": "div",
+}
+_UNSEEN = {
+    *("annotation", "tracked-changes", "forms", "desc", "title", "binary-data", "script"),
+    *("notes", "covered-table-cell", "ruby-text", "object", "index-title-template"),
+}
+_EMPHASIS = {"font-weight": ("bold", "strong"), "font-style": ("italic", "em")}
+
+
+def count(element: Element, name: str) -> int:
+    """Return a number of repeats, rows or columns, which is 1 unless it is stated."""
+    return max(int(attribute(element, name) or 1), 1)
+
+
+class TextWriter:
+    """Turns elements into pieces of HTML. Footnotes are kept for the end."""
+
+    def __init__(self) -> None:
+        self.notes: list[Element] = []
+        self._styles: dict[tuple[str, str], Element] = {}
+
+    def learn(self, styles: Element) -> None:
+        for style in styles.iter("{*}style", "{*}list-style"):
+            self._styles[name_of(style), attribute(style, "name")] = style
+
+    def property_of(self, element: Element, name: str) -> str:
+        """Return a property that an element's own style states."""
+        style = self._styles.get(("style", attribute(element, "style-name")))
+        values = (attribute(properties, name) for properties in (() if style is None else style))
+        return next(filter(None, values), "")
+
+    def content(self, parent: Element) -> Iterator[str]:
+        if parent.text:
+            yield text_html(parent.text.replace("\n", " "))
+        for child in parent:
+            yield from self.element(child)
+            if child.tail:
+                yield text_html(child.tail.replace("\n", " "))
+
+    def element(self, element: Element) -> Iterator[str]:
+        name = name_of(element)
+        # A text field that shows the file's title has the name of a picture's unseen title.
+        is_field = str(element.tag).endswith(":text:1.0}title")
+        if (name in _UNSEEN and not is_field) or attribute(element, "display") == "none":
+            return
+        if name in ("s", "tab", "line-break"):
+            yield "<br>" if name == "line-break" else " " * min(count(element, "c"), MAX_REPEATS)
+        elif name == "note":
+            self.notes += element.iterfind("{*}note-body")
+            yield f"<sup>[{len(self.notes)}]</sup>"
+        elif name == "a":
+            yield link_html("".join(self.content(element)), attribute(element, "href"))
+        elif name == "table-cell":
+            columns, rows = (count(element, f"number-{n}-spanned") for n in ("columns", "rows"))
+            cell = f'<td colspan="{columns}" rowspan="{rows}">{"".join(self.content(element))}</td>'
+            yield from [cell] * min(count(element, "number-columns-repeated"), MAX_REPEATS)
+        else:
+            tags = self._tags(element, name)
+            yield "".join(f"<{tag}>" for tag in tags)
+            yield from self.content(element)
+            yield "".join(f"</{tag}>" for tag in reversed(tags))
+
+    def _tags(self, element: Element, name: str) -> list[str]:
+        if name == "h":
+            return [f"h{min(count(element, 'outline-level'), 6)}"]
+        if name == "p":
+            own = attribute(element, "style-name")
+            inherited = attribute(self._styles.get(("style", own)), "parent-style-name")
+            return ["h1" if "Title" in (own, inherited) else "p"]
+        if name == "list":
+            return ["ol" if self._is_numbered(element) else "ul"]
+        if name == "span":
+            stated = _EMPHASIS.items()
+            return [tag for key, (value, tag) in stated if self.property_of(element, key) == value]
+        return [_TAGS[name]] if name in _TAGS else []
+
+    def _is_numbered(self, element: Element) -> bool:
+        lists = [element, *element.iterancestors("{*}list")]
+        name = next(filter(None, (attribute(each, "style-name") for each in lists)), "")
+        style = self._styles.get(("list-style", name))
+        levels = () if style is None else style.iterfind("{*}list-level-style-number")
+        return any(count(each, "level") == len(lists) for each in levels)

@@ -1,0 +1,118 @@
+"""Reads a PowerPoint presentation. python-pptx would add Pillow and XlsxWriter to each install."""
+
+from collections.abc import Iterator
+from html import escape
+
+from django_browser_ops.reading.documents.office.output import Output, link_html, text_html
+from django_browser_ops.reading.documents.office.package import Package, attribute, name_of
+from django_browser_ops.reading.snapshot import Element
+
+HIDDEN_SLIDES = "The presentation's hidden slides were not read."
+
+_TRUE, _FALSE = ("1", "true"), ("0", "false")
+_TITLES = ("title", "ctrTitle")
+_BULLETED = ("body", "obj")
+_MARGINS = ("dt", "ftr", "hdr", "sldNum", "sldImg")
+_LISTS = {"buNone": "", "buAutoNum": "ol", "buChar": "ul", "buBlip": "ul"}
+_MAX_LEVEL = 8
+
+
+def write(package: Package, main: str, output: Output) -> None:
+    relations = package.relations(main)
+    for number, entry in enumerate(package.tree(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
+        part = relations[attribute(entry, "id")].target
+        slide = _Slide(package, part, output)
+        if slide.root.get("show") in _FALSE:
+            output.warn(HIDDEN_SLIDES)
+            continue
+        output.begin_section(slide.title or f"Slide {number}")
+        slide.write()
+        if package.has(notes := package.related(part, "notesSlide")):
+            _Slide(package, notes, output).write_as_notes()
+
+
+class _Slide:
+    """A slide or its notes. Shapes are read in the order in which a screen reader reads them."""
+
+    def __init__(self, package: Package, part: str, output: Output) -> None:
+        self.root = package.tree(part)
+        self._urls = {key: each.url for key, each in package.relations(part).items()}
+        self._output = output
+        self._shapes = list(_shapes(self.root))
+        self._title = next((each for each in self._shapes if _role(each) in _TITLES), None)
+
+    @property
+    def title(self) -> str:
+        runs = () if self._title is None else self._title.iter("{*}p", "{*}br", "{*}t")
+        return "".join(each.text or "" if name_of(each) == "t" else " " for each in runs).strip()
+
+    def write(self) -> None:
+        for shape in self._shapes:
+            if name_of(shape) == "tbl":
+                self._write_table(shape)
+            elif shape is not self._title and _role(shape) not in _MARGINS:
+                self._write_text(shape, "ul" if _role(shape) in _BULLETED else "")
+
+    def write_as_notes(self) -> None:
+        notes = [shape for shape in self._shapes if _role(shape) == "body"]
+        if any(self._html(each) for shape in notes for each in shape.iter("{*}p")):
+            self._output.write("<h2>Notes</h2>")
+            for shape in notes:
+                self._write_text(shape, "")
+
+    def _write_text(self, shape: Element, usual_list: str) -> None:
+        write = self._output.write
+        lists: list[str] = []
+        for paragraph in shape.iter("{*}p"):
+            if not (html := self._html(paragraph)):
+                continue
+            tag, level = usual_list, 0
+            for style in paragraph.iterfind("{*}pPr"):
+                tag = next((_LISTS[name] for name in map(name_of, style) if name in _LISTS), tag)
+                level = min(int(style.get("lvl", "0")), _MAX_LEVEL)
+            depth = min(level, len(lists)) + 1 if tag else 0
+            while len(lists) > depth or (len(lists) == depth > 0 and lists[-1] != tag):
+                write(f"</{lists.pop()}>")
+            if len(lists) < depth:
+                lists.append(tag)
+                write(f"<{tag}>")
+            # An item is left open, so that a deeper list lies within it.
+            write(f"<li>{html}" if tag else f"<p>{html}</p>")
+        write("".join(f"</{tag}>" for tag in reversed(lists)))
+
+    def _write_table(self, table: Element) -> None:
+        self._output.write("<table><tbody>")
+        for row in table.iterfind("{*}tr"):
+            cells = (
+                f'<td colspan="{escape(cell.get("gridSpan", "1"))}"'
+                f' rowspan="{escape(cell.get("rowSpan", "1"))}">'
+                f"{'<br>'.join(filter(None, map(self._html, cell.iter('{*}p'))))}</td>"
+                for cell in row.iterfind("{*}tc")
+                if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE
+            )
+            self._output.write(f"<tr>{''.join(cells)}</tr>")
+        self._output.write("</tbody></table>")
+
+    def _html(self, paragraph: Element) -> str:
+        parts, size = [], 0
+        for run in paragraph:
+            text = "\n" if name_of(run) == "br" else run.findtext("{*}t") or ""
+            link = run.find("{*}rPr/{*}hlinkClick")
+            parts.append(link_html(text_html(text), self._urls.get(attribute(link, "id"))))
+            self._output.check(characters=(size := size + len(parts[-1])))
+        return "".join(parts).strip()
+
+
+def _shapes(parent: Element) -> Iterator[Element]:
+    """Yield the text boxes and tables. Of alternatives, the one for any program is taken."""
+    for child in parent:
+        if name_of(child) in ("sp", "tbl"):
+            yield child
+        elif name_of(child) != "Choice":
+            yield from _shapes(child)
+
+
+def _role(shape: Element) -> str:
+    """Return the kind of placeholder that a shape fills, if it fills one."""
+    placeholder = shape.find("{*}nvSpPr/{*}nvPr/{*}ph")
+    return "" if placeholder is None else placeholder.get("type", "obj")

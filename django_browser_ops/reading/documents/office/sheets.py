@@ -1,0 +1,88 @@
+"""Writes a sheet of any format as a section with a table."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django_browser_ops.reading.documents.office.output import Full, Output, link_html, text_html
+
+HIDDEN_SHEETS = "The workbook's hidden sheets were not read."
+HIDDEN_CELLS = "The workbook's hidden rows and columns were not read."
+
+
+class Sheet:
+    """The cells that show something, by row and column. Empty ones cost nothing."""
+
+    def __init__(self, output: Output) -> None:
+        self._output = output
+        self._rows: dict[int, dict[int, str]] = {}
+        self._numbers: list[int] = []
+        self._characters = self._work = 0
+
+    def put(self, row: int, column: int, text: str, *, url: str | None = None) -> None:
+        if text := text.strip():
+            self.put_html(row, column, link_html(text_html(text), url))
+
+    def put_html(self, row: int, column: int, html: str) -> None:
+        self._spend(len(html))
+        self._rows.setdefault(row, {})[column] = html
+
+    def link(self, rows: range, columns: range, url: str) -> None:
+        """Make links of the cells in a range. Call it once all cells are put."""
+        for cells in self._within(rows):
+            for column in [each for each in cells if each in columns]:
+                self._spend(len(url))
+                cells[column] = link_html(cells[column], url)
+
+    def merge(self, rows: range, column: int) -> None:
+        """Repeat a merged cell in each of its rows. Call it once all cells are put."""
+        if html := self._rows.get(rows.start, {}).get(column):
+            for cells in self._within(rows[1:]):
+                self._spend(len(html))
+                cells[column] = html
+
+    def write(self, name: str) -> None:
+        """Write the rows, without empty columns. Titles above the table become paragraphs."""
+        rows = [self._rows[number] for number in sorted(self._rows)]
+        if not rows:
+            return
+        output = self._output
+        output.begin_section(name)
+        start = next((index for index, cells in enumerate(rows) if len(cells) > 1), len(rows))
+        # A heading above the last of two columns belongs to the table.
+        if 0 < start < len(rows) and len(rows[start]) == 2:
+            start -= max(rows[start]) in rows[start - 1]
+        for cells in rows[:start]:
+            output.write(f"<p>{''.join(cells.values())}</p>")
+        columns = sorted({column for cells in rows[start:] for column in cells})
+        if not columns:
+            return
+        output.write("<table><tbody>")
+        for index, cells in enumerate(rows[start:]):
+            tag = "td" if index else "th"
+            row = "".join(f"<{tag}>{cells.get(column, '')}</{tag}>" for column in columns)
+            output.write(f"<tr>{row}</tr>")
+        output.write("</tbody></table>")
+
+    def _within(self, rows: range) -> list[dict[int, str]]:
+        if len(self._numbers) != len(self._rows):
+            self._numbers = sorted(self._rows)
+        first, last = (bisect_left(self._numbers, each) for each in (rows.start, rows.stop))
+        return [self._rows[number] for number in self._numbers[first:last]]
+
+    def _spend(self, characters: int) -> None:
+        self._characters += characters
+        self._work += 1
+        self._output.check(characters=self._characters, nodes=self._work)
+
+
+@contextmanager
+def writing_sheet(name: str, output: Output) -> Iterator[Sheet]:
+    """Yield a sheet to fill, and then write it. One that is over a limit is written in part."""
+    sheet = Sheet(output)
+    try:
+        yield sheet
+    except Full:
+        sheet.write(name)
+        raise
+    sheet.write(name)

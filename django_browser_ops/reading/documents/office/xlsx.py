@@ -1,0 +1,137 @@
+"""Reads an Excel workbook.
+
+The sheets are streamed here, because no library gives number formats, links and hidden rows without
+first making an object of every cell, empty or not.
+"""
+
+import re
+from functools import cache
+
+from django_browser_ops.reading.documents.office.number_formats import GENERAL, format_code, shown
+from django_browser_ops.reading.documents.office.output import Output
+from django_browser_ops.reading.documents.office.package import Package, attribute, name_of
+from django_browser_ops.reading.documents.office.sheets import (
+    HIDDEN_CELLS,
+    HIDDEN_SHEETS,
+    Sheet,
+    writing_sheet,
+)
+from django_browser_ops.reading.snapshot import Element
+
+MAX_COLUMNS = 16_384
+
+_TRUE = ("1", "true")
+_REFERENCE = re.compile(r"([A-Z]{1,3})\$?(\d+)")
+_ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
+
+
+def write(package: Package, main: str, output: Output) -> None:
+    root, relations = package.tree(main), package.relations(main)
+    workbook = _Workbook(package, main, root, output)
+    for entry in root.iterfind("{*}sheets/{*}sheet"):
+        relation = relations.get(attribute(entry, "id"))
+        if entry.get("state", "visible") != "visible":
+            output.warn(HIDDEN_SHEETS)
+        elif relation and relation.kind == "worksheet":
+            with writing_sheet(entry.get("name", ""), output) as sheet:
+                workbook.fill(sheet, relation.target)
+
+
+class _Workbook:
+    """Reads sheets with the strings and the formats that they share."""
+
+    def __init__(self, package: Package, main: str, root: Element, output: Output) -> None:
+        self._package, self._output = package, output
+        self._is_1904 = any(e.get("date1904") in _TRUE for e in root.iterfind("{*}workbookPr"))
+        strings, styles = package.related(main, "sharedStrings"), package.related(main, "styles")
+        self._strings = [*map(_text, package.stream(strings, "si"))] if package.has(strings) else []
+        self._formats = _formats(package.tree(styles)) if package.has(styles) else {}
+
+    def fill(self, sheet: Sheet, part: str) -> None:
+        relations = self._package.relations(part)
+        hidden: set[int] = set()
+        number = 0
+        for element in self._package.stream(part, "row", "col", "mergeCell", "hyperlink"):
+            name = name_of(element)
+            if name == "row":
+                number = int(element.get("r") or number + 1)
+                if len(element):
+                    self._put_row(sheet, element, number, hidden)
+            elif name == "col" and element.get("hidden") in _TRUE:
+                last = min(int(element.get("max", "0")), MAX_COLUMNS)
+                hidden.update(range(max(int(element.get("min", "1")), 1), last + 1))
+            elif name == "mergeCell" and (area := _area(element)):
+                sheet.merge(area[0], area[1].start)
+            elif name == "hyperlink" and (area := _area(element)):
+                relation = relations.get(attribute(element, "id"))
+                if relation and (url := relation.url):
+                    place = element.get("location")
+                    sheet.link(*area, f"{url}#{place}" if place else url)
+
+    def _put_row(self, sheet: Sheet, row: Element, number: int, hidden: set[int]) -> None:
+        column = 0
+        for cell in row:
+            column = (
+                _column(letters.rstrip("0123456789")) if (letters := cell.get("r")) else column + 1
+            )
+            if not len(cell) or not (text := self._shown(cell).strip()):
+                continue
+            if column in hidden or row.get("hidden") in _TRUE:
+                self._output.warn(HIDDEN_CELLS)
+            else:
+                link = _LINK_FORMULA.match(cell.findtext("{*}f") or "")
+                sheet.put(number, column, text, url=link[1] if link else None)
+
+    def _shown(self, cell: Element) -> str:
+        kind, value = cell.get("t", "n"), cell.findtext("{*}v")
+        if kind == "inlineStr":
+            return "".join(map(_text, cell.iterfind("{*}is")))
+        if not value:
+            if kind != "str" and cell.find("{*}f") is not None:
+                self._output.leave_out("Some formulas have no saved value. Their cells are empty.")
+            return ""
+        if kind == "s":
+            return self._strings[int(value)]
+        if kind == "b":
+            return "TRUE" if value in _TRUE else "FALSE"
+        if kind == "n":
+            code = self._formats.get(cell.get("s", "0"), GENERAL)
+            return shown(float(value), code, is_1904=self._is_1904)
+        return value.removesuffix("T00:00:00") if kind == "d" else _unescaped(value)
+
+
+def _formats(styles: Element) -> dict[str, str]:
+    """Return the number format of each cell style, by the style's index."""
+    declared = {
+        int(each.get("numFmtId", "0")): each.get("formatCode", "")
+        for each in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    return {
+        str(index): format_code(int(style.get("numFmtId", "0")), declared)
+        for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+    }
+
+
+def _text(string: Element) -> str:
+    """Return a string's runs, without the phonetic guides of Japanese."""
+    runs = (each for each in string if name_of(each) in ("t", "r"))
+    return _unescaped("".join(each.text or "" for run in runs for each in run.iter("{*}t")))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
+
+
+@cache
+def _column(letters: str) -> int:
+    """Return a column's number, which is 1 for A."""
+    return sum((ord(each) - 64) * 26**place for place, each in enumerate(letters[2::-1].upper()))
+
+
+def _area(element: Element) -> tuple[range, range] | None:
+    """Return the rows and the columns of a reference such as ``A1:C2``."""
+    if not (corners := _REFERENCE.findall(element.get("ref", ""))):
+        return None
+    (left, top), (right, bottom) = corners[0], corners[-1]
+    return range(int(top), int(bottom) + 1), range(_column(left), _column(right) + 1)
