@@ -1,12 +1,15 @@
 """Groups the blocks of a markdown text into sections, and each section into chunks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
 
 from django_browser_ops.chunks.blocks import MAX_HEADING_LENGTH, Block, blocks_of
 from django_browser_ops.chunks.splitting import split_block
+
+PAGE_ANCHOR = "page="
+"""What stands before the number in the anchor of a PDF's page."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,6 +21,7 @@ class Chunk:
         headings: The page's title, if it has one, and then the headings that the chunk stands
             under, outermost first, as plain text.
         url: The page's URL, with the anchor of the nearest of those headings that has one.
+            For a PDF, the anchor is ``page=N``: the page on which the chunk starts.
     """
 
     text: str
@@ -36,16 +40,20 @@ class _Heading(NamedTuple):
 def chunks_of(
     markdown: str, *, url: str, title: str = "", anchors: Mapping[int, str], limit: int
 ) -> list[Chunk]:
-    """Return the chunks of a text. ``anchors`` has the headings' anchors by their line's index."""
+    """Return the chunks of a text. ``anchors`` has those of headings and pages, by line index."""
     chunks = []
     title = " ".join(title.split())[:MAX_HEADING_LENGTH]
     path: list[_Heading] = []
-    for section in _sections(markdown):
-        if (first := section[0]).kind == "heading":
+    pages = {line: name for line, name in anchors.items() if name.startswith(PAGE_ANCHOR)}
+    page = ""
+    for section in _sections(markdown, pages):
+        first = section[0]
+        page = pages.get(first.number, page)
+        if first.kind == "heading":
             path = [heading for heading in path if heading.level < first.level]
             anchor = anchors.get(first.number, path[-1].anchor if path else "")
             path.append(_Heading(first.level, first.title, anchor))
-        cited = _with_anchor(url, path[-1].anchor if path else "")
+        cited = _with_anchor(url, page or (path[-1].anchor if path else ""))
         headings = [each.title for each in path]
         if title and headings[:1] != [title]:
             headings.insert(0, title)
@@ -54,10 +62,11 @@ def chunks_of(
     return chunks
 
 
-def _sections(markdown: str) -> list[list[Block]]:
+def _sections(markdown: str, page_starts: Container[int]) -> list[list[Block]]:
+    """Return the blocks in groups, each of which starts at a heading or at a PDF's page."""
     sections: list[list[Block]] = []
     for block in blocks_of(markdown):
-        if block.kind == "heading" or not sections:
+        if block.kind == "heading" or block.number in page_starts or not sections:
             sections.append([])
         sections[-1].append(block)
     return sections

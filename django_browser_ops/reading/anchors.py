@@ -1,9 +1,10 @@
-"""Finds the URL fragment that leads to each heading of a page."""
+"""Finds the URL fragment that leads to each heading of a page, and to each page of a PDF."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from urllib.parse import unquote
 
+from django_browser_ops.chunks import PAGE_ANCHOR
 from django_browser_ops.reading.snapshot import Snapshot, tree
 from django_browser_ops.reading.snapshot.narrowing import NarrowedSnapshot
 from django_browser_ops.reading.snapshot.tree import Element
@@ -47,6 +48,22 @@ def fragment_places(snapshot: Snapshot, fragment: str) -> dict[Element, int | No
     named = (each for each in snapshot.root.iter() if any(name in names for name in _names(each)))
     target = next(named, None) if fragment else None
     return {} if target is None else dict.fromkeys([target, *target.iterancestors()])
+
+
+def page_places(snapshot: Snapshot) -> dict[Element, int | None]:
+    """Return the sections that hold the pages of a PDF, for ``places``."""
+    sections = snapshot.root.iterfind("body/section")
+    return dict.fromkeys(each for each in sections if each.get("id", "").startswith(PAGE_ANCHOR))
+
+
+def page_anchors(markdown: str, places: Mapping[Element, int | None]) -> dict[int, str]:
+    """Return the anchors of the pages that ``render_markdown`` placed, by line index."""
+    lines, found = markdown.split("\n"), {}
+    for element, count in places.items():
+        name = element.get("id", "")
+        if count is not None and count < len(lines) and name.startswith(PAGE_ANCHOR):
+            found[count if lines[count] else count + 1] = name
+    return found
 
 
 class _Anchors:

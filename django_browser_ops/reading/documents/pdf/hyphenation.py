@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-# PDFium puts one of the first two in place of a line's last hyphen and its line break.
+BREAK = "\x02"
+"""Stands for a line's last hyphen and its line break. PDFium writes this or U+FFFE."""
+
 _BREAK = re.compile("[\x02\ufffe]\n?")
 _SOFT_BREAK = re.compile("\xad\n?")
 _WORD = re.compile("[\\w\x02\ufffe-]+")
+_SPLIT_WORD = re.compile("(?<![\\w-])[\\w-]*+\x02[\\w\x02-]*")
 # In English these begin or end a compound far more often than a word.
 _FIRST_PARTS = {"cross", "half", "ill", "self", "well"}
 _LAST_PARTS = {"based", "driven", "friendly", "known", "oriented", "related", "specific"}
@@ -16,18 +19,19 @@ _AFFIXES = {"de", "un", "re", "ed", "es", "ing", "ings", "ish", "less", "ness", 
 
 def join_hyphenated(text: str) -> str:
     """Return the text with each split word whole, keeping a hyphen that belongs to the word."""
-    text = _BREAK.sub("\x02", _SOFT_BREAK.sub("", text))
-    if "\x02" not in text:
+    text = _BREAK.sub(BREAK, _SOFT_BREAK.sub("", text))
+    if BREAK not in text:
         return text
     spellings: Counter[str] = Counter()
-    for word in _WORD.finditer(text):
-        parts = word[0].lower().split("-")
-        spellings.update([*parts, *map("-".join, pairwise(parts))])
-    return _WORD.sub(lambda word: _joined(word[0], spellings), text)
+    for word, count in Counter(_WORD.findall(text.lower())).items():
+        parts = word.split("-")
+        for spelling in (*parts, *map("-".join, pairwise(parts))):
+            spellings[spelling] += count
+    return _SPLIT_WORD.sub(lambda word: _joined(word[0], spellings), text)
 
 
 def _joined(word: str, spellings: Counter[str]) -> str:
-    pieces = word.split("\x02")
+    pieces = word.split(BREAK)
     joints = [
         "-" if _has_own_hyphen(before, after, spellings) else ""
         for before, after in pairwise(pieces)

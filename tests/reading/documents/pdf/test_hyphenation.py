@@ -1,6 +1,6 @@
 import pytest
 
-from django_browser_ops.reading.snapshot.hyphenation import join_hyphenated
+from django_browser_ops.reading.documents.pdf.hyphenation import join_hyphenated
 
 
 @pytest.mark.parametrize(

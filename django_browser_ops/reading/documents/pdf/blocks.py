@@ -1,0 +1,158 @@
+"""Gives each of liteparse's blocks the lines that it was made of.
+
+liteparse decides the reading order, and what is a table, a list item or a heading. Its text for a
+block has lost the line ends, which show hyphens, indents and the gaps between paragraphs.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Literal
+
+from liteparse.types import AnnotationRect, LayoutBlock, LayoutCell, ParsedPage, TextItem
+from markdown_it import MarkdownIt
+
+from django_browser_ops.reading.documents.pdf.lines import (
+    Line,
+    is_inside,
+    letters,
+    line_of,
+    lines_of,
+)
+
+MAX_COLUMNS = 4
+"""The most columns of a page through which one block is followed."""
+
+Kind = Literal["heading", "paragraph", "item", "code", "table"]
+Row = list[list[Line]]
+
+_KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item", "grid_fallback": "code"}
+_MARKDOWN = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "strikethrough"])
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Block:
+    """A heading, a paragraph, a list item, some code or a table.
+
+    Attributes:
+        kind: Which of these it is.
+        page: The number of the page on which it starts.
+        lines: Its lines. A table's run across its columns.
+        level: A heading's level, from 1.
+        marker: A list item's bullet or number, with which its first line starts.
+        rows: A table's rows, with the lines of each cell.
+        has_header: Whether a table's first row names its columns.
+    """
+
+    kind: Kind
+    page: int
+    lines: list[Line]
+    level: int = 0
+    marker: str = ""
+    rows: list[Row] = field(default_factory=list)
+    has_header: bool = False
+
+
+def blocks_of(page: ParsedPage, running: Set[int]) -> Iterator[Block]:
+    """Yield a page's blocks in reading order, without the runs whose ``id`` is in ``running``."""
+    runs = _Runs(page, running)
+    links = [each for each in page.annotations or () if each.uri]
+    for found in page.blocks or ():
+        if found.kind == "table":
+            block = _table(found, runs, page.page_num)
+        else:
+            text = " ".join([found.marker or "", found.text or "", *(found.lines or ())])
+            block = Block(
+                kind=_KINDS.get(found.kind, "paragraph"),
+                page=page.page_num,
+                lines=runs.lines(text, found.bbox, is_markdown=not found.lines),
+                marker=found.marker or "",
+            )
+        for line in chain(block.lines, *chain(*block.rows)):
+            line.links = links
+        if block.rows if block.kind == "table" else block.lines:
+            yield block
+
+
+def _table(table: LayoutBlock, runs: "_Runs", page: int) -> Block:
+    cells = [row for row in (table.header, *(table.rows or ())) if row]
+    lines = runs.without_running(runs.within(table.bbox))
+    if lines and _is_prose(cells, lines):
+        runs.take(lines)
+        return Block(kind="paragraph", page=page, lines=lines)
+    rows = [[runs.lines(cell.text, cell.bbox) for cell in row] for row in cells]
+    rows = [row for row in rows if any(row)]
+    return Block(kind="table", page=page, lines=lines, rows=rows, has_header=bool(table.header))
+
+
+def _is_prose(rows: list[list[LayoutCell]], lines: list[Line]) -> bool:
+    """Return whether a table is only a frame around text, or cuts through unbroken lines."""
+    if max((sum(bool(cell.text) for cell in row) for row in rows), default=0) < 2:
+        return True
+    unbroken = {letters(e.text) for e in lines if len(e.items) == 1 and len(e.cells()) == 1}
+    filled = ([cell.text for cell in row if cell.text] for row in rows)
+    cut = sum(len(texts) > 1 and letters("".join(texts)) in unbroken for texts in filled)
+    return cut >= len(rows) / 2
+
+
+class _Runs:
+    """The runs of text on a page that no block has taken yet."""
+
+    def __init__(self, page: ParsedPage, running: Set[int]) -> None:
+        self._items = sorted(filter(lambda item: item.text.strip(), page.text_items), key=_middle)
+        self._middles = list(map(_middle, self._items))
+        self._running = running
+        self._taken: set[int] = set()
+
+    def within(self, box: AnnotationRect | None) -> list[Line]:
+        if box is None:
+            return []
+        start = bisect_left(self._middles, box.y)
+        level = self._items[start : bisect_right(self._middles, box.y + box.height)]
+        return lines_of(e for e in level if is_inside(e, box) and id(e) not in self._taken)
+
+    def take(self, lines: list[Line]) -> None:
+        self._taken.update(id(item) for line in lines for item in line.items)
+
+    def without_running(self, lines: list[Line]) -> list[Line]:
+        return [line for line in lines if id(line.items[0]) not in self._running]
+
+    def lines(
+        self, text: str, box: AnnotationRect | None, *, is_markdown: bool = False
+    ) -> list[Line]:
+        """Take the lines in a box that spell a text. If none do, the text is a single line."""
+        if not text.strip():
+            return []
+        if lines := _spelling(letters(text), self.within(box)):
+            self.take(lines)
+            return self.without_running(lines)
+        box = box or AnnotationRect(0, 0, 0, 0)
+        size = next((line.size for line in self.within(box)), None)
+        text = _plain(text) if is_markdown else text
+        return [line_of([TextItem(text, box.x, box.y, box.width, box.height, font_size=size)])]
+
+
+def _spelling(wanted: str, lines: list[Line]) -> list[Line]:
+    """Return the runs that have the wanted letters, in their order, or none if some are missing."""
+    left, at = [item for line in lines for item in line.items], 0
+    found: list[TextItem] = []
+    for _ in range(MAX_COLUMNS):
+        pending, left = left, []
+        for item in pending:
+            if wanted.startswith(spelled := letters(item.text), at):
+                found.append(item)
+                at += len(spelled)
+            else:
+                left.append(item)
+        if at == len(wanted):
+            return lines_of(found)
+    return []
+
+
+def _middle(item: TextItem) -> float:
+    return item.y + item.height / 2
+
+
+def _plain(markdown: str) -> str:
+    return "".join(token.content for token in _MARKDOWN.parseInline(markdown)[0].children or ())

@@ -1,0 +1,163 @@
+"""Turns the runs of text that liteparse finds on a page into lines, with their links."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
+
+from liteparse.types import AnnotationRect, DocumentAnnotation, TextItem, WordBox
+
+CELL_GAP = 0.65
+"""The least gap between two cells, in font sizes. A typewriter's space is 0.6."""
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_TYPEWRITER_FONT = re.compile(r"mono|courier|consol|menlo|code|typewriter|tt(?![a-z])", re.I)
+_LEFT, _WIDTH = attrgetter("x"), attrgetter("width")
+_BOLD_FONT = re.compile(r"bold|black|medi|bx\d", re.I)
+
+
+class Span(NamedTuple):
+    """A piece of a line, and the URL that it links to, if any."""
+
+    text: str
+    url: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """Runs of text that stand side by side, from left to right.
+
+    Attributes:
+        items: The runs.
+        top: The top of the longest run, in points from the top of the page.
+        size: The font size of the longest run.
+        is_broken: Whether the author ended the line, rather than the margin.
+        links: The links on its page.
+    """
+
+    items: list[TextItem]
+    top: float
+    size: float
+    is_broken: bool = False
+    links: Sequence[DocumentAnnotation] = ()
+
+    @property
+    def left(self) -> float:
+        return self.items[0].x
+
+    @property
+    def right(self) -> float:
+        return self.items[-1].x + self.items[-1].width
+
+    @property
+    def text(self) -> str:
+        if len(self.items) == 1:
+            return self.items[0].text.strip()
+        return "".join(span.text for span in self._spans(()))
+
+    @property
+    def is_bold(self) -> bool:
+        return all(_BOLD_FONT.search(item.font_name or "") for item in self.items)
+
+    @property
+    def is_typewritten(self) -> bool:
+        return all(map(_is_typewritten, self.items))
+
+    def cells(self) -> list["Line"]:
+        """Return the parts of the line that gaps wider than a space set apart."""
+        cells: list[TextItem] = []
+        for word in (word for item in self.items for word in item.words or [item]):
+            if cells and word.x - cells[-1].x - cells[-1].width < CELL_GAP * self.size:
+                cells[-1].text += f" {word.text}"
+                cells[-1].width = word.x + word.width - cells[-1].x
+            else:
+                cells.append(TextItem(word.text, word.x, word.y, word.width, word.height))
+        return [Line([cell], self.top, self.size, links=self.links) for cell in cells]
+
+    def spans(self) -> list[Span]:
+        y, left, right = self.top + self.size / 2, self.left, self.right
+        return self._spans(
+            [
+                link
+                for link in self.links
+                if (box := link.rect) and 0 < y - box.y < box.height
+                if left - box.width < box.x < right
+            ]
+        )
+
+    def _spans(self, near: Sequence[DocumentAnnotation]) -> list[Span]:
+        spans: list[Span] = []
+        end = None
+        for item in self.items:
+            if end is not None and abs(item.x - end) > self.size / 10:
+                spans.append(Span(" "))
+            spans += _linked(item, near) if near else [Span(item.text.strip())]
+            end = item.x + item.width
+        return spans
+
+
+def letters(text: str) -> str:
+    """Return a text's letters and digits in lower case, by which two wordings are compared."""
+    if text.isascii():  # Most text is, and this is several times as fast.
+        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def size_of(item: TextItem) -> float:
+    return item.font_height or item.font_size or item.height or 1.0
+
+
+def is_inside(item: TextItem | WordBox, box: AnnotationRect) -> bool:
+    """Return whether the middle of a run or a word is in a box."""
+    x, y = item.x + item.width / 2, item.y + item.height / 2
+    return box.x <= x <= box.x + box.width and box.y <= y <= box.y + box.height
+
+
+def line_of(items: Sequence[TextItem]) -> Line:
+    longest = max(items, key=_WIDTH)
+    return Line(sorted(items, key=_LEFT), longest.y, size_of(longest))
+
+
+def lines_of(items: Iterable[TextItem]) -> list[Line]:
+    """Return a line for each series of runs that follow each other at the same height."""
+    rows: list[list[TextItem]] = []
+    for item in items:
+        if rows and are_level(rows[-1][-1], item):
+            rows[-1].append(item)
+        else:
+            rows.append([item])
+    return list(map(line_of, rows))
+
+
+def top_down(items: Iterable[TextItem]) -> list[Line]:
+    """Return the lines that runs make when they are read as a single column."""
+    return lines_of(sorted(items, key=lambda item: item.y + item.height / 2))
+
+
+def are_level(one: TextItem, other: TextItem) -> bool:
+    overlap = min(one.y + one.height, other.y + other.height) - max(one.y, other.y)
+    return overlap > 0.4 * min(one.height, other.height)
+
+
+def _linked(item: TextItem, links: Sequence[DocumentAnnotation]) -> list[Span]:
+    words = item.text.split()
+    if len(words) != len(item.words):
+        return [Span(item.text.strip(), _url_at(item, links))]
+    spans: list[Span] = []
+    for word, box in zip(words, item.words, strict=True):
+        spans += [Span(" "), Span(word, _url_at(box, links))]
+    return spans[1:]
+
+
+def _url_at(place: TextItem | WordBox, links: Sequence[DocumentAnnotation]) -> str:
+    return next((e.uri or "" for e in links if e.rect and is_inside(place, e.rect)), "")
+
+
+def _is_typewritten(item: TextItem) -> bool:
+    # A run has the font of its first letter, and may go on in another.
+    if not _TYPEWRITER_FONT.search(item.font_name or ""):
+        return False
+    widths = [word.width / len(word.text) for word in item.words if word.text.isalnum()]
+    return not widths or max(widths) < 1.1 * min(widths)

@@ -1,0 +1,145 @@
+"""Writes a PDF's blocks as HTML."""
+
+import re
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import groupby
+
+from django_browser_ops.chunks import PAGE_ANCHOR
+from django_browser_ops.reading.documents.pdf.blocks import Block, Row
+from django_browser_ops.reading.documents.pdf.hyphenation import BREAK
+from django_browser_ops.reading.documents.pdf.lines import Line, Span, letters
+
+MAX_INDENT = 200
+
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
+
+
+def pages_html(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
+    """Yield each page's number, and a ``<section>`` whose ``id`` is a viewer's fragment for it."""
+    writer = _Writer()
+    for page, on_page in groupby(blocks, key=lambda block: block.page):
+        parts = []
+        for is_list, group in groupby(on_page, key=lambda block: block.kind == "item"):
+            parts += [writer.items(list(group))] if is_list else map(writer.block, group)
+        yield page, f'<section id="{PAGE_ANCHOR}{page}">{"".join(parts)}</section>'
+
+
+class _Writer:
+    """Writes blocks in their order, since a table may need the header of the one before it."""
+
+    def __init__(self) -> None:
+        self._previous: Block | None = None
+        self._header: Row = []
+
+    def block(self, block: Block) -> str:
+        if block.kind == "table":
+            html = self._table(block)
+        elif block.kind == "code":
+            html = f"<pre>{escape(_code(block.lines))}</pre>"
+        else:
+            tag = f"h{min(max(block.level, 1), 6)}" if block.kind == "heading" else "p"
+            html = f"<{tag}>{_html(_spans(block.lines))}</{tag}>"
+        self._previous = block
+        return html
+
+    def items(self, items: Sequence[Block]) -> str:
+        """Return a run of list items, nested by how far each is indented."""
+        html = []
+        lists: list[tuple[float, str]] = []
+        for item in items:
+            left, number = item.lines[0].left, item.marker.strip("().")
+            tag, slack = "ol" if number.isdecimal() else "ul", 0.8 * item.lines[0].size
+            while lists and (
+                left < lists[-1][0] - slack or (left < lists[-1][0] + slack and tag != lists[-1][1])
+            ):
+                html.append(f"</{lists.pop()[1]}>")
+            if not lists or slack <= left - lists[-1][0] < 8 * slack:
+                lists.append((left, tag))
+                html.append(f"<{tag}>")
+            spans = _spans(item.lines)
+            # Markdown has no lists with letters, so those stay in the text.
+            if tag == "ol" or not letters(item.marker):
+                spans = _without_marker(spans, item.marker)
+            html.append(f'<li value="{number}">' if tag == "ol" else "<li>")
+            html.append(_html(spans))
+        self._previous = None
+        return "".join([*html, *(f"</{tag}>" for _, tag in reversed(lists))])
+
+    def _table(self, table: Block) -> str:
+        rows, before = table.rows, self._previous
+        goes_on = before is not None and before.kind == "table" and before.page < table.page
+        if goes_on and not table.has_header and len(rows[0]) == len(self._header):
+            rows = [self._header, *rows]
+        self._header = rows[0]
+        html = [self._row(rows[0], "th"), *(self._row(row, "td") for row in rows[1:])]
+        return f"<table>{''.join(html)}</table>"
+
+    def _row(self, row: Row, tag: str) -> str:
+        return f"<tr>{''.join(f'<{tag}>{_html(_spans(cell))}</{tag}>' for cell in row)}</tr>"
+
+
+def _spans(lines: Sequence[Line]) -> list[Span]:
+    spans: list[Span] = []
+    is_broken = False
+    for line in lines:
+        following = line.spans()
+        if spans:
+            spans[-1:] = _line_end(spans[-1], following[0], is_broken)
+        spans += following
+        is_broken = line.is_broken
+    return spans
+
+
+def _line_end(last: Span, first: Span, is_broken: bool) -> list[Span]:
+    """Return a line's last span with what joins it to the next line's first."""
+    if last.text.endswith(("-", "\u2010")) and last.text[-2:-1].isalnum():
+        return [Span(last.text[:-1] + BREAK, last.url)]
+    if last.text.endswith(("\xad", BREAK)):
+        return [last]
+    if is_broken:
+        return [last, Span("\n")]
+    is_one_link = last.url and last.url == first.url and last.text + first.text in last.url
+    if is_one_link or _UNSPACED_SCRIPT.match(last.text[-1:] + first.text[:1]):
+        return [last]
+    return [last, Span(" ")]
+
+
+def _without_marker(spans: Sequence[Span], marker: str) -> list[Span]:
+    text, url = spans[0]
+    if text.startswith(marker):
+        text = text.removeprefix(marker)
+    elif not text[:1].isalnum() and not text[1:2].strip():
+        text = text[1:]  # liteparse names a symbol font's bullet "•".
+    return [Span(text, url), *spans[1:]]
+
+
+def _html(spans: Sequence[Span]) -> str:
+    # The space between two words of a link is part of it.
+    linked = [
+        Span(" ", spans[at - 1].url)
+        if span.text == " " and 0 < at < len(spans) - 1 and spans[at - 1].url == spans[at + 1].url
+        else span
+        for at, span in enumerate(spans)
+    ]
+    html = []
+    for url, group in groupby(linked, key=lambda span: span.url):
+        text = escape("".join(span.text for span in group), quote=False).replace("\n", "<br>")
+        html.append(f'<a href="{escape(url)}">{text}</a>' if url else text)
+    return "".join(html)
+
+
+def _code(lines: Sequence[Line]) -> str:
+    """Return the lines of code with the indents and blank lines that their places show."""
+    margin, written = min(line.left for line in lines), []
+    longest = max((item for line in lines for item in line.items), key=lambda item: len(item.text))
+    width = longest.width / max(len(longest.text.strip()), 1) or 1
+    for above, line in zip([lines[0], *lines], lines, strict=False):
+        if line.top - above.top > 1.8 * line.size:
+            written.append("")
+        text, end = "", margin
+        for item in line.items:
+            text += " " * min(round((item.x - end) / width), MAX_INDENT) + item.text.strip()
+            end = item.x + item.width
+        written.append(text)
+    return "\n".join(written)

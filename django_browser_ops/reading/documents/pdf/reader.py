@@ -1,0 +1,115 @@
+"""Takes a PDF through each step, from its bytes to a document."""
+
+import gc
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from itertools import chain
+
+import pypdfium2
+from liteparse import LiteParse, ParseError
+from liteparse.types import ParsedPage
+
+from django_browser_ops.errors import UnsupportedContent
+from django_browser_ops.reading.documents.document import Document, Limits
+from django_browser_ops.reading.documents.pdf.blocks import Block, blocks_of
+from django_browser_ops.reading.documents.pdf.bullets import with_drawn_bullets
+from django_browser_ops.reading.documents.pdf.forms import with_values
+from django_browser_ops.reading.documents.pdf.headings import outline_of, with_headings
+from django_browser_ops.reading.documents.pdf.hyphenation import join_hyphenated
+from django_browser_ops.reading.documents.pdf.lines import size_of
+from django_browser_ops.reading.documents.pdf.markup import pages_html
+from django_browser_ops.reading.documents.pdf.paragraphs import paragraphs
+from django_browser_ops.reading.documents.pdf.running_lines import running_items
+from django_browser_ops.reading.documents.pdf.scans import page_ranges, scanned_pages
+from django_browser_ops.reading.documents.pdf.stray_rows import with_stray_rows
+
+
+def read(content: bytes, limits: Limits) -> Document:
+    """Return a PDF's content, or raise ``UnsupportedContent`` if none of it can be read."""
+    try:
+        with _no_garbage_collection():
+            return _read(content, limits)
+    except (pypdfium2.PdfiumError, ParseError):
+        raise UnsupportedContent("The PDF is damaged, or needs a password.") from None
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Spare the search for cycles among the objects made for each word, which have none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _read(content: bytes, limits: Limits) -> Document:
+    # PDFium goes first, since liteparse would give any other kind of file to LibreOffice.
+    with pypdfium2.PdfDocument(content) as pdf:
+        title, outline = pdf.get_metadata_value("Title"), outline_of(pdf)
+    parsed = _parser(limits).parse(content)
+    body_size = _body_size(parsed.pages)
+    running = running_items(parsed.pages, body_size)
+    pages = {page.page_num: _page_blocks(page, running) for page in parsed.pages}
+    blocks = paragraphs(with_headings(list(chain(*pages.values())), outline, body_size))
+    if not blocks:
+        raise UnsupportedContent("The PDF has no text. It may be a scan.")
+    html, first_left_out = _within(pages_html(blocks), limits)
+    unread = {
+        "are scans or pictures": scanned_pages(content, pages),
+        "are damaged": sorted(error.page_num for error in parsed.page_errors),
+        "are past the limit on a file's size": range(first_left_out, parsed.total_pages + 1),
+    }
+    warnings = tuple(
+        f"Pages that {reason} were not read: {page_ranges(pages)}."
+        for reason, pages in unread.items()
+        if pages
+    )
+    html = join_hyphenated(html)
+    return Document(html=html, title=title, warnings=warnings, truncated=bool(warnings))
+
+
+def _parser(limits: Limits) -> LiteParse:
+    return LiteParse(
+        ocr_enabled=False,  # It would download a model.
+        quiet=True,
+        max_pages=limits.pages,
+        continue_on_page_error=True,
+        keep_headers_footers=True,
+        extract_blocks=True,
+        extract_form_fields=True,
+        extract_vector_graphics=True,
+        # Its own links take in the whole line, so they are placed by their words' boxes.
+        extract_links=False,
+        extract_annotations=True,
+        emit_word_boxes=True,
+        extract_text_metadata=True,  # For the size at which a font is drawn.
+    )
+
+
+def _page_blocks(page: ParsedPage, running: Set[int]) -> list[Block]:
+    blocks = with_drawn_bullets(page, blocks_of(page, running))
+    return list(with_values(page, with_stray_rows(blocks)))
+
+
+def _body_size(pages: Sequence[ParsedPage]) -> float:
+    """Return the font size of most of the text."""
+    sizes: Counter[float] = Counter()
+    for page in pages:
+        for item in page.text_items:
+            sizes[round(size_of(item), 1)] += len(item.text)
+    return max(sizes, key=sizes.__getitem__, default=1.0)
+
+
+def _within(pages: Iterable[tuple[int, str]], limits: Limits) -> tuple[str, int]:
+    """Return the HTML of the pages that fit, and the number of the first page that does not."""
+    kept: list[str] = []
+    characters = nodes = 0
+    for number, html in pages:
+        characters += len(html)
+        nodes += html.count("<")
+        if kept and (characters > limits.characters or nodes > limits.nodes):
+            return "".join(kept), number
+        kept.append(html)
+    return "".join(kept), limits.pages + 1
