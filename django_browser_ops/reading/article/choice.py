@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from django_browser_ops.reading.article import structure
+from django_browser_ops.reading.article import structure, threads
 from django_browser_ops.reading.article.headline import repeats_title
 from django_browser_ops.reading.article.outline import Block
 from django_browser_ops.reading.article.page import Page
@@ -13,6 +13,7 @@ MIN_ARTICLE_PROSE = 200
 # The pages that the classifier learned from have hundreds of lines, so rules judge very plain ones.
 MAX_PLAIN_LINES = 30
 _DECLARED_MANUAL_CHANCE = 0.1  # A page that says it is a manual is believed above this chance.
+_SURE_ARTICLE_CHANCE = 0.6  # A listing that is taken for an article loses all items but one.
 _OUTSIDE_ODDS = 0.04  # On an article, what is left of the odds of a line outside its body.
 
 
@@ -25,7 +26,8 @@ def choose(page: Page, kinds: Mapping[str, float], judge: Callable[[], list[floa
     is_plain = len(page.lines) <= MAX_PLAIN_LINES and not any(b.is_menu for b in page.blocks)
     lines = plain_content(page) if is_plain else set()
     if not lines:
-        chances = _favour_article(page, judge()) if kind == "article" else judge()
+        is_surely_article = kinds["article"] > _SURE_ARTICLE_CHANCE
+        chances = _favour_article(page, judge()) if is_surely_article else judge()
         lines = likeliest_lines(page.lines, chances)
     selection = Selection(page, lines)
     if kinds["forum"] < kinds["article"] and selection.size(page.body):
@@ -36,8 +38,9 @@ def choose(page: Page, kinds: Mapping[str, float], judge: Callable[[], list[floa
         is_manual = not is_plain and kind == "documentation"
     if is_manual:
         selection = selection.adding(structure.manual(selection))
-    selection = selection.adding(structure.replies(selection))
-    selection = selection.removing(structure.other_articles(selection))
+    if page.declared.is_thread:
+        selection = selection.adding(threads.declared_posts(selection))
+    selection = selection.adding(threads.replies(selection))
     for rule in (structure.structures, structure.captions, structure.headings):
         selection = selection.adding(rule(selection))
     return _settle_headline(selection, is_text=kind in ("article", "documentation"))

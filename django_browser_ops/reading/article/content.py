@@ -29,7 +29,7 @@ def main_content(snapshot: Snapshot, skip: Set[Element] = frozenset()) -> MainCo
     kinds = classifier.kinds_of(page)
     selection = choose(page, kinds, lambda: classifier.line_chances(page, kinds))
     root = selection.root()
-    return MainContent(root=root.element, skip={*skip, *_left_out(selection, root)})
+    return MainContent(root=root.element, skip={*page.skip, *_left_out(selection, root)})
 
 
 def _left_out(selection: Selection, root: Block) -> Iterator[Element]:

@@ -17,6 +17,7 @@ _MANUAL = (
     "techarticle|rel:(?:index|up|contents)|asciidoc|docbook|docusaurus|docutils|doxygen|javadoc"
     "|mdbook|mkdocs|rustdoc|sphinx|vitepress"
 )
+_THREAD = "discussionforum|qapage"
 _DECLARED = [
     re.compile(types)
     for types in (
@@ -26,7 +27,7 @@ _DECLARED = [
         r"og:product|productgroup",
         r"\bproduct\b",
         r"itemlist|collectionpage",
-        r"discussionforum|qapage",
+        _THREAD,
         _MANUAL,
         r"meta:article:|meta:author",
         r"service|softwareapplication|faqpage|localbusiness",
@@ -54,11 +55,13 @@ class Declarations:
     Attributes:
         features: A byte for each sign.
         is_manual: Whether the page names a generator of manuals, or links to a manual's index.
+        is_thread: Whether the page says that it is a discussion, or a question with answers.
     """
 
     def __init__(self, snapshot: Snapshot, around: Block) -> None:
         types, path = _types(snapshot.root, around), _path(snapshot)
         self.is_manual = re.search(_MANUAL, types) is not None
+        self.is_thread = re.search(_THREAD, types) is not None
         self.features = bytes(
             (
                 *(bool(pattern.search(types)) for pattern in _DECLARED),

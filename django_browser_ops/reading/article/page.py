@@ -1,11 +1,12 @@
 """A page's blocks, with the facts that several groups of features share."""
 
-from collections.abc import Container
+from collections.abc import Set
 
 from django_browser_ops.reading.article.body import find_body
 from django_browser_ops.reading.article.clutter import uncluttered_lines
 from django_browser_ops.reading.article.declarations import Declarations
 from django_browser_ops.reading.article.headline import find_headline
+from django_browser_ops.reading.article.later_stories import later_stories
 from django_browser_ops.reading.article.outline import Block, outline
 from django_browser_ops.reading.article.wording import first_words, wording_features
 from django_browser_ops.reading.snapshot import Snapshot
@@ -16,6 +17,7 @@ class Page:
     """The blocks of one snapshot.
 
     Attributes:
+        skip: The elements that were not read: those given, and later stories.
         blocks: Every block, in reading order.
         lines: The blocks that have text of their own. These are what the classifier judges.
         words: The first words of each line.
@@ -27,18 +29,23 @@ class Page:
         groups: For each block, by index, its nearest ancestor that has more text than it has.
     """
 
-    def __init__(self, snapshot: Snapshot, skip: Container[Element] = ()) -> None:
+    def __init__(self, snapshot: Snapshot, skip: Set[Element] = frozenset()) -> None:
         self.snapshot = snapshot
         self.title = snapshot.title
         described = snapshot.root.find("head/meta[@name='description']")
         self.description = "" if described is None else described.get("content", "")
+        self.skip = skip
         self.blocks = outline(snapshot, skip)
+        self.headline = find_headline(self.title, self.blocks)
+        if later := later_stories(self.title, self.headline, self.blocks):
+            self.skip = {*skip, *later}
+            self.blocks = outline(snapshot, self.skip)
+            self.headline = find_headline(self.title, self.blocks)
         self.root = self.blocks[0]
         self.lines = [block for block in self.blocks if block.line]
         texts = [block.line for block in self.lines]
         self.words = list(map(first_words, texts))
         self.wordings = list(map(wording_features, texts, self.words))
-        self.headline = find_headline(snapshot.title, self.blocks)
         self.body = find_body(self.blocks, self.headline)
         self.article = uncluttered_lines(self.blocks, self.body)
         self.declared = Declarations(snapshot, self.headline or self.body)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise, takewhile
+from itertools import islice, pairwise
 
 from django_browser_ops.reading.article import labels, wording
 from django_browser_ops.reading.article.outline import Block
@@ -12,27 +12,11 @@ from django_browser_ops.reading.markdown.code import code_parts
 _CREDIT = re.compile(
     r"©|\b(?:credits?|photo(?:graph)?|image|picture)(?::| by| courtesy| credit)", re.IGNORECASE
 )
-_COMMENT, _MESSAGE = labels.mask("comment"), labels.mask("message")
+_COMMENT = labels.mask("comment")
 _BOXES = labels.mask("aside", "related", "sidebar")
 _PRICE = wording.NAMES.index("price")
 _PRICE_REACH = 8  # How many lines under the headline a price is looked for in.
 _MAX_PRICE_LINE = 60
-
-
-def other_articles(selection: Selection) -> Iterator[Block]:
-    """Yield the later articles with an ``<h1>`` of their own, which an endless page loads."""
-    page, headline = selection.page, selection.page.headline
-    if not headline or headline.tag != "h1":
-        return
-    own = next((block for block in headline.lineage() if block.tag == "article"), None)
-    if not own or selection.size(own) <= headline.text:
-        return
-    done = 0
-    for block in page.blocks[own.end :]:
-        if block.tag == "article" and block.index >= done:
-            done = block.end
-            if any(inner.tag == "h1" for inner in page.subtree(block)):
-                yield from page.subtree(block)
 
 
 def manual(selection: Selection) -> Iterator[Block]:
@@ -55,24 +39,6 @@ def comments(selection: Selection) -> Iterator[Block]:
         if block.labels & _COMMENT and block.index >= done:
             done = block.end
             yield from page.subtree(block)
-
-
-def replies(selection: Selection) -> Iterator[Block]:
-    """Yield the posts that are marked up as the page's longest is, such as a question's answers."""
-    page = selection.page
-    wrappers = takewhile(lambda block: block.text == page.body.text, page.body.lineage())
-    inner = (block for block in page.subtree(page.body) if block.prose == page.body.prose)
-    posts = {(b.tag, b.names) for b in (*wrappers, *inner) if b.names and b.labels & _MESSAGE}
-    if not posts or not selection.is_mostly_kept(page.body):
-        return
-    done = 0
-    for block in selection.content_of(page.root):
-        if block.index >= done and (block.tag, block.names) in posts:
-            done = block.end
-            if not (block.holds(page.body) or page.body.holds(block) or block.headings):
-                yield from (
-                    b for b in selection.content_of(block) if 2 * b.line_links < b.line_size
-                )
 
 
 def structures(selection: Selection) -> Iterator[Block]:

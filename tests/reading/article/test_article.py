@@ -161,11 +161,55 @@ def test_structures_among_the_text_stay_whole(site, html, kept):
 
 
 @SITES
-def test_a_second_article_under_the_first_is_left_out(site):
-    first = f"<article><h1>Ferries return</h1>{paragraphs('First', 3)}</article>"
-    second = f"<article><h1>Ponds</h1>{paragraphs('Second', 6)}</article>"
-    text = read(f"<main>{first}{second}</main>", site)["markdown"]
-    assert (text.count("First"), text.count("Second")) == (3, 0)
+@pytest.mark.parametrize(
+    "story",
+    [
+        "<article><h1>{}</h1>{}</article>",
+        '<div class="post"><h1>{}</h1>{}</div>',
+        '<section class="story-wrapper"><header><h1>{}</h1></header><div>{}</div></section>',
+        '<div><h1>{}</h1><div class="entry-content">{}</div></div>',
+    ],
+    ids=["tag", "name", "wrapper", "body"],
+)
+def test_a_second_article_under_the_first_is_left_out(site, story):
+    first = story.format("Ferries return", paragraphs("First", 3))
+    second = story.format("Ponds", paragraphs("Second", 12))
+    text = read(f"<main>{first}<div>{second}</div></main>", site)["markdown"]
+    assert (text.count("First"), text.count("Second"), text.count("Ponds")) == (3, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("part", "first"),
+    [
+        ('<article><h1><a href="/">{}</a></h1>{}</article>', "Tides"),
+        ('<div class="post"><h1>{}</h1>{}</div>', "Tides"),
+        ('<div class="post-section"><h1>{}</h1>{}</div>', "Ferries return"),
+    ],
+    ids=["teasers", "posts", "sections"],
+)
+def test_a_front_page_and_an_article_in_sections_keep_every_h1(part, first):
+    parts = (part.format(name, paragraphs(name, 2)) for name in (first, "Ponds", "Locks"))
+    assert missing(markdown("".join(parts)), f"{first} 1", "Ponds 1", "Locks 1") == []
+
+
+@SITES
+@pytest.mark.parametrize(
+    ("thread", "text"),
+    [
+        ('<main itemscope itemtype="https://schema.org/QAPage">', '<div itemprop="text">{}</div>'),
+        ('<script type="application/ld+json">{"@type": "QAPage"}</script><main>', "<p>{}</p>"),
+    ],
+    ids=["microdata", "JSON-LD"],
+)
+def test_a_declared_thread_keeps_its_short_question_and_answers(site, thread, text):
+    answers = "".join(
+        f'<li class="reply"><a href="/member">Member</a>{text.format(answer)}</li>'
+        for answer in (SENTENCE * 8, "In May.")
+    )
+    body = f"""{thread}<h1>Ferries return</h1>{text.format("But when?")}<ol>{answers}</ol>
+        <aside class="related"><p>Ask about trains.</p></aside></main>"""
+    found = read(body, site)["markdown"]
+    assert missing(found, "But when?", "dredged", "In May.", "trains") == ["trains"]
 
 
 @SITES
