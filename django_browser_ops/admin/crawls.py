@@ -23,12 +23,6 @@ from django_browser_ops.models import Crawl
 from django_browser_ops.models.completeness import is_complete
 from django_browser_ops.models.crawl_states import FAILED, FINAL, CrawlState, PageState, Role, Skip
 
-_LIMIT_EFFECTS = LIMIT_EFFECTS | {
-    "sitemap_failed": _("a sitemap could not be read, so its pages may be missing"),
-    "no_sitemap": _("no sitemap was found, so pages that nothing links to may be missing"),
-    "listing_stopped": _("a listing's button was not followed to the end"),
-    "script_links": _("a page has links whose URLs only a script can work out"),
-}
 EXAMPLES = 5
 LATEST_PAGES = 20
 _CHANGES = {"added": _("Added"), "changed": _("Changed"), "removed": _("Removed")}
@@ -93,7 +87,7 @@ class CrawlAdmin(JobAdmin):
             "counts": {PageState(state).label: f"{count:,}" for state, count in counts.items()},
             "done": done,
             "total": done + counts["waiting"] + counts["running"],
-            "limits": {name: _LIMIT_EFFECTS[name] for name in job.limits},
+            "limits": {name: LIMIT_EFFECTS[name] for name in job.limits},
             "changes": _changes(job) if job.since_id else [],
             "failures": _causes(job, FAILED, ADVICE),
             "skips": _causes(job, [PageState.SKIPPED], dict(Skip.choices)),

@@ -2,7 +2,9 @@
 
 import re
 
-from django_browser_ops.models.crawl_states import Skip
+from django.utils.translation import gettext_lazy as _
+
+from django_browser_ops.models.crawl_states import Limit, Skip
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.result_warnings import ResultWarning
 
@@ -23,7 +25,7 @@ ADVICE = {
     "or refuses robots, and after 404 the URL is wrong.",
     "BLOCKED": "The site does not want robots, and its challenge is not evaded. Ask the site for "
     "access, or use its API.",
-    "UNSUPPORTED_CONTENT": "Pages, text and PDFs can be read. To keep another file, ask for "
+    "UNSUPPORTED_CONTENT": "Pages, text and documents can be read. To keep another file, ask for "
     'capture=["download"].',
     "ELEMENT_NOT_FOUND": "Try the URL with “Keep the HTML” to see what the page has. Then "
     "correct the selector, or add wait_for if the element comes late.",
@@ -40,13 +42,18 @@ ADVICE = {
     "After a failed sign-in it is paused: forget it under Logins to try again at once.",
     "APPROVAL_STALE": "The page is not what was approved. The actions must be proposed anew.",
 }
-LIMIT_EFFECTS = {
+LIMIT_EFFECTS: dict[str, object] = {
     **{reason.value: f"at least one URL was skipped because {reason.label}" for reason in Skip},
-    "max_pages": "the site has further pages, which were skipped",
-    "max_depth": "the site has deeper pages, which were skipped",
-    "max_links": "only the first of a page's links were followed",
-    "max_skipped": "further skipped URLs are not on record",
-    "sitemap_size": "only the first part of a sitemap was used",
+    Skip.MAX_PAGES: "the site has further pages, which were skipped",
+    Skip.MAX_DEPTH: "the site has deeper pages, which were skipped",
+    Limit.MAX_LINKS: "only the first of a page's links were followed",
+    Limit.MAX_SKIPPED: "further skipped URLs are not on record",
+    Limit.SITEMAP_SIZE: "only the first part of a sitemap was used",
+    Limit.SITEMAP_FAILED: _("a sitemap could not be read, so its pages may be missing"),
+    Limit.NO_SITEMAP: _("no sitemap was found, so pages that nothing links to may be missing"),
+    Limit.LISTING_STOPPED: _("a listing's button was not followed to the end"),
+    Limit.SCRIPT_LINKS: _("a page has links whose URLs only a script can work out"),
+    Limit.BLANK_PAGE: _("a page stayed blank, so its scripts may have failed to load"),
 }
 
 WARNING_ADVICE = {
@@ -64,6 +71,7 @@ WARNING_ADVICE = {
     "policy's read_posts. To change something on the site, propose the steps.",
     "NO_EFFECT": "Check the step's selector, unless this page really has nothing more to show.",
     "GUESSED": "Compare what the message names with the site.",
+    "PART_NOT_READ": "Open the file to see the part that the message names.",
     "FILE_NOT_STORED": "Free some disk space, or repair the storage.",
     "CAPTURE_INCOMPLETE": "If what the message names is needed, read its URL itself.",
 }

@@ -6,19 +6,22 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from django_browser_ops import api
 from django_browser_ops.admin import presentation
 from django_browser_ops.admin.base import Done, Remedy
+from django_browser_ops.admin.explanations import LIMIT_EFFECTS
 from django_browser_ops.admin.forms import WatchForm
 from django_browser_ops.admin.jobs import JobAdmin
 from django_browser_ops.admin.plots import plots_of
 from django_browser_ops.admin.reasons import why_watch_waits
 from django_browser_ops.admin.starting import Start
 from django_browser_ops.models import Change, Watch
-from django_browser_ops.models.crawl_states import Role, WatchState
+from django_browser_ops.models.crawl_states import FAILED, PageState, Role, WatchState
 
 CHANGES_SHOWN = 20
+GAPS_SHOWN = 5
 LINES_SHOWN = 200
 _LINE_KINDS = {"+": "added", "-": "removed", "@": "gap"}
 
@@ -71,6 +74,7 @@ class WatchAdmin(JobAdmin):
             "refreshes": job.state == WatchState.ACTIVE
             and bool(reason or job.running_check or not job.checked_at),
             "may_change": job.state == WatchState.ACTIVE,
+            "gaps": _gaps(job),
             "interval": self.interval(job),
             "checked": self.checked(job),
             "last_page": check and check.pages.filter(role=Role.PAGE).order_by("pk").first(),
@@ -79,6 +83,19 @@ class WatchAdmin(JobAdmin):
             "changes": [_shown(change) for change in changes[:CHANGES_SHOWN]],
             "older_changes": max(changes.count() - CHANGES_SHOWN, 0),
         }
+
+
+def _gaps(job: Watch) -> list[object]:
+    """Return why the last good check of a site did not read every page, if it did not."""
+    check = job.last_good_check
+    if not job.is_of_a_site or check is None or check.is_complete:
+        return []
+    gaps = [LIMIT_EFFECTS[name] for name in check.limits]
+    unread = check.pages_in(*FAILED, PageState.TRUNCATED).values_list("url", "reason", "state")
+    gaps += [f"{reason or state}: {url}" for url, reason, state in unread[:GAPS_SHOWN]]
+    if (more := unread.count() - GAPS_SHOWN) > 0:
+        gaps.append(_("and %(count)s more") % {"count": f"{more:,}"})
+    return gaps
 
 
 def _shown(change: Change) -> dict[str, Any]:

@@ -8,7 +8,9 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet, UUIDField, Value
 
 from django_browser_ops.crawling import page_records
+from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import short_digest
+from django_browser_ops.db.batches import batches
 from django_browser_ops.db.bulk import update_rows
 from django_browser_ops.db.transactions import connection
 from django_browser_ops.models import Crawl, CrawlPage, EarlierPage
@@ -18,6 +20,7 @@ from django_browser_ops.models.crawl_states import (
     UNDECIDED,
     Comparison,
     Fate,
+    Limit,
     Role,
     Skip,
 )
@@ -26,7 +29,8 @@ from django_browser_ops.values.result import Result
 from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.validators import GONE
 
-MAY_LACK_CONTENT = (WarningCode.EMPTY_PAGE, WarningCode.NOT_SETTLED, WarningCode.BOT_CHALLENGE)
+NO_CONTENT = frozenset({WarningCode.EMPTY_PAGE, WarningCode.BOT_CHALLENGE})
+MAY_LACK_CONTENT = NO_CONTENT | {WarningCode.NOT_SETTLED}
 
 _COPIED = ("key", "url", "state", "operation_id", "record")
 
@@ -98,9 +102,19 @@ class EarlierPages:
         earlier = self.of(page)
         if earlier is None or earlier.fate != Fate.OPEN:
             return None
-        return earlier if page_records.validators_of(earlier.record) else None
+        return earlier if page_records.validators_in(earlier.record) else None
 
-    def compare(self, page: CrawlPage, result: Result, digest: str) -> str:
+    def was_read(self, page: CrawlPage) -> bool:
+        return (earlier := self.of(page)) is not None and earlier.state in READ
+
+    def foresee(self, page: CrawlPage, digest: str) -> Comparison:
+        """Return how a text compares with a page's earlier version, and decide nothing."""
+        if (earlier := self.of(page)) is None or earlier.state not in READ:
+            return Comparison.NEW
+        is_same = digest == earlier_digest(earlier, self._crawl.request.kind)
+        return Comparison.SAME if is_same else Comparison.CHANGED
+
+    def compare(self, page: CrawlPage, result: Result, leads: Leads) -> str:
         """Decide what became of a page's earlier version, and return its ``Comparison``."""
         if (earlier := self.of(page)) is None:
             return Comparison.NEW
@@ -111,24 +125,37 @@ class EarlierPages:
         elif is_gone:
             self.decide(earlier, Fate.REMOVED)
         elif result.status in READ:
-            if self._is_doubtful(page, earlier, result, digest):
+            if self._is_doubtful(page, result, leads):
                 return Comparison.SAME
-            return self.supersede(earlier, digest)
+            return self.supersede(earlier, leads.digest)
         return Comparison.NEW
 
-    def _is_doubtful(
-        self, page: CrawlPage, earlier: EarlierPage, result: Result, digest: str
-    ) -> bool:
-        """Return whether a watch waits for its next check before it calls a page changed."""
+    def _is_doubtful(self, page: CrawlPage, result: Result, leads: Leads) -> bool:
+        """Return whether a page differs, but maybe only because it has not loaded whole."""
         crawl, codes = self._crawl, {warning.code for warning in result.warnings}
-        if not (crawl.watch_id and crawl.since_id and codes & {*MAY_LACK_CONTENT}):
+        is_blank = leads.limit == Limit.BLANK_PAGE or (crawl.watch_id and codes & NO_CONTENT)
+        is_partial = WarningCode.NOT_SETTLED in codes or leads.limit == Limit.LISTING_STOPPED
+        if not (is_blank or (crawl.watch_id and is_partial)):
             return False
-        if digest == earlier_digest(earlier, crawl.request.kind):
+        if self.foresee(page, leads.digest) == Comparison.SAME:
             return False
-        if codes & {WarningCode.EMPTY_PAGE, WarningCode.BOT_CHALLENGE}:
+        if is_blank:
             return True
+        # It counts once a second check reads the same.
+        assert crawl.since_id
         last = CrawlPage.objects.filter(crawl_id=crawl.since_id, key=page.key).first()
-        return not last or page_records.values_of(last.record).get("digest") != digest
+        return not last or page_records.values_of(last.record).get("digest") != leads.digest
+
+    def reopen(self, page: CrawlPage) -> None:
+        """Undo ``compare`` for a page that is about to lose its result to another of its URLs."""
+        if page.comparison == Comparison.NEW:
+            return
+        if earlier := self.of(page):
+            self.decide(earlier, Fate.STALE)
+            return
+        self.save()  # The row was dropped, because the page is what it was.
+        same = {name: getattr(page, name) for name in _COPIED}
+        self._rows[page.key] = self._crawl.earlier_pages.create(fate=Fate.STALE, **same)
 
     def supersede(self, earlier: EarlierPage, digest: str) -> str:
         """Replace an earlier version by the text with this digest, and return how they compare."""
@@ -148,6 +175,6 @@ class EarlierPages:
 
     def save(self) -> None:
         update_rows(EarlierPage, self._fates)
-        for start in range(0, len(self._dropped), 500):
-            EarlierPage.objects.filter(pk__in=self._dropped[start : start + 500]).delete()
+        for batch in batches(self._dropped):
+            EarlierPage.objects.filter(pk__in=batch).delete()
         self._fates, self._dropped = {}, []

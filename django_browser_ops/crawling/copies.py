@@ -12,7 +12,9 @@ from django_browser_ops.models.crawl_states import FINAL, Comparison
 MOST_COMPARED = 20
 """How many pages with one fingerprint a further one is compared with."""
 
-Claim = tuple[bool, bool, bool, int, str]
+Claim = tuple[bool, int, bool, int, str]
+
+_BY_SENIORITY: tuple[str, ...] = (Comparison.SAME, Comparison.CHANGED, Comparison.NEW)
 
 
 class Kinship(Enum):
@@ -30,18 +32,18 @@ class ReadPage(NamedTuple):
     page: CrawlPage
     likeness: Likeness
 
-    def claim(self, *, was_read_before: bool) -> Claim:
+    def claim(self, comparison: str) -> Claim:
         """Return its rank among the URLs of one page. The lowest keeps the result.
 
         Pages answer in any order, and the choice must be the same in every crawl.
         """
-        page = self.page
+        page, seniority = self.page, _BY_SENIORITY.index(comparison)
         is_canonical = page.key == self.likeness.canonical_key
-        return (not page.is_start, not was_read_before, not is_canonical, len(page.url), page.url)
+        return (not page.is_start, seniority, not is_canonical, len(page.url), page.url)
 
     @property
     def settled_claim(self) -> Claim:
-        return self.claim(was_read_before=self.page.comparison != Comparison.NEW)
+        return self.claim(self.page.comparison)
 
 
 class ReadPages:
@@ -79,6 +81,6 @@ class ReadPages:
         if fingerprint in self._unloaded:
             self._unloaded.remove(fingerprint)
             for page in self._crawl.pages.filter(fingerprint=fingerprint)[:MOST_COMPARED]:
-                if stored := page_records.values_of(page.record).get("likeness"):
-                    pages.append(ReadPage(page, Likeness(*stored)))
+                if stored := page_records.likeness_in(page.record):
+                    pages.append(ReadPage(page, stored))
         return [each for each in pages if each.page.state in FINAL]

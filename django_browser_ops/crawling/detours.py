@@ -1,6 +1,6 @@
 """The other origins that a page redirects to, each of which has its own robots.txt.
 
-A redirect to an origin whose file is not known is stopped. The page notes the origin in ``links``,
+A redirect to an origin whose file is not known is stopped. The page notes the origin in its row,
 waits until the crawl has that file, and is then asked for again.
 """
 
@@ -24,8 +24,8 @@ def known_sites(page: CrawlPage, first_sites: Iterable[CrawlSite]) -> dict[str, 
     The crawl's first sites are among them, since all of a site's pages may lead to the same one.
     """
     sites = [*first_sites, page.site]
-    if page.links:
-        sites += CrawlSite.objects.filter(crawl_id=page.crawl_id, origin__in=page.links.split())
+    if page.detours:
+        sites += CrawlSite.objects.filter(crawl_id=page.crawl_id, origin__in=page.detours.split())
     return {
         site.origin: site
         for site in sites
@@ -36,12 +36,12 @@ def known_sites(page: CrawlPage, first_sites: Iterable[CrawlSite]) -> dict[str, 
 def wait_for(frontier: Frontier, page: CrawlPage, origin: str) -> None:
     """Have an origin's robots.txt fetched, and the page asked for again after it."""
     frontier.wake(frontier.site_at(origin))
-    origins = dict.fromkeys([*page.links.split(), origin])
-    frontier.update(page, state=PageState.WAITING, links="\n".join(origins))
+    origins = dict.fromkeys([*page.detours.split(), origin])
+    frontier.update(page, state=PageState.WAITING, detours="\n".join(origins))
 
 
 def holds_back(frontier: Frontier, page: CrawlPage) -> bool:
     """Return whether a page still waits for such a file. If so, it is looked at again soon."""
-    if is_held := any(robots.is_pending(frontier.site_at(each)) for each in page.links.split()):
+    if is_held := any(robots.is_pending(frontier.site_at(each)) for each in page.detours.split()):
         frontier.update(page, retry_at=frontier.now + _LOOK_AGAIN)
     return is_held

@@ -30,7 +30,7 @@ from django_browser_ops.db.clock import database_now
 from django_browser_ops.lifecycle.backlog_limit import backlog_of
 from django_browser_ops.lifecycle.reserve import limit_of, new_operation, reserve_all
 from django_browser_ops.models import CrawlPage, CrawlSite
-from django_browser_ops.models.crawl_states import CrawlState, PageState, Robots, Role, Skip
+from django_browser_ops.models.crawl_states import CrawlState, Limit, PageState, Robots, Role, Skip
 from django_browser_ops.models.states import Lane, State
 from django_browser_ops.values.request import Request
 
@@ -109,7 +109,7 @@ def end(frontier: Frontier, state: CrawlState) -> None:
     crawl.due_at, crawl.wrap_up_at = None, frontier.now
     for limit in {Skip.MAX_DEPTH, Skip.REPEATED_PAGE} & {*crawl.limits}:
         # A better way may have been found to each page that met it.
-        if "max_skipped" not in crawl.limits and not _still_holds(frontier, limit):
+        if Limit.MAX_SKIPPED not in crawl.limits and not _still_holds(frontier, limit):
             crawl.limits = [name for name in crawl.limits if name != limit]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import islice
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -14,11 +13,12 @@ from django_browser_ops.crawling.comparing import EarlierPages
 from django_browser_ops.crawling.copies import ReadPages
 from django_browser_ops.crawling.page_urls import PageUrl, short_digest
 from django_browser_ops.crawling.recent_pages import RecentPages
+from django_browser_ops.db.batches import batches
 from django_browser_ops.db.bulk import update_rows
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.transactions import lock
 from django_browser_ops.models import Crawl, CrawlPage, CrawlSite
-from django_browser_ops.models.crawl_states import PageState, Role, Skip
+from django_browser_ops.models.crawl_states import Limit, PageState, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
 from django_browser_ops.scrubbing.redaction import REDACTED
 
@@ -37,8 +37,6 @@ LIMITS = (
     Skip.ROBOTS_UNAVAILABLE,
 )
 """The reasons to skip a URL that leave a crawl incomplete."""
-
-_BATCH = 500
 
 
 class Verdict(NamedTuple):
@@ -61,7 +59,7 @@ class Verdict(NamedTuple):
 def known_keys(crawl_id: UUID, keys: Iterable[str]) -> dict[str, Verdict]:
     """Return what a crawl has decided about those of the keys that it has met. It needs no lock."""
     pages = CrawlPage.objects.filter(crawl_id=crawl_id).values_list("key", *Verdict._fields)
-    rows = (row for batch in _batches(keys) for row in pages.filter(key__in=batch))
+    rows = (row for batch in batches(keys) for row in pages.filter(key__in=batch))
     return {key: Verdict(*rest) for key, *rest in rows}
 
 
@@ -166,7 +164,7 @@ class Frontier:
                 url=href, key=url.key(role), role=role, scope=within, is_start=True
             )
 
-        for batch in _batches(map(page_at, urls)):
+        for batch in batches(map(page_at, urls)):
             taken = self.pages.filter(key__in=[page.key for _, page in batch])
             holders = dict(taken.values_list("key", "url"))
             for _, page in batch:
@@ -208,7 +206,7 @@ class Frontier:
                 page.reason = Skip.TOO_LONG
             return url, page
 
-        for batch in _batches(urls):
+        for batch in batches(urls):
             by_key: dict[str, PageUrl] = {}
             for url in batch:
                 by_key.setdefault(url.key(role), url)
@@ -261,7 +259,7 @@ class Frontier:
                 page.state = PageState.SKIPPED
                 crawl.skipped_count += not page.is_start
             else:
-                self.report_limit("max_skipped")
+                self.report_limit(Limit.MAX_SKIPPED)
                 continue
             rows.append(page)
             self.known[page.key] = Verdict(page.reason, page.scope, page.depth)
@@ -278,9 +276,3 @@ class Frontier:
 
 def _values_of(row: Model) -> dict[str, Any]:
     return {field.attname: getattr(row, field.attname) for field in row._meta.fields}
-
-
-def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, _BATCH)):
-        yield batch

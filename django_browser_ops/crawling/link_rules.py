@@ -26,7 +26,7 @@ class LinkRules:
     def __init__(self, plan: CrawlPlan, context: Context, login: str | None) -> None:
         self._plan, self._name = plan, login
         self._is_signed_in = bool(login) or context.has_a_session
-        self._roams = plan.sitemap or plan.follows_links
+        self._roams = plan.reads_sitemaps
         known = context.logins.get(login or "")
         self._crawlable = tuple(known.crawlable) if known and self._roams else ()
 
@@ -55,8 +55,8 @@ class LinkRules:
 
     def reason_to_skip(self, url: str) -> Skip | None:
         """Return why a URL that the crawl has found may not be asked for."""
-        globs = self._crawlable
-        is_foreign = globs and not any(scope.matches(each, globs) for each in page_urls([url]))
+        urls = page_urls([url]) if self._crawlable else []
+        is_foreign = not all(scope.is_crawlable(each, self._crawlable) for each in urls)
         return self._says_of_itself(url) or (Skip.NOT_CRAWLABLE if is_foreign else None)
 
     def reason_to_stop(self, url: str, *, asked: str, is_given: bool) -> Skip | None:

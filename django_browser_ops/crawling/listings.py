@@ -11,8 +11,6 @@ from django_browser_ops.models.crawl_states import Skip
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.request import Request
 
-STOPPED = "listing_stopped"
-
 OWN_STEPS = 4
 """Opening the page, the added step, reading it, and turning."""
 

@@ -36,8 +36,13 @@ def values_of(record: Record) -> dict[str, Any]:
     return dict(json.loads(zlib.decompress(record))) if record else {}
 
 
-def validators_of(record: Record) -> list[Validator]:
+def validators_in(record: Record) -> list[Validator]:
     return [Validator(*each) for each in values_of(record).get("validators", ())]
+
+
+def likeness_in(record: Record) -> Likeness | None:
+    stored = values_of(record).get("likeness")
+    return Likeness(*stored) if stored else None
 
 
 def restore(record: Record, leads: Leads) -> Leads:

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from django_browser_ops.crawling.comparing import NO_CONTENT
 from django_browser_ops.models import Crawl, Watch
 from django_browser_ops.models.crawl_states import Skip
 from django_browser_ops.values.crawl_plan import CrawlPlan
@@ -10,8 +11,6 @@ from django_browser_ops.values.joining import joined, value_of
 from django_browser_ops.values.permalinks import without_permalinks
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.result_warnings import WarningCode
-
-_NO_CONTENT = (WarningCode.EMPTY_PAGE, WarningCode.BOT_CHALLENGE)
 
 
 class CheckFailed(Exception):
@@ -56,7 +55,7 @@ def checked_value(result: Result, *, is_markdown: bool, may_be_cut: bool = False
     if result.error:
         raise CheckFailed(f"{result.error.code}: {result.error.message}")
     for warning in result.warnings:
-        if warning.code in _NO_CONTENT:
+        if warning.code in NO_CONTENT:
             raise CheckFailed(f"{warning.code}: {warning.message}")
     if result.truncated and not may_be_cut:
         raise CheckFailed("The page was cut, so a change could be missed. Raise max_bytes.")

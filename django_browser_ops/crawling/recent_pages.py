@@ -3,9 +3,10 @@
 import json
 from dataclasses import replace
 
-from django_browser_ops.crawling import page_records, scope
+from django_browser_ops.crawling import page_records
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.crawling.scope import is_crawlable
 from django_browser_ops.models import Crawl, CrawlPage, EarlierResults, Operation
 from django_browser_ops.models.crawl_states import PageState, Skip
 
@@ -31,20 +32,16 @@ class RecentPages(EarlierResults):
         if plan.follow and not alike:
             return None  # A result may lack links, so it will do only if a like crawl has them.
         leads = page_records.restore(alike[0] if alike else None, Leads())
-        if not (self._request.login and (plan.sitemap or plan.follow not in (None, "next"))):
+        if not (self._request.login and plan.reads_sitemaps):
             return fresh, leads
         # The other rules for links depend on nothing that two like contexts may differ in.
         assert self._context
         globs = tuple(self._context.logins[self._request.login].crawlable)
         final = PageUrl.of(fresh.result.final_url or page.url)
-        if not (globs or plan.include) or not (page.is_start or _is_crawlable(final, globs)):
+        if not (globs or plan.include) or not (page.is_start or is_crawlable(final, globs)):
             return None  # A new operation is refused, and says why.
         links = [*leads.pages, *leads.left_alone.pop(Skip.NOT_CRAWLABLE, ())]
-        leads.pages = [url for url in links if _is_crawlable(url, globs)]
-        if others := [url for url in links if not _is_crawlable(url, globs)]:
+        leads.pages = [url for url in links if is_crawlable(url, globs)]
+        if others := [url for url in links if not is_crawlable(url, globs)]:
             leads.left_alone[Skip.NOT_CRAWLABLE] = others
         return fresh, leads
-
-
-def _is_crawlable(url: PageUrl, globs: tuple[str, ...]) -> bool:
-    return not globs or scope.matches(url, globs)

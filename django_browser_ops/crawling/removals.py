@@ -1,13 +1,16 @@
 """What became of the earlier pages that a finished crawl has not read: moved, removed or hidden."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from django.db.models import Exists, OuterRef, Subquery
 
 from django_browser_ops.crawling import page_records
-from django_browser_ops.crawling.comparing import MAY_LACK_CONTENT, earlier_digest
+from django_browser_ops.crawling.comparing import MAY_LACK_CONTENT
+from django_browser_ops.crawling.copies import MOST_COMPARED
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
+from django_browser_ops.crawling.likeness import Likeness
 from django_browser_ops.errors import SchemaMismatch
 from django_browser_ops.models import EarlierPage
 from django_browser_ops.models.crawl_states import (
@@ -16,6 +19,7 @@ from django_browser_ops.models.crawl_states import (
     UNDECIDED,
     Comparison,
     Fate,
+    Limit,
     PageState,
     Role,
     Skip,
@@ -24,7 +28,8 @@ from django_browser_ops.values.validators import GONE
 
 _LEADS_ELSEWHERE = (Skip.DUPLICATE, Skip.OTHER_SITE, Skip.OUTSIDE_FOLDER)
 _LOSE_NO_KNOWN_LINK = {
-    "max_skipped",
+    Limit.BLANK_PAGE,
+    Limit.MAX_SKIPPED,
     Skip.MAX_DEPTH,
     Skip.ENDLESS_PATH,
     Skip.REPEATED_PAGE,
@@ -50,7 +55,7 @@ def find_removed(frontier: Frontier) -> None:
             elsewhere.append(page)
         elif page.new_reason != SchemaMismatch.code:  # Its links were followed all the same.
             unread.append(page)
-    moved = _follow_moves(frontier, unlinked, elsewhere)
+    moved = _follow_moves(frontier, unlinked, [*unread, *elsewhere])
     if unlinked and _may_lack_any_link(frontier):
         unlinked = []
     elif unlinked:
@@ -63,26 +68,34 @@ def find_removed(frontier: Frontier) -> None:
 
 
 def _follow_moves(
-    frontier: Frontier, unlinked: list[EarlierPage], elsewhere: list[EarlierPage]
+    frontier: Frontier, unlinked: list[EarlierPage], linked: list[EarlierPage]
 ) -> set[EarlierPage]:
     """Match new pages with the earlier ones that they are under another URL, and return those.
 
-    Which of a page's URLs gets its result depends on the order in which they answer.
+    Which of a page's URLs gets its result depends on which of them answer, and in what order.
     """
-    kind, moved = frontier.crawl.request.kind, set[EarlierPage]()
+    moved = set[EarlierPage]()
     by_url = {
         page_records.values_of(page.record).get("final_url", page.url): page
-        for page in (*unlinked, *elsewhere)
+        for page in (*unlinked, *linked)
         if page.state in READ
     }
     if not by_url:
         return moved
-    by_text = {earlier_digest(page, kind): page for page in elsewhere if page.state in READ}
+    by_fingerprint: dict[str, list[tuple[Likeness, EarlierPage]]] = defaultdict(list)
+    for each in linked:
+        if each.state in READ and (known := page_records.likeness_in(each.record)):
+            by_fingerprint[known.fingerprint].append((known, each))
     new = frontier.pages.filter(role=Role.PAGE, state__in=READ, comparison=Comparison.NEW)
     for page in new.only("crawl", "url", "record"):
         values = page_records.values_of(page.record)
         digest = values.get("digest", "")
-        earlier = by_url.get(values.get("final_url", page.url)) or by_text.get(digest)
+        earlier = by_url.get(values.get("final_url", page.url))
+        if not earlier and (likeness := page_records.likeness_in(page.record)):
+            alike = by_fingerprint[likeness.fingerprint][:MOST_COMPARED]
+            earlier = next(
+                (each for known, each in alike if likeness.is_one_page_with(known)), None
+            )
         if earlier and earlier not in moved:
             moved.add(earlier)
             frontier.update(page, comparison=frontier.earlier_pages.supersede(earlier, digest))

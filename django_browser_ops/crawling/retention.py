@@ -1,11 +1,11 @@
 """Deleting old crawls, cancelled watches and a watch's older history."""
 
 from datetime import datetime, timedelta
-from itertools import islice
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from django_browser_ops.db.batches import batches
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.models import Crawl, CrawlPage, EarlierPage, Host, Operation, Watch
 from django_browser_ops.models.states import SETTLED
@@ -60,8 +60,7 @@ def delete_with_results(crawl: Crawl) -> None:
         state__in=SETTLED,
         signal_due_at=None,
     )
-    left = iter(ids)
-    while batch := list(islice(left, BATCH)):
+    for batch in batches(ids):
         unused.filter(pk__in=batch).only("request_json").delete()
 
 

@@ -33,7 +33,7 @@ def is_a_sitemap(start: PageUrl, plan: CrawlPlan) -> bool:
     """Return whether a URL that the caller gave is a sitemap, and not a page."""
     if plan.sitemap and start.path.endswith((".xml", ".xml.gz")):
         return True
-    return (plan.sitemap or plan.follows_links) and bool(_SITEMAP.search(start.path))
+    return plan.reads_sitemaps and bool(_SITEMAP.search(start.path))
 
 
 def is_a_document(url: PageUrl) -> bool:
@@ -100,6 +100,11 @@ def reason_to_skip(url: PageUrl, scope: str, plan: CrawlPlan) -> Skip | None:
     if url.is_too_long:
         return Skip.TOO_LONG
     return Skip.ENDLESS_PATH if _is_endless(url.path) or _is_endless(url.route) else None
+
+
+def is_crawlable(url: PageUrl, globs: tuple[str, ...]) -> bool:
+    """Return whether a login's ``crawlable`` allows a URL. An empty one rules nothing out."""
+    return not globs or matches(url, globs)
 
 
 def matches(url: PageUrl, globs: tuple[str, ...]) -> bool:

@@ -11,7 +11,7 @@ from django_browser_ops.crawling.following import add_links
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
-from django_browser_ops.errors import LoginRequired
+from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, LoginRequired
 from django_browser_ops.models import CrawlPage, CrawlSite, EarlierPage
 from django_browser_ops.models.crawl_states import READ, Fate, PageState, Role, Skip
 from django_browser_ops.runtime.worker_pool import own_pool
@@ -35,9 +35,9 @@ def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) ->
         seconds = back_off if asked is None else own_pool().pause(asked)
         for each in {site, frontier.site_at(PageUrl.of(result.final_url or page.url).origin)}:
             _pause(frontier, each, seconds)
-    elif page.role == Role.PAGE and result.http_status:
+    elif result.http_status:
         site.window = min(site.window * 2, WIDEST_WINDOW)
-    elif _is_worth_retrying(result):
+    elif _is_worth_retrying(result) or _has_failed_with(result, BudgetExhausted):
         site.window = 1
     if leads.sample:
         shape, agrees = leads.sample
@@ -77,6 +77,10 @@ def _pause(frontier: Frontier, site: CrawlSite, seconds: float) -> None:
     until = frontier.now + timedelta(seconds=seconds)
     site.paused_until, site.window = max(site.paused_until or until, until), 1
     logger.info("%s is paused for %g s in %s.", site.host, seconds, frontier.crawl)
+
+
+def _has_failed_with(result: Result, error: type[BrowserOpsError]) -> bool:
+    return bool(result.error and result.error.code == error.code)
 
 
 def _is_worth_retrying(result: Result) -> bool:
@@ -119,11 +123,11 @@ def _end(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> N
         reason=result.error.code if result.error else "",
         scope=page.scope,
         fingerprint=leads.likeness.fingerprint if leads.likeness else "",
-        links="",
+        detours="",
     )
     if page.role == Role.PAGE:
         record = _record(frontier, page, result, leads)
-        comparison = frontier.earlier_pages.compare(page, result, leads.digest)
+        comparison = frontier.earlier_pages.compare(page, result, leads)
         frontier.update(page, record=record, comparison=comparison)
     if leads.limit:
         frontier.report_limit(leads.limit)
@@ -141,7 +145,7 @@ def _record(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -
 
 def settle_page(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) -> None:
     # The form that a page redirects to is not that page, and says nothing about where it is.
-    is_signed_out = result.error and result.error.code == LoginRequired.code
+    is_signed_out = _has_failed_with(result, LoginRequired)
     asked = PageUrl.of(page.url)
     final = asked if is_signed_out else PageUrl.of(result.final_url or page.url)
     if page.is_start:
@@ -170,18 +174,23 @@ def _keep_once(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads
     read = ReadPage(page, leads.likeness)
     kinship, kin = frontier.read_pages.kin_of(read.likeness)
     if kin and kinship == Kinship.COPY:
-        earlier = frontier.earlier_pages.of(page)
-        claim = read.claim(was_read_before=earlier is not None and earlier.state in READ)
-        loser = page if kin.settled_claim < claim else kin.page
-        if not loser.is_start:
-            frontier.skip(loser, Skip.DUPLICATE)
-            # With a record, the next crawl can ask whether it is still a copy.
-            record = _record(frontier, page, result, leads) if loser is page else loser.record
-            frontier.update(loser, record=record if result.status == "ok" else None)
+        record = _record(frontier, page, result, leads)
+        if kin.settled_claim < read.claim(frontier.earlier_pages.foresee(page, leads.digest)):
+            if not page.is_start:
+                _skip_copy(frontier, page, record if result.status == "ok" else None)
+        elif not kin.page.is_start:
+            frontier.earlier_pages.reopen(kin.page)
+            _skip_copy(frontier, kin.page, kin.page.record if result.status == "ok" else None)
     if page.state != PageState.SKIPPED:
         _end(frontier, page, result, leads)
         frontier.read_pages.add(read)
     return kinship
+
+
+def _skip_copy(frontier: Frontier, page: CrawlPage, record: page_records.Record) -> None:
+    frontier.skip(page, Skip.DUPLICATE)
+    # With a record, the next crawl can ask whether it is still a copy.
+    frontier.update(page, record=record)
 
 
 def _judge_redirect(
@@ -192,6 +201,8 @@ def _judge_redirect(
     within = scope.scope_of_one(final) if is_a_download else page.scope
     if not page.is_start and (reason := frontier.reason_to_skip(final, within)):
         return reason
+    if not page.is_start and _is_read_by_itself(frontier, page, final, within):
+        return Skip.DUPLICATE
     defaults = {"url": final.href, "state": PageState.ALIAS}
     other, is_new = frontier.pages.get_or_create(key=final.key(), defaults=defaults)
     if not is_new:
@@ -200,3 +211,14 @@ def _judge_redirect(
         frontier.crawl.page_count -= other.state == PageState.WAITING
         frontier.update(other, state=PageState.ALIAS, reason="")
     return None
+
+
+def _is_read_by_itself(frontier: Frontier, page: CrawlPage, final: PageUrl, within: str) -> bool:
+    """Have a redirect's target read under its own URL, if it was before. Return whether it is.
+
+    Otherwise the page that has gone would count as changed, and the one that stays as removed.
+    """
+    if not frontier.earlier_pages.was_read(CrawlPage(key=final.key())):
+        return False
+    frontier.add_found([final], within=within, depth=page.depth)
+    return frontier.pages.filter(key=final.key(), state=PageState.WAITING).exists()

@@ -7,11 +7,8 @@ from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, without_www
 from django_browser_ops.errors import UnsupportedContent
 from django_browser_ops.models import CrawlPage, CrawlSite
-from django_browser_ops.models.crawl_states import READ, PageState, Role
+from django_browser_ops.models.crawl_states import READ, Limit, PageState, Role
 from django_browser_ops.values.result import Result
-
-FAILED = "sitemap_failed"
-NOT_FOUND = "no_sitemap"
 
 NAMES = ("sitemap.xml", "sitemap_index.xml", "sitemap-index.xml")
 """What is tried in a folder, in turn, until one is found."""
@@ -41,7 +38,7 @@ def ask_again_in_other_role(
     if not (leads.is_mislabelled or _is_unreadable(result)):
         return False
     if is_named_so:
-        frontier.report_limit(NOT_FOUND)
+        frontier.report_limit(Limit.NO_SITEMAP)
     change_role(frontier, start, Role.PAGE if is_named_so else Role.SITEMAP)
     frontier.update(start, state=PageState.WAITING)
     return True
@@ -74,7 +71,7 @@ def settle_guess(frontier: Frontier, sitemap: CrawlPage, result: Result) -> bool
 def follow(frontier: Frontier, sitemap: CrawlPage, result: Result, leads: Leads) -> None:
     """Add what a sitemap lists, or report that it has failed."""
     if result.error:
-        frontier.report_limit(FAILED)
+        frontier.report_limit(Limit.SITEMAP_FAILED)
     if sitemap.is_start:
         sitemap.scope = f"{_host_of_entries(result.final_url or sitemap.url, leads)}/"
     add_entries(frontier, sitemap, leads)
@@ -88,7 +85,7 @@ def report_missing(frontier: Frontier) -> None:
         tried = frontier.pages.filter(role=Role.SITEMAP)
         exhausted = tried.filter(state=PageState.ABSENT, url__endswith=f"/{ROOT_NAMES[-1]}")
         if exhausted.exclude(site__in=tried.filter(state__in=READ).values("site")).exists():
-            frontier.report_limit(NOT_FOUND)
+            frontier.report_limit(Limit.NO_SITEMAP)
 
 
 def _is_unreadable(result: Result) -> bool:

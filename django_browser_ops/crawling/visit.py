@@ -22,10 +22,10 @@ from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.link_rules import LinkRules
 from django_browser_ops.crawling.nofollow import forbids_following
 from django_browser_ops.crawling.page_digests import likeness_of
+from django_browser_ops.crawling.page_links import ways_on
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, route_in
 from django_browser_ops.crawling.revalidating import EarlierVersion
 from django_browser_ops.crawling.shapes import ShapeSampler
-from django_browser_ops.crawling.ways_on import ways_on
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.shared_threads import in_shared_thread
 from django_browser_ops.engine.turns import TurningRules, Turns
@@ -37,9 +37,10 @@ from django_browser_ops.errors import (
     UnsupportedContent,
 )
 from django_browser_ops.models import Crawl, CrawlPage, CrawlSite, Operation
-from django_browser_ops.models.crawl_states import CrawlState, Role, Skip
+from django_browser_ops.models.crawl_states import CrawlState, Limit, Role, Skip
 from django_browser_ops.models.frontier import MAX_ORIGIN_LENGTH
 from django_browser_ops.models.states import Lane
+from django_browser_ops.reading.obstacles import is_empty
 from django_browser_ops.reading.sign_in import is_for_signing_in
 from django_browser_ops.reading.sitemaps import (
     MAX_SITEMAP_BYTES,
@@ -143,8 +144,10 @@ class PageVisit:
             return
         if self._page.is_start and plan.reads_sitemaps and self._is_a_sitemap(read()):
             return
-        if not session.rendered and self._needs_browser(read):
+        if not session.rendered and (route_in(self._page.url) or self._is_a_shell(read)):
             leads.limit = Skip.NEEDS_BROWSER
+        elif self._is_a_shell(read):
+            leads.limit = Limit.BLANK_PAGE
         elif plan.follow or plan.sitemap:
             leads.likeness = likeness_of(read(), PageUrl.of(session.url), data, self._operation)
         if not plan.follow:
@@ -168,7 +171,7 @@ class PageVisit:
         # A URL that a click was kept from says nothing about the page itself.
         leads.refusal, leads.detour = None, ""
         if turns.has_stopped:
-            leads.limit = listings.STOPPED
+            leads.limit = Limit.LISTING_STOPPED
         elif turns.is_at_limit:
             leads.limit = listings.room_for_turns(self._page)[1]
 
@@ -181,7 +184,7 @@ class PageVisit:
         digest = context_digest(self._operation.context, request)
         if self.earlier is None or self.earlier.context_digest != digest:
             return []
-        return page_records.validators_of(self.earlier.record)
+        return page_records.validators_in(self.earlier.record)
 
     def note_unchanged(self) -> None:
         assert self.earlier
@@ -206,10 +209,12 @@ class PageVisit:
     def _only_asks(self) -> bool:
         return self._operation.request.kind == revalidating.KIND
 
-    def _needs_browser(self, read: Callable[[], Snapshot]) -> bool:
-        """Return whether the HTML alone is not the page: it is a route, or an empty shell."""
-        is_empty = any(each.code == WarningCode.EMPTY_PAGE for each in self._operation.warnings)
-        return bool(route_in(self._page.url)) or (is_empty and bool(read().select("script")))
+    def _is_a_shell(self, read: Callable[[], Snapshot]) -> bool:
+        """Return whether the page shows nothing, and has scripts that are meant to fill it."""
+        if not any(each.code == WarningCode.EMPTY_PAGE for each in self._operation.warnings):
+            return False
+        page = read()
+        return bool(page.select("script")) and is_empty(page)
 
     def _is_a_sitemap(self, page: Snapshot) -> bool:
         """Return whether what was opened as a page is a sitemap, and take in its entries."""
@@ -223,7 +228,7 @@ class PageVisit:
     def _note_sitemap(self, sitemap: Sitemap) -> None:
         self._note_pages(sitemap.pages, None)
         self.leads.sitemaps = self._urls(sitemap.sitemaps)
-        self.leads.limit = "sitemap_size" if sitemap.is_cut else ""
+        self.leads.limit = Limit.SITEMAP_SIZE if sitemap.is_cut else ""
 
     def _note_ways_on(self, page: Snapshot) -> None:
         leads, ways = self.leads, ways_on(page, self._plan, is_start=self._page.is_start)
@@ -234,11 +239,11 @@ class PageVisit:
         if ways.acting:
             leads.left_alone.setdefault(Skip.ACTS, []).extend(self._urls(ways.acting[:MAX_LINKS]))
         if len(urls) > MAX_LINKS:
-            leads.limit = "max_links"
+            leads.limit = Limit.MAX_LINKS
         if leads.is_nofollow and self._plan.robots:
             return
         if ways.has_unreadable_links:
-            leads.limit = leads.limit or "script_links"
+            leads.limit = leads.limit or Limit.SCRIPT_LINKS
         if ways.has_button and not self._page.has_button:
             obstacle = self._obstacle_to_turning()
             leads.has_button, leads.limit = not obstacle, leads.limit or obstacle
@@ -250,7 +255,7 @@ class PageVisit:
         if request.render == "never" or not can_click:
             return Skip.NEEDS_BROWSER
         needed = listings.OWN_STEPS + len(request.steps) + len(request.capture)
-        return listings.STOPPED if needed > self._operation.budget.max_steps else ""
+        return Limit.LISTING_STOPPED if needed > self._operation.budget.max_steps else ""
 
     def _wait_for_turn(self) -> bool:
         self.turn_at = None
@@ -275,7 +280,7 @@ class PageVisit:
                 raise failure
         elif (login := self._operation.login) and login.is_at(url):
             return  # The login is renewed there, which is no part of the crawl.
-        elif len(self._page.links.split()) >= detours.MAX_DETOURS:
+        elif len(self._page.detours.split()) >= detours.MAX_DETOURS:
             message = f"The page redirects through over {detours.MAX_DETOURS} other origins."
             raise NavigationFailed(message, retryable=False)
         elif len(origin) <= MAX_ORIGIN_LENGTH:  # No longer name can exist.

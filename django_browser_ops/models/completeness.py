@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q
 
-from django_browser_ops.models.crawl_states import FAILED, CrawlState, PageState, Role, Skip
+from django_browser_ops.models.crawl_states import FAILED, CrawlState, Limit, PageState, Role, Skip
 from django_browser_ops.models.frontier import CrawlPage
 
 
@@ -15,5 +15,5 @@ def is_complete() -> Q:
         | is_given_but_skipped,
         crawl=OuterRef("pk"),
     )
-    lost_no_page = Q(limits=[]) | Q(limits=["max_skipped"])
+    lost_no_page = Q(limits=[]) | Q(limits=[Limit.MAX_SKIPPED])
     return Q(lost_no_page, ~Exists(unread), state=CrawlState.FINISHED, page_count__gt=0)

@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from django_browser_ops.chunks import Chunk
+from django_browser_ops.db.batches import rows_in_batches
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.pooling import borrowed_connections, release_connections
 from django_browser_ops.db.transactions import refuse_open_transaction, unless_busy
@@ -20,6 +21,7 @@ from django_browser_ops.models.base import PrimaryModel
 from django_browser_ops.models.crawl_states import (
     FINAL,
     READ,
+    UNDECIDED,
     Comparison,
     CrawlState,
     Fate,
@@ -35,8 +37,6 @@ from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.page_change import PageChange
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
-
-BATCH = 100
 
 
 class Job(PrimaryModel):
@@ -193,14 +193,17 @@ class Crawl(Job):
                 self.refresh_from_db()
             if self.state != CrawlState.RUNNING:
                 return self
+        message = f"Crawl {self.id} is still running after {timeout} s."
+        with unless_busy():
+            message = f"{message.removesuffix('.')}, with {self._how_far()}"
+        raise TimeoutError(message)
+
+    def _how_far(self) -> str:
         done, to_do = self.progress
         hint = "" if done else " Is `manage.py runbrowserworker` running?"
         if paused := next(iter(self.pauses.items()), None):
             hint = f" {paused[0]} has asked for a pause until {paused[1]:%Y-%m-%d %H:%M:%S %Z}."
-        raise TimeoutError(
-            f"Crawl {self.id} is still running after {timeout} s, with {done:,} pages done and "
-            f"{to_do:,} to do.{hint}"
-        )
+        return f"{done:,} pages done and {to_do:,} to do.{hint}"
 
     def results(self) -> Iterator[Result]:
         """Yield the final result of each page that has one, in the order the pages were found.
@@ -212,7 +215,7 @@ class Crawl(Job):
     def results_by_url(self) -> Iterator[tuple[str, Result]]:
         """Yield the same results, each after the URL that was asked for."""
         pages = self.pages.filter(role=Role.PAGE, state__in=FINAL, operation__isnull=False)
-        for url, stored in _in_batches(pages, "url", "operation__stored_result__compressed"):
+        for url, stored in rows_in_batches(pages, "url", "operation__stored_result__compressed"):
             yield url, decompress(stored)
 
     def changed_pages(self) -> dict[str, models.QuerySet[Any]]:
@@ -224,6 +227,24 @@ class Crawl(Job):
             "removed": self.earlier_pages.filter(fate=Fate.REMOVED).order_by("pk"),
         }
 
+    def standing_pages(self) -> list[models.QuerySet[Any]]:
+        """Return the rows of the pages that were read, each with its ``operation``.
+
+        For a watch, a page that this check could not judge stands as it was last read.
+        """
+        read = self.pages.filter(role=Role.PAGE, state__in=READ)
+        groups: list[models.QuerySet[Any]] = [read]
+        if self.watch_id and self.since_id:
+            kept = self.earlier_pages.filter(fate__in=UNDECIDED, state__in=READ)
+            groups = [read.exclude(key__in=kept.values("key")), kept]
+        return [rows.exclude(operation=None).order_by("pk") for rows in groups]
+
+    def standing_results(self) -> Iterator[Result]:
+        """Yield the results of ``standing_pages``."""
+        for rows in self.standing_pages():
+            for (stored,) in rows_in_batches(rows, "operation__stored_result__compressed"):
+                yield decompress(stored)
+
     def changes(self) -> Iterator[PageChange]:
         """Yield the pages that were added, changed and removed since the crawl ``since``.
 
@@ -232,9 +253,9 @@ class Crawl(Job):
         pages = self.changed_pages()
         for kind in ("added", "changed"):
             rows = pages[kind].filter(operation__isnull=False)
-            for url, stored in _in_batches(rows, "url", "operation__stored_result__compressed"):
+            for url, stored in rows_in_batches(rows, "url", "operation__stored_result__compressed"):
                 yield PageChange(kind=kind, url=url, result=decompress(stored))
-        for (url,) in _in_batches(pages["removed"], "url"):
+        for (url,) in rows_in_batches(pages["removed"], "url"):
             yield PageChange(kind="removed", url=url, result=None)
 
     def search(self, query: str, limit: int = 10) -> list[Chunk]:
@@ -250,19 +271,7 @@ class Crawl(Job):
 
     def skipped(self) -> Iterator[tuple[str, str]]:
         """Yield each URL that was left out, with the name of the reason."""
-        yield from _in_batches(self.pages.filter(state=PageState.SKIPPED), "url", "reason")
+        yield from rows_in_batches(self.pages.filter(state=PageState.SKIPPED), "url", "reason")
         if self.state == CrawlState.CANCELLED:
-            for (urls,) in _in_batches(self.start_lists.all(), "urls"):
+            for (urls,) in rows_in_batches(self.start_lists.all(), "urls"):
                 yield from ((url, Skip.CANCELLED.value) for url in urls.split())
-
-
-def _in_batches(pages: models.QuerySet[Any], *columns: str) -> Iterator[Any]:
-    # Not iterator(): its open cursor would hold SQLite's lock while the caller works.
-    rows, last = pages.order_by("pk").values_list("pk", *columns), 0
-    while True:
-        with borrowed_connections():
-            batch = list(rows.filter(pk__gt=last)[:BATCH])
-        if not batch:
-            return
-        last = batch[-1][0]
-        yield from (row[1:] for row in batch)

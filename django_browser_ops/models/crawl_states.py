@@ -1,5 +1,7 @@
 """The states of crawls, their pages and watches, and the reasons for skipping a URL."""
 
+from enum import StrEnum
+
 from django.db.models import TextChoices
 
 
@@ -93,6 +95,19 @@ class Skip(TextChoices):
     REPEATED_PAGE = "repeated_page", "it was found only on copies of other pages"
     TOO_LONG = "too_long", "it has over 8,192 characters"
     NEEDS_BROWSER = "needs_browser", "only a browser can show what is there"
+
+
+class Limit(StrEnum):
+    """The names in ``Crawl.limits`` that are not also a reason to skip a URL."""
+
+    BLANK_PAGE = "blank_page"
+    LISTING_STOPPED = "listing_stopped"
+    MAX_LINKS = "max_links"
+    MAX_SKIPPED = "max_skipped"
+    NO_SITEMAP = "no_sitemap"
+    SCRIPT_LINKS = "script_links"
+    SITEMAP_FAILED = "sitemap_failed"
+    SITEMAP_SIZE = "sitemap_size"
 
 
 class Robots(TextChoices):

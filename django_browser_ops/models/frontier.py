@@ -115,7 +115,7 @@ class CrawlPage(PrimaryModel):
         fingerprint: A digest that it shares with the pages that may be copies of it.
         is_from_a_copy: Whether it was found on a page that looked like another.
         has_button: Whether it shows further items on a click, and so is read with those clicks.
-        links: While it waits, the other origins that it redirects to, one on each line.
+        detours: While it waits, the other origins that it redirects to, one on each line.
         record: Its links, its validators and a digest of its text, compressed, for a later crawl
             with ``max_age`` or ``since``.
         comparison: A value of ``Comparison``.
@@ -140,7 +140,7 @@ class CrawlPage(PrimaryModel):
     fingerprint = models.CharField(max_length=32, blank=True)
     is_from_a_copy = models.BooleanField(default=False)
     has_button = models.BooleanField(default=False)
-    links = models.TextField(blank=True)
+    detours = models.TextField(blank=True)
     record = models.BinaryField(null=True)
     comparison = models.CharField(max_length=8, choices=Comparison, blank=True)
 

@@ -82,13 +82,13 @@ class Watch(Job):
         if self.baseline_json or self.last_good_check is None:
             return json.loads(self.baseline_json or "null")
         is_markdown = self.request.kind == "inspect"
-        read = (result for result in self.last_good_check.results() if not result.error)
+        read = self.last_good_check.standing_results()
         return joined([value_of(result, is_markdown) for result in read], is_markdown)
 
     @property
     def is_of_a_site(self) -> bool:
         """Whether it follows a site's links, and so finds a change for each page that differs."""
-        return self.plan.follow not in (None, "next")
+        return self.plan.follows_links
 
     @property
     def is_failing(self) -> bool:

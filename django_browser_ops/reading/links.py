@@ -36,16 +36,25 @@ def all_links(snapshot: Snapshot) -> list[str]:
 
 def link_target(snapshot: Snapshot, link: Element) -> str | None:
     """Return a link's absolute URL, if it is a web, mail or phone address."""
-    return _url(snapshot, link, link.get("href"), _FOLLOWABLE)
+    return _unless_too_long(_url(snapshot, link, link.get("href"), _FOLLOWABLE))
 
 
 def web_url(snapshot: Snapshot, element: Element, value: str | None) -> str | None:
     """Return a URL that an element has, made absolute, if it is HTTP or HTTPS."""
+    return _unless_too_long(web_url_of_any_length(snapshot, element, value))
+
+
+def web_url_of_any_length(snapshot: Snapshot, element: Element, value: str | None) -> str | None:
+    """Return the same for a crawl, which reports a URL that is too long to be asked for."""
     return _url(snapshot, element, value, _WEB) if value else None
+
+
+def _unless_too_long(url: str | None) -> str | None:
+    return url if url and len(url) <= MAX_URL_CHARS else None
 
 
 def _url(
     snapshot: Snapshot, element: Element, value: str | None, schemes: tuple[str, ...]
 ) -> str | None:
     url = None if value is None else snapshot.absolute(as_valid_url(value), element)
-    return url if url and url.startswith(schemes) and len(url) <= MAX_URL_CHARS else None
+    return url if url and url.startswith(schemes) else None

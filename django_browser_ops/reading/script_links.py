@@ -6,10 +6,9 @@ from typing import Any
 
 from lxml import etree
 
-from django_browser_ops.reading.links import web_url
+from django_browser_ops.reading.links import web_url_of_any_length
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
-_MAX_SCRIPT_CHARS = 2_000
 _HANDLERS = ("onclick", "ondblclick", "onmousedown", "onmouseup")
 _ATTRIBUTES = (*_HANDLERS, "onchange", "data-href", "data-url", "data-link")
 _CANDIDATES = [
@@ -35,7 +34,8 @@ _ADDRESS = re.compile(r"https?://|[./?]|[\w/-]+\.(?:html?|php|aspx?)\b")
 def script_links(page: Snapshot) -> dict[Element, str]:
     """Return the elements that lead to a page by a script which states its URL, with that URL."""
     written = (link for element in _candidates(page) for link in _written_urls(element))
-    return {each: url for each, text in written if (url := web_url(page, each, text.strip()))}
+    urls = ((each, web_url_of_any_length(page, each, text.strip())) for each, text in written)
+    return {each: url for each, url in urls if url}
 
 
 def has_unreadable_links(page: Snapshot) -> bool:
@@ -77,4 +77,4 @@ def _written_urls(element: Element) -> Iterator[tuple[Element, str]]:
 def _script_of(element: Element) -> str:
     href = element.get("href", "")
     scripts = [*map(element.get, _HANDLERS), href if href.startswith("javascript:") else None]
-    return ";".join(filter(None, scripts))[:_MAX_SCRIPT_CHARS]
+    return ";".join(filter(None, scripts))

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.db import IntegrityError
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
+from django_browser_ops.db.batches import batches
 from django_browser_ops.db.polling import pauses
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.db.shared_threads import in_shared_thread
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 TURN_SECONDS = 3
 PAGES_AT_ONCE = 20
 PAGES_A_TURN = 1_000
-BATCH = 500
 
 Pace = Callable[[], None]
 """Called before each passage. It may sleep, or raise ``KeyboardInterrupt`` or ``SystemExit``."""
@@ -106,14 +106,19 @@ def _embed_page(operation_id: UUID, embedder: "Embedder", pace: Pace) -> None:
 
 @in_shared_thread("signals")
 def _without_words(source: Source) -> list[UUID]:
-    pages = pages_of(source).filter(operation__search_index=None)
-    return list(pages.values_list("operation", flat=True)[:PAGES_A_TURN])
+    return _next_pages(source, Q(operation__search_index=None))
 
 
 @in_shared_thread("signals")
 def _without_vectors(source: Source, model: str) -> list[UUID]:
-    pages = pages_of(source).exclude(operation__search_index__embedded_by=model)
-    return list(pages.values_list("operation", flat=True)[:PAGES_A_TURN])
+    return _next_pages(source, ~Q(operation__search_index__embedded_by=model))
+
+
+def _next_pages(source: Source, condition: Q) -> list[UUID]:
+    found = (
+        rows.filter(condition).values_list("operation", flat=True) for rows in pages_of(source)
+    )
+    return [pk for ids in found for pk in ids[:PAGES_A_TURN]]
 
 
 @in_shared_thread("signals")
@@ -129,8 +134,8 @@ def _passages(operation_id: UUID) -> bytes | memoryview | None:
 @in_shared_thread("signals")
 def _known_vectors(digests: list[str], model: str, size: int) -> dict[str, bytes]:
     places: dict[UUID, dict[str, int]] = {}
-    for start in range(0, len(digests), BATCH):
-        rows = EmbeddedPassage.objects.filter(digest__in=digests[start : start + BATCH])
+    for batch in batches(digests):
+        rows = EmbeddedPassage.objects.filter(digest__in=batch)
         # A footer's text is on every page, and one of them will do.
         one_each = rows.values("digest").annotate(last=Max("pk")).values("last")
         found = EmbeddedPassage.objects.filter(pk__in=one_each)

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django_browser_ops.chunks import Chunk
+from django_browser_ops.db.batches import rows_in_batches
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Crawl, PageIndex, StoredResult, Watch
@@ -97,13 +98,10 @@ def source_of(searched: Source | Watch) -> Source | None:
 
 def _indexes(source: Source) -> Iterator[tuple[Any, ...]]:
     """Yield each page's operation id, whether its index is stored, and that index's columns."""
-    columns = (f"operation__search_index__{name}" for name in _COLUMNS)
-    rows = pages_of(source).values_list("pk", "operation", *columns)
+    columns = [f"operation__search_index__{name}" for name in _COLUMNS]
     seen: set[UUID] = set()
-    # Not iterator(): its open cursor would hold SQLite's lock meanwhile.
-    batch = list(rows[:BATCH])
-    while batch:
-        for _, operation_id, *stored in batch:
+    for pages in pages_of(source):
+        for operation_id, *stored in rows_in_batches(pages, "operation", *columns, size=BATCH):
             if operation_id in seen:
                 continue
             seen.add(operation_id)
@@ -113,7 +111,6 @@ def _indexes(source: Source) -> Iterator[tuple[Any, ...]]:
             with suppress(StoredResult.DoesNotExist):
                 index = index_of(StoredResult.objects.get(pk=operation_id).result)
                 yield operation_id, False, *(getattr(index, name) for name in _COLUMNS)
-        batch = list(rows.filter(pk__gt=batch[-1][0])[:BATCH]) if len(batch) == BATCH else []
 
 
 def _passages_by_page(operation_ids: set[UUID]) -> dict[UUID, list[Chunk]]:

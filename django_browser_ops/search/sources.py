@@ -5,14 +5,12 @@ from typing import Any
 from django.db.models import QuerySet
 
 from django_browser_ops.models import Crawl, Operation, StoredResult
-from django_browser_ops.models.crawl_states import READ, Role
 
 Source = Crawl | Operation
 
 
-def pages_of(source: Source) -> QuerySet[Any]:
-    """Return a row for each page, in the order found. Each has the field ``operation``."""
+def pages_of(source: Source) -> list[QuerySet[Any]]:
+    """Return the tables with a row for each page. Each row has the field ``operation``."""
     if isinstance(source, Operation):
-        return StoredResult.objects.filter(operation=source)
-    read = source.pages.filter(role=Role.PAGE, state__in=READ)
-    return read.exclude(operation=None).order_by("pk")
+        return [StoredResult.objects.filter(operation=source)]
+    return source.standing_pages()

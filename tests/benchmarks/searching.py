@@ -55,9 +55,8 @@ def report_accuracy(job, questions):
 
 
 def report_speed(job, questions, indexing):
-    from django_browser_ops.search.sources import pages_of
-
-    lengths = pages_of(job).values_list("operation__search_index__lengths", flat=True)
+    (pages,) = job.standing_pages()
+    lengths = pages.values_list("operation__search_index__lengths", flat=True)
     seconds = []
     for question in questions:
         started = time.perf_counter()

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 
 OWNER = {"actor_id": "user:1", "run_id": "run:1"}
 TEXT = "text/plain"
+CHALLENGE = """<title>Just a moment...</title><h1>Checking your browser before accessing</h1>
+<p>Verify you are human by completing the action below.</p><div id="challenge-form"></div>"""
 
 
 def page(*links, text="Some words."):

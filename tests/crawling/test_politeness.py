@@ -1,5 +1,6 @@
 """A crawl obeys robots.txt, and keeps to each host's pace."""
 
+import threading
 import time
 import zlib
 from datetime import UTC, datetime, timedelta
@@ -8,8 +9,9 @@ from itertools import pairwise
 
 import brotli
 import pytest
+from django.db import OperationalError
 
-from django_browser_ops import cancel_crawl, crawl
+from django_browser_ops import Budget, cancel_crawl, crawl
 from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.crawling import feeding, pace, robots, visit
 from django_browser_ops.crawling.robots_txt import ANYONE, rules_for
@@ -268,3 +270,23 @@ def test_a_full_backlog_delays_a_crawl_and_loses_nothing(
     )
     InlineCrawl(job).perform()
     assert job.counts["ok"] == 6
+
+
+def test_a_site_that_stops_answering_has_one_page_in_flight(crawled, site):
+    answered = threading.Event()
+    site.serve("/slow", lambda request: Reply(str(answered.wait(5))))
+    url = site.serve("/", page("/slow"))
+    job = crawled(url, render="never", retries=0, budget=Budget(max_seconds=1))
+    answered.set()
+    assert job.count_reasons("error") == {"BUDGET_EXHAUSTED": 1}
+    assert job.sites.get().window == 1
+
+
+def test_a_busy_database_does_not_hide_the_timeout_of_wait(transactional_db, monkeypatch):
+    def busy(job):
+        raise OperationalError("database is locked")
+
+    job = crawl(**OWNER, url="https://shop.test/")
+    monkeypatch.setattr(type(job), "progress", property(busy))
+    with pytest.raises(TimeoutError, match="still running after 0 s"):
+        job.wait(0)

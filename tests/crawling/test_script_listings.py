@@ -1,42 +1,15 @@
 """Links and next pages that only a script knows are followed without writing, or reported."""
 
-import json
 import re
-from urllib.parse import parse_qs
 
 import pytest
 
 from django_browser_ops.engine import turning
+from tests.crawling.listing import listing
 from tests.crawling.pages import asked, paths, serve, skipped
 from tests.support.site import Reply
 
 browser = pytest.mark.browser
-
-LISTING = """<h1>Shop</h1><ul id="items"></ul>
-<div class="pagination"><button id="on" onclick="load()">%s</button></div>
-<script>
-let number = 0;
-async function load() {
-  const reply = await fetch(`/api?page=${number + 1}`, {method: number ? "%s" : "GET"});
-  const {found, isLast} = await reply.json();
-  number += 1;
-  const rows = found.map((n) => `<li><a href="/item/${n}">Item ${n}</a> costs £${n}</li>`);
-  items.innerHTML = (on.textContent == "Next" ? "" : items.innerHTML) + rows.join("");
-  on.disabled = isLast;
-}
-load();
-</script>"""
-
-
-def listing(site, label="Next", *, pages=3, method="GET", fails_at=None):
-    def api(request):
-        number = int(parse_qs(request.visit.query)["page"][0])
-        data = {"found": [2 * number - 1, 2 * number], "isLast": number == pages}
-        status = 500 if number == fails_at else 200
-        return Reply(json.dumps(data) if status == 200 else "", status, "application/json")
-
-    site.serve("/api", api)
-    return site.serve("/list", LISTING % (label, method))
 
 
 def items(job):
@@ -151,3 +124,16 @@ def test_rows_whose_urls_cannot_be_read_are_reported(crawled, site):
     rows = "".join(f'<tr onclick="openNote({n})"><td>Note {n}' for n in (1, 2))
     job = crawled(site.serve("/", f"<table>{rows}</table>"), render="never")
     assert (job.limits, job.is_complete) == (["script_links"], False)
+
+
+@pytest.mark.parametrize(
+    ("way", "link"),
+    [
+        ("next", '<a rel="next" href="{}">Next</a>'),
+        ("site", """<div onclick="location.href='{}'">Open</div>"""),
+    ],
+)
+def test_a_next_page_or_scripted_link_that_is_too_long_is_reported(crawled, site, way, link):
+    url = site.serve("/", "<p>Shop</p>" + link.format("/?after=" + "a" * 9_000))
+    job = crawled(url, follow=way, render="never")
+    assert (job.limits, job.is_complete) == (["too_long"], False)

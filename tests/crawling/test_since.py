@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 from datetime import timedelta
-from importlib import import_module
-from types import SimpleNamespace
 
 import pytest
 from asgiref.sync import async_to_sync
-from django.apps import apps
+from django.core.management import call_command
 from django.db import connection
 
 from django_browser_ops import adelete_crawl, cancel_crawl, crawl, delete_crawl
@@ -222,10 +220,12 @@ def test_pages_within_max_age_obey_the_present_crawlable(crawled, site, use_cont
 def test_stored_links_are_compressed_whole(read, manual):
     job = read()
     before = {each.url: values_of(each.record).get("pages", []) for each in job.pages.all()}
-    migration = import_module("django_browser_ops.migrations.0019_compress_links")
-    editor = SimpleNamespace(connection=connection)
-    migration.expand_links(apps, editor)
-    assert job.pages.get(is_start=True).links.split() == before[job.url] != []
-    migration.compress_links(apps, editor)
+    try:
+        call_command("migrate", "django_browser_ops", "0018", verbosity=0)
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT links FROM django_browser_ops_crawlpage WHERE is_start")
+            assert cursor.fetchone()[0].split() == before[job.url] != []
+    finally:
+        call_command("migrate", verbosity=0)
     assert {each.url: values_of(each.record).get("pages", []) for each in job.pages.all()} == before
     assert changes(read(job)) == {}

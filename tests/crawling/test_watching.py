@@ -11,8 +11,10 @@ from django_browser_ops.api.maintenance import prune
 from django_browser_ops.crawling import retention, watching
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.models import Crawl, Operation, Watch
+from django_browser_ops.search.indexer import Indexer
 from django_browser_ops.signals import crawl_finished, watch_changed, watch_failing
-from tests.crawling.pages import OWNER, heard, page, short
+from tests.crawling.listing import listing
+from tests.crawling.pages import CHALLENGE, OWNER, heard, page, serve, short
 from tests.crawling.versions import VersionedSite
 from tests.support.operations import at_once
 from tests.support.site import Reply
@@ -25,8 +27,6 @@ ROWS = {
         "properties": {"name": {"type": "string"}, "price": {"type": "number"}},
     },
 }
-CHALLENGE = """<title>Just a moment...</title><h1>Checking your browser before accessing</h1>
-<p>Verify you are human by completing the action below.</p><div id="challenge-form"></div>"""
 
 
 def table(**prices):
@@ -259,3 +259,38 @@ def test_the_key_of_a_site_watch_with_the_former_max_pages_still_attaches(start)
     former = start(follow="site", max_pages=1_000, idempotency_key="docs")
     assert start(follow="site", idempotency_key="docs") == former
     assert start(follow="site").plan.max_pages == 10_000
+
+
+@pytest.mark.parametrize("reply", [{"status": 500}, {"body": "<body></body>"}])
+def test_a_page_that_fails_stays_searchable_with_those_behind_it(start, check, site, reply):
+    manual = VersionedSite(site)
+    manual.link({"/": ["/a"]})
+    manual.serve("/a", page("/b", text="Chisels"))
+    manual.serve("/b", page(text="Planes"))
+    check(job := start(follow="site", delay=0))
+    site.serve("/a", **reply)
+    check(job)
+    check(job)
+    prune(timedelta())
+    assert Indexer(is_busy=bool, is_stopping=bool).index_waiting()
+    assert {short(each.url) for each in job.search("chisels planes")} == {"/a", "/b"}
+    assert "Planes" in job.value
+    site.serve("/a", status=404)
+    check(job)
+    assert job.search("chisels planes") == []
+
+
+def test_the_admin_names_the_pages_that_a_check_missed(start, check, site, admin_client):
+    check(job := start(follow="site", delay=0), page("/broken"))
+    shown = admin_client.get(f"/admin/django_browser_ops/watch/{job.pk}/change/").content.decode()
+    assert f"HTTP_ERROR: {site.url('/broken')}" in shown
+
+
+@pytest.mark.browser
+def test_a_listing_whose_button_fails_once_is_no_change(start, check, site):
+    serve(site, {f"/item/{n}": [] for n in range(1, 5)})
+    url = listing(site, "Load more", pages=2)
+    check(job := start(url=url, follow="site", delay=0, render="auto"))
+    listing(site, "Load more", pages=2, fails_at=2)
+    check(job)
+    assert (job.last_good_check.limits, by_page(job)) == (["listing_stopped"], {})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from django_browser_ops.reading.links import web_url
+from django_browser_ops.reading.links import MAX_URL_CHARS, web_url_of_any_length
 from django_browser_ops.reading.next_page.labels import Says, says
 from django_browser_ops.reading.next_page.page_urls import Place, Step, place_of, step_between
 from django_browser_ops.reading.snapshot import Element, Snapshot, tree
@@ -29,7 +29,7 @@ class Link:
     def url(self) -> str | None:
         """Where it leads, without the fragment, or ``None`` if that is no other page."""
         href = self.element.get("href", "").strip().partition("#")[0]
-        url = web_url(self._snapshot, self.element, href)
+        url = web_url_of_any_length(self._snapshot, self.element, href)
         return None if url == self._snapshot.url.partition("#")[0] else url
 
     @property
@@ -38,7 +38,7 @@ class Link:
 
     @cached_property
     def place(self) -> Place:
-        return place_of(self.url) if self.url else self._here
+        return place_of(self.url[:MAX_URL_CHARS]) if self.url else self._here
 
     @cached_property
     def step(self) -> Step:
