@@ -90,7 +90,7 @@ def _is_prose(rows: list[list[LayoutCell]], lines: list[Line]) -> bool:
     """Return whether a table is only a frame around text, or cuts through unbroken lines."""
     if max((sum(bool(cell.text) for cell in row) for row in rows), default=0) < 2:
         return True
-    unbroken = {letters(e.text) for e in lines if len(e.items) == 1 and len(e.cells()) == 1}
+    unbroken = {letters(e.text) for e in lines if len(e.items) <= 2 and len(e.cells()) == 1}
     filled = ([cell.text for cell in row if cell.text] for row in rows)
     cut = sum(len(texts) > 1 and letters("".join(texts)) in unbroken for texts in filled)
     return cut >= len(rows) / 2

@@ -13,6 +13,8 @@ from django_browser_ops.reading.documents.pdf.lines import (
     line_of,
 )
 
+VALUE_SIZE = 8
+
 _PASSWORD_FLAG = 1 << 13
 _BOXES = ("checkbox", "radio")
 
@@ -29,7 +31,7 @@ def with_values(page: ParsedPage, blocks: list[Block]) -> Iterator[Block]:
     for field in page.form_fields or ():
         if (box := field.rect) is None or not (text := _value(field)):
             continue
-        value = TextItem(text, box.x, box.y, box.width, box.height)
+        value = TextItem(text, box.x, box.y, box.width, box.height, font_size=VALUE_SIZE)
         level = [line for line in (*prose, *cells) if are_level(line.items[0], value)]
         for line in level:
             line.is_broken = True
@@ -42,7 +44,7 @@ def with_values(page: ParsedPage, blocks: list[Block]) -> Iterator[Block]:
             continue
         if level:
             nearest = min(level, key=lambda line: _distance(line, value, field.type in _BOXES))
-            nearest.items = sorted([*nearest.items, value], key=lambda item: item.x)
+            nearest.add(value)
         else:
             value.text = f"{field.alternate_name or field.name or field.id}: {text}"
             apart.append(Block(kind="paragraph", page=page.page_num, lines=[line_of([value])]))

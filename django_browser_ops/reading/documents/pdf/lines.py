@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from liteparse.types import AnnotationRect, DocumentAnnotation, TextItem, WordBox
 
+PROSE_WORDS = 10
 CELL_GAP = 0.65
 """The least gap between two cells, in font sizes. A typewriter's space is 0.6."""
 
@@ -65,11 +66,19 @@ class Line:
     def is_typewritten(self) -> bool:
         return all(map(_is_typewritten, self.items))
 
+    def add(self, *items: TextItem) -> None:
+        """Put a value beside this label, which then has its line to itself."""
+        self.items = sorted([*self.items, *items], key=_LEFT)
+        self.is_broken = True
+
     def cells(self) -> list["Line"]:
         """Return the parts of the line that gaps wider than a space set apart."""
+        words = [word for item in self.items for word in item.words or [item]]
+        # Justifying a line of prose stretches its spaces.
+        gap = self.size * (CELL_GAP if len(words) < PROSE_WORDS else 2 * CELL_GAP)
         cells: list[TextItem] = []
-        for word in (word for item in self.items for word in item.words or [item]):
-            if cells and word.x - cells[-1].x - cells[-1].width < CELL_GAP * self.size:
+        for word in words:
+            if cells and word.x - cells[-1].x - cells[-1].width < gap:
                 cells[-1].text += f" {word.text}"
                 cells[-1].width = word.x + word.width - cells[-1].x
             else:

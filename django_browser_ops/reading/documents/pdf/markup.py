@@ -21,7 +21,8 @@ def pages_html(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
     for page, on_page in groupby(blocks, key=lambda block: block.page):
         parts = []
         for is_list, group in groupby(on_page, key=lambda block: block.kind == "item"):
-            parts += [writer.items(list(group))] if is_list else map(writer.block, group)
+            run = list(group)
+            parts += [writer.items(run)] if is_list else map(writer.block, run)
         yield page, f'<section id="{PAGE_ANCHOR}{page}">{"".join(parts)}</section>'
 
 

@@ -22,7 +22,10 @@ from django_browser_ops.reading.documents.pdf.markup import pages_html
 from django_browser_ops.reading.documents.pdf.paragraphs import paragraphs
 from django_browser_ops.reading.documents.pdf.running_lines import running_items
 from django_browser_ops.reading.documents.pdf.scans import page_ranges, scanned_pages
-from django_browser_ops.reading.documents.pdf.stray_rows import with_stray_rows
+from django_browser_ops.reading.documents.pdf.table_parts import (
+    with_numbers_in_line,
+    with_stray_rows,
+)
 
 
 def read(content: bytes, limits: Limits) -> Document:
@@ -90,7 +93,8 @@ def _parser(limits: Limits) -> LiteParse:
 
 def _page_blocks(page: ParsedPage, running: Set[int]) -> list[Block]:
     blocks = with_drawn_bullets(page, blocks_of(page, running))
-    return list(with_values(page, with_stray_rows(blocks)))
+    blocks = with_numbers_in_line(with_stray_rows(blocks))
+    return list(with_values(page, list(blocks)))
 
 
 def _body_size(pages: Sequence[ParsedPage]) -> float:

@@ -19,6 +19,8 @@ MAX_LINES = 3
 """The most running lines in one margin."""
 
 _NUMBER = re.compile(r"(?<![\w.,])\d{1,5}(?!\w|[.,]\d)")
+# A letterhead's "Invoice no. 1042" is kept on the first page, since it may be nowhere else.
+_REFERENCE = re.compile(r"(?:: |#|\b[Nn][or]\.? )\S{0,20}\d{3}")
 _ONLY_A_NUMBER = re.compile(r"\W*(?:page )?(\d{1,5}|[ivx]{1,7})(?: ?(?:/|of) ?\d{1,5})?\W*", re.I)
 
 
@@ -35,8 +37,10 @@ class _Candidate(NamedTuple):
 def running_items(pages: Sequence[ParsedPage], body_size: float) -> set[int]:
     """Return the ``id`` of each run of text that is part of a running line."""
     candidates = [_candidate(page, line) for page in pages for line in _outer(page, body_size)]
-    wordings = Counter(each.wording for each in candidates)
-    numberings = Counter(numbering for each in candidates for numbering in each.numberings)
+    # What is alone on its page is that page's content, unless other pages show it to be running.
+    beside_text = [each for each in candidates if len(each.line.items) < len(each.page.text_items)]
+    wordings = Counter(each.wording for each in beside_text)
+    numberings = Counter(numbering for each in beside_text for numbering in each.numberings)
     repeats = 2 if len(pages) <= 4 else 3
     running = {
         each.line
@@ -52,13 +56,20 @@ def running_items(pages: Sequence[ParsedPage], body_size: float) -> set[int]:
         id(item)
         for each in candidates
         if each.line in running or taken[each.height] >= max(5, 0.8 * heights[each.height])
+        if each.page is not pages[0] or not _REFERENCE.search(each.line.text)
         for item in each.line.items
     }
 
 
 def _candidate(page: ParsedPage, line: Line) -> _Candidate:
     height, text = round(line.top / 4), line.text
-    numberings = {(height, int(number) - page.page_num) for number in _NUMBER.findall(text)}
+    # Beside other words, a number past the page's place may be that of an invoice or a ticket.
+    is_bare = _ONLY_A_NUMBER.fullmatch(text)
+    numberings = {
+        (height, int(number) - page.page_num)
+        for number in _NUMBER.findall(text)
+        if is_bare or int(number) <= page.page_num or number == page.page_label
+    }
     return _Candidate(page, line, height, (height, text), numberings)
 
 

@@ -6,6 +6,7 @@ from liteparse import LiteParse
 from liteparse.types import PageComplexityStats
 
 from django_browser_ops.reading.documents.pdf.blocks import Block
+from django_browser_ops.reading.documents.pdf.lines import letters
 
 MAX_STAMP_LENGTH = 150
 MAX_STAMP_SIZE = 16
@@ -31,7 +32,7 @@ def scanned_pages(content: bytes, pages: Mapping[int, Sequence[Block]]) -> list[
 
 def _is_stamp(blocks: Sequence[Block]) -> bool:
     lines = [line for block in blocks for line in block.lines]
-    length = sum(len(item.text) for line in lines for item in line.items)
+    length = sum(len(letters(line.text)) for line in lines[:MAX_STAMP_LENGTH])
     return length <= MAX_STAMP_LENGTH and all(line.size <= MAX_STAMP_SIZE for line in lines)
 
 
