@@ -42,6 +42,7 @@ accuracy: browser
 	$(if $(DATA),,$(error Set DATA to the folder that holds pages, articles and products))
 	$(BIN)/python -m tests.benchmarks.pages $(DATA)/pages $(ARGS)
 	$(BIN)/python -m tests.benchmarks.manuals /usr/share $(ARGS)
+	$(BIN)/python -m tests.benchmarks.pdfs /usr/share
 	$(BIN)/python -m tests.benchmarks.articles $(DATA)/articles $(ARGS)
 	$(BIN)/python -m tests.benchmarks.products $(DATA)/products
 	$(BIN)/python -m tests.benchmarks.products $(DATA)/pages --set-aside
