@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 from itertools import islice
 
-from django_browser_ops.reading.extraction.lists.headings import is_heading
+from django_browser_ops.reading.extraction.lists.headings import is_heading, is_linked
 from django_browser_ops.reading.extraction.lists.markup_hooks import hook_score, hooks_of
 from django_browser_ops.reading.extraction.source import Field
 from django_browser_ops.reading.notation.currencies import currency_in
@@ -55,7 +55,12 @@ class Card:
 
     @cached_property
     def headings(self) -> list[Element]:
-        found = [one for one in self.elements if is_heading(one) and self.is_words(one)]
+        """The headings that may be titles: those with words, and linked numbers such as "1984"."""
+        found = [
+            one
+            for one in filter(is_heading, self.elements)
+            if self.is_words(one) or (is_linked(one) and self.text(one).isdecimal())
+        ]
         return sorted(found, key=lambda heading: str(heading.tag))
 
     @cached_property

@@ -1,11 +1,15 @@
 """Reads an object's fields from one card, and from nowhere else."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from itertools import chain
 
 from django_browser_ops.reading.extraction.lists import value_patterns
 from django_browser_ops.reading.extraction.lists.card_parts import Card
+from django_browser_ops.reading.extraction.lists.card_places import (
+    CardPlace,
+    element_at,
+)
 from django_browser_ops.reading.extraction.lists.headings import is_heading
 from django_browser_ops.reading.extraction.lists.list_schema import (
     is_prose,
@@ -24,6 +28,7 @@ from django_browser_ops.reading.extraction.page import Page
 from django_browser_ops.reading.extraction.parsing.stock import is_in_stock
 from django_browser_ops.reading.extraction.prices import item_price
 from django_browser_ops.reading.extraction.prices.price_reader import PriceReader
+from django_browser_ops.reading.extraction.shapes import Shape
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.extraction.sources.labelled import LabelSource
 from django_browser_ops.reading.snapshot import Element, tree
@@ -37,48 +42,78 @@ class CardReader:
     """Finds the value of each field in a card."""
 
     def __init__(self, page: Page) -> None:
-        self.page = page
+        self._prices = PriceReader(page)
         self.snapshot = page.snapshot
         self._labels = LabelSource(page)
 
-    def fill(self, card: Card, fields: list[Field]) -> Values:
+    def fill(
+        self, card: Card, fields: list[Field], places: Mapping[str, CardPlace] | None = None
+    ) -> Values:
         """Return the readings of the fields that a card has.
 
-        Values that a label or the markup names are read first. The other fields are inferred from
-        the elements that are left.
+        ``places`` says where most cards of the list have each field. The name is read from there.
+        Then come the values that a label or the markup names, and the other fields are inferred
+        from the elements that are left.
         """
-        found: Values = {}
-        taken: set[Element] = set()
         fields = [replace(field, scope=card.root) for field in sorted(fields, key=is_prose)]
+        placed = {
+            name: element
+            for name, place in (places or {}).items()
+            if (element := element_at(card, place)) is not None and card.text(element)
+        }
+        found = {
+            field.name: _text_of(card, placed[field.name])
+            for field in fields
+            if field.name in placed and concept_of(field) == "name"
+        }
+        titles = [one.element for one in found.values()]
+        found |= self._money(card, fields, titles, placed)
+        taken = {one.element for one in found.values() if _is_most(card, one)}
         for is_stated in (True, False):
             for field in (field for field in fields if field.name not in found):
                 readings = (
-                    self._stated(card, field) if is_stated else _suggested(card, field, taken)
+                    self._stated(card, field)
+                    if is_stated
+                    else _suggested(card, field, taken, placed.get(field.name))
                 )
                 if reading := next((one for one in readings if one and _suits(one, field)), None):
                     found[field.name] = reading
-                    is_most = 3 * len(reading.text) > len(card.text(reading.element))
-                    if is_most and not url_kind(field):
+                    if _is_most(card, reading) and not url_kind(field):
                         taken.add(reading.element)
         return found
 
-    @cached_property
-    def _item_prices(self) -> item_price.ItemPriceReader:
-        return item_price.ItemPriceReader(PriceReader(self.page))
+    def _money(
+        self, card: Card, fields: list[Field], titles: list[Element], placed: dict[str, Element]
+    ) -> Values:
+        """Read the price, former price and currency."""
+        wanted = {
+            field.name: concept
+            for field in fields
+            if (concept := concept_of(field)) in item_price.CONCEPTS
+        }
+        if not wanted:
+            return {}
+        name = Field(name="name", shape=Shape("string", {}), scope=card.root)
+        title = next(chain(titles, _titles(card, name)), None)
+        # Words on another line of the card may have been mistaken for the price's label.
+        usual = [placed[one] for one in wanted if one in placed and wanted[one] == "price"]
+        for scope in [card.root, *usual]:
+            prices = item_price.ItemPriceReader(self._prices, scope, title)
+            if found := {one: read for one in wanted if (read := prices.read(wanted[one]))}:
+                return found
+        return {}
 
     def _stated(self, card: Card, field: Field) -> Iterator[Reading | None]:
         concept = concept_of(field)
         if url_kind(field):
             return
-        if concept in item_price.CONCEPTS:
-            yield self._item_prices.read(concept, card.root)
         if labelled := self._labels.read(field):
             yield value_patterns.narrowed(labelled, concept)
         for element in card.named(field):
             # The price reader has already rejected this number, so it is a former price.
             is_passed = concept == "price" and any(map(str.isdigit, card.text(element)))
             # The classes "name" and "title" have many uses, so a heading is preferred.
-            if not is_passed and (concept != "name" or _is_called(element, field)):
+            if not is_passed and (concept != "name" or _is_called(card, element, field)):
                 yield from _held(card, element, field)
         for element, name, text in card.data:
             is_named = name == field.name or (concept != "name" and hook_score(field, (name,)))
@@ -87,14 +122,20 @@ class CardReader:
                 yield Reading(text=text, element=element, language="en")
 
 
-def _suggested(card: Card, field: Field, taken: set[Element]) -> Iterator[Reading | None]:
+def _is_most(card: Card, reading: Reading) -> bool:
+    return 3 * len(reading.text) > len(card.text(reading.element))
+
+
+def _suggested(
+    card: Card, field: Field, taken: set[Element], usual: Element | None
+) -> Iterator[Reading | None]:
     concept = concept_of(field)
     if kind := url_kind(field):
         yield from _urls(card, field, kind)
     elif concept == "name" or stems(field.name) == ["question"]:
         yield from _free(card, _titles(card, field), taken)
     elif is_prose(field):
-        yield from _free(card, _paragraphs(card), taken)
+        yield from _free(card, _paragraphs(card, usual), taken)
     elif concept == "availability":
         stating = (line for line in card.body if is_in_stock(card.text(line)) is not None)
         yield from _free(card, stating, taken)
@@ -109,13 +150,18 @@ def _held(card: Card, element: Element, field: Field) -> Iterator[Reading]:
         yield rating
     if field.shape.is_dated and (moment := value_patterns.moment_in(element)):
         yield moment
-    if text := card.text(element):
-        yield value_patterns.narrowed(Reading(text=_whole(element, text), element=element), concept)
+    if card.text(element):
+        yield value_patterns.narrowed(_text_of(card, element), concept)
 
 
-def _is_called(element: Element, field: Field) -> bool:
+def _is_called(card: Card, element: Element, field: Field) -> bool:
+    """Return whether a line's markup has the field's very name, and it is about the item itself."""
     is_exact = any(label_score(field, hook) == 1 for hook in hooks_of(element))
-    return is_exact and not any(map(is_heading, element.iterdescendants()))
+    # A category has a "name" too, and links to its own page.
+    targets = {link.get("href") for link in element.iter("a")}
+    is_other = bool(targets and card.links) and card.links[0].get("href") not in targets
+    is_box = not card.is_line(element) or any(map(is_heading, element.iterdescendants()))
+    return is_exact and not (is_box or is_other)
 
 
 def _urls(card: Card, field: Field, kind: str) -> Iterator[Reading | None]:
@@ -130,9 +176,9 @@ def _urls(card: Card, field: Field, kind: str) -> Iterator[Reading | None]:
 def _titles(card: Card, field: Field) -> Iterator[Element]:
     for heading in card.headings:
         # A badge such as "New" may stand beside the link.
-        links = (link for link in heading.iter("a") if tree.is_visible(link))
-        half = len(card.text(heading)) / 2
-        yield next((link for link in links if len(card.text(link)) >= half), heading)
+        links = [link for link in heading.iter("a") if tree.is_visible(link) and card.text(link)]
+        is_link = links and 2 * len(card.text(links[0])) >= len(card.text(heading))
+        yield links[0] if is_link else heading
     bold = filter(card.is_bold, card.lines)
     captions = {tree.collapse(one.get("alt", "")) for one in card.elements}
     captioned = (line for line in card.lines if card.text(line) in captions)
@@ -148,15 +194,15 @@ def _titles(card: Card, field: Field) -> Iterator[Element]:
             yield element
 
 
-def _paragraphs(card: Card) -> list[Element]:
+def _paragraphs(card: Card, usual: Element | None) -> list[Element]:
     prose = [
         line
         for line in card.body
-        if len(card.text(line).split()) >= _MIN_PROSE_WORDS
+        if (line is usual or len(card.text(line).split()) >= _MIN_PROSE_WORDS)
         and line.tag not in ("a", "button", "time")
         and not value_patterns.is_fact(card.text(line))
     ]
-    return sorted(prose, key=lambda line: -len(card.text(line)))
+    return sorted(prose, key=lambda line: (line is not usual, -len(card.text(line))))
 
 
 def _marked(card: Card, field: Field, concept: str) -> Iterator[Reading]:
@@ -174,14 +220,15 @@ def _free(card: Card, elements: Iterable[Element], taken: set[Element]) -> Itera
     """Yield the text of each element that no other field has used."""
     for element in elements:
         is_free = taken.isdisjoint([*element.iter(), element.getparent()])
-        if is_free and (text := card.text(element)):
-            yield Reading(text=_whole(element, text), element=element)
+        if is_free and card.text(element):
+            yield _text_of(card, element)
 
 
-def _whole(element: Element, text: str) -> str:
+def _text_of(card: Card, element: Element) -> Reading:
     """Return an element's text, or its ``title`` attribute if the text is that cut short."""
-    title = tree.collapse(element.get("title", ""))
-    return title if text.endswith(("...", "…")) and title.startswith(text.rstrip(".… ")) else text
+    text, title = card.text(element), tree.collapse(element.get("title", ""))
+    is_cut = text.endswith(("...", "…")) and title.startswith(text.rstrip(".… "))
+    return Reading(text=title if is_cut else text, element=element)
 
 
 def _suits(reading: Reading, field: Field) -> bool:

@@ -8,17 +8,20 @@ from itertools import islice, pairwise
 from statistics import fmean
 
 from django_browser_ops.reading.extraction.lists.card_parts import Card
+from django_browser_ops.reading.extraction.lists.card_places import place_of, usual_places
 from django_browser_ops.reading.extraction.lists.card_reader import CardReader, Values
-from django_browser_ops.reading.extraction.lists.headings import is_heading
+from django_browser_ops.reading.extraction.lists.headings import is_heading, is_linked
 from django_browser_ops.reading.extraction.lists.list_schema import is_prose, stems, url_kind
 from django_browser_ops.reading.extraction.lists.markup_hooks import hooks_of
 from django_browser_ops.reading.extraction.lists.repeated_elements import Group, classes_of
 from django_browser_ops.reading.extraction.meaning.vocabulary import concept_of
-from django_browser_ops.reading.extraction.page import names_of
+from django_browser_ops.reading.extraction.page import lineage, names_of
 from django_browser_ops.reading.extraction.source import Field, Reading
 from django_browser_ops.reading.snapshot import Element
 
 SAMPLE = 8
+# The usual place of each field is learned from this many of a list's first cards.
+PLACE_SAMPLE = 30
 # Neighbouring cards share at least this much of their markup. Parts of a page share less.
 MIN_LIKENESS = 0.55
 
@@ -60,8 +63,11 @@ class Candidate:
 
     def __init__(self, reader: CardReader, group: Group, wanted: WantedList) -> None:
         self.reader, self.group, self.wanted = reader, group, wanted
-        stride = -(-len(group.members) // SAMPLE)
-        self.cards = [Card(reader.snapshot, one) for one in group.members[::stride]]
+        # Neighbours are taken, since a stride may see only one of several kinds that take turns.
+        half = SAMPLE // 2
+        middle = max(half, len(group.members) // 2)
+        sample = group.members[:half] + group.members[middle : middle + half]
+        self.cards = [Card(reader.snapshot, one) for one in sample]
 
     def score(self) -> float:
         """Return how well the group fits the wanted list, or 0 if it is not that list."""
@@ -73,6 +79,7 @@ class Candidate:
         variety = len({tuple(one.text for one in row.values()) for row in filled}) / len(filled)
         length = fmean(min(len(card.text(card.root)), 120) for card in self.cards)
         score: float = fill**2 * (len(self.group.members) * variety) ** 0.7 * length**0.3
+        score *= self._agreement
         wants_aside = not _ASIDE_NAMES.isdisjoint(stems(self.wanted.array.name))
         is_outer = 2 * sum(map(_holds_cards, self.cards)) >= len(self.cards)
         doubts = is_outer + placement.is_menu + (placement.is_aside != wants_aside)
@@ -80,6 +87,17 @@ class Candidate:
             # A featured item above a list fills its fields too, and must not beat the list.
             score *= 0.15
         return score * (3 if self._is_named else 1) * 0.05**doubts
+
+    @property
+    def _agreement(self) -> float:
+        """The share of the cards that have their name in one place, as a card's columns do not."""
+        places = Counter(
+            place_of(card, values[name].element)
+            for name in sorted(self.wanted.meaning("name"))[:1]
+            for card, values in zip(self.cards, self._filled, strict=True)
+            if name in values
+        )
+        return max(places.values()) / places.total() if places else 1
 
     def _is_uniform(self) -> bool:
         if len(self.cards) == 1:
@@ -110,8 +128,8 @@ class Candidate:
             return False
         # A heading and a link may be any section of a page, so a card must tell more than that.
         if not self.wanted.telling & self._usual:
-            return bool(is_item) and _is_linked(titles[0].element)
-        return bool(is_item) or _is_linked(titles[0].element)
+            return bool(is_item) and is_linked(titles[0].element)
+        return bool(is_item) or is_linked(titles[0].element)
 
     def _is_filled(self) -> bool:
         names = {field.name for field in self.wanted.fields}
@@ -170,11 +188,18 @@ def items_among(
     reader: CardReader, members: list[Element], wanted: WantedList
 ) -> dict[Element, Values]:
     """Read each card, and leave out the adverts and separators among them."""
-    filled, builds, adverts = {}, {}, set()
+    sample = (Card(reader.snapshot, one) for one in members[:PLACE_SAMPLE])
+    places = usual_places([(card, reader.fill(card, wanted.fields)) for card in sample])
+    filled, builds, adverts, titled = {}, {}, set(), set()
     for member in members:
         card = Card(reader.snapshot, member)
-        if values := reader.fill(card, wanted.fields):
+        if values := reader.fill(card, wanted.fields, places):
             filled[member], builds[member] = values, _build(card)
+            if any(
+                name in places and place_of(card, values[name].element) == places[name]
+                for name in wanted.meaning("name") & values.keys()
+            ):
+                titled.add(member)
             if _is_advert(card):
                 adverts.add(member)
     # Where most cards are adverts, as among job ads, adverts are what is listed.
@@ -188,7 +213,11 @@ def items_among(
         for member, values in filled.items()
         if member not in adverts
         and (not worded or worded & values.keys())
-        and (2 * len(builds[member] & common) >= len(common) or telling & values.keys())
+        and (
+            2 * len(builds[member] & common) >= len(common)
+            or telling & values.keys()
+            or member in titled
+        )
     }
 
 
@@ -206,12 +235,8 @@ def _usual(filled: list[Values]) -> set[str]:
 def _holds_cards(card: Card) -> bool:
     """Return whether an element is a row or a section of several cards, and not one card."""
     pictured = {link.get("href") for link in card.links if link.find(".//img") is not None}
-    titles = Counter((one.tag, classes_of(one)) for one in card.headings if _is_linked(one))
+    titles = Counter((one.tag, classes_of(one)) for one in card.headings if is_linked(one))
     return len(pictured) > 2 or max(titles.values(), default=0) > 1
-
-
-def _is_linked(heading: Element) -> bool:
-    return any(one.tag == "a" for one in [*heading.iter("a"), *islice(heading.iterancestors(), 3)])
 
 
 def _is_bare(cards: list[Card]) -> bool:
@@ -224,7 +249,7 @@ def _is_title(reading: Reading) -> bool:
     around = [reading.element, *islice(reading.element.iterancestors(), 2)]
     is_marked = any(is_heading(one) or one.tag in ("summary", "dt") for one in around)
     is_hooked = not {"name", "title", "headline"}.isdisjoint(hooks_of(reading.element))
-    is_link = any(one.tag == "a" and not _is_in_prose(one) for one in around)
+    is_link = any(one.tag == "a" and not _is_in_prose(one) for one in lineage(reading.element, 5))
     return is_marked or is_hooked or is_link
 
 

@@ -12,6 +12,11 @@ def is_heading(element: Element) -> bool:
     return element.tag in tree.HEADINGS or tree.role_of(element) == "heading"
 
 
+def is_linked(heading: Element) -> bool:
+    around = islice(heading.iterancestors(), _REACH)
+    return any(one.tag == "a" for one in [*heading.iter("a"), *around])
+
+
 def heading_text(snapshot: Snapshot, element: Element) -> str:
     """Return the text of a heading, bare or in a thin wrapper. Anything else gives ""."""
     if is_heading(element):

@@ -11,6 +11,7 @@ from django_browser_ops.reading.snapshot import Element, Snapshot, tree
 
 _FURNITURE_TAGS = {"nav", "footer", "select", "svg", "button", "thead", "tfoot"}
 _FURNITURE_ROLES = {"navigation", "contentinfo", "banner", "menu", "menubar", "tablist"}
+_DIALOGS = {"dialog", "alertdialog"}
 _MENU = re.compile(
     r"nav(?:bar|igation)?\b|menu|footer|breadcrumb|paginat|pager|social|filter|facet"
 )
@@ -20,7 +21,7 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 # These classes differ between cards of one kind, so they are ignored.
-_STATE = re.compile(r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current)")
+_STATE = re.compile(r"(?:.*[-_])?(?:odd|even|first|last|active|selected|current)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +104,7 @@ def _within(element: Element, placement: Placement) -> Placement:
         return Placement()
     is_aside, is_menu = _marks(f"{element.get('class', '')} {element.get('id', '')}")
     is_aside = is_aside or element.tag == "aside" or tree.role_of(element) == "complementary"
-    is_menu = is_menu or element.tag == "header"
+    is_menu = is_menu or element.tag == "header" or tree.role_of(element) in _DIALOGS
     if not (is_aside or is_menu):
         return placement
     return Placement(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from django_browser_ops.reading.extraction.lists import value_patterns
 from django_browser_ops.reading.extraction.lists.headings import heading_above
@@ -50,7 +49,7 @@ class TableSource:
     name = "table"
 
     def __init__(self, page: Page) -> None:
-        self.page = page
+        self._prices = PriceReader(page)
         self.snapshot = page.snapshot
         self._records: dict[Element, tuple[Cells, dict[str, int]]] = {}
 
@@ -126,7 +125,7 @@ class TableSource:
         if concept_of(field) == "currency" and field.name not in columns:
             priced = [index for name, index in columns.items() if concept_named(name) == "price"]
             cell = next(iter(cells[priced[0] :]), None) if priced else None
-            return None if cell is None else self._item_prices.read("currency", cell)
+            return None if cell is None else ItemPriceReader(self._prices, cell).read("currency")
         if field.name in columns:
             cells = cells[columns[field.name] :][:1]
         elif not kind or owner_of(field):
@@ -154,18 +153,16 @@ class TableSource:
             spelled = Reading(text=text, element=cell) if is_spelled else None
             return url_in(self.snapshot, kind, cell) or spelled
         concept = concept_of(field)
-        if concept == "price" and len(cell) and self._item_prices.read("old_price", cell):
-            return self._item_prices.read(concept, cell)
+        if concept == "price" and len(cell):
+            prices = ItemPriceReader(self._prices, cell)
+            if prices.read("old_price"):
+                return prices.read(concept)
         if field.shape.is_dated and (moment := value_patterns.moment_in(cell)):
             return moment
         reading = Reading(text=text, element=cell)
         if _BLANK.fullmatch(text):
             return None
         return value_patterns.narrowed(reading, concept) if concept == "rating" else reading
-
-    @cached_property
-    def _item_prices(self) -> ItemPriceReader:
-        return ItemPriceReader(PriceReader(self.page))
 
 
 def _has_number(text: str, cell: Element) -> bool:

@@ -27,7 +27,7 @@ _FREE = one_of(
         """free(?:_to_[a-z]+|_of_charge)? kostenlos gr[aá]tis gratuit[aeo]? za_darmo zdarma
         ilmainen ücretsiz бесплатно 無料 免费 免費 무료"""
     )
-    + "(?=!?(?:\n|$))"
+    + "(?=[!*]?(?:\n|$))"
 )
 # The first choice is for a symbol that stands apart from its country, as in "AU $5".
 _SIGN_BEFORE = re.compile(rf"(?:\b(?:US|AU|CA?|NZ|HK|SG) \$|{SIGN}|(?<!\w)R(?= ?$))[.:]?{GAP}$")
@@ -63,6 +63,13 @@ class Amount:
     @property
     def is_free(self) -> bool:
         return self.text == "0"
+
+    @property
+    def size(self) -> float:
+        """Roughly the amount, which is enough to compare it with one in the same notation."""
+        digits = re.sub(r"[^\d.,]", "", self.text).strip(".,")
+        cents = re.search(r"[.,](\d\d?)$", digits)
+        return float(re.sub(r"\D", "", digits) or 0) / (10.0 ** len(cents[1]) if cents else 1)
 
     def has_digits_of(self, price: str) -> bool:
         """Return whether a written price has this amount's digits. Their notations may differ."""

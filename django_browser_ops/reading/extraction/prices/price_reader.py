@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django_browser_ops.reading.extraction.page import Page, lineage, names_of
+from django_browser_ops.reading.extraction.page_text import Span
 from django_browser_ops.reading.extraction.prices import cues
 from django_browser_ops.reading.extraction.prices.amounts import PRICE_NAME, Amount, find_amounts
 from django_browser_ops.reading.extraction.products.buy_buttons import BuyButton, find_buy_buttons
@@ -40,7 +41,7 @@ class PriceReader:
         self.page = page
 
     def current(self, scope: Element) -> Price | None:
-        """Return the price of the page's main product, or the best price inside a smaller scope."""
+        """Return the price of the page's main product, or the best price inside an item."""
         is_page = scope is self.page.snapshot.root
         prices = [price for price in self._within(scope) if not price.is_former]
         # "Free" after a price is about something else, such as collection.
@@ -51,7 +52,8 @@ class PriceReader:
             if not one.amount.is_free or (one is first and not self._is_extra(one.amount, is_page))
         ]
         if not is_page:
-            return max(prices, key=lambda price: self._own_score(price.amount), default=None)
+            # Of two sums that look alike, the higher is the former price or the end of a range.
+            return max(prices, key=lambda one: (one.score, -one.amount.size), default=None)
         best = max(prices, key=lambda price: price.score, default=None)
         return best if best and best.score >= MIN_SCORE else None
 
@@ -159,9 +161,16 @@ class PriceReader:
         )
         return sum(weight for weight, sign in signs if sign) + 2 * max(-0.5, min(size, 1.2))
 
+    def _floor(self, amount: Amount) -> int:
+        """Return the position before which no word is an amount's label."""
+        return self._title[1] if self._title[1] <= amount.start else 0
+
+    def _line(self, amount: Amount) -> Span:
+        return self.page.text.line(amount.start)[0], self.page.text.line(amount.end)[1]
+
     def _rest_of_line(self, amount: Amount) -> str:
         text = self.page.text
-        start, end = text.line(amount.start)
+        start, end = self._line(amount)
         before = text.text[max(start, amount.start - PROSE) : amount.start]
         after = text.text[amount.end : min(end, amount.end + PROSE + 1)]
         # Classified ads put the price in their title, after or before a dash.
@@ -202,7 +211,7 @@ class PriceReader:
     def _context(self, amount: Amount) -> tuple[str, str]:
         """Return the words before and after an amount, up to its neighbours."""
         text = self.page.text
-        start, end = text.line(amount.start)[0], text.line(amount.end)[1]
+        start, end = self._line(amount)
         index = bisect_left(self._amounts, amount.start, key=lambda other: other.start)
         previous = self._amounts[index - 1].end if index else 0
         for box in lineage(amount.element, 4) if start == amount.start else ():
@@ -212,9 +221,7 @@ class PriceReader:
                 is_label = first >= max(previous, start - CONTEXT) and last - end <= CONTEXT
                 start = first if is_label and box not in self.page.around_title else start
                 break
-        start = max(start, previous)
-        if self.page.title is not None and (edge := text.span(self.page.title)[1]) <= amount.start:
-            start = max(start, edge)
+        start = max(start, previous, self._floor(amount))
         before = text.text[max(start, amount.start - CONTEXT) : amount.start]
         return before.replace("\n", " "), text.text[amount.end : min(end, amount.end + CONTEXT)]
 
@@ -229,6 +236,11 @@ class PriceReader:
                 break
             names.append(names_of(box))
         return " , ".join(names)
+
+    @cached_property
+    def _title(self) -> Span:
+        """The span of the name of what is priced, whose words are no label."""
+        return (0, 0) if self.page.title is None else self.page.text.span(self.page.title)
 
     @cached_property
     def buy_buttons(self) -> list[BuyButton]:

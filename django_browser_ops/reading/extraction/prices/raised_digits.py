@@ -33,7 +33,9 @@ def with_raised_digits_apart(snapshot: Snapshot, reading: Reading, field: Field)
         is_money = currency_in(text) or concept_of(field) in ("price", "old_price")
         is_cents = is_money and len(raised) == 2 and not has_cents(whole)
         apart = joined(whole, raised) if is_cents else f"{whole}^{raised}"
-        text = re.sub(rf"(?<![\d.,]){re.escape(whole + raised)}(?!\d)", apart, text)
+        # A space stands between the parts of a flex box in its text.
+        gap = r"\s?" if is_cents else ""
+        text = re.sub(rf"(?<![\d.,]){re.escape(whole)}{gap}{raised}(?!\d)", apart, text)
     return text
 
 
@@ -41,10 +43,15 @@ def _touching(snapshot: Snapshot, element: Element) -> Iterator[tuple[str, str]]
     """Yield each number that raised or small digits follow, and those digits."""
     before, previous = "", element
     for text, owner in islice(_runs(snapshot, element), MAX_RUNS):
-        whole = re.search(r"\d+(?:[.,]\d+)*$", before)
-        raised = re.match(r"\d+", text)
+        if text.isspace():
+            before += " "
+            continue
+        whole = re.search(r"(\d+(?:[.,]\d+)*)\s*$", before)
+        # After a gap, digits with words of their own are another number: "$124", "50 sold".
+        has_gap = before[-1:].isspace() or text[:1].isspace()
+        raised = re.match(r"\s*(\d\d)\W*$" if has_gap else r"(\d+)", text)
         if whole and raised and _is_set_apart(snapshot, owner, previous, text):
-            yield whole[0], raised[0]
+            yield whole[1], raised[1]
         before, previous = (before + text)[-40:], owner
 
 

@@ -27,7 +27,7 @@ class PriceSource:
         if field.scope is not self.page.snapshot.root:
             # A row or a card is best read by the source that found it.
             return (
-                ItemPriceReader(self.prices).read(concept, field.scope)
+                ItemPriceReader(self.prices, field.scope).read(concept)
                 if field.is_selected
                 else None
             )

@@ -49,8 +49,10 @@ class StructuredSource:
             return None
         named = (list(entries_of(owner, field)) for owner in self._owners(field))
         listed = self._listed(field)
-        # "Item" and "product" are also labels for a name, but a list of them means the ItemList.
-        own = None if listed and concept_of(field) == "name" else next(filter(None, named), None)
+        own = next(filter(None, named), None)
+        # "Item" and "product" are also labels for a name, but the page's name is no list of them.
+        if own and concept_of(field) == "name" and (listed or isinstance(own[0], Value)):
+            own = None
         found = own or listed
         entries = self._list_limit.affordable(found)
         entries = entries if own else list(map(_listed_thing, entries))

@@ -42,3 +42,12 @@ def test_an_attribute_is_read_as_it_is_written():
 def test_a_smaller_font_sets_digits_apart(site, browse, html, data):
     schema = record(fee={"type": "number", "x-selector": "p"})
     assert browse(site.serve("/", f"<p>{html}</p>"), schema=schema).data == data
+
+
+@pytest.mark.browser
+def test_cents_in_a_flex_box_are_cents_unless_they_have_words(site, browse):
+    box = """<div id={} style="display: flex"><b>$</b> <b style="font-size: 40px">124</b>
+        <b>{}</b></div>"""
+    schema = record(**{name: {"type": "number", "x-selector": f"#{name}"} for name in "ab"})
+    page = box.format("a", "50") + box.format("b", "50 sold")
+    assert browse(site.serve("/", page), schema=schema).data == {"a": 124.5}
