@@ -374,6 +374,17 @@ class Backend(ABC):
         """
         raise ProviderError(f"{type(self).__name__} cannot capture responses.")
 
+    def open_download(self, *, session: Session, operation: LeasedOperation) -> Session:
+        """Make ``read`` give the document that a read's last step downloaded, if there is one.
+
+        By default, the page is read.
+
+        Args:
+            session: The session, as the previous call returned it.
+            operation: The running operation, with its request, context, budget and switch.
+        """
+        return session
+
     def capture_downloads(self, *, session: Session, operation: LeasedOperation) -> list[Download]:
         """Return the files that the URL and the steps have given, once they are whole.
 

@@ -199,6 +199,10 @@ class BudgetedSession:
         if failure := self.current.step_failure:
             raise InvalidInput(f"Step {number} was dispatched, but {failure}")
 
+    def open_download(self) -> None:
+        """Go on to the PDF or office file that the last step downloaded, if it did."""
+        self._arrive(self.backend.open_download(**self._subject))
+
     def capture_downloads(self) -> None:
         """Keep each file that the URL and the steps have given as an artifact."""
         downloads = self.backend.capture_downloads(**self._subject)

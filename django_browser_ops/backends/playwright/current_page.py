@@ -12,7 +12,7 @@ from django_browser_ops.backends.document_files import snapshot_of_document
 from django_browser_ops.backends.embedded_pdfs import add_embedded_pdfs
 from django_browser_ops.backends.playwright import timings
 from django_browser_ops.backends.playwright.calls import call
-from django_browser_ops.backends.playwright.navigation import DocumentServed, HeldDocument
+from django_browser_ops.backends.playwright.navigation import DocumentServed
 from django_browser_ops.backends.playwright.page_loader import PageLoader, RawSnapshot
 from django_browser_ops.backends.playwright.pdfs import fetch_pdf, shown_file
 from django_browser_ops.backends.playwright.readiness import NotReady
@@ -66,12 +66,12 @@ class CurrentPage:
         if self.file:
             return session
         until = self.loader.deadline(timings.SETTLE)
-        session = self._load(session, partial(self.loader.first_snapshot, match_until=until))
-        held = self.loader.navigation.held_document
-        return self._read_download(session, held) if held else session
+        return self._load(session, partial(self.loader.first_snapshot, match_until=until))
 
-    def _read_download(self, session: Session, held: HeldDocument) -> Session:
+    def open_download(self, session: Session) -> Session:
         """Read what the last step downloaded in place of the page, unless it cannot be read."""
+        if (held := self.loader.navigation.held_document) is None:
+            return session
         operation = self._operation
         try:
             snapshot = snapshot_of_document(held.content, url=held.url, operation=operation)

@@ -118,6 +118,9 @@ class TabBackend(Backend, Generic[S]):
     ) -> list[FetchedResponse]:
         return self._sessions[session.id].capturer.responses()
 
+    def open_download(self, *, session: Session, operation: LeasedOperation) -> Session:
+        return self._sessions[session.id].page.open_download(session)
+
     def capture_downloads(self, *, session: Session, operation: LeasedOperation) -> list[Download]:
         opened = self._sessions[session.id]
         return opened.capturer.downloads(expected=opened.actions.downloads_begun)

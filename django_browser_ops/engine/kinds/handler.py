@@ -129,6 +129,7 @@ class ReadingHandler(Handler):
         except ElementNotFound:
             self._wall.check(session)
             raise
+        session.open_download()
 
     def _read_large(self, page: StillPage, session: Session) -> Findings:
         work = partial(_read_in_process, type(self), page, session, for_a_reader(self.operation))

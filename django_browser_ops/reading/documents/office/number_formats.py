@@ -1,5 +1,6 @@
 """Shows a number or a date as its cell's format in Excel says."""
 
+import re
 from collections.abc import Mapping
 
 import xlfmt
@@ -7,6 +8,8 @@ from xlrd.formatting import std_format_strings
 
 GENERAL = "General"
 
+# xlfmt takes the dots of a date such as dd.mm.yyyy for decimal points, unless they are escaped.
+_DOT_IN_DATE = re.compile(r'("[^"]*"|\[[^]]*]|\\.)|(?<=[dmyh])\.|(?<=s)\.(?!0)', re.IGNORECASE)
 _ISO_DATE = "yyyy-mm-dd"
 # Excel draws these in the manner of whoever opens the file, so they get one that is unambiguous.
 _LOCAL_FORMATS = {
@@ -32,7 +35,8 @@ def shown(value: float, code: str, *, is_1904: bool) -> str:
         # Excel rounds these to the column's width, which would turn a barcode into 4.00638E+12.
         return _plain(value)
     try:
-        text = str(xlfmt.format_value(value, code, date1904=is_1904))
+        escaped = _DOT_IN_DATE.sub(lambda found: found[1] or r"\.", code)
+        text = str(xlfmt.format_value(value, escaped, date1904=is_1904))
     except (ArithmeticError, ValueError):
         text = "#"
     return _plain(value) if set(text) == {"#"} else text
