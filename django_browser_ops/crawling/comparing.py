@@ -1,6 +1,5 @@
 """Comparing each page of a crawl with the one that was read before, for ``since``."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, UUIDField, Value
 
 from django_browser_ops.crawling import page_records
 from django_browser_ops.crawling.leads import Leads
-from django_browser_ops.crawling.page_urls import short_digest
+from django_browser_ops.crawling.text_digests import text_digest
 from django_browser_ops.db.batches import batches
 from django_browser_ops.db.bulk import update_rows
 from django_browser_ops.db.transactions import connection
@@ -57,14 +56,6 @@ def _copy(rows: QuerySet[Any], crawl: Crawl) -> None:
     )
     with db.cursor() as cursor:
         cursor.execute(f"INSERT INTO {table} ({', '.join(columns)}) {select}", parameters)
-
-
-def text_digest(result: Result, kind: str) -> str:
-    """Return a digest of what counts as a change: the title and the markdown, or the data."""
-    data = result.data
-    if kind == "inspect":
-        data = [data.get("title"), data.get("markdown")]
-    return short_digest(json.dumps(data, sort_keys=True))
 
 
 def earlier_digest(earlier: EarlierPage, kind: str) -> str:

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 from django_browser_ops.crawling.likeness import Likeness
 from django_browser_ops.crawling.page_links import permalinks
 from django_browser_ops.crawling.page_urls import PageUrl, page_urls, short_digest
+from django_browser_ops.crawling.text_digests import FIRST_HEADING
 from django_browser_ops.reading.metadata import meta_tags
 from django_browser_ops.reading.snapshot import Snapshot
 from django_browser_ops.runtime.leased_operation import LeasedOperation
@@ -20,7 +21,6 @@ FEW_CHARACTERS = 200
 
 _TARGET = re.compile(r"\]\((https?://(?:[^\s()]++|\([^\s()]*+\))++)\)")
 _PICTURE = re.compile(r"!\[(?:\\.|[^\[\]\\])*+\]\(https?://[^/]*+(\S*+)")
-_FIRST_HEADING = re.compile(r"\A# .*\n+")
 _LEADS_DEEPER = re.compile(r"(?:\./)?[^/#:.][^/#:]*/")
 _VISITOR = re.compile(r"s|sid|\w*sess\w*", re.IGNORECASE)
 _MEDIA = ("img", "video", "audio", "source", "embed", "object", "iframe", "frame")
@@ -53,7 +53,7 @@ def likeness_of(
     markdown = data.get("markdown", "") if request.kind == "inspect" and data else ""
     # Main content leaves out a heading that repeats the title, which an app may change at will.
     if headings := [page.text(each) for each in page.root.iter("h1")]:
-        markdown = _FIRST_HEADING.sub("", markdown, count=1)
+        markdown = FIRST_HEADING.sub("", markdown, count=1)
     read = _TARGET.sub("]", markdown)
     # A part of a page, or the data from it, may well be that of another page.
     is_the_page = read and not request.is_narrowed

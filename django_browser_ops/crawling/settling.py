@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import timedelta
 
 from django_browser_ops.crawling import detours, pace, page_records, robots, scope, sitemaps
-from django_browser_ops.crawling.comparing import text_digest
 from django_browser_ops.crawling.copies import Kinship, ReadPage
 from django_browser_ops.crawling.following import add_links
 from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
+from django_browser_ops.crawling.text_digests import text_digest
 from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, LoginRequired
 from django_browser_ops.models import CrawlPage, CrawlSite, EarlierPage
 from django_browser_ops.models.crawl_states import READ, Fate, PageState, Role, Skip

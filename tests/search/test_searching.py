@@ -1,14 +1,19 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 
 from django_browser_ops import Chunk, delete_crawl, watch
 from django_browser_ops.api.maintenance import prune
+from django_browser_ops.db.shared_threads import SharedThreads
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Crawl, IndexTask, PageIndex
-from django_browser_ops.search import searching
+from django_browser_ops.search import indexer, searching
 from django_browser_ops.testing import perform_waiting
 from tests.search.manual import OWNER, URL, urls
+from tests.support.waiting import until
 
 
 def test_a_passage_comes_with_the_title_its_heading_and_its_anchor(read):
@@ -90,3 +95,23 @@ def test_a_crawl_of_data_says_that_it_has_no_text(read, index):
     with pytest.raises(InvalidInput, match="read as data"):
         job.search("vinegar")
     assert not PageIndex.objects.exists()
+
+
+def test_indexing_needs_no_connection_of_its_own(read, monkeypatch):
+    monkeypatch.setattr(indexer, "POLL_SECONDS", 0.01)
+    read()
+    shared, stopping = SharedThreads(), threading.Event()
+
+    def keep_indexing():
+        indexer.Indexer(is_busy=bool, is_stopping=stopping.is_set).keep_indexing(shared, stopping)
+        return connection.connection
+
+    with ThreadPoolExecutor(1) as thread:
+        own_connection = thread.submit(keep_indexing)
+        try:
+            until(IndexTask.objects.filter(due_at=None).exists)
+        finally:
+            stopping.set()
+    for each in shared.close():
+        each.join()
+    assert (PageIndex.objects.count(), own_connection.result()) == (3, None)
