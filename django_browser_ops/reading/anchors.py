@@ -16,6 +16,7 @@ REACH = 8
 
 # GitHub puts this before the ids in a document, and its script follows fragments without it.
 _GITHUB_PREFIX = "user-content-"
+_OWN_DOCUMENTS = (tree.SHADOW, *tree.FRAMES, "embed", "object")
 
 
 def heading_anchors(
@@ -71,14 +72,14 @@ class _Anchors:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._first_headings: dict[Element, Element | None] = {}
-        # A fragment leads to the first element of that name, and never into a frame or shadow root.
+        # A fragment leads to the first element of that name, and never into another document.
         self._targets: dict[str, Element] = {}
         for element in snapshot.root.iter():
             if element.get("id") or (element.tag == "a" and element.get("name")):
                 self._note(element)
 
     def _note(self, element: Element) -> None:
-        if next(element.iterancestors(tree.SHADOW, *tree.FRAMES), None) is None:
+        if next(element.iterancestors(*_OWN_DOCUMENTS), None) is None:
             for name in _names(element):
                 self._targets.setdefault(name, element)
 

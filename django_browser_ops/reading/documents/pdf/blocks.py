@@ -58,21 +58,22 @@ def blocks_of(page: ParsedPage, running: Set[int]) -> Iterator[Block]:
     """Yield a page's blocks in reading order, without the runs whose ``id`` is in ``running``."""
     runs = _Runs(page, running)
     links = [each for each in page.annotations or () if each.uri]
-    for found in page.blocks or ():
-        if found.kind == "table":
-            block = _table(found, runs, page.page_num)
-        else:
-            text = " ".join([found.marker or "", found.text or "", *(found.lines or ())])
-            block = Block(
-                kind=_KINDS.get(found.kind, "paragraph"),
-                page=page.page_num,
-                lines=runs.lines(text, found.bbox, is_markdown=not found.lines),
-                marker=found.marker or "",
-            )
+    found = page.blocks or []
+    # A table's box may reach over other blocks, so those take their lines first.
+    made = {id(each): _text(each, runs, page.page_num) for each in found if each.kind != "table"}
+    for each in found:
+        block = made.get(id(each)) or _table(each, runs, page.page_num)
         for line in chain(block.lines, *chain(*block.rows)):
             line.links = links
         if block.rows if block.kind == "table" else block.lines:
             yield block
+
+
+def _text(found: LayoutBlock, runs: "_Runs", page: int) -> Block:
+    text = " ".join([found.marker or "", found.text or "", *(found.lines or ())])
+    lines = runs.lines(text, found.bbox, is_markdown=not found.lines)
+    kind = _KINDS.get(found.kind, "paragraph")
+    return Block(kind=kind, page=page, lines=lines, marker=found.marker or "")
 
 
 def _table(table: LayoutBlock, runs: "_Runs", page: int) -> Block:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from liteparse.types import ParsedPage
+from liteparse.types import ParsedPage, VectorGraphics
 
 from django_browser_ops.reading.documents.pdf.blocks import Block
 from django_browser_ops.reading.documents.pdf.lines import Line
@@ -13,10 +13,15 @@ MAX_BULLETS = 200
 Box = tuple[float, float, float, float]
 
 
+def dots_of(page: ParsedPage) -> VectorGraphics:
+    """Return those of a page's graphics that may be bullets."""
+    shapes = page.vector_graphics.shapes if page.vector_graphics else []
+    return VectorGraphics(shapes=[each for each in shapes if _is_dot(each.bbox)], lines=[])
+
+
 def with_drawn_bullets(page: ParsedPage, blocks: Iterable[Block]) -> Iterator[Block]:
     """Yield a page's blocks, with a list item from each line that has a dot before it."""
-    shapes = page.vector_graphics.shapes if page.vector_graphics else []
-    dots = [each.bbox for each in shapes if _is_dot(each.bbox)]
+    dots = [each.bbox for each in dots_of(page).shapes]
     for block in blocks:
         if block.kind not in ("paragraph", "item") or not 0 < len(dots) <= MAX_BULLETS:
             yield block

@@ -73,7 +73,7 @@ class Line:
 
     def cells(self) -> list["Line"]:
         """Return the parts of the line that gaps wider than a space set apart."""
-        words = [word for item in self.items for word in item.words or [item]]
+        words = [word for item in self.items for word in _words(item)]
         # Justifying a line of prose stretches its spaces.
         gap = self.size * (CELL_GAP if len(words) < PROSE_WORDS else 2 * CELL_GAP)
         cells: list[TextItem] = []
@@ -148,6 +148,10 @@ def top_down(items: Iterable[TextItem]) -> list[Line]:
 def are_level(one: TextItem, other: TextItem) -> bool:
     overlap = min(one.y + one.height, other.y + other.height) - max(one.y, other.y)
     return overlap > 0.4 * min(one.height, other.height)
+
+
+def _words(item: TextItem) -> Sequence[TextItem | WordBox]:
+    return item.words if item.words else (item,)
 
 
 def _linked(item: TextItem, links: Sequence[DocumentAnnotation]) -> list[Span]:

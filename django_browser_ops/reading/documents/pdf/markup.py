@@ -19,7 +19,7 @@ def pages_html(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
     """Yield each page's number, and a ``<section>`` whose ``id`` is a viewer's fragment for it."""
     writer = _Writer()
     for page, on_page in groupby(blocks, key=lambda block: block.page):
-        parts = []
+        parts: list[str] = []
         for is_list, group in groupby(on_page, key=lambda block: block.kind == "item"):
             run = list(group)
             parts += [writer.items(run)] if is_list else map(writer.block, run)

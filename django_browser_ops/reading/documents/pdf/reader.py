@@ -8,12 +8,12 @@ from itertools import chain
 
 import pypdfium2
 from liteparse import LiteParse, ParseError
-from liteparse.types import ParsedPage
+from liteparse.types import ParsedPage, ParseResult
 
 from django_browser_ops.errors import UnsupportedContent
 from django_browser_ops.reading.documents.document import Document, Limits
 from django_browser_ops.reading.documents.pdf.blocks import Block, blocks_of
-from django_browser_ops.reading.documents.pdf.bullets import with_drawn_bullets
+from django_browser_ops.reading.documents.pdf.bullets import dots_of, with_drawn_bullets
 from django_browser_ops.reading.documents.pdf.forms import with_values
 from django_browser_ops.reading.documents.pdf.headings import outline_of, with_headings
 from django_browser_ops.reading.documents.pdf.hyphenation import join_hyphenated
@@ -26,6 +26,9 @@ from django_browser_ops.reading.documents.pdf.table_parts import (
     with_numbers_in_line,
     with_stray_rows,
 )
+
+BATCH_PAGES = 100
+MAX_PREAMBLE = 1_024
 
 
 def read(content: bytes, limits: Limits) -> Document:
@@ -48,10 +51,12 @@ def _no_garbage_collection() -> Iterator[None]:
 
 
 def _read(content: bytes, limits: Limits) -> Document:
+    # Viewers skip what a server has written before the file. liteparse would not know it for a PDF.
+    content = content[max(content.find(b"%PDF-", 0, MAX_PREAMBLE), 0) :]
     # PDFium goes first, since liteparse would give any other kind of file to LibreOffice.
     with pypdfium2.PdfDocument(content) as pdf:
         title, outline = pdf.get_metadata_value("Title"), outline_of(pdf)
-    parsed = _parser(limits).parse(content)
+    parsed = _parse(content, limits)
     body_size = _body_size(parsed.pages)
     running = running_items(parsed.pages, body_size)
     pages = {page.page_num: _page_blocks(page, running) for page in parsed.pages}
@@ -59,6 +64,7 @@ def _read(content: bytes, limits: Limits) -> Document:
     if not blocks:
         raise UnsupportedContent("The PDF has no text. It may be a scan.")
     html, first_left_out = _within(pages_html(blocks), limits)
+    first_left_out = first_left_out or len(parsed.pages) + len(parsed.page_errors) + 1
     unread = {
         "are scans or pictures": scanned_pages(content, pages),
         "are damaged": sorted(error.page_num for error in parsed.page_errors),
@@ -71,6 +77,23 @@ def _read(content: bytes, limits: Limits) -> Document:
     )
     html = join_hyphenated(html)
     return Document(html=html, title=title, warnings=warnings, truncated=bool(warnings))
+
+
+def _parse(content: bytes, limits: Limits) -> ParseResult:
+    """Return the pages up to the limits. All at once, 2,000 pages would take gigabytes."""
+    parsed, characters = ParseResult(pages=[], text=""), 0
+    for batch in _parser(limits).parse_batches(content, BATCH_PAGES):
+        parsed.total_pages = batch.total_pages
+        parsed.pages += batch.result.pages
+        parsed.page_errors += batch.result.page_errors
+        for page in batch.result.pages:
+            page.text, page.vector_graphics = "", dots_of(page)
+            for item in page.text_items:
+                item.char_codes.clear()
+                characters += len(item.text)
+        if characters > limits.characters:
+            break
+    return parsed
 
 
 def _parser(limits: Limits) -> LiteParse:
@@ -106,8 +129,8 @@ def _body_size(pages: Sequence[ParsedPage]) -> float:
     return max(sizes, key=sizes.__getitem__, default=1.0)
 
 
-def _within(pages: Iterable[tuple[int, str]], limits: Limits) -> tuple[str, int]:
-    """Return the HTML of the pages that fit, and the number of the first page that does not."""
+def _within(pages: Iterable[tuple[int, str]], limits: Limits) -> tuple[str, int | None]:
+    """Return the HTML of the pages that fit, and the number of the first that does not, if any."""
     kept: list[str] = []
     characters = nodes = 0
     for number, html in pages:
@@ -116,4 +139,4 @@ def _within(pages: Iterable[tuple[int, str]], limits: Limits) -> tuple[str, int]
         if kept and (characters > limits.characters or nodes > limits.nodes):
             return "".join(kept), number
         kept.append(html)
-    return "".join(kept), limits.pages + 1
+    return "".join(kept), None

@@ -180,6 +180,10 @@ def test_a_file_with_nothing_to_read_is_refused(content, cause):
         pdf.read(content, Limits())
 
 
+def test_what_a_server_wrote_before_the_file_is_skipped():
+    assert PARAGRAPH in pdf.read(b"<br>Notice\n" + pdf_with(text(PROSE)), Limits()).html
+
+
 def test_each_chunk_cites_its_page():
     first, last = text("Drying", y=740, size=18) + text(PROSE), text(["1. Saw", "2. Plane"])
     snapshot = snapshot_of(first, "", text("Ash dries faster."), last)
