@@ -13,7 +13,6 @@ MIN_ARTICLE_PROSE = 200
 # The pages that the classifier learned from have hundreds of lines, so rules judge very plain ones.
 MAX_PLAIN_LINES = 30
 _DECLARED_MANUAL_CHANCE = 0.1  # A page that says it is a manual is believed above this chance.
-_SURE_ARTICLE_CHANCE = 0.6  # A listing that is taken for an article loses all items but one.
 _OUTSIDE_ODDS = 0.04  # On an article, what is left of the odds of a line outside its body.
 
 
@@ -26,8 +25,7 @@ def choose(page: Page, kinds: Mapping[str, float], judge: Callable[[], list[floa
     is_plain = len(page.lines) <= MAX_PLAIN_LINES and not any(b.is_menu for b in page.blocks)
     lines = plain_content(page) if is_plain else set()
     if not lines:
-        is_surely_article = kinds["article"] > _SURE_ARTICLE_CHANCE
-        chances = _favour_article(page, judge()) if is_surely_article else judge()
+        chances = _favour_article(page, judge()) if kind == "article" else judge()
         lines = likeliest_lines(page.lines, chances)
     selection = Selection(page, lines)
     if kinds["forum"] < kinds["article"] and selection.size(page.body):
