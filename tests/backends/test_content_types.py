@@ -2,7 +2,7 @@ import pytest
 
 from django_browser_ops.backends.content_types import ContentType, Format
 
-PAGE, TEXT, PDF, OTHER = Format
+PAGE, TEXT, DOCUMENT, OTHER = Format
 ZIP = b"PK\3\4"
 
 
@@ -34,8 +34,8 @@ def test_the_last_valid_type_counts(types, media_type, charset):
     ("media_type", "disposition", "start", "expected"),
     [
         ("text/html", None, b"Hello", PAGE),
-        ("text/html", None, b"\xef\xbb\xbf\r\n%PDF-1.7", PDF),
-        ("text/plain", None, b"%PDF-1.7", PDF),
+        ("text/html", None, b"\xef\xbb\xbf\r\n%PDF-1.7", DOCUMENT),
+        ("text/plain", None, b"%PDF-1.7", DOCUMENT),
         ("text/plain", None, b"A PDF starts with %PDF-1.7\x08", TEXT),
         ("text/html", "attachment", b"<p>Hello", OTHER),
         ("text/csv", "attachment", b"a,b", TEXT),
@@ -47,7 +47,7 @@ def test_the_last_valid_type_counts(types, media_type, charset):
         ("application/octet-stream", "attachment; filename*=UTF-8''%C3%A4.json", b"[]", TEXT),
         ("application/octet-stream", "attachment; filename=a.csv", ZIP, OTHER),
         ("application/octet-stream", "attachment; filename=a.sh", b"ls", OTHER),
-        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", None, ZIP, OTHER),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", None, ZIP, DOCUMENT),
         ("text/event-stream", None, b"data: 1", OTHER),
         ("", None, b"\n<!DOCTYPE html>", PAGE),
         ("", None, b"<?xml version='1.0'?><a/>", TEXT),
