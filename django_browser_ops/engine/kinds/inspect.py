@@ -6,7 +6,12 @@ from urllib.parse import unquote
 from django_browser_ops.engine.bounds import fit_inspection
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from django_browser_ops.engine.kinds.handler import Findings, ReadingHandler
-from django_browser_ops.reading.anchors import fragment_places, heading_anchors
+from django_browser_ops.reading.anchors import (
+    fragment_places,
+    heading_anchors,
+    page_anchors,
+    page_places,
+)
 from django_browser_ops.reading.inspection import inspect_page
 from django_browser_ops.reading.noscript_version import noscript_version
 from django_browser_ops.reading.snapshot import Element, Snapshot
@@ -28,7 +33,8 @@ class Inspect(ReadingHandler):
         snapshot, parts = session.read(), self._readable(session).expanded()
         headings: dict[int, Element] = {}
         fragment = unquote(request.url.partition("#")[2])
-        places = fragment_places(parts, fragment)
+        targets = fragment_places(parts, fragment)
+        places = targets | page_places(parts)
         page: dict[str, Any] = inspect_page(
             snapshot, request.content, parts=parts, headings=headings, places=places
         )
@@ -42,7 +48,8 @@ class Inspect(ReadingHandler):
         # Anchors go by line, and scrubbing a secret that spans lines moves those after it.
         if scrubbed["markdown"].count("\n") == page["markdown"].count("\n"):
             found = heading_anchors(parts, data.get("markdown", ""), headings)
-            if line := next((each for each in places.values() if each is not None), None):
+            found |= page_anchors(data.get("markdown", ""), places)
+            if line := next((places[e] for e in targets if places[e] is not None), None):
                 found[_next_text(data.get("markdown", ""), line)] = fragment
             anchors = {line: name for line, name in found.items() if not self._holds_secret(name)}
         return Findings(data=data, anchors=anchors, truncated=cut or snapshot.truncated)
