@@ -176,7 +176,7 @@ def _urls(card: Card, field: Field, kind: str) -> Iterator[Reading | None]:
 def _titles(card: Card, field: Field) -> Iterator[Element]:
     for heading in card.headings:
         # A badge such as "New" may stand beside the link.
-        links = [link for link in heading.iter("a") if tree.is_visible(link) and card.text(link)]
+        links = [link for link in heading.iter("a") if tree.is_visible(link)]
         is_link = links and 2 * len(card.text(links[0])) >= len(card.text(heading))
         yield links[0] if is_link else heading
     bold = filter(card.is_bold, card.lines)

@@ -206,18 +206,13 @@ def items_among(
     adverts = adverts if 2 * len(adverts) < len(filled) else set()
     counts = Counter(part for build in builds.values() for part in build)
     common = {part for part, count in counts.items() if 2 * count > len(builds)}
-    usual = _usual(list(filled.values()))
-    worded, telling = wanted.worded & usual, wanted.telling & usual
+    worded = wanted.worded & _usual(list(filled.values()))
     return {
         member: values
         for member, values in filled.items()
         if member not in adverts
         and (not worded or worded & values.keys())
-        and (
-            2 * len(builds[member] & common) >= len(common)
-            or telling & values.keys()
-            or member in titled
-        )
+        and (2 * len(builds[member] & common) >= len(common) or member in titled)
     }
 
 

@@ -120,8 +120,8 @@ class ScalarListSource:
             section.append(element)
         if listed := self._listed(section if is_heading(label) else section[:1]):
             return listed
-        if len(section) == 1 or (section and section[0].tag == "div" and len(section[0]) > 1):
-            return self._entries(section[0]) or self._run(section, least=1)
+        if len(section) == 1 and (entries := self._entries(section[0])):
+            return entries
         return self._run(section, least=1)
 
     def _by_class(self, field: Field, hooked: list[Element]) -> Iterator[list[Element]]:
@@ -141,10 +141,8 @@ class ScalarListSource:
             elif (item := first.getparent()) is not None and item.tag == "li":
                 peers = {item, *item.itersiblings()}
                 yield [one for one in hooked if one.getparent() in peers]
-            elif len(alike) > 1 or first.tag in ("a", "li", "span"):
-                yield alike
             else:
-                yield self._listed([first]) or self._entries(first)
+                yield alike
 
     def _listed(self, section: list[Element]) -> list[Element]:
         """Return the outermost list items in a run of elements."""
