@@ -17,6 +17,8 @@ from django_browser_ops.conf import DEFAULTS
 from django_browser_ops.db.transactions import connection
 from django_browser_ops.values.budget import Budget
 from django_browser_ops.values.policy import SourcePolicy
+from django_browser_ops.values.urls import parse_url
+from django_browser_ops.values.webhook import signing_key
 
 
 def check_settings(**kwargs: Any) -> list[CheckMessage]:
@@ -104,7 +106,7 @@ def _arguments_of(value_class: type, arguments: Any) -> None:
     value_class(**arguments)
 
 
-_CHECKS: dict[str, tuple[str, Callable[[Any], None]]] = {
+_CHECKS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "CONTEXT_FACTORY": ("E003", _context_factory),
     "QUEUE": ("E004", _queue),
     "LEASE_SECONDS": ("E005", _at_least_one),
@@ -115,6 +117,8 @@ _CHECKS: dict[str, tuple[str, Callable[[Any], None]]] = {
     "RECYCLE_ABOVE_MEGABYTES": ("E009", _at_least_one),
     "APPROVAL_SECONDS": ("E010", _at_least_one),
     "SEARCH_MODEL": ("E012", _search_model),
+    "WEBHOOK_SECRET": ("E013", lambda secret: secret and signing_key(secret)),
+    "SITE_URL": ("E014", lambda url: url and parse_url(url, field="it")),
     # Only a warning: web servers share their settings with workers, and need no browser.
     "BROWSER_EXECUTABLE": ("W001", _executable),
 }

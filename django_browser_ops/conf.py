@@ -20,6 +20,8 @@ DEFAULTS: dict[str, Any] = {
     "RECYCLE_AFTER_OPERATIONS": 1_000,
     "RECYCLE_ABOVE_MEGABYTES": 2_048,
     "SEARCH_MODEL": None,
+    "WEBHOOK_SECRET": None,
+    "SITE_URL": None,
 }
 
 
@@ -71,6 +73,14 @@ class Conf:
     def search_model(self) -> str | PathLike[str] | Literal[False] | None:
         model: str | PathLike[str] | Literal[False] | None = self._get("SEARCH_MODEL")
         return model
+
+    @property
+    def webhook_secret(self) -> str | None:
+        return self._get("WEBHOOK_SECRET") or None
+
+    @property
+    def site_url(self) -> str | None:
+        return self._get("SITE_URL") or None
 
     def _get(self, name: str) -> Any:
         return getattr(settings, "BROWSER_OPS", {}).get(name, DEFAULTS[name])

@@ -3,6 +3,7 @@
 from django_browser_ops.models.approval import Approval, Invocation
 from django_browser_ops.models.artifact import Artifact
 from django_browser_ops.models.crawl import Crawl
+from django_browser_ops.models.delivery import Delivery
 from django_browser_ops.models.earlier_page import EarlierPage
 from django_browser_ops.models.fresh import EarlierResults
 from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host, StartList
@@ -24,6 +25,7 @@ __all__ = [
     "Crawl",
     "CrawlPage",
     "CrawlSite",
+    "Delivery",
     "EarlierPage",
     "EarlierResults",
     "EmbeddedPassage",

@@ -81,6 +81,7 @@ class Crawl(Job):
         limits: The names of the limits that it reached, such as ``"max_pages"``.
         watch: The watch that this is a check of, or ``None``.
         since_id: The id of the crawl that it compares with, or ``None``. That may be deleted.
+        notify: The addresses that are told when it ends. A webhook's URL may hold a token.
         page_count: How many pages count toward ``max_pages``.
         sitemap_count: How many sitemaps it has taken on.
         skipped_count: How many of the skipped URLs that it found are on record.
@@ -97,6 +98,7 @@ class Crawl(Job):
     limits = models.JSONField(default=list)
     watch = models.ForeignKey("Watch", models.CASCADE, null=True, related_name="checks")
     since_id = models.UUIDField(null=True)
+    notify = models.JSONField(default=list)
 
     page_count = models.PositiveIntegerField(default=0)
     sitemap_count = models.PositiveIntegerField(default=0)

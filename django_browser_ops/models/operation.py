@@ -60,6 +60,7 @@ class Operation(PrimaryModel):
         idempotency_key: The caller's key for this operation, or ``None``.
         rerun_of: The operation that ``rerun`` copied, or ``None``.
         crawl_id: The id of the crawl that asked for it, or ``None``.
+        notify: The addresses that are told when it ends. A webhook's URL may hold a token.
         kind: ``inspect`` or ``extract``; for actions, ``preview`` or ``act``; for a crawl's own
             files, ``robots`` or ``sitemap``.
         url: The normalised URL.
@@ -108,6 +109,7 @@ class Operation(PrimaryModel):
     rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     # No foreign key: its check would make each insert wait for the crawl's lock.
     crawl_id = models.UUIDField(null=True)
+    notify = models.JSONField(default=list)
 
     kind = models.CharField(max_length=16)
     url = models.TextField("URL")

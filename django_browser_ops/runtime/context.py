@@ -17,6 +17,7 @@ from django_browser_ops.values.proxy import Proxy
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.secrets import SHORTEST_CREDENTIAL, Secret, parse_secrets
 from django_browser_ops.values.urls import parse_url
+from django_browser_ops.values.webhook import signing_key
 
 if TYPE_CHECKING:
     from django_browser_ops.reading.extraction import Source
@@ -35,7 +36,7 @@ class Context:
     """What the host decides about an operation: its policy, limits and credentials.
 
     The ``CONTEXT_FACTORY`` builds one in the process that runs the operation, and in one that finds
-    a result for ``max_age``. It is never stored or queued.
+    a result for ``max_age``, is given a webhook or sends one. It is never stored or queued.
 
     Attributes:
         actor_id: The actor that the factory was called with.
@@ -58,6 +59,8 @@ class Context:
         headers: Request headers by the one origin that gets them, such as
             ``{"https://example.com": {"Authorization": "Bearer ..."}}``.
         logins: ``Login`` values by name, which a call names as its ``login``.
+        webhook_secret: ``whsec_`` and a key in base64, which signs the webhooks of ``notify`` by
+            the Standard Webhooks specification. Without it, a webhook is refused.
     """
 
     actor_id: str
@@ -76,6 +79,7 @@ class Context:
     proxy: str | None = field(default=None, repr=False)
     headers: HeadersByOrigin = field(default_factory=dict, repr=False)
     logins: Mapping[str, Login] = field(default_factory=dict, repr=False)
+    webhook_secret: str | None = field(default=None, repr=False)
     upstream: Proxy | None = field(init=False, repr=False, compare=False)
     """``proxy``, parsed."""
 
@@ -87,6 +91,8 @@ class Context:
         for name in ("locale", "timezone", "user_agent"):
             self._expect(name, str | None, "a string")
         self.stored_values()
+        if self.webhook_secret:
+            signing_key(self.webhook_secret)
         object.__setattr__(self, "secrets", parse_secrets(self.secrets or {}))
         object.__setattr__(self, "logins", parse_logins(self.logins or {}))
         object.__setattr__(self, "headers", parse_headers(self.headers or {}))

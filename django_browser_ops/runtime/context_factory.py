@@ -9,7 +9,12 @@ from django_browser_ops.runtime.worker_pool import own_pool
 
 
 def default_context(*, actor_id: str, run_id: str) -> Context:
-    return Context(actor_id=actor_id, run_id=run_id, source_policy=conf.policy)
+    return Context(
+        actor_id=actor_id,
+        run_id=run_id,
+        source_policy=conf.policy,
+        webhook_secret=conf.webhook_secret,
+    )
 
 
 def factory_name() -> str:
