@@ -13,29 +13,45 @@ from django_browser_ops.api.operations import (
     run,
 )
 from django_browser_ops.api.proposals import approve, invoke, propose, reject, revoke
-from django_browser_ops.api.watches import awatch, cancel_watch, watch
+from django_browser_ops.api.watches import (
+    adelete_watch,
+    arecheck_watch,
+    aupdate_watch,
+    awatch,
+    cancel_watch,
+    delete_watch,
+    recheck_watch,
+    update_watch,
+    watch,
+)
 
 __all__ = [
     "acancel",
     "acrawl",
     "adelete_crawl",
+    "adelete_watch",
     "aenqueue",
     "approve",
+    "arecheck_watch",
     "arun",
+    "aupdate_watch",
     "awatch",
     "cancel",
     "cancel_crawl",
     "cancel_watch",
     "crawl",
     "delete_crawl",
+    "delete_watch",
     "enqueue",
     "forget_login",
     "invoke",
     "propose",
+    "recheck_watch",
     "reconcile",
     "reject",
     "rerun",
     "revoke",
     "run",
+    "update_watch",
     "watch",
 ]

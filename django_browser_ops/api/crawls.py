@@ -158,7 +158,7 @@ def parse_crawl(arguments: dict[str, Any]) -> tuple[Crawl, list[str]]:
     since = arguments.pop("since", None)
     if (url is None) == (urls is None):
         raise InvalidInput("Give either url or urls.")
-    starts = [parse_url(url).href] if urls is None else _parse_urls(urls)
+    starts = [parse_url(url).href] if urls is None else parse_urls(urls)
     defaults = {
         "follow": "site" if urls is None else None,
         "max_pages": max(CrawlPlan().max_pages, len(starts)),
@@ -178,10 +178,10 @@ def job_fields(arguments: dict[str, Any], *also_digested: object) -> dict[str, A
     return starting.job_fields(Request.parse(**arguments), plan, *also_digested, **owner)
 
 
-def _parse_urls(urls: object) -> list[str]:
+def parse_urls(urls: object, *, most: int = MAX_PAGES) -> list[str]:
     if isinstance(urls, str | bytes) or not isinstance(urls, Iterable):
         raise InvalidInput(f"urls must be a list of URLs, not {type(urls).__name__}.")
-    given = list(islice(urls, MAX_PAGES + 1))
-    if not 0 < len(given) <= MAX_PAGES:
-        raise InvalidInput(f"urls must hold from 1 to {MAX_PAGES:,} URLs.")
+    given = list(islice(urls, most + 1))
+    if not 0 < len(given) <= most:
+        raise InvalidInput(f"urls must hold from 1 to {most:,} URLs.")
     return [parse_url(url, field=f"urls[{index}]").href for index, url in enumerate(given)]

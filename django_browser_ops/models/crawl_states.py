@@ -17,6 +17,7 @@ class WatchState(TextChoices):
     """The states of a watch."""
 
     ACTIVE = "active"
+    PAUSED = "paused"
     CANCELLED = "cancelled"
 
 

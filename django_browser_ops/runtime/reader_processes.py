@@ -7,8 +7,6 @@ every session's sockets.
 import atexit
 import os
 import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Pipe
@@ -16,9 +14,9 @@ from typing import Any, TypeVar
 
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.errors import ProviderError
+from django_browser_ops.reading.interpreter import start_python
 from django_browser_ops.reading.snapshot.pickling import dumps
 from django_browser_ops.runtime.cores import core_count
-from django_browser_ops.runtime.interpreter import python_executable
 
 T = TypeVar("T")
 
@@ -40,14 +38,7 @@ class _Reader:
     def __init__(self) -> None:
         self._pipe, theirs = Pipe()
         with theirs:
-            self._process = subprocess.Popen(
-                [python_executable(), "-P", "-m", _MAIN],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                # Ctrl-C must not reach it, because the worker then finishes what is in hand.
-                process_group=0,
-            )
+            self._process = start_python("-m", _MAIN, stdin=theirs.fileno())
 
     def is_alive(self) -> bool:
         return self._process.poll() is None

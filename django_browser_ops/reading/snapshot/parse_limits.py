@@ -9,8 +9,9 @@ a process with limits.
 import logging
 import re
 import subprocess
-import sys
 from collections import Counter
+
+from django_browser_ops.reading.interpreter import start_python
 
 logger = logging.getLogger(__name__)
 
@@ -90,13 +91,17 @@ def _is_cheap(html: str) -> bool:
 
 
 def _passes_trial(html: str) -> bool:
-    command = [sys.executable, "-P", "-c", _TRIAL, str(TRIAL_CPU_SECONDS), str(TRIAL_BYTES)]
+    arguments = ("-c", _TRIAL, str(TRIAL_CPU_SECONDS), str(TRIAL_BYTES))
+    outcome: int | str
     try:
-        subprocess.run(
-            command, input=html.encode(), capture_output=True, timeout=TRIAL_SECONDS, check=True
-        )
-    except (OSError, subprocess.SubprocessError) as error:
-        reason = getattr(error, "returncode", type(error).__name__)
-        logger.warning("A page is cut short, since a trial of parsing it ended with %s.", reason)
-        return False
-    return True
+        with start_python(*arguments, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as trial:
+            try:
+                trial.communicate(html.encode(), timeout=TRIAL_SECONDS)
+            finally:
+                trial.kill()
+        outcome = trial.returncode
+    except (OSError, subprocess.TimeoutExpired) as error:
+        outcome = type(error).__name__
+    if outcome:
+        logger.warning("A page is cut short, since a trial of parsing it ended with %s.", outcome)
+    return not outcome

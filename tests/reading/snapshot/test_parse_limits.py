@@ -48,7 +48,7 @@ def test_a_long_ordinary_page_passes_its_trial():
 
 
 def test_an_ordinary_page_starts_no_process(monkeypatch):
-    monkeypatch.delattr(subprocess, "run")
+    monkeypatch.delattr(subprocess, "Popen")
     html = numbered('<p class="a b"><a href="/{0}"><b>{0}</b></a></p>', 2000)
     assert not Snapshot.from_html(html, url=URL).truncated
 

@@ -2,12 +2,16 @@
 
 import io
 import re
+import zipfile
 from typing import Any
 
 import mammoth
+from lxml import etree
 
 from django_browser_ops.reading.documents.office.output import Output
 from django_browser_ops.reading.documents.office.package import Package, attribute
+from django_browser_ops.reading.documents.office.word_numbers import mark_numbers, with_numbers
+from django_browser_ops.reading.documents.office.word_parts import simplify
 from django_browser_ops.reading.snapshot import Element
 
 _READ_BY_MAMMOTH = ("styles", "numbering", "footnotes", "endnotes", "comments")
@@ -21,43 +25,57 @@ p[style-name='Source Code'] => pre:separator('\\n')
 """
 _BLOCK_START = re.compile(r"(?=<(?:p|tr|li|h[1-6])[ >])")
 _UNREAD = {"oMath": "equations", "altChunk": "inserted documents"}
+_IGNORED = re.compile(r"unrecognised element was ignored: .*?(\w+)$")
 _MAX_STYLE_DEPTH = 20
 _BODY_TEXT = 9
 """The outline level of a paragraph that is no heading."""
 
 
 def write(package: Package, main: str, output: Output) -> None:
-    _check_parts(package, main)
-    styles = package.related(main, "styles")
-    levels = _heading_levels(package.tree(styles)) if package.has(styles) else {}
+    parts = _parts(package, main)
+    styles = parts.get(package.related(main, "styles"))
+    levels = {} if styles is None else _heading_levels(styles)
+    for root in parts.values():
+        simplify(root, output)
+    if (numbering := parts.get(package.related(main, "numbering"))) is not None:
+        mark_numbers(parts[main], numbering, styles)
 
     def as_heading(paragraph: Any) -> Any:
         level = levels.get(paragraph.style_id)
         return paragraph.copy(style_id=f"Heading{level}", style_name=None) if level else paragraph
 
     result = mammoth.convert_to_html(
-        io.BytesIO(package.content),
+        _archive(parts),
         style_map=_STYLE_MAP,
         include_embedded_style_map=False,
         external_file_access=False,
         convert_image=lambda image: [],
         transform_document=mammoth.transforms.paragraph(as_heading),
     )
-    for element, what in _UNREAD.items():
-        if any(element in each.message for each in result.messages):
+    ignored = {found[1] for each in result.messages if (found := _IGNORED.search(each.message))}
+    for name in sorted(ignored):
+        if what := _UNREAD.get(name.removesuffix("Para")):
             output.leave_out(f"The document's {what} were not read.")
-    for block in _BLOCK_START.split(result.value):
+        elif parts[main].find(f".//{{*}}{name}//{{*}}t") is not None:
+            output.leave_out("Some of the document's text is of a kind that is not read.")
+    for block in _BLOCK_START.split(with_numbers(result.value)):
         output.write(block)
 
 
-def _check_parts(package: Package, main: str) -> None:
-    """Hold the parts to the package's limits, since mammoth opens them by itself."""
-    parts = {main, "word/document.xml"}
+def _parts(package: Package, main: str) -> dict[str, Element]:
+    """Return the parts that mammoth reads, each within the package's limits."""
+    names = {main}
     for kind in _READ_BY_MAMMOTH:
-        parts |= {package.related(main, kind), f"word/{kind}.xml"}
-    parts |= {name for name in package.names if name.endswith((".rels", "[Content_Types].xml"))}
-    for name in filter(package.has, parts):
-        package.open(name).close()
+        names |= {package.related(main, kind), f"word/{kind}.xml"}
+    names |= {name for name in package.names if name.endswith((".rels", "[Content_Types].xml"))}
+    return {name: package.tree(name) for name in sorted(names) if package.has(name)}
+
+
+def _archive(parts: dict[str, Element]) -> io.BytesIO:
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, root in parts.items():
+            archive.writestr(name, etree.tostring(root, encoding="utf-8"))
+    return file
 
 
 def _heading_levels(styles: Element) -> dict[str, int]:

@@ -83,7 +83,7 @@ class _Spreadsheet:
         self._sheet = Sheet(self._output)
         self._row = self._column = 0
         self._hidden: list[range] = []
-        self._merged: list[tuple[range, int]] = []
+        self._merged: list[tuple[range, range]] = []
 
     def write(self, package: Package) -> None:
         tags = ("automatic-styles", "table-column", "table-row", "table")
@@ -127,8 +127,10 @@ class _Spreadsheet:
                     self._output.warn(HIDDEN_CELLS)
                 else:
                     cells.append((column, html))
-            if (height := count(cell, "number-rows-spanned")) > 1:
-                self._merged.append((range(rows.start, rows.start + height), columns.start))
+            height, width = (count(cell, f"number-{n}-spanned") for n in ("rows", "columns"))
+            if height * width > 1:
+                top, left = rows.start, columns.start
+                self._merged.append((range(top, top + height), range(left, left + width)))
         for number in rows if cells else ():
             for column, html in cells:
                 self._sheet.put_html(number, column, html)

@@ -1,5 +1,6 @@
 """Writes OpenDocument's paragraphs, lists and tables, which its three kinds of file share."""
 
+import re
 from collections.abc import Iterator
 
 from django_browser_ops.reading.documents.office.output import link_html, text_html
@@ -20,7 +21,13 @@ _UNSEEN = {
     *("annotation", "tracked-changes", "forms", "desc", "title", "binary-data", "script"),
     *("notes", "covered-table-cell", "ruby-text", "object", "index-title-template"),
 }
-_EMPHASIS = {"font-weight": ("bold", "strong"), "font-style": ("italic", "em")}
+_EMPHASIS = {
+    "strong": ("font-weight", re.compile("bold")),
+    "em": ("font-style", re.compile("italic")),
+    "s": ("text-line-through-style", re.compile("(?!none).")),
+    "sup": ("text-position", re.compile("super|[1-9]")),
+    "sub": ("text-position", re.compile("sub|-")),
+}
 
 
 def count(element: Element, name: str) -> int:
@@ -87,7 +94,9 @@ class TextWriter:
             return ["ol" if self._is_numbered(element) else "ul"]
         if name == "span":
             stated = _EMPHASIS.items()
-            return [tag for key, (value, tag) in stated if self.property_of(element, key) == value]
+            return [
+                tag for tag, (key, rule) in stated if rule.match(self.property_of(element, key))
+            ]
         return [_TAGS[name]] if name in _TAGS else []
 
     def _is_numbered(self, element: Element) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ NEEDS_PASSWORD = "The office file is encrypted, and needs a password."
 
 _HARMLESS_BYTES = 2_000_000
 _PROLOG_BYTES = 4_096
+_BLOCK_BYTES = 2**18
 _INERT: dict[str, Any] = {
     "resolve_entities": False,
     "no_network": True,
@@ -59,7 +61,6 @@ class Package:
     """An office file's parts, whose names are matched in any case."""
 
     def __init__(self, content: bytes) -> None:
-        self.content = content
         self._archive = zipfile.ZipFile(io.BytesIO(content))
         self.names = [name.replace("\\", "/") for name in self._archive.namelist()]
         self._parts = dict(zip(map(str.lower, self.names), self._archive.infolist(), strict=True))
@@ -92,14 +93,23 @@ class Package:
         with self.open(name) as file:
             return etree.parse(file, etree.XMLParser(**_INERT)).getroot()
 
-    def stream(self, name: str, *tags: str) -> Iterator[Element]:
-        """Yield the elements of these names as each ends, and then drop it from memory."""
+    def stream(
+        self, name: str, *tags: str, skip: re.Pattern[bytes] | None = None
+    ) -> Iterator[Element]:
+        """Yield the elements of these names as each ends, and then drop it from memory.
+
+        Most of what ``skip`` matches is never parsed, which saves the time.
+        """
+        parser = etree.XMLPullParser(tag=[f"{{*}}{tag}" for tag in tags], **_INERT)
         with self.open(name, max_bytes=MAX_UNPACKED_BYTES) as file:
-            for _, element in etree.iterparse(file, tag=[f"{{*}}{tag}" for tag in tags], **_INERT):
-                yield element
-                element.clear()
-                if (parent := element.getparent()) is not None:
-                    parent.remove(element)
+            while block := file.read(_BLOCK_BYTES):
+                parser.feed(skip.sub(b"", block) if skip else block)
+                for _, element in parser.read_events():
+                    yield element
+                    element.clear()
+                    if (parent := element.getparent()) is not None:
+                        parent.remove(element)
+        parser.close()
 
     def relations(self, name: str) -> dict[str, Relation]:
         """Return what a part refers to, by id. The package itself has an empty name."""

@@ -38,13 +38,12 @@ class _Slide:
         self.root = package.tree(part)
         self._urls = {key: each.url for key, each in package.relations(part).items()}
         self._output = output
-        self._shapes = list(_shapes(self.root))
+        self._shapes = list(shapes(self.root))
         self._title = next((each for each in self._shapes if _role(each) in _TITLES), None)
 
     @property
     def title(self) -> str:
-        runs = () if self._title is None else self._title.iter("{*}p", "{*}br", "{*}t")
-        return "".join(each.text or "" if name_of(each) == "t" else " " for each in runs).strip()
+        return "" if self._title is None else words_of(self._title)
 
     def write(self) -> None:
         for shape in self._shapes:
@@ -98,18 +97,34 @@ class _Slide:
         for run in paragraph:
             text = "\n" if name_of(run) == "br" else run.findtext("{*}t") or ""
             link = run.find("{*}rPr/{*}hlinkClick")
-            parts.append(link_html(text_html(text), self._urls.get(attribute(link, "id"))))
+            html = text and _styled(text_html(text), run.find("{*}rPr"))
+            parts.append(link_html(html, self._urls.get(attribute(link, "id"))))
             self._output.check(characters=(size := size + len(parts[-1])))
         return "".join(parts).strip()
 
 
-def _shapes(parent: Element) -> Iterator[Element]:
+def _styled(html: str, style: Element | None) -> str:
+    """Mark the type that changes what a run says."""
+    if style is None:
+        return html
+    if height := float(style.get("baseline", "0").removesuffix("%")):
+        html = f"<sup>{html}</sup>" if height > 0 else f"<sub>{html}</sub>"
+    return html if style.get("strike", "noStrike") == "noStrike" else f"<s>{html}</s>"
+
+
+def words_of(element: Element) -> str:
+    """Return the text of a shape or a paragraph on one line."""
+    runs = element.iter("{*}p", "{*}br", "{*}t")
+    return "".join(each.text or "" if name_of(each) == "t" else " " for each in runs).strip()
+
+
+def shapes(parent: Element) -> Iterator[Element]:
     """Yield the text boxes and tables. Of alternatives, the one for any program is taken."""
     for child in parent:
         if name_of(child) in ("sp", "tbl"):
             yield child
         elif name_of(child) != "Choice":
-            yield from _shapes(child)
+            yield from shapes(child)
 
 
 def _role(shape: Element) -> str:

@@ -17,6 +17,8 @@ class Sheet:
         self._output = output
         self._rows: dict[int, dict[int, str]] = {}
         self._numbers: list[int] = []
+        self._last_columns: dict[tuple[int, int], int] = {}
+        self._notes: list[str] = []
         self._characters = self._work = 0
 
     def put(self, row: int, column: int, text: str, *, url: str | None = None) -> None:
@@ -27,6 +29,12 @@ class Sheet:
         self._spend(len(html))
         self._rows.setdefault(row, {})[column] = html
 
+    def add_note(self, text: str) -> None:
+        """Add a paragraph that stands in no cell."""
+        if text:
+            self._spend(len(text))
+            self._notes.append(text_html(text))
+
     def link(self, rows: range, columns: range, url: str) -> None:
         """Make links of the cells in a range. Call it once all cells are put."""
         for cells in self._within(rows):
@@ -34,20 +42,26 @@ class Sheet:
                 self._spend(len(url))
                 cells[column] = link_html(cells[column], url)
 
-    def merge(self, rows: range, column: int) -> None:
+    def merge(self, rows: range, columns: range) -> None:
         """Repeat a merged cell in each of its rows. Call it once all cells are put."""
+        column = columns.start
         if html := self._rows.get(rows.start, {}).get(column):
+            self._last_columns[rows.start, column] = columns.stop - 1
             for cells in self._within(rows[1:]):
                 self._spend(len(html))
                 cells[column] = html
 
     def write(self, name: str) -> None:
+        if self._rows or self._notes:
+            self._output.begin_section(name)
+            self._write_rows()
+            for note in self._notes:
+                self._output.write(f"<p>{note}</p>")
+
+    def _write_rows(self) -> None:
         """Write the rows, without empty columns. Titles above the table become paragraphs."""
-        rows = [self._rows[number] for number in sorted(self._rows)]
-        if not rows:
-            return
-        output = self._output
-        output.begin_section(name)
+        output, numbers = self._output, sorted(self._rows)
+        rows = [self._rows[number] for number in numbers]
         start = next((index for index, cells in enumerate(rows) if len(cells) > 1), len(rows))
         # A heading above the last of two columns belongs to the table.
         if 0 < start < len(rows) and len(rows[start]) == 2:
@@ -57,12 +71,23 @@ class Sheet:
         columns = sorted({column for cells in rows[start:] for column in cells})
         if not columns:
             return
+        self._spread_headings(numbers[start], columns)
         output.write("<table><tbody>")
         for index, cells in enumerate(rows[start:]):
             tag = "td" if index else "th"
             row = "".join(f"<{tag}>{cells.get(column, '')}</{tag}>" for column in columns)
             output.write(f"<tr>{row}</tr>")
         output.write("</tbody></table>")
+
+    def _spread_headings(self, row: int, columns: list[int]) -> None:
+        """Repeat a merged heading over each of its columns."""
+        cells, html, last = self._rows[row], "", -1
+        for column in columns:
+            if column in cells:
+                html, last = cells[column], self._last_columns.get((row, column), column)
+            elif column <= last:
+                self._spend(len(html))
+                cells[column] = html
 
     def _within(self, rows: range) -> list[dict[int, str]]:
         if len(self._numbers) != len(self._rows):

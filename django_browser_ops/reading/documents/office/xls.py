@@ -6,7 +6,12 @@ from typing import Any
 import xlrd
 
 from django_browser_ops.errors import UnsupportedContent
-from django_browser_ops.reading.documents.office.number_formats import GENERAL, format_code, shown
+from django_browser_ops.reading.documents.office.number_formats import (
+    GENERAL,
+    format_code,
+    shown,
+    shown_text,
+)
 from django_browser_ops.reading.documents.office.output import Output
 from django_browser_ops.reading.documents.office.package import NEEDS_PASSWORD
 from django_browser_ops.reading.documents.office.sheets import (
@@ -61,9 +66,12 @@ def _fill(sheet: Sheet, source: Any, formats: dict[int, str], output: Output) ->
                 output.warn(HIDDEN_CELLS)
             else:
                 cell, is_1904 = source.cell(row, column), bool(source.book.datemode)
+                # xlrd gives a formula that was never worked out as one whose result is "".
+                if cell.value == "":
+                    output.warn("Some formulas show nothing. They may have no saved value.")
                 sheet.put(row, column, _shown(cell, formats.get(cell.xf_index, GENERAL), is_1904))
-    for top, below, left, _ in source.merged_cells:
-        sheet.merge(range(top, below), left)
+    for top, below, left, right in source.merged_cells:
+        sheet.merge(range(top, below), range(left, right))
     for link in source.hyperlink_list:
         if link.type == "url":
             url = f"{link.url_or_path}#{link.textmark}" if link.textmark else link.url_or_path
@@ -72,7 +80,7 @@ def _fill(sheet: Sheet, source: Any, formats: dict[int, str], output: Output) ->
 
 def _shown(cell: Any, code: str, is_1904: bool) -> str:
     if cell.ctype == xlrd.XL_CELL_TEXT:
-        return str(cell.value)
+        return shown_text(cell.value, code)
     if cell.ctype == xlrd.XL_CELL_BOOLEAN:
         return "TRUE" if cell.value else "FALSE"
     if cell.ctype == xlrd.XL_CELL_ERROR:

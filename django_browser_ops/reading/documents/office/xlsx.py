@@ -7,9 +7,15 @@ first making an object of every cell, empty or not.
 import re
 from functools import cache
 
-from django_browser_ops.reading.documents.office.number_formats import GENERAL, format_code, shown
+from django_browser_ops.reading.documents.office.number_formats import (
+    GENERAL,
+    format_code,
+    shown,
+    shown_text,
+)
 from django_browser_ops.reading.documents.office.output import Output
 from django_browser_ops.reading.documents.office.package import Package, attribute, name_of
+from django_browser_ops.reading.documents.office.pptx import shapes, words_of
 from django_browser_ops.reading.documents.office.sheets import (
     HIDDEN_CELLS,
     HIDDEN_SHEETS,
@@ -23,6 +29,11 @@ MAX_COLUMNS = 16_384
 _TRUE = ("1", "true")
 _REFERENCE = re.compile(r"([A-Z]{1,3})\$?(\d+)")
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
+# Rows that are formatted and hold nothing, of which a sheet may have a million.
+_EMPTY_ROWS = re.compile(
+    rb'<row r="[^>]{0,500}+>(?:(?<=/>)|(?:<c [^>]*+>(?:(?<=/>)|</c>))*+</row>)'
+)
+_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 
 
@@ -44,6 +55,10 @@ class _Workbook:
     def __init__(self, package: Package, main: str, root: Element, output: Output) -> None:
         self._package, self._output = package, output
         self._is_1904 = any(e.get("date1904") in _TRUE for e in root.iterfind("{*}workbookPr"))
+        # A program that cannot calculate saves 0 for each formula, and asks Excel to do it.
+        self._is_uncalculated = any(
+            each.get("fullCalcOnLoad") in _TRUE for each in root.iterfind("{*}calcPr")
+        )
         strings, styles = package.related(main, "sharedStrings"), package.related(main, "styles")
         self._strings = [*map(_text, package.stream(strings, "si"))] if package.has(strings) else []
         self._formats = _formats(package.tree(styles)) if package.has(styles) else {}
@@ -52,7 +67,8 @@ class _Workbook:
         relations = self._package.relations(part)
         hidden: set[int] = set()
         number = 0
-        for element in self._package.stream(part, "row", "col", "mergeCell", "hyperlink"):
+        tags = ("row", "col", "mergeCell", "hyperlink")
+        for element in self._package.stream(part, *tags, skip=_EMPTY_ROWS):
             name = name_of(element)
             if name == "row":
                 number = int(element.get("r") or number + 1)
@@ -62,12 +78,20 @@ class _Workbook:
                 last = min(int(element.get("max", "0")), MAX_COLUMNS)
                 hidden.update(range(max(int(element.get("min", "1")), 1), last + 1))
             elif name == "mergeCell" and (area := _area(element)):
-                sheet.merge(area[0], area[1].start)
+                sheet.merge(*area)
             elif name == "hyperlink" and (area := _area(element)):
                 relation = relations.get(attribute(element, "id"))
                 if relation and (url := relation.url):
                     place = element.get("location")
                     sheet.link(*area, f"{url}#{place}" if place else url)
+        for relation in relations.values():
+            if relation.kind == "drawing" and self._package.has(relation.target):
+                self._add_text_boxes(sheet, self._package.tree(relation.target))
+
+    def _add_text_boxes(self, sheet: Sheet, drawing: Element) -> None:
+        for shape in shapes(drawing):
+            for paragraph in shape.iter("{*}p"):
+                sheet.add_note(words_of(paragraph))
 
     def _put_row(self, sheet: Sheet, row: Element, number: int, hidden: set[int]) -> None:
         column = 0
@@ -85,18 +109,20 @@ class _Workbook:
 
     def _shown(self, cell: Element) -> str:
         kind, value = cell.get("t", "n"), cell.findtext("{*}v")
+        code = self._formats.get(cell.get("s", "0"), GENERAL)
         if kind == "inlineStr":
-            return "".join(map(_text, cell.iterfind("{*}is")))
+            return shown_text("".join(map(_text, cell.iterfind("{*}is"))), code)
+        is_placeholder = self._is_uncalculated and (kind, value) == ("n", "0")
+        if (is_placeholder or (not value and kind != "str")) and cell.find("{*}f") is not None:
+            self._output.leave_out("Some formulas have no saved value. Their cells are empty.")
+            return ""
         if not value:
-            if kind != "str" and cell.find("{*}f") is not None:
-                self._output.leave_out("Some formulas have no saved value. Their cells are empty.")
             return ""
         if kind == "s":
-            return self._strings[int(value)]
+            return shown_text(self._strings[int(value)], code)
         if kind == "b":
             return "TRUE" if value in _TRUE else "FALSE"
         if kind == "n":
-            code = self._formats.get(cell.get("s", "0"), GENERAL)
             return shown(float(value), code, is_1904=self._is_1904)
         return value.removesuffix("T00:00:00") if kind == "d" else _unescaped(value)
 
@@ -115,8 +141,13 @@ def _formats(styles: Element) -> dict[str, str]:
 
 def _text(string: Element) -> str:
     """Return a string's runs, without the phonetic guides of Japanese."""
-    runs = (each for each in string if name_of(each) in ("t", "r"))
-    return _unescaped("".join(each.text or "" for run in runs for each in run.iter("{*}t")))
+    return _unescaped("".join(_run_text(each) for each in string if name_of(each) in ("t", "r")))
+
+
+def _run_text(run: Element) -> str:
+    text = "".join(each.text or "" for each in run.iter("{*}t"))
+    is_raised = len(run) and run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
+    return text.translate(_RAISED) if is_raised else text
 
 
 def _unescaped(text: str) -> str:

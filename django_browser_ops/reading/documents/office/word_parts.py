@@ -1,0 +1,51 @@
+"""Rewrites a part of a Word document, so that mammoth reads all that Word shows, and no more."""
+
+from lxml import etree
+
+from django_browser_ops.reading.documents.office.output import Output
+from django_browser_ops.reading.documents.office.package import attribute, name_of
+from django_browser_ops.reading.snapshot import Element
+
+_WRAPPERS = ("{*}fldSimple", "{*}dir", "{*}bdo", "{*}ruby", "{*}rubyBase")
+_SIMPLER = {"cr": "br", "ptab": "tab", "dstrike": "strike"}
+_OFF = ("0", "false", "off")
+
+
+def simplify(root: Element, output: Output) -> None:
+    etree.strip_elements(root, "{*}rt")  # A phonetic guide.
+    etree.strip_tags(root, *_WRAPPERS)
+    for element in root.iter(*(f"{{*}}{name}" for name in _SIMPLER)):
+        if attribute(element, "val") not in _OFF:
+            element.tag = sibling_tag(element, _SIMPLER[name_of(element)])
+    for element in root.iter("{*}br"):
+        # A break of a page or a column separates words too.
+        if attribute(element, "type") in ("page", "column"):
+            element.tag = sibling_tag(element, "tab")
+    _drop_hidden_text(root, output)
+    _lift_text_boxes(root)
+
+
+def sibling_tag(element: Element, name: str) -> str:
+    """Return a name in the namespace of an element."""
+    return str(element.tag).removesuffix(name_of(element)) + name
+
+
+def _drop_hidden_text(root: Element, output: Output) -> None:
+    for run in root.iterfind(".//{*}r/{*}rPr/{*}vanish/../.."):
+        if attribute(run.find("{*}rPr/{*}vanish"), "val") not in _OFF:
+            for text in run.findall("{*}t"):
+                run.remove(text)
+                output.warn("The document's hidden text was not read.")
+
+
+def _lift_text_boxes(root: Element) -> None:
+    """Put the content of each text box after its paragraph, whatever shape it is drawn in."""
+    for alternatives in root.findall(".//{*}AlternateContent"):
+        if alternatives.find("{*}Fallback//{*}txbxContent") is not None:
+            for choice in alternatives.findall("{*}Choice"):
+                alternatives.remove(choice)
+    for box in reversed(root.findall(".//{*}txbxContent")):
+        holder = next(box.iterancestors("{*}p", "{*}del", "{*}moveFrom"), None)
+        if holder is not None and name_of(holder) == "p":
+            for block in reversed(list(box)):
+                holder.addnext(block)

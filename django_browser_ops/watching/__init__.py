@@ -1,0 +1,1 @@
+"""Watches: starting their checks, judging what each one read, and recording the changes."""
