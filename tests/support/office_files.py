@@ -48,7 +48,7 @@ def word_paragraph(text, style=None):
     return f"<w:p>{styled}<w:r><w:t>{text}</w:t></w:r></w:p>"
 
 
-def docx_of(body, *, styles="", url="https://example.com/more", prolog=""):
+def docx_of(body, *, styles="", numbering="", url="https://example.com/more", prolog=""):
     """A Word document, in which the relation r0 leads to the URL."""
     document = f"<w:document {_OOXML}><w:body>{body}</w:body></w:document>"
     return archive_of(
@@ -56,9 +56,10 @@ def docx_of(body, *, styles="", url="https://example.com/more", prolog=""):
             "[Content_Types].xml": f'<Types xmlns="{_PACKAGE}/content-types"/>',
             "_rels/.rels": _relations(("officeDocument", "word/document.xml")),
             "word/_rels/document.xml.rels": _relations(
-                ("hyperlink", url), ("styles", "styles.xml")
+                ("hyperlink", url), ("styles", "styles.xml"), ("numbering", "numbering.xml")
             ),
             "word/styles.xml": f"<w:styles {_OOXML}>{styles}</w:styles>",
+            "word/numbering.xml": f"<w:numbering {_OOXML}>{numbering}</w:numbering>",
             "word/document.xml": prolog + document,
         }
     )

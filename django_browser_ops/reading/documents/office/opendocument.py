@@ -13,6 +13,7 @@ from django_browser_ops.reading.documents.office.package import (
 )
 from django_browser_ops.reading.documents.office.pptx import HIDDEN_SLIDES
 from django_browser_ops.reading.documents.office.sheets import HIDDEN_CELLS, HIDDEN_SHEETS, Sheet
+from django_browser_ops.reading.documents.office.word_parts import HIDDEN_TEXT
 from django_browser_ops.reading.snapshot import Element
 
 _CONTENT, _MANIFEST = "content.xml", "META-INF/manifest.xml"
@@ -44,6 +45,8 @@ def write(package: Package, output: Output) -> None:
             _write_slide(page, number, text, output)
     for number, note in enumerate(text.notes, 1):
         output.write(f'<ol start="{number}"><li>{"".join(text.content(note))}</li></ol>')
+    if text.has_hidden_text:
+        output.warn(HIDDEN_TEXT)
 
 
 def _write(pieces: Iterator[str], output: Output) -> None:
@@ -110,8 +113,8 @@ class _Spreadsheet:
                     self._begin_sheet()
 
     def _merge(self) -> None:
-        for rows, column in self._merged:
-            self._sheet.merge(rows, column)
+        for rows, columns in self._merged:
+            self._sheet.merge(rows, columns)
 
     def _put_row(self, row: Element) -> None:
         rows = range(self._row, self._row + count(row, "number-rows-repeated"))

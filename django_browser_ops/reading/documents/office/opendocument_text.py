@@ -40,6 +40,8 @@ class TextWriter:
 
     def __init__(self) -> None:
         self.notes: list[Element] = []
+        self.has_hidden_text = False
+        self._next_numbers: dict[str, int] = {}
         self._styles: dict[tuple[str, str], Element] = {}
 
     def learn(self, styles: Element) -> None:
@@ -66,7 +68,14 @@ class TextWriter:
         is_field = str(element.tag).endswith(":text:1.0}title")
         if (name in _UNSEEN and not is_field) or attribute(element, "display") == "none":
             return
-        if name in ("s", "tab", "line-break"):
+        if name == "span" and self.property_of(element, "display") == "none":
+            self.has_hidden_text = True
+        elif name == "list":
+            start = self._start(element)
+            yield "<ul>" if start is None else f'<ol start="{start}">'
+            yield from self.content(element)
+            yield "</ul>" if start is None else "</ol>"
+        elif name in ("s", "tab", "line-break"):
             yield "<br>" if name == "line-break" else " " * min(count(element, "c"), MAX_REPEATS)
         elif name == "note":
             self.notes += element.iterfind("{*}note-body")
@@ -90,8 +99,6 @@ class TextWriter:
             own = attribute(element, "style-name")
             inherited = attribute(self._styles.get(("style", own)), "parent-style-name")
             return ["h1" if "Title" in (own, inherited) else "p"]
-        if name == "list":
-            return ["ol" if self._is_numbered(element) else "ul"]
         if name == "span":
             stated = _EMPHASIS.items()
             return [
@@ -99,9 +106,24 @@ class TextWriter:
             ]
         return [_TAGS[name]] if name in _TAGS else []
 
-    def _is_numbered(self, element: Element) -> bool:
+    def _start(self, element: Element) -> int | None:
+        """Return the number of a list's first item, or ``None`` if it has bullets."""
         lists = [element, *element.iterancestors("{*}list")]
         name = next(filter(None, (attribute(each, "style-name") for each in lists)), "")
         style = self._styles.get(("list-style", name))
         levels = () if style is None else style.iterfind("{*}list-level-style-number")
-        return any(count(each, "level") == len(lists) for each in levels)
+        level = next((each for each in levels if count(each, "level") == len(lists)), None)
+        if level is None:
+            return None
+        # A list goes on from the one that it names, or from the last of its style.
+        like, before = f"{len(lists)} {name}", attribute(element, "continue-list")
+        if not before and attribute(element, "continue-numbering") == "true":
+            before = like
+        items = element.findall("{*}list-item")
+        stated = attribute(items[0], "start-value") if items else ""
+        start = int(stated or self._next_numbers.get(before, count(level, "start-value")))
+        # An item that only holds a deeper list shows no number.
+        following = start + sum(len(each) > len(each.findall("{*}list")) for each in items)
+        for key in filter(None, (like, before, attribute(element, "id"))):
+            self._next_numbers[key] = following
+        return start

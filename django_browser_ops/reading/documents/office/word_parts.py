@@ -6,8 +6,12 @@ from django_browser_ops.reading.documents.office.output import Output
 from django_browser_ops.reading.documents.office.package import attribute, name_of
 from django_browser_ops.reading.snapshot import Element
 
+HIDDEN_TEXT = "The document's hidden text was not read."
+
 _WRAPPERS = ("{*}fldSimple", "{*}dir", "{*}bdo", "{*}ruby", "{*}rubyBase")
 _SIMPLER = {"cr": "br", "ptab": "tab", "dstrike": "strike"}
+_MIN_RAISE = 6
+"""In half points. Text is raised by less to line it up."""
 _OFF = ("0", "false", "off")
 
 
@@ -21,6 +25,7 @@ def simplify(root: Element, output: Output) -> None:
         # A break of a page or a column separates words too.
         if attribute(element, "type") in ("page", "column"):
             element.tag = sibling_tag(element, "tab")
+    _mark_raised_digits(root)
     _drop_hidden_text(root, output)
     _lift_text_boxes(root)
 
@@ -30,12 +35,22 @@ def sibling_tag(element: Element, name: str) -> str:
     return str(element.tag).removesuffix(name_of(element)) + name
 
 
+def _mark_raised_digits(root: Element) -> None:
+    """Make a superscript of a number that is raised by hand, so that 10³ is not 103."""
+    for run in root.iterfind(".//{*}r/{*}rPr/{*}position/../.."):
+        position = run.findall("{*}rPr/{*}position")[0]
+        text, height = run.findtext("{*}t") or "", attribute(position, "val")
+        if text.isdecimal() and height.isdecimal() and int(height) >= _MIN_RAISE:
+            position.tag = sibling_tag(position, "vertAlign")
+            position.set(sibling_tag(position, "val"), "superscript")
+
+
 def _drop_hidden_text(root: Element, output: Output) -> None:
     for run in root.iterfind(".//{*}r/{*}rPr/{*}vanish/../.."):
         if attribute(run.find("{*}rPr/{*}vanish"), "val") not in _OFF:
             for text in run.findall("{*}t"):
                 run.remove(text)
-                output.warn("The document's hidden text was not read.")
+                output.warn(HIDDEN_TEXT)
 
 
 def _lift_text_boxes(root: Element) -> None:

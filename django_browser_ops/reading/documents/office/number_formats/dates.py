@@ -18,6 +18,8 @@ def date_text(days: Decimal, tokens: list[Token], *, is_1904: bool) -> str:
     kinds = [each.kind for each in tokens]
     if days < 0 and "elapsed" not in kinds:
         raise ValueError("A date is never negative.")
+    if days < 1 and not is_1904 and any(k == "date" and t[0] in "yYdD" for k, t in tokens):
+        raise ValueError("The first day is 1.")
     places = kinds.count("digit")
     exact = (abs(days) * _DAY).quantize(Decimal(10) ** -places, ROUND_HALF_UP)
     seconds, decimals = int(exact), iter(f"{exact:f}".partition(".")[2])
