@@ -62,6 +62,7 @@ WARNING_ADVICE = {
     "RESOURCE_REFUSED": "If the page needs that host, change the policy or the proxy as the "
     "message says.",
     "FIELD_MISSING": "Correct the selector, unless this page really lacks the value.",
+    "VALUE_MISSING": _("If the page shows the value, give the property an x-selector."),
     "BOT_CHALLENGE": ADVICE["BLOCKED"],
     "SITE_COMPLAINED": "The site may have refused the action. Look on the site itself before "
     "anyone proposes it anew.",

@@ -45,6 +45,7 @@ _MEANINGS = {
     "NOT_SETTLED": "The page was still loading. If something is missing, try wait_for.",
     "RESOURCE_REFUSED": "The host kept the page from loading a part, so content may be missing.",
     "FIELD_MISSING": "A value was not where the host expected it. Do not guess it.",
+    "VALUE_MISSING": "Some values were not found. Say so, and do not guess them.",
     "BOT_CHALLENGE": _NEXT["BLOCKED"],
     "SITE_COMPLAINED": "The site may have refused the steps. Tell the user what it said.",
     "DOWNLOAD_DROPPED": "A step started a download, and the file was not kept.",

@@ -28,6 +28,7 @@ _LEAVE_THE_TEXT_WHOLE = (
     WarningCode.RESOURCE_REFUSED,
     WarningCode.WRITE_BLOCKED,
     WarningCode.FIELD_MISSING,
+    WarningCode.VALUE_MISSING,
     WarningCode.GUESSED,
     WarningCode.NO_EFFECT,
 )

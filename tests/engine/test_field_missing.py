@@ -67,3 +67,15 @@ def test_a_field_that_a_model_filled_does_not_warn(browse, use_context):
     use_context(backend=FakeBackend({URL: PAGE}), model=model, consent=True)
     result = browse(URL, schema=record(town={"anyOf": [{"type": "string"}, at(".typo")]}))
     assert (result.data, list(result.warnings)) == ({"town": "Leeds"}, [])
+
+
+def test_values_that_are_missing_for_another_reason_have_their_own_warning(browse, use_context):
+    use_context(backend=FakeBackend({URL: PAGE}))
+    result = browse(URL, schema=record(rows=rows(badge=at("b")), isbn={"type": "string"}))
+    assert [(each.code, each.message) for each in result.warnings] == [
+        ("VALUE_MISSING", "No value was found for /isbn."),
+        (
+            "VALUE_MISSING",
+            "Some items have no value: /rows/*/badge in 1 of 2, first at /rows/1/badge.",
+        ),
+    ]

@@ -8,6 +8,7 @@ from django_browser_ops.engine.kinds.handler import Findings, ReadingHandler
 from django_browser_ops.errors import BrowserOpsError, SchemaMismatch
 from django_browser_ops.llm.field_filler import FieldFiller
 from django_browser_ops.reading.extraction import Extraction, extract
+from django_browser_ops.reading.extraction.gaps import describe_gaps
 from django_browser_ops.reading.snapshot.scrubbing import scrub
 from django_browser_ops.schemas.pointers import follow_pointer
 from django_browser_ops.schemas.validation import check_data
@@ -39,6 +40,8 @@ class Extract(ReadingHandler):
         data, evidence, cut = fit_extraction(data, evidence, schema, operation.budget.max_bytes)
         for field in found.unmatched:
             operation.warn(WarningCode.FIELD_MISSING, field.message)
+        for message in describe_gaps(found.data, schema, found.unmatched):
+            operation.warn(WarningCode.VALUE_MISSING, message)
         for pointer in found.guessed:
             if pointer in evidence:
                 message = f"The page does not state {pointer!r}, so its value is a guess."
