@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from xlrd.formatting import std_format_strings
 
-from django_browser_ops.reading.documents.office.number_formats.codes import sections_of
+from django_browser_ops.reading.documents.office.number_formats.codes import Token, sections_of
 from django_browser_ops.reading.documents.office.number_formats.dates import date_text
 from django_browser_ops.reading.documents.office.number_formats.numbers import number_text, plain
 
@@ -53,5 +53,5 @@ def shown_text(text: str, code: str) -> str:
     tokens = next((each.tokens for each in sections_of(code) if each.is_text), None)
     if not (text and tokens):
         return text
-    first = tokens.index(("@", "@"))
+    first = tokens.index(Token("@", "@"))
     return "".join(text if index == first else each.text for index, each in enumerate(tokens))

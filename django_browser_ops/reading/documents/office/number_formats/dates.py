@@ -60,7 +60,8 @@ def _field(moment: datetime, code: str, *, has_noon: bool) -> str:
     if letter == "y":
         return str(moment.year)[-2 if size <= 2 else 0 :]
     if letter == "m" and size > 2:
-        return get_month_names("wide", locale="en")[moment.month][: {3: 3, 5: 1}.get(size)]
+        name: str = get_month_names("wide", locale="en")[moment.month]
+        return name[: {3: 3, 5: 1}.get(size)]
     if letter == "d" and size > 2:
         return get_day_names("wide", locale="en")[moment.weekday()][: 3 if size == 3 else None]
     hour = (moment.hour % 12 or 12) if has_noon else moment.hour
