@@ -38,6 +38,12 @@ def test_a_reader_has_a_low_priority_and_is_kept_for_a_while(call, monkeypatch):
     until(lambda: not psutil.pid_exists(pid))
 
 
+def test_a_reader_has_no_secret_of_its_worker(call, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "secret")
+    monkeypatch.setenv("TZ", "Europe/Oslo")
+    assert (call(os.getenv, "DATABASE_URL"), call(os.getenv, "TZ")) == (None, "Europe/Oslo")
+
+
 def test_a_reader_is_killed_at_the_deadline(call):
     pid = call(os.getpid)
     with pytest.raises(BudgetExhausted, match="max_seconds"):
