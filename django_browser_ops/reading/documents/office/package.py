@@ -105,6 +105,7 @@ class Package:
             while block := file.read(_BLOCK_BYTES):
                 parser.feed(skip.sub(b"", block) if skip else block)
                 for _, element in parser.read_events():
+                    assert isinstance(element, Element)
                     yield element
                     element.clear()
                     if (parent := element.getparent()) is not None:

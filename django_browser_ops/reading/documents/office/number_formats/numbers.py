@@ -65,7 +65,7 @@ def _scientific(number: Decimal, tokens: list[Token], shape: str) -> str:
     power = number.adjusted() // step * step if number else 0
     if _rounded(number.scaleb(-power), places) >= 10**step:
         power += step
-    letter, sign = tokens[at].text
+    letter, sign = tokens[at].text[0], tokens[at].text[1]
     return (
         _decimal(number.scaleb(-power), tokens[:at], shape[:at])
         + f"{letter}{'-' if power < 0 else sign.strip('-')}"
