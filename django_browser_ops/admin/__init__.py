@@ -4,15 +4,24 @@ from django.contrib import admin
 
 from django_browser_ops.admin.approvals import ApprovalAdmin
 from django_browser_ops.admin.crawls import CrawlAdmin
+from django_browser_ops.admin.deliveries import DeliveryAdmin
 from django_browser_ops.admin.logins import LoginAdmin
 from django_browser_ops.admin.operations import OperationAdmin
 from django_browser_ops.admin.watches import WatchAdmin
-from django_browser_ops.models import Approval, Crawl, Operation, StoredLogin, Watch
+from django_browser_ops.models import Approval, Crawl, Delivery, Operation, StoredLogin, Watch
 
-__all__ = ["ApprovalAdmin", "CrawlAdmin", "LoginAdmin", "OperationAdmin", "WatchAdmin"]
+__all__ = [
+    "ApprovalAdmin",
+    "CrawlAdmin",
+    "DeliveryAdmin",
+    "LoginAdmin",
+    "OperationAdmin",
+    "WatchAdmin",
+]
 
 admin.site.register(Approval, ApprovalAdmin)
 admin.site.register(Crawl, CrawlAdmin)
+admin.site.register(Delivery, DeliveryAdmin)
 admin.site.register(Operation, OperationAdmin)
 admin.site.register(StoredLogin, LoginAdmin)
 admin.site.register(Watch, WatchAdmin)

@@ -18,10 +18,12 @@ from django_browser_ops.api.twins import documents_arguments_of
 from django_browser_ops.crawling import retention, starting
 from django_browser_ops.crawling.wrapping_up import wrap_up
 from django_browser_ops.db.transactions import database, short_transaction
+from django_browser_ops.delivery.notices import check_signable
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Crawl
 from django_browser_ops.runner.dispatch import dispatch_on_commit
 from django_browser_ops.values.crawl_plan import MAX_PAGES, CrawlPlan
+from django_browser_ops.values.notify import parse_notify
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.urls import parse_url
 
@@ -84,6 +86,7 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
             read again.
         since: The ``id`` of an ended crawl of this actor and request. Only what has changed since
             then is read again, and ``changes()`` lists it.
+        notify: Addresses, as for ``enqueue``, that get one notice when the crawl ends.
         idempotency_key: A later call with this actor and key gets the same crawl.
         kind: ``"inspect"``, or ``"extract"``, which is the default if ``schema`` is given.
         render: As for ``enqueue``. With ``"browser"``, the default, files still need no tab.
@@ -155,7 +158,7 @@ async def acrawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
 def parse_crawl(arguments: dict[str, Any]) -> tuple[Crawl, list[str]]:
     """Check the arguments of ``crawl``, and return the unsaved crawl and its first URLs."""
     url, urls = arguments.pop("url", None), arguments.pop("urls", None)
-    since = arguments.pop("since", None)
+    since, notify = arguments.pop("since", None), parse_notify(arguments.pop("notify", None))
     if (url is None) == (urls is None):
         raise InvalidInput("Give either url or urls.")
     starts = [parse_url(url).href] if urls is None else parse_urls(urls)
@@ -164,6 +167,8 @@ def parse_crawl(arguments: dict[str, Any]) -> tuple[Crawl, list[str]]:
         "max_pages": max(CrawlPlan().max_pages, len(starts)),
     }
     job = Crawl(**job_fields(defaults | arguments | {"url": starts[0]}, starts))
+    check_signable(notify, actor_id=job.actor_id, run_id=job.run_id)
+    job.notify = list(notify)
     if since is not None:
         job.since_id = earlier_crawl(since, job, starts).pk
     return job, starts

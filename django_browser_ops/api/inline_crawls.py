@@ -6,6 +6,7 @@ from typing import Any
 from django_browser_ops.api.crawls import parse_crawl
 from django_browser_ops.crawling import starting
 from django_browser_ops.crawling.wrapping_up import wrap_up
+from django_browser_ops.delivery.courier import Courier
 from django_browser_ops.loop.loop import Loop
 from django_browser_ops.loop.scopes import OneCrawl
 from django_browser_ops.models import Crawl
@@ -15,7 +16,8 @@ from django_browser_ops.models.crawl_states import CrawlState
 def start_or_resume(arguments: dict[str, Any], *, by_run: bool) -> tuple[Crawl, bool]:
     """Return the actor's running crawl with these arguments or a new one, and whether it is new.
 
-    With ``by_run``, the earlier crawl must have the same ``run_id``, and may have finished.
+    With ``by_run``, the earlier crawl must have the same ``run_id``, and may have finished. A
+    running one takes over ``notify``, if that is given.
     """
     job, starts = parse_crawl(arguments)
     alike = Crawl.objects.filter(actor_id=job.actor_id, digest=job.digest, watch=None)
@@ -24,6 +26,8 @@ def start_or_resume(arguments: dict[str, Any], *, by_run: bool) -> tuple[Crawl, 
     else:
         alike = alike.filter(state=CrawlState.RUNNING)
     if earlier := alike.order_by("created_at").last():
+        if job.notify and earlier.state == CrawlState.RUNNING:
+            alike.filter(pk=earlier.pk).update(notify=job.notify)
         return earlier, False
     return starting.start_crawl(job, starts), True
 
@@ -53,3 +57,5 @@ class InlineCrawl:
             loop.run(until=lambda: self._give_up() or (loop.is_idle and not running.exists()))
         wrap_up(self._job.pk)
         self._job.refresh_from_db()
+        if self._job.notify:
+            Courier().deliver_waiting(self._job.pk)

@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 from typing import TYPE_CHECKING
+from uuid import UUID
 
 from django.utils import timezone
 
 from django_browser_ops.crawling import retention as crawl_retention
 from django_browser_ops.crawling import scheduling, watching, wrapping_up
 from django_browser_ops.db.clock import database_now
+from django_browser_ops.delivery import outbox
 from django_browser_ops.lifecycle import closure, retention
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.dispatch import dispatch_lost, dispatch_on_commit
@@ -17,16 +19,21 @@ if TYPE_CHECKING:
 
 
 def prune(older_than: timedelta) -> int:
-    """Delete the crawls and operations that ended this long ago. Returns how many operations."""
-    crawl_retention.prune(timezone.now() - older_than)
+    """Delete the crawls, deliveries and operations that ended this long ago.
+
+    Returns how many operations there were.
+    """
+    crawl_retention.prune(cutoff := timezone.now() - older_than)
+    outbox.prune(cutoff)
     return retention.prune(older_than)
 
 
 def recover() -> "tuple[Reaped, int]":
-    """Do once what a worker does beside its operations: recover, and start what is due.
+    """Do once what a worker does beside its operations: recover, start and send what is due.
 
     Returns what was reaped, and how many operations were queued again.
     """
+    from django_browser_ops.delivery.courier import Courier
     from django_browser_ops.runner.reaper import reap
 
     reaped = reap()
@@ -36,7 +43,14 @@ def recover() -> "tuple[Reaped, int]":
         watching.start_check(watch_id)
     for crawl_id in scheduling.due_crawls():
         scheduling.advance(crawl_id)
-    return reaped, dispatch_lost()
+    queued = dispatch_lost()
+    Courier().deliver_waiting()
+    return reaped, queued
+
+
+def send_again(delivery_id: UUID) -> None:
+    """Have a worker send a delivery now, under the same id, and retry it for a day."""
+    outbox.send_again(delivery_id)
 
 
 def confirm_closed(operation: Operation, *, cause: str) -> bool:

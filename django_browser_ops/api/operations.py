@@ -33,7 +33,7 @@ from django_browser_ops.values.request import KINDS, Request
 from django_browser_ops.values.result import Result
 from django_browser_ops.values.text import parse_uuid
 
-_NOT_IN_THE_REQUEST = ("actor_id", "run_id", "idempotency_key", "max_age")
+_NOT_IN_THE_REQUEST = ("actor_id", "run_id", "idempotency_key", "max_age", "notify")
 
 
 class SharedArguments(TypedDict, total=False):
@@ -55,6 +55,7 @@ class SharedArguments(TypedDict, total=False):
     render: str
     steps: Sequence[Action | Mapping[str, Any]] | None
     login: str | None
+    notify: str | Sequence[str] | None
 
 
 class Arguments(SharedArguments, total=False):
@@ -102,6 +103,8 @@ def enqueue(**arguments: Unpack[Arguments]) -> Operation:
         steps: ``Action`` values to carry out before ``wait_for``, ``scroll`` and reading, such as a
             click on a tab. They need no approval, because the page can then send no write.
         login: The name of a login in ``Context.logins``, to read the page signed in.
+        notify: An address, or a list of up to 20, to tell when it ends: ``mailto:`` ones by mail,
+            and URLs by a webhook, which needs ``Context.webhook_secret``.
 
     Raises:
         InvalidInput: An argument is wrong. What goes wrong in the browser is in ``result.error``.
@@ -116,12 +119,12 @@ def run(**arguments: Unpack[Arguments]) -> Result:
     """Perform an operation in this process, with no worker, and return its result.
 
     It refuses to run inside a transaction, and raises ``TimeoutError`` if its actor has no free
-    slot for too long.
+    slot for too long. It tries each of its notices once, and leaves retries to the workers.
     """
     from django_browser_ops.api.inline import perform_inline
 
     refuse_open_transaction("run()")
-    return perform_inline(_submit(arguments, inline=True))
+    return perform_inline(_submit(arguments, inline=True), delivers=bool(arguments.get("notify")))
 
 
 def cancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
@@ -142,7 +145,7 @@ def cancel(operation_id: UUID | str, *, actor_id: str) -> Operation:
 
 
 def rerun(operation_id: UUID | str, *, actor_id: str) -> Operation:
-    """Enqueue a new operation with the same request, and return it.
+    """Enqueue a new operation with the same request and ``notify``, and return it.
 
     Args:
         operation_id: The inspect or extract to repeat. It becomes the new one's ``rerun_of``.
@@ -156,7 +159,13 @@ def rerun(operation_id: UUID | str, *, actor_id: str) -> Operation:
                 if first.crawl_id
                 else "An action or its preview is never run again. Propose it anew."
             )
-        return submit(first.request, actor_id=actor_id, run_id=first.run_id, rerun_of=first)
+        return submit(
+            first.request,
+            actor_id=actor_id,
+            run_id=first.run_id,
+            rerun_of=first,
+            notify=first.notify,
+        )
 
 
 def reconcile(operation_id: UUID | str) -> Operation:

@@ -27,6 +27,7 @@ from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.crawling.removals import find_removed
 from django_browser_ops.crawling.settling import ask_for_sitemaps, settle, settle_page
 from django_browser_ops.db.clock import database_now
+from django_browser_ops.delivery.notices import note_crawl
 from django_browser_ops.lifecycle.backlog_limit import backlog_of
 from django_browser_ops.lifecycle.reserve import limit_of, new_operation, reserve_all
 from django_browser_ops.models import CrawlPage, CrawlSite
@@ -111,6 +112,9 @@ def end(frontier: Frontier, state: CrawlState) -> None:
         # A better way may have been found to each page that met it.
         if Limit.MAX_SKIPPED not in crawl.limits and not _still_holds(frontier, limit):
             crawl.limits = [name for name in crawl.limits if name != limit]
+    if crawl.notify:
+        frontier.save()
+        note_crawl(crawl)
 
 
 def _still_holds(frontier: Frontier, limit: str) -> bool:

@@ -89,7 +89,8 @@ def start_crawl(crawl: Crawl, urls: Sequence[str], *, former_digest: str | None 
 
     crawl.start_count = len(urls)
     saved = save_or_attach(crawl, add_pages, former_digest=former_digest)
-    check_key_reuse(same_run=True, same_request=saved.since_id == crawl.since_id)
+    is_same = (saved.since_id, {*saved.notify}) == (crawl.since_id, {*crawl.notify})
+    check_key_reuse(same_run=True, same_request=is_same)
     return saved
 
 
@@ -98,8 +99,8 @@ def cancel_crawl(crawl_id: UUID) -> bool:
     with short_transaction(), open_frontier(crawl_id) as frontier:
         if frontier is None or frontier.crawl.state != CrawlState.RUNNING:
             return False
-        end(frontier, CrawlState.CANCELLED)
         unfinished = frontier.crawl.pages.filter(state__in=[PageState.WAITING, PageState.RUNNING])
         unfinished.update(state=PageState.SKIPPED, reason=Skip.CANCELLED)
+        end(frontier, CrawlState.CANCELLED)
         prompt_on_commit(frontier.crawl)
     return True

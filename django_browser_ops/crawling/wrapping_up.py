@@ -8,7 +8,6 @@ from datetime import timedelta
 from uuid import UUID
 
 from django_browser_ops.conf import conf
-from django_browser_ops.crawling import watching
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.pooling import borrowed_connections
 from django_browser_ops.lifecycle import fencing
@@ -19,6 +18,7 @@ from django_browser_ops.models.operation import of_actors
 from django_browser_ops.models.states import LEASED, State
 from django_browser_ops.runner.dispatch import dispatch
 from django_browser_ops.signals import crawl_finished, send_safely
+from django_browser_ops.watching import concluding
 
 BATCH = 200
 
@@ -43,7 +43,7 @@ def wrap_up(crawl_id: UUID) -> None:
     if crawl.state == CrawlState.CANCELLED:
         _stop_operations(crawl)
     if crawl.watch_id:
-        watching.conclude(crawl)
+        concluding.conclude(crawl)
     else:
         send_safely(crawl_finished, Crawl, crawl=crawl)
     row.update(wrap_up_at=None)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 from django_browser_ops.delivery import outbox
@@ -28,16 +29,24 @@ def check_signable(addresses: Sequence[str], *, actor_id: str, run_id: str) -> N
         raise InvalidInput(f"notify: {NO_SECRET}")
 
 
-def note_result(operation: Operation, result: Result, addresses: Sequence[str]) -> None:
+def note_result(operation: Operation, result: Result) -> None:
     """Store the notices of an operation that has ended."""
-    if addresses:
+    if operation.notify:
         summary = {
             "kind": operation.kind,
             "status": result.status,
             "error": (whole := result.to_dict())["error"],
         }
         data = summary | _within_limit(result=whole)
-        outbox.add(NoticeType.OPERATION_FINISHED, operation, addresses, data)
+        outbox.add(NoticeType.OPERATION_FINISHED, operation, data)
+
+
+def note_reuse(wanted: Operation, earlier: Operation) -> None:
+    """Store the notices of an unsaved operation that ``max_age`` answers with an earlier one."""
+    if wanted.notify and earlier.result:
+        as_asked = copy(earlier)
+        as_asked.run_id, as_asked.notify = wanted.run_id, wanted.notify
+        note_result(as_asked, earlier.result)
 
 
 def note_crawl(crawl: Crawl) -> None:
@@ -50,22 +59,24 @@ def note_crawl(crawl: Crawl) -> None:
     }
     if crawl.since_id:
         data["changes"] = {kind: pages.count() for kind, pages in crawl.changed_pages().items()}
-    outbox.add(NoticeType.CRAWL_FINISHED, crawl, crawl.notify, data)
+    outbox.add(NoticeType.CRAWL_FINISHED, crawl, data)
 
 
 def note_change(watch: Watch, change: Change) -> None:
     """Store the notices of a saved change that is to be announced."""
     if watch.notify:
         data = {"change_id": change.pk, "kind": change.kind, "url": change.url or watch.url}
-        data |= _within_limit(diff=change.diff, before=change.before, after=change.after)
-        outbox.add(NoticeType.WATCH_CHANGED, watch, watch.notify, data)
+        data |= _within_limit(
+            text=change.text, diff=change.diff, before=change.before, after=change.after
+        )
+        outbox.add(NoticeType.WATCH_CHANGED, watch, data)
 
 
 def note_failing(watch: Watch) -> None:
     """Store the notices of a watch that has begun to fail."""
     if watch.notify:
         data = {"failures": watch.failures, "failure": watch.failure}
-        outbox.add(NoticeType.WATCH_FAILING, watch, watch.notify, data)
+        outbox.add(NoticeType.WATCH_FAILING, watch, data)
 
 
 def _within_limit(**parts: Any) -> dict[str, Any]:

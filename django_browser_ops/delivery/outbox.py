@@ -5,7 +5,7 @@ A claim only puts ``due_at`` off. So if its holder dies, the delivery is due aga
 
 import json
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -49,13 +49,8 @@ class Failure:
     retry_after: int = 0
 
 
-def add(
-    notice_type: NoticeType,
-    about: Operation | Crawl | Watch,
-    addresses: Sequence[str],
-    data: dict[str, Any],
-) -> None:
-    """Store a notice for each address, in the caller's transaction."""
+def add(notice_type: NoticeType, about: Operation | Crawl | Watch, data: dict[str, Any]) -> None:
+    """Store a notice for each address in ``notify``, in the caller's transaction."""
     owner = {"actor_id": about.actor_id, "run_id": about.run_id}
     data = {f"{about._meta.model_name}_id": str(about.pk), **owner, "url": about.url} | data
     payload = {"type": notice_type, "timestamp": datetime.now(UTC).isoformat(), "data": data}
@@ -68,7 +63,7 @@ def add(
         "due_at": database_now(),
     }
     Delivery.objects.bulk_create(
-        Delivery(address=each, receiver=_receiver_of(each), **shared) for each in addresses
+        Delivery(address=each, receiver=_receiver_of(each), **shared) for each in about.notify
     )
     transaction.on_commit(has_news.set, using=database())
 

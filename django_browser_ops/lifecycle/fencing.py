@@ -11,6 +11,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from django_browser_ops.db.transactions import lock, short_transaction
+from django_browser_ops.delivery.notices import note_result
 from django_browser_ops.errors import BrowserOpsError, Cancelled, SessionUnknown
 from django_browser_ops.lifecycle.transitions import move, result_fields, result_row
 from django_browser_ops.models import Operation
@@ -33,7 +34,7 @@ def cancel(operation_id: UUID, *, cause: str = "Cancelled") -> bool:
         result = Result.from_error(operation.pk, error)
         changes = result_fields(operation, result)
         changes["cancel_requested"] = True
-        result_row(operation, result).save(force_insert=True)
+        _store(operation, result)
         if operation.state == State.RESERVED:
             return move(operation, State.CANCELLED, cause, **changes)
         # A live worker closes its own session. The backend is asked only once the lease expires.
@@ -62,8 +63,13 @@ def _give_up(condition: Q, cause: str) -> bool:
             return _fence(operation, State.CLEANUP_PENDING, cause, due)
         error = SessionUnknown(f"{cause} before a result was stored, so the outcome is unknown.")
         result = Result.from_error(operation.pk, error)
-        result_row(operation, result).save(force_insert=True)
+        _store(operation, result)
         return _fence(operation, State.UNKNOWN, cause, result_fields(operation, result) | due)
+
+
+def _store(operation: Operation, result: Result) -> None:
+    result_row(operation, result).save(force_insert=True)
+    note_result(operation, result)
 
 
 def _fence(operation: Operation, to: State, cause: str, changes: dict[str, Any]) -> bool:

@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 
 from django_browser_ops.conf import conf
 from django_browser_ops.db.transactions import connection, database, from_now, write_first
+from django_browser_ops.delivery.notices import note_reuse
 from django_browser_ops.lifecycle.backlog_limit import check_backlog
 from django_browser_ops.lifecycle.idempotency import check_key_reuse, owner_fields
 from django_browser_ops.models import EarlierResults, Event, Operation
@@ -27,13 +28,15 @@ def reserve(
     idempotency_key: str | None = None,
     max_age: float | None = None,
     rerun_of: Operation | None = None,
+    notify: Sequence[str] = (),
     cause: str = "Asked for",
 ) -> Operation:
     """Store a new operation, unless one has this actor's key or a result within ``max_age``."""
     request = replace(request, pool=request.pool or own_pool().name)
     owner = owner_fields(actor_id, run_id, idempotency_key)
-    operation = new_operation(request, rerun_of=rerun_of, **owner)
+    operation = new_operation(request, rerun_of=rerun_of, notify=list(notify), **owner)
     if max_age and (fresh := _reusable(operation, request, max_age)):
+        note_reuse(operation, fresh)
         return fresh
     try:
         # The insert comes first: the constraint decides races, and SQLite waits for its lock
@@ -112,6 +115,7 @@ def _attach(wanted: Operation) -> Operation:
     )
     check_key_reuse(
         same_run=existing.run_id == wanted.run_id,
-        same_request=existing.request_digest == wanted.request_digest,
+        same_request=existing.request_digest == wanted.request_digest
+        and {*existing.notify} == {*wanted.notify},
     )
     return existing

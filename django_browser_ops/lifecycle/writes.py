@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models.functions import Now
 
 from django_browser_ops.db.bulk import update_rows
+from django_browser_ops.delivery.notices import note_result
 from django_browser_ops.egress.switch import DeadMansSwitch
 from django_browser_ops.models import Artifact, Event, Operation, StoredResult
 from django_browser_ops.values.result import Result
@@ -74,4 +75,7 @@ def make(writes: Sequence[Write]) -> dict[Write, bool]:
     Event.objects.bulk_create(event for write in due for event in write.events)
     Artifact.objects.bulk_create(artifact for write in due for artifact in write.artifacts)
     StoredResult.objects.bulk_create(write.stored_result for write in due if write.stored_result)
+    for write in due:
+        if write.result:
+            note_result(write.operation, write.result)
     return verdicts

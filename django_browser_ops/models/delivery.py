@@ -98,6 +98,16 @@ class Delivery(PrimaryModel):
         return payload
 
     @property
+    def about_model(self) -> str:
+        """``operation``, ``crawl`` or ``watch``."""
+        return self.type.partition(".")[0]
+
+    @property
+    def about_view(self) -> str:
+        """The name of the admin's page for what it is about."""
+        return f"admin:{self._meta.app_label}_{self.about_model}_change"
+
+    @property
     def recipient(self) -> str:
         """The mail address, or the webhook's URL without its path and query."""
         return shown_address(self.address)

@@ -2,6 +2,7 @@
 
 from django_browser_ops.conf import conf
 from django_browser_ops.runtime.context import Context
+from django_browser_ops.values.webhook import Webhook
 
 
 class WorkerPool:
@@ -22,6 +23,10 @@ class WorkerPool:
     def pause(self, seconds: float) -> float:
         """Return how long the pool leaves a site alone, when it is due this many seconds."""
         return seconds
+
+    def holds_back(self, webhook: Webhook) -> bool:
+        """Return whether the pool has kept a webhook, which then counts as delivered."""
+        return False
 
     def catch_up(self) -> None:
         """Do the work that a caller is about to wait for. Workers need no such call."""

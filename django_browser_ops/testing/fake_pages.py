@@ -18,6 +18,7 @@ from django_browser_ops.runtime.worker_pool import WorkerPool, pools
 from django_browser_ops.testing.fake_workers import FakeWorkers
 from django_browser_ops.values.action import Action
 from django_browser_ops.values.urls import parse_url
+from django_browser_ops.values.webhook import Webhook
 
 Pages = Mapping[str, str | FakePage]
 
@@ -28,6 +29,7 @@ class GivenPages(FakeBackend):
     Attributes:
         pages: The mapping, which a test may change.
         requested: The URLs that were asked for, in order.
+        webhooks: The webhooks that would have been posted, in order.
     """
 
     pages: Any
@@ -36,6 +38,7 @@ class GivenPages(FakeBackend):
         super().__init__(web=self._answer)
         self.pages = pages
         self.requested: list[str] = []
+        self.webhooks: list[Webhook] = []
         self._by_url()
 
     def download(
@@ -93,7 +96,8 @@ class fake_browser(TestContextDecorator):  # Named as Django's own are.
 
     Use it as a context manager, or to decorate a test or a ``TestCase`` class. Under it, ``wait``
     does the workers' job, and so do ``perform_waiting`` and ``check_watch``. As a context manager
-    it gives the backend, with the ``requested`` URLs and the dispatched ``actions``.
+    it gives the backend, with the ``requested`` URLs, the dispatched ``actions`` and the
+    ``webhooks``, none of which is posted.
 
     Args:
         pages: HTML or a ``FakePage`` for each URL. It may be changed meanwhile. Any other URL is
@@ -107,7 +111,7 @@ class fake_browser(TestContextDecorator):  # Named as Django's own are.
 
     def enable(self) -> GivenPages:
         backend = GivenPages(self._pages)
-        self._entered.append(FakeWorkers(backend))
+        self._entered.append(FakeWorkers(backend, backend.webhooks))
         pools.append(self._entered[-1])
         return backend
 

@@ -6,6 +6,7 @@ from django_browser_ops.backends import Backend
 from django_browser_ops.crawling.scheduling import settle_lost_pages
 from django_browser_ops.crawling.wrapping_up import wrap_up_ended
 from django_browser_ops.db.clock import database_now
+from django_browser_ops.delivery.courier import Courier
 from django_browser_ops.loop.loop import Loop
 from django_browser_ops.loop.scopes import Everything
 from django_browser_ops.models import Watch
@@ -13,17 +14,24 @@ from django_browser_ops.models.crawl_states import WatchState
 from django_browser_ops.runtime.context import Context
 from django_browser_ops.runtime.worker_pool import WorkerPool
 from django_browser_ops.values.crawl_plan import MAX_DELAY
+from django_browser_ops.values.webhook import Webhook
 
 
 class FakeWorkers(WorkerPool):
-    """Performs work when it is waited for, with one backend, no pauses and no signing in."""
+    """Performs work when it is waited for, with one backend, no pauses and no signing in.
+
+    Args:
+        backend: What reads every page.
+        webhooks: The list to which webhooks are added, in place of being posted.
+    """
 
     name = "fake_browser"
     keeps_logins = False
     queue = None
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, webhooks: list[Webhook]) -> None:
         self._backend = backend
+        self._webhooks = webhooks
 
     def context(self, of_host: Context) -> Context:
         return replace(of_host, backend=self._backend)
@@ -31,12 +39,19 @@ class FakeWorkers(WorkerPool):
     def pause(self, seconds: float) -> float:
         return 0
 
+    def holds_back(self, webhook: Webhook) -> bool:
+        self._webhooks.append(webhook)
+        return True
+
     def catch_up(self) -> None:
         perform_waiting()
 
 
 def perform_waiting() -> None:
-    """Perform the operations, crawls and checks that wait, and those that their signals ask for."""
+    """Perform the operations, crawls and checks that wait, and those that their signals ask for.
+
+    Then try once each notice that is due.
+    """
     loop = Loop(scope := Everything(checks_once=True))
 
     def is_done() -> bool:
@@ -48,6 +63,7 @@ def perform_waiting() -> None:
         return not scope.has_work_within(MAX_DELAY)
 
     loop.run(until=is_done)
+    Courier().deliver_waiting()
 
 
 def check_watch(watch: Watch) -> None:

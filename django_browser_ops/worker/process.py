@@ -1,4 +1,4 @@
-"""One worker process: the loop, beside the threads that recover and announce."""
+"""One worker process: the loop, beside the threads that recover, announce and deliver."""
 
 import gc
 import logging
@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from django.db import connections
 from django.utils import timezone
@@ -21,6 +22,8 @@ from django_browser_ops.db.transactions import (
     close_stale_connections,
     drop_connection,
 )
+from django_browser_ops.delivery import outbox
+from django_browser_ops.delivery.courier import Courier
 from django_browser_ops.lifecycle.lease import worker_name
 from django_browser_ops.loop.loop import FETCHES, Loop, join
 from django_browser_ops.loop.scopes import Everything
@@ -36,6 +39,8 @@ logger = logging.getLogger(__name__)
 LONGEST_REAP_INTERVAL = 5
 BURST_PATIENCE = 60
 """A burst worker waits this many seconds for a crawl's next turn, and no longer."""
+DELIVERY_PATIENCE = 3
+"""A worker that stops waits this many seconds for a receiver. Then another sends it again."""
 
 
 class Worker:
@@ -84,6 +89,8 @@ class Worker:
         )
         # The host's backends and receivers may be slow, so they are not called from the loop.
         beside = [_start(self._keep_reconciling), _start(self._keep_announcing)]
+        courier = Courier()
+        beside.append(_start(courier.keep_delivering, self._loop.shared, self._stopping))
         indexer = Indexer(
             is_busy=lambda: self._loop.in_hand, is_stopping=lambda: self._stop_requests
         )
@@ -106,12 +113,15 @@ class Worker:
             gc.unfreeze()
             self._stopping.set()
             has_ended.set()
+            outbox.has_news.set()
             join(beside)
             _recover(wrap_up_ended)
+            _recover(partial(courier.finish, DELIVERY_PATIENCE))
             with suppress(*DATABASE_TROUBLE), borrowed_connections():
                 end_presence()
             close_browser()
         if self._burst:
+            _recover(partial(courier.deliver_waiting, until=lambda: self._stop_requests))
             indexer.index_waiting()
 
     def _tend(self) -> None:

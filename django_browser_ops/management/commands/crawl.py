@@ -58,6 +58,12 @@ class Command(BaseCommand):
             "folder, the default is the crawl that last wrote it.",
         )
         add("--run", metavar="NAME", help="The same name writes a finished crawl's results again.")
+        add(
+            "--notify",
+            metavar="ADDRESS",
+            action="append",
+            help="Tell this mail address or webhook when the crawl ends. May be repeated.",
+        )
         add_page_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:

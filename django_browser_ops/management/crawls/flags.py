@@ -37,7 +37,7 @@ class CrawlFlags(PageFlags):
             raise InvalidInput("Give either a URL or --urls FILE.")
         if options["urls"] == options["schema"] == STDIN:
             raise InvalidInput("Standard input can give the list or the schema, not both.")
-        names = (*_PLAN, "max_age", "since")
+        names = (*_PLAN, "max_age", "since", "notify")
         plan = {name: options[name] for name in names if options[name] is not None}
         if follow := options["follow"]:
             plan["follow"] = None if follow == "none" else follow
