@@ -11,6 +11,7 @@ from pydantic_ai.models.function import FunctionModel
 from django_browser_ops import cancel
 from django_browser_ops.backends import FakeBackend
 from django_browser_ops.lifecycle import fencing
+from django_browser_ops.lifecycle.heartbeat import renew
 from django_browser_ops.lifecycle.leasing import acquire
 from django_browser_ops.lifecycle.reserve import reserve
 from django_browser_ops.models import Operation
@@ -52,5 +53,5 @@ def test_each_heartbeat_stores_it_in_case_the_worker_dies(transactional_db):
     operation = reserve(Request.parse(kind="inspect", url=URL), actor_id="a", run_id="r")
     lease = acquire(operation.pk, "a")
     lease.usage.record(42)
-    assert lease.renew()
+    assert renew([lease]) == [lease]
     assert Operation.objects.values_list("model_calls", "tokens").get() == (1, 42)

@@ -1,5 +1,6 @@
 """Pauses each request of a page, its frames and its workers, at every hop of a redirect."""
 
+import asyncio
 import itertools
 import json
 from collections.abc import Callable, Sequence
@@ -38,11 +39,15 @@ class Interceptor:
         self._decide = decide
         self._script = script
         self._ids = itertools.count(1)
+        self._starting: set[asyncio.Task[None]] = set()
 
     async def watch(self) -> None:
+        """Begin, and return once the workers and frames that exist have been told too."""
         for method in (_PAUSED, _ATTACHED, _RELAYED):
             self._cdp.on(method, partial(self._heard, (), method))
         await self._intercept(())
+        while self._starting:
+            await asyncio.wait(self._starting)
 
     async def _intercept(self, path: Path) -> None:
         if self._patterns:
@@ -63,7 +68,8 @@ class Interceptor:
         if method == _PAUSED:
             spawn(self._answer(path, event))
         elif method == _ATTACHED:
-            spawn(self._start((*path, event["sessionId"])))
+            self._starting.add(task := spawn(self._start((*path, event["sessionId"]))))
+            task.add_done_callback(self._starting.discard)
         elif method == _RELAYED and "method" in (message := json.loads(event["message"])):
             self._heard((*path, event["sessionId"]), message["method"], message.get("params", {}))
 
