@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import django
 from django import forms
@@ -19,6 +19,9 @@ from django.urls import URLPattern, path, reverse
 from django_browser_ops.admin.presentation import short_url
 from django_browser_ops.db.transactions import database, write_first
 from django_browser_ops.errors import BrowserOpsError
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 MAX_SELECTED = 1_000
 MAX_FAILURES_SHOWN = 5
@@ -57,7 +60,7 @@ class Remedy:
     """
 
     name: str
-    label: str
+    label: "StrOrPromise"
     permission: str
     applies: Q
     perform: Callable[..., Done]

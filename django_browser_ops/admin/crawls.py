@@ -66,6 +66,10 @@ class CrawlAdmin(JobAdmin):
         end = job.finished_at or timezone.now()
         return presentation.duration((end - job.created_at).total_seconds())
 
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        # Django would load every page first. `browserops prune` deletes them in batches.
+        return False
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Crawl]:
         # A watch's checks are crawls too, and are shown on its page.
         crawls: QuerySet[Crawl] = super().get_queryset(request).filter(watch=None)

@@ -1,4 +1,4 @@
-"""The forms with which an operator starts an operation, a crawl or a watch."""
+"""The forms with which an operator starts an operation or a crawl."""
 
 import json
 from collections.abc import Iterator
@@ -22,7 +22,8 @@ _CAPTURES = ("screenshot", "html", "responses", "download")
 
 
 @contextmanager
-def _as_field_error() -> Iterator[None]:
+def as_field_error() -> Iterator[None]:
+    """Show an ``InvalidInput`` beside the field that is being cleaned."""
     try:
         yield
     except InvalidInput as error:
@@ -85,7 +86,7 @@ class PageForm(forms.Form):
         self.fields["schema"] = self.fields.pop("schema")  # The largest field goes last.
 
     def clean_url(self) -> str:
-        with _as_field_error():
+        with as_field_error():
             return parse_url(complete_url(self.cleaned_data["url"]), field="This").href
 
     def clean_only(self) -> tuple[str, ...]:
@@ -95,13 +96,13 @@ class PageForm(forms.Form):
         return self._selectors("without")
 
     def clean_wait_for(self) -> str | None:
-        with _as_field_error():
+        with as_field_error():
             selector = self.cleaned_data["wait_for"]
             return parse_selector("This", selector) if selector else None
 
     def clean_steps(self) -> tuple[Action, ...]:
         lines = filter(str.strip, self.cleaned_data["steps"].splitlines())
-        with _as_field_error():
+        with as_field_error():
             return parse_read_steps(list(map(parse_step, lines)))
 
     def key_for(self, arguments: dict[str, Any]) -> str | None:
@@ -110,7 +111,7 @@ class PageForm(forms.Form):
         return f"form:{digest_of(ascii([token, arguments]))}" if token else None
 
     def _selectors(self, name: str) -> tuple[str, ...]:
-        with _as_field_error():
+        with as_field_error():
             return parse_selectors("This", self.cleaned_data[name] or None)
 
     def clean_schema(self) -> dict[str, Any] | None:
@@ -188,26 +189,3 @@ class CrawlForm(PageForm):
         plan = {name: data[name] for name in ("follow", "max_pages", "sitemap")}
         globs = {name: data[name].split() for name in ("include", "exclude")}
         return super().arguments() | plan | globs
-
-
-class WatchForm(PageForm):
-    """The form of "Watch a page"."""
-
-    field_order = ["url", "minutes", "next_pages"]
-
-    minutes = forms.IntegerField(
-        label="Every", min_value=1, max_value=525_600, initial=60, help_text="Minutes."
-    )
-    next_pages = forms.BooleanField(label="Also read the listing's next pages", required=False)
-    key = forms.CharField(
-        required=False,
-        help_text="If the schema has a list, the property that identifies its items: sku",
-    )
-
-    def arguments(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        return super().arguments() | {
-            "every": 60 * data["minutes"],
-            "follow": "next" if data["next_pages"] else None,
-            "key": data["key"] or None,
-        }

@@ -25,10 +25,6 @@ class JobAdmin(StartingAdmin):
     def created(self, job: Crawl | Watch) -> str:
         return presentation.ago(job.created_at)
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        # Django would load every page first. `browserops prune` deletes them in batches.
-        return False
-
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         context = {
             "title": str(self.opts.verbose_name_plural).capitalize(),

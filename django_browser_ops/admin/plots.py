@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django_browser_ops.models import Watch
+from django.db.models import QuerySet
+
+from django_browser_ops.admin.presentation import short_url
+from django_browser_ops.models import Change, Watch
 from django_browser_ops.models.watch import KEPT_CHANGES
 
 MAX_PLOTS = 6
@@ -38,25 +41,35 @@ def plots_of(watch: Watch) -> list[Plot]:
     """Return a plot of each number that has changed, those that changed most often first."""
     if watch.request.kind != "extract" or watch.checked_at is None or watch.is_of_a_site:
         return []
-    series: dict[str, _Steps] = defaultdict(list)
-    for moment, data in _history(watch):
-        numbers = dict(_numbers(data, watch.key))
-        for name in [*series, *(name for name in numbers if name not in series)][:MAX_NUMBERS]:
-            if not (steps := series[name]) or steps[-1][1] != numbers.get(name):
-                steps.append((moment, numbers.get(name)))
+    series: dict[str, _Steps] = {}
+    if watch.is_by_url:
+        for url in dict.fromkeys(watch.changes.values_list("url", flat=True)):
+            series |= _series(watch, watch.changes.filter(url=url), short_url(url))
+    else:
+        series = _series(watch, watch.changes.all())
     changed = [name for name, steps in series.items() if len({n for _, n in steps} - {None}) > 1]
     changed.sort(key=lambda name: -len(series[name]))
     return [_plot(name, series[name], watch.checked_at) for name in changed[:MAX_PLOTS]]
 
 
-def _history(watch: Watch) -> Iterator[tuple[datetime, Any]]:
-    if not (changes := list(watch.changes.values_list("pk", "created_at"))):
+def _series(watch: Watch, changes: QuerySet[Change], page: str = "") -> dict[str, _Steps]:
+    series: dict[str, _Steps] = defaultdict(list)
+    for moment, data in _history(watch, changes):
+        numbers = dict(_numbers(data, watch.key, page))
+        for name in [*series, *(name for name in numbers if name not in series)][:MAX_NUMBERS]:
+            if not (steps := series[name]) or steps[-1][1] != numbers.get(name):
+                steps.append((moment, numbers.get(name)))
+    return series
+
+
+def _history(watch: Watch, changes: QuerySet[Change]) -> Iterator[tuple[datetime, Any]]:
+    if not (moments := list(changes.values_list("pk", "created_at"))):
         return
     # Once older changes have been deleted, the first value's start is not known.
-    if len(changes) < KEPT_CHANGES:
-        yield watch.created_at, watch.changes.all()[0].before
-    for pk, moment in changes:
-        for stored in watch.changes.filter(pk=pk).values_list("after_json", flat=True):
+    if watch.changes.count() < KEPT_CHANGES:
+        yield watch.created_at, changes[0].before
+    for pk, moment in moments:
+        for stored in changes.filter(pk=pk).values_list("after_json", flat=True):
             yield moment, json.loads(stored)
 
 

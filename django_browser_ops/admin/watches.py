@@ -1,116 +1,208 @@
 """The admin pages of watches."""
 
-import json
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
-from django.utils.translation import gettext as _
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import URLPattern
+from django.utils.html import format_html_join
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops import api
 from django_browser_ops.admin import presentation
 from django_browser_ops.admin.base import Done, Remedy
-from django_browser_ops.admin.explanations import LIMIT_EFFECTS
-from django_browser_ops.admin.forms import WatchForm
 from django_browser_ops.admin.jobs import JobAdmin
 from django_browser_ops.admin.plots import plots_of
 from django_browser_ops.admin.reasons import why_watch_waits
 from django_browser_ops.admin.starting import Start
-from django_browser_ops.models import Change, Watch
-from django_browser_ops.models.crawl_states import FAILED, PageState, Role, WatchState
+from django_browser_ops.admin.watch_changes import gaps_of, shown_change
+from django_browser_ops.admin.watch_forms import EditWatchForm, WatchForm
+from django_browser_ops.db.transactions import database
+from django_browser_ops.errors import BrowserOpsError
+from django_browser_ops.models import Watch
+from django_browser_ops.models.crawl_states import Role, WatchState
+from django_browser_ops.models.delivery import Delivery
+from django_browser_ops.values.notify import shown_address
+from django_browser_ops.values.written_rules import written_conditions, written_interval
 
 CHANGES_SHOWN = 20
-GAPS_SHOWN = 5
-LINES_SHOWN = 200
-_LINE_KINDS = {"+": "added", "-": "removed", "@": "gap"}
+
+
+def _recheck(job: Watch, *, by: Any) -> Done:
+    api.recheck_watch(job.pk, actor_id=job.actor_id)
+    return Done(text=gettext("A check is due now."))
+
+
+def _pause(job: Watch, *, by: Any) -> Done:
+    api.update_watch(job.pk, actor_id=job.actor_id, paused=True)
+    return Done(text=gettext("Paused."))
+
+
+def _resume(job: Watch, *, by: Any) -> Done:
+    api.update_watch(job.pk, actor_id=job.actor_id, paused=False)
+    return Done(text=gettext("Resumed. A check is due now."))
 
 
 def _cancel(job: Watch, *, by: Any) -> Done:
     api.cancel_watch(job.pk, actor_id=job.actor_id)
-    return Done(text="Cancelled.")
+    return Done(text=gettext("Cancelled."))
+
+
+class LastCheckFilter(admin.SimpleListFilter):
+    """Finds the watches whose last check failed."""
+
+    title = _("last check")
+    parameter_name = "last_check"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("failed", gettext("Failed"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Watch]) -> QuerySet[Watch]:
+        return queryset.exclude(failure="") if self.value() else queryset
 
 
 class WatchAdmin(JobAdmin):
-    """The list of watches, the page of each with its changes, and "Watch a page"."""
+    """The list of watches, the page of each with its changes, and the forms to add and change."""
 
-    list_display = ["address", "state_badge", "interval", "checked", "actor_id", "created"]
+    list_display = ["pages", "state_badge", "last_value", "changed", "checked", "interval"]
+    list_display += ["actor_id"]
+    list_filter = ["state", LastCheckFilter, "created_at"]
     start = Start(title="Watch a page", button="Start watching", form=WatchForm, call=api.watch)
     remedies = (
         Remedy(
-            name="cancel",
-            label="Cancel",
-            permission="django_browser_ops.cancel_watch",
+            name="recheck",
+            label=_("Check now"),
+            permission="django_browser_ops.change_watch",
             applies=Q(state=WatchState.ACTIVE),
+            perform=_recheck,
+        ),
+        Remedy(
+            name="pause",
+            label=_("Pause"),
+            permission="django_browser_ops.change_watch",
+            applies=Q(state=WatchState.ACTIVE),
+            perform=_pause,
+        ),
+        Remedy(
+            name="resume",
+            label=_("Resume"),
+            permission="django_browser_ops.change_watch",
+            applies=Q(state=WatchState.PAUSED),
+            perform=_resume,
+        ),
+        Remedy(
+            name="cancel",
+            label=_("Cancel"),
+            permission="django_browser_ops.cancel_watch",
+            applies=~Q(state=WatchState.CANCELLED),
             perform=_cancel,
             question="A cancelled watch keeps its changes, and cannot be resumed.",
         ),
     )
 
-    @admin.display(description="state")
+    @admin.display(description=_("URL"))
+    def pages(self, job: Watch) -> str:
+        if (more := len(job.urls) - 1) < 1:
+            return self.address(job)
+        return gettext("%(url)s and %(count)s more") % {"url": self.address(job), "count": more}
+
+    @admin.display(description=_("state"))
     def state_badge(self, job: Watch) -> str:
+        badges = [presentation.badge(job.state)]
         if job.state == WatchState.ACTIVE and job.is_failing:
-            return presentation.badge("error", "failing")
-        return presentation.badge(job.state)
+            badges = [presentation.badge("error", gettext("failing"))]
+        elif job.failure:
+            badges.append(presentation.badge("warning", gettext("check failed")))
+        if job.is_late:
+            badges.append(presentation.badge("warning", gettext("late")))
+        return format_html_join(" ", "{}", zip(badges))
 
-    @admin.display(description="every", ordering="every")
-    def interval(self, job: Watch) -> str:
-        return presentation.duration(job.every)
+    @admin.display(description=_("last value"))
+    def last_value(self, job: Watch) -> str:
+        return job.absence or job.summary or "–"
 
-    @admin.display(description="last check")
+    @admin.display(description=_("last change"))
+    def changed(self, job: Watch) -> str:
+        return presentation.ago(job.changed_at) if job.changed_at else "–"
+
+    @admin.display(description=_("last check"))
     def checked(self, job: Watch) -> str:
         return presentation.ago(job.checked_at) if job.checked_at else "–"
 
+    @admin.display(description=_("every"))
+    def interval(self, job: Watch) -> str:
+        return written_interval(job.every)
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Watch]:
-        return super().get_queryset(request).defer("baseline_json")
+        return super().get_queryset(request).defer("baseline_json", "memory")
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("<object_id>/edit/", self.edit_view, "edit"), *super().get_urls()]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("django_browser_ops.change_watch")
 
     def page_context(self, request: HttpRequest, job: Watch) -> dict[str, Any]:
         changes = job.changes.defer("before_json", "after_json").order_by("-pk")
         check = job.checks.exclude(finished_at=None).order_by("created_at").last()
         value = None if job.is_of_a_site else job.value
+        is_live = job.state != WatchState.CANCELLED
         return self.job_context(request, job) | {
             "badges": [self.state_badge(job)],
             "why_waiting": (reason := why_watch_waits(job)),
             "refreshes": job.state == WatchState.ACTIVE
             and bool(reason or job.running_check or not job.checked_at),
-            "may_change": job.state == WatchState.ACTIVE,
-            "gaps": _gaps(job),
+            "may_change": is_live,
+            "may_edit": is_live and self.has_change_permission(request, job),
+            "may_view_deliveries": self.may_view(request, Delivery),
+            "gaps": gaps_of(job),
             "interval": self.interval(job),
             "checked": self.checked(job),
+            "rules": [
+                (_("Announce when"), written_conditions(job.when)),
+                (_("Ignore"), job.ignore),
+                (_("Notify"), [shown_address(each) for each in job.notify]),
+            ],
             "last_page": check and check.pages.filter(role=Role.PAGE).order_by("pk").first(),
-            "value": value if value is None or isinstance(value, str) else _as_text(value, 2),
+            "value": value if isinstance(value, str | None) else presentation.pretty(value),
             "plots": plots_of(job),
-            "changes": [_shown(change) for change in changes[:CHANGES_SHOWN]],
+            "changes": [shown_change(change) for change in changes[:CHANGES_SHOWN]],
             "older_changes": max(changes.count() - CHANGES_SHOWN, 0),
         }
 
+    def edit_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        job = self.viewable(request, object_id)
+        if not self.has_change_permission(request, job):
+            raise PermissionDenied
+        form = EditWatchForm(job, request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            try:
+                api.update_watch(job.pk, actor_id=job.actor_id, **form.changes())
+            except BrowserOpsError as error:
+                form.add_error(None, error.message)
+            else:
+                self.log_change(request, job, self.construct_change_message(request, form, []))
+                self.message_user(request, gettext("The watch was changed."))
+                return HttpResponseRedirect(self.url_of("change", job.pk))
+        title = gettext("Change the watch of %(pages)s") % {"pages": self.pages(job)}
+        return self.render(request, "start", {"title": title, "button": _("Save"), "form": form})
 
-def _gaps(job: Watch) -> list[object]:
-    """Return why the last good check of a site did not read every page, if it did not."""
-    check = job.last_good_check
-    if not job.is_of_a_site or check is None or check.is_complete:
-        return []
-    gaps = [LIMIT_EFFECTS[name] for name in check.limits]
-    unread = check.pages_in(*FAILED, PageState.TRUNCATED).values_list("url", "reason", "state")
-    gaps += [f"{reason or state}: {url}" for url, reason, state in unread[:GAPS_SHOWN]]
-    if (more := unread.count() - GAPS_SHOWN) > 0:
-        gaps.append(_("and %(count)s more") % {"count": f"{more:,}"})
-    return gaps
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Django would load and list every change, check and page.
+        text = gettext("%(pages)s, with its changes and checks")
+        names = [text % {"pages": self.pages(job)} for job in objs]
+        return names, {self.opts.verbose_name_plural: len(names)}, set(), []
 
+    def delete_model(self, request: HttpRequest, obj: Watch) -> None:
+        # Outside the view's transaction, a large watch is deleted in batches that block no worker.
+        delete = partial(api.delete_watch, obj.pk, actor_id=obj.actor_id)
+        transaction.on_commit(delete, using=database())
 
-def _shown(change: Change) -> dict[str, Any]:
-    shown: dict[str, Any] = {"found": change.created_at, "url": change.url, "kind": change.kind}
-    if isinstance(diff := change.diff, str):
-        entries = diff.splitlines()[2:]
-        shown["lines"] = [(_LINE_KINDS.get(line[:1]), line) for line in entries[:LINES_SHOWN]]
-    else:
-        entries = diff
-        shown["values"] = [
-            (each["pointer"], _as_text(each["before"]), _as_text(each["after"]))
-            for each in entries[:LINES_SHOWN]
-        ]
-    return shown | {"unshown": max(len(entries) - LINES_SHOWN, 0)}
-
-
-def _as_text(value: Any, indent: int | None = None) -> str:
-    return "" if value is None else json.dumps(value, indent=indent, ensure_ascii=False)
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Watch]) -> None:
+        for job in queryset:
+            self.delete_model(request, job)

@@ -13,6 +13,8 @@ with needing("mcp"):
     from mcp.server.mcpserver import MCPServer
     from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
+_WRITERS = ("propose_actions", "check_proposal", "watch_page", "change_watch", "cancel_watch")
+
 
 def build_server(tools: BrowserTools) -> MCPServer[Any]:
     """Return an MCP server that offers the tools.
@@ -22,7 +24,7 @@ def build_server(tools: BrowserTools) -> MCPServer[Any]:
     """
     server: MCPServer[Any] = MCPServer("django-browser-ops", log_level=None)
     for function in tools.functions:
-        reads = function.__name__ not in ("propose_actions", "check_proposal")
+        reads = function.__name__ not in _WRITERS
         hints = ToolAnnotations(read_only_hint=reads, open_world_hint=True)
         server.add_tool(_as_text(function), annotations=hints, structured_output=False)
     return server

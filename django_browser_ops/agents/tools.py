@@ -10,6 +10,7 @@ from typing import Any, Literal, ParamSpec
 from django_browser_ops.agents import replies, work
 from django_browser_ops.agents.arguments import Money, Step, actions_of, naming_logins, total_of
 from django_browser_ops.agents.replies import Reply, Section
+from django_browser_ops.agents.watch_tools import WatchTools
 from django_browser_ops.api.proposals import preview_request
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
@@ -19,6 +20,7 @@ from django_browser_ops.search.searching import MAX_QUERY_LENGTH
 from django_browser_ops.selectors import check_selector
 from django_browser_ops.values.arguments import one_of, parse_login_name, parse_max_age
 from django_browser_ops.values.budget import Budget
+from django_browser_ops.values.notify import parse_notify
 from django_browser_ops.values.request import RENDERS, Request
 from django_browser_ops.values.result import ErrorDetail
 from django_browser_ops.values.text import check_text
@@ -28,6 +30,7 @@ P = ParamSpec("P")
 Tool = Callable[..., Reply]
 
 MAX_CRAWL_PAGES = 1_000
+MAX_WATCHES = 1_000
 
 
 def _replying(tool: Callable[P, Reply]) -> Callable[P, Reply]:
@@ -65,6 +68,9 @@ class BrowserTools:
             other runs.
         logins: The names in ``Context.logins`` that the model may use.
         max_crawl_pages: The most pages in one crawl, up to 1,000. With 0, no crawl is offered.
+        max_watches: The most watches that the actor may have for the model to start another, up to
+            1,000. With 0, the default, no tool for watches is offered.
+        watch_notify: The ``notify`` of each watch that the model starts. It cannot choose another.
 
     Attributes:
         functions: The tools on offer, for any framework that reads signatures and docstrings.
@@ -83,11 +89,17 @@ class BrowserTools:
         max_age: float | timedelta | None = None,
         logins: Sequence[str] = (),
         max_crawl_pages: int = 20,
+        max_watches: int = 0,
+        watch_notify: str | Sequence[str] = (),
     ) -> None:
         if isinstance(logins, str):
             raise InvalidInput('logins must be a list of names, such as ["portal"].')
         if type(max_crawl_pages) is not int or not 0 <= max_crawl_pages <= MAX_CRAWL_PAGES:
             raise InvalidInput(f"max_crawl_pages must be from 0 to {MAX_CRAWL_PAGES:,}.")
+        if type(max_watches) is not int or not 0 <= max_watches <= MAX_WATCHES:
+            raise InvalidInput(f"max_watches must be from 0 to {MAX_WATCHES:,}.")
+        if (notify := parse_notify(watch_notify)) and not max_watches:
+            raise InvalidInput("watch_notify needs max_watches, which allows watches.")
         self._work = work.Work(
             owner={
                 "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
@@ -107,6 +119,15 @@ class BrowserTools:
         offered += [self._extractor(*each) for each in (schemas or {}).items()]
         if allow_proposals:
             offered += [self.propose_actions, self.check_proposal]
+        if max_watches:
+            watches = WatchTools(
+                work=self._work,
+                schemas=dict(schemas or {}),
+                render=self._render,
+                most=max_watches,
+                notify=notify,
+            )
+            offered += [_replying(tool) for tool in watches.functions]
         self.functions: list[Tool] = [naming_logins(tool, self._work.logins) for tool in offered]
 
     @contextlib.contextmanager

@@ -7,13 +7,16 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from django_browser_ops.api import cancel_crawl, crawl
+from django.db.models import QuerySet
+
+from django_browser_ops.api import cancel_crawl, crawl, watch
 from django_browser_ops.api.inline import perform_inline
 from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.api.submission import submit
 from django_browser_ops.conf import conf
+from django_browser_ops.db.transactions import short_transaction, write_first
 from django_browser_ops.errors import NotAuthorized
-from django_browser_ops.models import Approval, Crawl, EarlierResults, Operation
+from django_browser_ops.models import Approval, Crawl, EarlierResults, Operation, Watch
 from django_browser_ops.monitoring import live_workers
 from django_browser_ops.search.indexing import complete
 from django_browser_ops.search.searching import Findings, search
@@ -31,7 +34,7 @@ call_id: ContextVar[str | None] = ContextVar("tool_call_id", default=None)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Work:
-    """One actor's and run's operations and crawls. ``BrowserTools`` documents each field."""
+    """One actor's and run's operations, crawls and watches. ``BrowserTools`` documents each field."""
 
     owner: dict[str, Any]
     budget: Budget
@@ -100,6 +103,22 @@ class Work:
             job = cancel_crawl(job.pk, actor_id=job.actor_id)
         return job
 
+    def watch(self, *, most: int, notify: Sequence[str], **arguments: Any) -> Watch:
+        """Start a watch, unless the actor has ``most`` that are not cancelled."""
+        key = self._key(("watch", arguments))
+        with short_transaction():
+            write_first()
+            if key and (earlier := self.watches().filter(idempotency_key=key).first()):
+                return earlier
+            if self.watches().filter(cancelled_at=None).count() >= most:
+                raise NotAuthorized(f"The host allows {most} watches. One must be cancelled first.")
+            given = {"idempotency_key": key, "budget": self.limits(), "notify": notify}
+            return watch(**self.owner | given | arguments)
+
+    def watches(self) -> QuerySet[Watch]:
+        """Return the actor's watches, of every run, since a watch outlasts a conversation."""
+        return Watch.objects.filter(actor_id=self.owner["actor_id"])
+
     def search(self, source: Source, query: str) -> Findings:
         """Search once the pages are indexed, or after waiting as long as a page may take."""
         if not self.use_worker or live_workers():
@@ -121,6 +140,12 @@ class Work:
         own = Crawl.objects.filter(pk=parse_uuid("crawl_id", crawl_id), **self.owner)
         if not (job := own.first()) or job.request.kind != "inspect":
             raise NotAuthorized("This run has no such crawl.")
+        self.allowed_login(job.request.login)
+        return job
+
+    def own_watch(self, watch_id: str) -> Watch:
+        if not (job := self.watches().filter(pk=parse_uuid("watch_id", watch_id)).first()):
+            raise NotAuthorized("This actor has no such watch.")
         self.allowed_login(job.request.login)
         return job
 

@@ -54,6 +54,8 @@ TEMPLATES = [
 ]
 STATIC_URL = "static/"
 TIME_ZONE = "UTC"
+# No mail leaves this machine. The admin shows each under "Deliveries".
+EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 
 DATABASES = {
     "default": {

@@ -81,5 +81,5 @@ def describe_search(docs: Watch, question: str) -> Iterator[str]:
 def describe_changes(job: Watch) -> Iterator[str]:
     yield "The shop changed the price, and the next check found:"
     for change in job.changes.all():
-        for each in change.diff:
-            yield f"  {each['pointer']} went from {each['before']:.2f} to {each['after']:.2f}"
+        yield indent(change.text, "  ")
+    yield 'The mail to the buyer is in the admin, under "Deliveries".'

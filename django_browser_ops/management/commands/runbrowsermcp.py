@@ -57,6 +57,20 @@ class Command(BaseCommand):
             metavar="N",
             help="The most pages in a crawl, or 0 for no crawls (default: %(default)s).",
         )
+        parser.add_argument(
+            "--max-watches",
+            type=int,
+            default=0,
+            metavar="N",
+            help="Let the model keep this many watches (default: none).",
+        )
+        parser.add_argument(
+            "--watch-notify",
+            action="append",
+            default=[],
+            metavar="ADDRESS",
+            help="Whom the model's watches notify. May be repeated.",
+        )
         add_render_argument(parser)
         add_max_age_argument(parser)
 
@@ -74,6 +88,8 @@ class Command(BaseCommand):
                 max_age=options["max_age"],
                 logins=options["login"],
                 max_crawl_pages=options["max_crawl_pages"],
+                max_watches=options["max_watches"],
+                watch_notify=options["watch_notify"],
             )
         except BrowserOpsError as error:
             raise CommandError(error.message) from None

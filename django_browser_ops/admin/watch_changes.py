@@ -1,0 +1,46 @@
+"""A watch's changes, and the pages that it missed, shaped for its template."""
+
+from itertools import islice
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from django_browser_ops.admin.explanations import LIMIT_EFFECTS
+from django_browser_ops.models import Change, Watch
+from django_browser_ops.models.crawl_states import FAILED, PageState
+from django_browser_ops.values.diff_lines import as_text, marked_lines, name_of
+
+GAPS_SHOWN = 5
+LINES_SHOWN = 200
+
+
+def gaps_of(job: Watch) -> list[object]:
+    """Return why the last good check of several pages did not read them all, if it did not."""
+    check = job.last_good_check
+    if not (job.is_of_a_site or job.urls) or check is None or check.is_complete:
+        return []
+    gaps = [LIMIT_EFFECTS[name] for name in check.limits]
+    unread = check.pages_in(*FAILED, PageState.TRUNCATED).values_list("url", "reason", "state")
+    gaps += [f"{reason or state}: {url}" for url, reason, state in unread[:GAPS_SHOWN]]
+    if (more := unread.count() - GAPS_SHOWN) > 0:
+        gaps.append(_("and %(count)s more") % {"count": f"{more:,}"})
+    return gaps
+
+
+def shown_change(change: Change) -> dict[str, Any]:
+    """Return a change with the marked ``lines`` of its text, or the ``values`` of its data."""
+    is_text = isinstance(diff := change.diff, str)
+    rows = list(islice(marked_lines(diff) if is_text else map(_row, diff), LINES_SHOWN + 1))
+    return {
+        "found": change.created_at,
+        "url": change.url,
+        "kind": change.kind,
+        "is_wanted": change.is_wanted,
+        "lines" if is_text else "values": rows[:LINES_SHOWN],
+        "has_more": len(rows) > LINES_SHOWN,
+    }
+
+
+def _row(entry: dict[str, Any]) -> tuple[str, ...]:
+    sides = (entry["before"], entry["after"])
+    return name_of(entry), *("" if value is None else as_text(value) for value in sides)
