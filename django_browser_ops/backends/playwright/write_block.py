@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import ConsoleMessage, Error, Request, Response, Route
 
 from django_browser_ops.backends import scripts
-from django_browser_ops.backends.playwright.interception import Interceptor
+from django_browser_ops.backends.playwright.interception import Ask, Interceptor
 from django_browser_ops.backends.playwright.tab import Tab
 from django_browser_ops.backends.request_purpose import purpose_of
 from django_browser_ops.errors import ApprovalRequired
@@ -52,7 +52,8 @@ class WriteBlock:
         tab.context.on("console", self._heard)
         tab.context.on("response", self._answered)
         await tab.context.route("**/*", self._route)
-        await Interceptor(await tab.new_cdp_session(), ["*"], self._decide, script).watch()
+        cdp = await tab.new_cdp_session()
+        await Interceptor(cdp, ["*"], self._decide, script, _close_early_sockets).watch()
         await tab.context.add_init_script(script)
         for frame in [frame for page in tab.context.pages for frame in page.frames]:
             if frame.url:  # One without has no document yet, and would be waited for.
@@ -117,6 +118,21 @@ class WriteBlock:
     def _warn(self, what: str, advice: str = "") -> None:
         message = f"Steps only read, so this was blocked: {what}. {advice}"
         self._operation.warn(WarningCode.WRITE_BLOCKED, message.strip())
+
+
+async def _close_early_sockets(ask: Ask) -> None:
+    """Close the sockets that a worker opened before ``no_writes.js`` ran in it.
+
+    Playwright may resume a new worker first, which can then keep the real ``send``.
+    """
+    prototype = await ask("Runtime.evaluate", expression="WebSocket.prototype")
+    found = await ask("Runtime.queryObjects", prototypeObjectId=prototype["result"]["objectId"])
+    await ask(
+        "Runtime.callFunctionOn",
+        objectId=found["objects"]["objectId"],
+        functionDeclaration="function (mark) { globalThis[Symbol.for(mark)].closeEarly(this); }",
+        arguments=[{"value": _MARK}],
+    )
 
 
 def _described(method: str, url: str) -> str:

@@ -19,6 +19,20 @@
   // A socket may share a connection of HTTP/2, in which the gate cannot tell it from a request.
   replace(WebSocket.prototype, "send", inSteps, () => refuse("a WebSocket message"));
   delete globalThis.WebSocketStream;
+  const guarded = new WeakSet();
+  globalThis.WebSocket = new Proxy(WebSocket, {
+    construct: (...call) => {
+      const socket = Reflect.construct(...call);
+      return guarded.add(socket), socket;
+    },
+  });
+  state.closeEarly = (sockets) => {
+    for (const socket of sockets) {
+      try {
+        if (!guarded.has(socket)) socket.close();
+      } catch {} // The prototype of a subclass is found too.
+    }
+  };
 
   // DevTools does not pause a shared worker's requests.
   replace(globalThis, "SharedWorker", inSteps, () => {

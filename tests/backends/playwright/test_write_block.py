@@ -8,6 +8,7 @@ import pytest
 
 from django_browser_ops import Action, Budget, SourcePolicy
 from django_browser_ops.backends.playwright import tab_backend
+from django_browser_ops.backends.playwright.interception import Interceptor
 from django_browser_ops.backends.playwright.write_block import WriteBlock
 from django_browser_ops.engine.budgeted_session import BudgetedSession
 from tests.conftest import LOOPBACK
@@ -104,7 +105,18 @@ def test_behind_tls_the_gate_still_tells_a_socket_from_a_request(browse, secure)
     assert (result.data["markdown"].count("Sencha"), written) == (7, set())
 
 
-def test_a_socket_within_http_2_is_silenced_even_if_its_send_was_kept(browse, secure, tls):
+@pytest.mark.parametrize("worker_is_first", [False, True])
+def test_a_socket_within_http_2_is_silenced_even_if_its_send_was_kept(
+    browse, secure, tls, monkeypatch, worker_is_first
+):
+    watch = Interceptor.watch
+
+    async def only_once_blocked(self):
+        if self._patterns:
+            await watch(self)
+
+    if worker_is_first:
+        monkeypatch.setattr(Interceptor, "watch", only_once_blocked)
     script = """
         const way = globalThis.document ? "page" : "worker";
         const socket = new WebSocket(`wss://${location.host}/socket`);
