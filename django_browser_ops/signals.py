@@ -11,8 +11,8 @@ Attributes:
         is the ``Approval`` class, and the argument ``approval`` is the instance.
     crawl_finished: Sent when a crawl has finished or was cancelled. The sender is the ``Crawl``
         class, and the argument ``crawl`` is the instance.
-    watch_changed: Sent when a watch has found a change. The sender is the ``Watch`` class, and the
-        arguments are ``watch`` and ``change``.
+    watch_changed: Sent when a watch has found a change that meets its ``when``. The sender is the
+        ``Watch`` class, and the arguments are ``watch`` and ``change``.
     watch_failing: Sent when a watch's third check in a row has failed. The sender is the ``Watch``
         class, and the argument ``watch`` is the instance.
 """

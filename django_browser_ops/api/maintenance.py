@@ -7,12 +7,13 @@ from uuid import UUID
 from django.utils import timezone
 
 from django_browser_ops.crawling import retention as crawl_retention
-from django_browser_ops.crawling import scheduling, watching, wrapping_up
+from django_browser_ops.crawling import scheduling, wrapping_up
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.delivery import outbox
 from django_browser_ops.lifecycle import closure, retention
 from django_browser_ops.models import Operation
 from django_browser_ops.runner.dispatch import dispatch_lost, dispatch_on_commit
+from django_browser_ops.watching import checks
 
 if TYPE_CHECKING:
     from django_browser_ops.runner.reaper import Reaped
@@ -39,8 +40,8 @@ def recover() -> "tuple[Reaped, int]":
     reaped = reap()
     scheduling.settle_lost_pages()
     wrapping_up.wrap_up_ended()
-    for watch_id in watching.due_watches(database_now()):
-        watching.start_check(watch_id)
+    for watch_id in checks.due_watches(database_now()):
+        checks.start_check(watch_id)
     for crawl_id in scheduling.due_crawls():
         scheduling.advance(crawl_id)
     queued = dispatch_lost()

@@ -13,6 +13,7 @@ from django_browser_ops.api.twins import documents_arguments_of
 from django_browser_ops.crawling import retention
 from django_browser_ops.crawling.wrapping_up import wrap_up
 from django_browser_ops.db.transactions import short_transaction
+from django_browser_ops.delivery.notices import check_signable
 from django_browser_ops.errors import InvalidInput
 from django_browser_ops.models import Watch
 from django_browser_ops.values.arguments import parse_seconds
@@ -235,4 +236,6 @@ def _parse_rules(job: Watch, given: Mapping[str, Any]) -> dict[str, Any]:
         "ignore": parse_ignore,
         "notify": lambda notify: list(parse_notify(notify)),
     }
-    return {name: parse(given[name]) for name, parse in parsers.items() if name in given}
+    rules = {name: parse(given[name]) for name, parse in parsers.items() if name in given}
+    check_signable(rules.get("notify", ()), actor_id=job.actor_id, run_id=job.run_id)
+    return rules

@@ -28,6 +28,7 @@ from django_browser_ops.crawling.removals import find_removed
 from django_browser_ops.crawling.settling import ask_for_sitemaps, settle, settle_page
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.delivery.notices import note_crawl
+from django_browser_ops.errors import UnsupportedContent
 from django_browser_ops.lifecycle.backlog_limit import backlog_of
 from django_browser_ops.lifecycle.reserve import limit_of, new_operation, reserve_all
 from django_browser_ops.models import CrawlPage, CrawlSite
@@ -247,6 +248,8 @@ def _request(frontier: Frontier, page: CrawlPage) -> Request:
     kind = revalidating.KIND if frontier.earlier_pages.to_revalidate(page) else page.role
     if kind == Role.PAGE:
         request = replace(template, url=page.url)
+        if page.reason == UnsupportedContent.code:
+            request = replace(request, capture=(*request.capture, "download"))
         return listings.request_to_turn(request) if page.has_button else request
     shared: dict[str, Any] = {"budget": template.budget, "pool": template.pool}
     return Request(kind=kind, url=page.url, render="never", **shared)

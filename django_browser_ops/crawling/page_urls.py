@@ -14,14 +14,14 @@ from django_browser_ops.models.crawl_states import Role
 from django_browser_ops.scrubbing.redaction import as_valid_url
 from django_browser_ops.values.urls import MAX_URL_LENGTH
 
-_TRACKING = re.compile(
+TRACKING = re.compile(
     r"utm_\w+|(gcl|dcl|fbcl|mscl?k|ycl|twcl|ttcl|igsh|srslt)id|[gw]braid|gclsrc|gad_\w+|mc_[ce]id"
     r"|_g[al]|_hs(enc|mi)|__hs\w+|hsctatracking|mkt_tok|(pk|mtm)_\w+|li_fat_id|ref_src",
     re.IGNORECASE,
 )
 # Only the names that frameworks use. A session_id or a sid may name a conference's talk or a story.
-_SESSION = re.compile(r"(php|j|asp)sess(ion)?_?id\w*|cfid|cftoken|oscsid|zenid", re.IGNORECASE)
-_SESSION_IN_PATH = re.compile(r";(j|php)?sess(ion)?id=[^/;]*", re.IGNORECASE)
+SESSION = re.compile(r"(php|j|asp)sess(ion)?_?id\w*|cfid|cftoken|oscsid|zenid", re.IGNORECASE)
+SESSION_IN_PATH = re.compile(r";(j|php)?sess(ion)?id=[^/;]*", re.IGNORECASE)
 _ROUTE = re.compile(r"#(!?/|!(?!/)).+")
 _ENDING = re.compile(r"(/(index|default|readme))?(\.(x?html?|php|aspx?|jsp|md))?/?$", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[\da-fA-F]{2}")
@@ -52,7 +52,7 @@ class PageUrl(NamedTuple):
         parsed = URL(as_valid_url(url))
         origin, path = parsed.origin, parsed.pathname
         pairs = filter(None, parsed.search[1:].split("&"))
-        kept = "&".join(each for each in pairs if not _TRACKING.fullmatch(each.partition("=")[0]))
+        kept = "&".join(each for each in pairs if not TRACKING.fullmatch(each.partition("=")[0]))
         query = kept and f"?{kept}"
         host, route = origin.partition("://")[2], route_in(parsed.hash)
         return cls(f"{origin}{path}{query}{route}", origin, host, path, query, route)
@@ -65,7 +65,7 @@ class PageUrl(NamedTuple):
     @property
     def plain_path(self) -> str:
         """The path without a session's id, and with one spelling for each character."""
-        return respelled(_SESSION_IN_PATH.sub("", self.path))
+        return respelled(SESSION_IN_PATH.sub("", self.path))
 
     @property
     def place(self) -> str:
@@ -91,7 +91,7 @@ class PageUrl(NamedTuple):
     def key(self, role: str = Role.PAGE) -> str:
         """Return a digest that ignores the scheme, a session's id and the order of parameters."""
         pairs = respelled(self.query[1:]).split("&")
-        query = "&".join(sorted((p for p in pairs if not _SESSION.fullmatch(_name(p))), key=_name))
+        query = "&".join(sorted((p for p in pairs if not SESSION.fullmatch(_name(p))), key=_name))
         site = self.origin if role == Role.ROBOTS else self.host
         return short_digest(f"{role} {site}{self.plain_path}?{query}{respelled(self.route)}")
 

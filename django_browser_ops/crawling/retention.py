@@ -32,7 +32,7 @@ def prune(cutoff: datetime) -> None:
 
 def trim_history(watch: Watch) -> None:
     """Delete a watch's older changes, and its older checks with their operations."""
-    changes = watch.changes.filter(is_announced=True)
+    changes = watch.changes.exclude(is_wanted=True, is_announced=False)
     for newest_old in changes.order_by("-pk").values_list("pk", flat=True)[KEPT_CHANGES:][:1]:
         # One check of a site may find more, and they stay until the next.
         check = watch.last_good_check

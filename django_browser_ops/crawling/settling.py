@@ -11,7 +11,12 @@ from django_browser_ops.crawling.frontier import Frontier
 from django_browser_ops.crawling.leads import Leads
 from django_browser_ops.crawling.page_urls import PageUrl
 from django_browser_ops.crawling.text_digests import text_digest
-from django_browser_ops.errors import BrowserOpsError, BudgetExhausted, LoginRequired
+from django_browser_ops.errors import (
+    BrowserOpsError,
+    BudgetExhausted,
+    LoginRequired,
+    UnsupportedContent,
+)
 from django_browser_ops.models import CrawlPage, CrawlSite, EarlierPage
 from django_browser_ops.models.crawl_states import READ, Fate, PageState, Role, Skip
 from django_browser_ops.runtime.worker_pool import own_pool
@@ -59,6 +64,8 @@ def settle(frontier: Frontier, page: CrawlPage, result: Result, leads: Leads) ->
         robots.learn(site, result, text=leads.robots_text, agent=leads.agent, now=frontier.now)
     elif leads.has_button:
         frontier.update(page, state=PageState.WAITING, has_button=True)
+    elif _is_a_watched_file(frontier, page, result):
+        frontier.update(page, state=PageState.WAITING, reason=UnsupportedContent.code)
     elif not sitemaps.ask_again_in_other_role(frontier, page, result, leads):
         is_a_page = page.role == Role.PAGE and not leads.is_sitemap
         (settle_page if is_a_page else _settle_sitemap)(frontier, page, result, leads)
@@ -81,6 +88,15 @@ def _pause(frontier: Frontier, site: CrawlSite, seconds: float) -> None:
 
 def _has_failed_with(result: Result, error: type[BrowserOpsError]) -> bool:
     return bool(result.error and result.error.code == error.code)
+
+
+def _is_a_watched_file(frontier: Frontier, page: CrawlPage, result: Result) -> bool:
+    """Return whether a watch's URL gives no text, and has yet to be downloaded for its bytes."""
+    request = frontier.crawl.request
+    is_of_text = request.is_check and request.kind == "inspect" and not request.is_narrowed
+    has_tried = "download" in request.capture or page.reason == UnsupportedContent.code
+    is_file = _has_failed_with(result, UnsupportedContent)
+    return is_file and is_of_text and not has_tried and frontier.plan.follow is None
 
 
 def _is_worth_retrying(result: Result) -> bool:

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from django_browser_ops.crawling import scheduling, watching
+from django_browser_ops.crawling import scheduling
 from django_browser_ops.db.clock import database_now
 from django_browser_ops.db.polling import SHORTEST_PAUSE
 from django_browser_ops.db.transactions import DATABASE_TROUBLE
@@ -22,6 +22,7 @@ from django_browser_ops.models.backlog import Waiting, must_give_way, startable,
 from django_browser_ops.models.states import Lane
 from django_browser_ops.runner.attempt import lease_named
 from django_browser_ops.runner.reaper import reap
+from django_browser_ops.watching import checks
 
 FETCHES_OF_AN_ORIGIN = 16
 """The most that one origin has in flight in a loop, unless the host has set ``max_concurrent``."""
@@ -93,7 +94,7 @@ class Everything(Scope):
         self._checked: list[UUID] = []
 
     def start_what_is_due(self) -> float:
-        crawl_at, watch_at = scheduling.first_due_at(), watching.first_due_at()
+        crawl_at, watch_at = scheduling.first_due_at(), checks.first_due_at()
         if not (crawl_at or watch_at):
             return IDLE_SECONDS
         now = database_now()
@@ -106,14 +107,14 @@ class Everything(Scope):
         if watch_at and watch_at <= now:
             for watch_id in (due := self._due_watches(now)):
                 self._checked += [watch_id] * self._checks_once
-                _start_or_put_off(watching.start_check, Watch, watch_id)
+                _start_or_put_off(checks.start_check, Watch, watch_id)
             pauses.append(SHORTEST_PAUSE if due else BUSY_ACTOR_SECONDS)
         return min(IDLE_SECONDS, *pauses)
 
     def has_work_within(self, seconds: float) -> bool:
         """Return whether a crawl or a watch will soon have something to start."""
-        checks = self._due_watches(database_now())
-        return bool(checks) or scheduling.has_work_within(seconds)
+        due = self._due_watches(database_now())
+        return bool(due) or scheduling.has_work_within(seconds)
 
     def _lines(self, room: Room, only: Q) -> Iterable[list[Waiting]]:
         line_of = cache(lambda actor_id: startable(actor_id, room, only))
@@ -129,7 +130,7 @@ class Everything(Scope):
     def _due_watches(self, now: datetime) -> list[UUID]:
         self._began = self._began or now
         # A mocked clock keeps a watch due, so those that were checked are named too.
-        return watching.due_watches(self._began if self._checks_once else now, self._checked)
+        return checks.due_watches(self._began if self._checks_once else now, self._checked)
 
 
 class OneCrawl(Scope):

@@ -43,7 +43,8 @@ class Watch(Job):
         due_at: When the next check starts. ``None`` during a check, and unless it is active.
         is_recheck_wanted: Whether another check is to follow the running one at once.
         started_at: When the last check started, or ``None``.
-        kept_interval: The seconds between the starts of its last two checks, or ``None``.
+        kept_interval: The seconds between the starts of its last two checks, or that the last
+            one took if that is more, or ``None``.
         running_check: The id of the crawl that is its present check, or ``None``.
         last_good_check: The last check that did not fail, or ``None``. It is never pruned.
         checked_at: When the last check ended, or ``None``.
@@ -133,7 +134,7 @@ class Watch(Job):
 
     @property
     def is_late(self) -> bool:
-        """Whether its last two checks started over a quarter and a second further apart than due."""
+        """Whether its checks are further apart than ``every``, by over a quarter and a second."""
         is_active = self.state == WatchState.ACTIVE
         return is_active and (self.kept_interval or 0) > self.every * 1.25 + 1
 
@@ -143,7 +144,7 @@ class Watch(Job):
         if not self.is_late:
             return ""
         return (
-            f"Its last two checks started {self.kept_interval:,.0f} s apart, not {self.every:,g} s. "
+            f"Its checks are {self.kept_interval:,.0f} s apart, not {self.every:,g} s. "
             "Checks wait for a worker, and for their turn at a site that is paced. Raise every, "
             "lower delay, watch fewer pages of the site, or add a worker."
         )

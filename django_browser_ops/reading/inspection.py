@@ -4,6 +4,7 @@ from collections.abc import Set
 from typing import Any
 
 from django_browser_ops.reading.article import main_content
+from django_browser_ops.reading.control_states import control_states
 from django_browser_ops.reading.cookie_banners import consent_overlays
 from django_browser_ops.reading.links import visible_links
 from django_browser_ops.reading.markdown import render_markdown
@@ -21,12 +22,13 @@ def inspect_page(
     parts: Snapshot | None = None,
     headings: dict[int, Element] | None = None,
     places: dict[Element, int | None] | None = None,
+    with_controls: bool = False,
 ) -> dict[str, Any]:
     """Return a page's title, markdown, links and metadata.
 
     With ``content="main"``, the markdown and the links are those of the main content alone. They
     are read from ``parts``, by default all that can be read on the page. ``headings`` and
-    ``places`` are for ``render_markdown``.
+    ``places`` are for ``render_markdown``. ``with_controls`` ends the markdown with their states.
     """
     parts = parts or (noscript_version(snapshot) or snapshot).expanded()
     root = parts.root
@@ -36,9 +38,12 @@ def inspect_page(
     if content == "main" and not parts.is_file:
         main = main_content(parts, skip)
         root, skip = main.root, main.skip
+    markdown = render_markdown(parts, root, skip=skip, headings=headings, places=places)
+    if with_controls and (states := control_states(parts, root, skip=skip)):
+        markdown = "\n\n".join([markdown.rstrip("\n"), *states]).lstrip("\n") + "\n"
     return {
         "title": snapshot.title,
-        "markdown": render_markdown(parts, root, skip=skip, headings=headings, places=places),
+        "markdown": markdown,
         "links": visible_links(parts, skip=skip, within=root),
         "metadata": page_metadata(snapshot),
     }

@@ -40,7 +40,7 @@ def plain_text(lines: Iterable[Line]) -> str:
 
 
 def name_of(entry: dict[str, Any]) -> str:
-    """Return what a value in a diff of data is called, such as ``Mug › price``."""
+    """Return what a value in a diff of data is called: its item, then its property."""
     parts = [each.replace("~1", "/").replace("~0", "~") for each in entry["pointer"].split("/")[1:]]
     indexes = [place for place, part in enumerate(parts) if part.isdigit()]
     if "item" in entry and indexes:

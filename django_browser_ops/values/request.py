@@ -65,6 +65,8 @@ class Request:
     actions: tuple[Action, ...] = ()
     flow: Flow = Flow()  # noqa: RUF009  # It is frozen.
     params: dict[str, str] | None = None
+    is_check: bool = False
+    """Whether it is for a watch, whose markdown also states the state of the page's controls."""
     pool: str = ""
     """Who may perform it, if not the workers. It does not shape the work, or its digest."""
 

@@ -36,10 +36,16 @@ class Inspect(ReadingHandler):
         targets = fragment_places(parts, fragment)
         places = targets | page_places(parts)
         page: dict[str, Any] = inspect_page(
-            snapshot, request.content, parts=parts, headings=headings, places=places
+            snapshot,
+            request.content,
+            parts=parts,
+            headings=headings,
+            places=places,
+            with_controls=request.is_check,
         )
         page["actions"] = session.observe()
-        if request.is_narrowed and not (page["markdown"] or page["links"] or page["actions"]):
+        is_empty = not (page["markdown"] or page["links"] or page["actions"])
+        if is_empty and request.is_narrowed and not request.is_check:  # To a watch it is absent.
             operation.warn(WarningCode.EMPTY_PAGE, _NOTHING_LEFT)
         # Scrubbed before it is cut, or the cut could leave half a secret that no longer matches.
         scrubbed = operation.redactor.data(page)

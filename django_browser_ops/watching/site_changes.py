@@ -1,31 +1,37 @@
 """What a check of a whole site has found: a change for each page that differs."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
-from django_browser_ops.crawling.readings import CheckFailed, check_size, checked_value, diff_of
-from django_browser_ops.models import Change, Crawl, StoredResult, Watch
-from django_browser_ops.models.crawl_states import FINAL, READ, Role, Skip
+from django_browser_ops.models import Crawl, StoredResult, Watch
+from django_browser_ops.models.crawl_states import FAILED, FINAL, READ, Role, Skip
 from django_browser_ops.values.joining import value_of
 from django_browser_ops.values.result import Result
+from django_browser_ops.watching.comparing import Comparer
+from django_browser_ops.watching.findings import Findings
+from django_browser_ops.watching.readings import CheckFailed, check_size, checked_value
 
 
-def changes_of(watch: Watch, check: Crawl) -> list[Change]:
-    """Return a check's unsaved changes. Raise ``CheckFailed`` if its start could not be read."""
+def findings_of(watch: Watch, check: Crawl) -> Findings:
+    """Return what a check has found. Raise ``CheckFailed`` if its start could not be read."""
     check_size(check)
     _check_start(check)
+    count = sum(rows.count() for rows in check.standing_pages())
+    fields = {"baseline_json": "", "summary": f"{count:,} page{'s' * (count != 1)}"}
+    findings = Findings(fields=fields, is_good=True)
     if check.since_id is None:
-        return []
-    is_markdown, changes = check.request.kind == "inspect", []
+        return findings
+    comparer, is_markdown = Comparer(watch), check.request.kind == "inspect"
     absent = "" if is_markdown else None
     for kind, url, *results in _differing_pages(check):
+        # A new release may find other links, so only the site's own word on a page counts then.
+        may_be_ours = comparer.is_upgrade and kind != "changed"
+        if may_be_ours and not check.pages.filter(url=url, state__in=FAILED).exists():
+            continue
         before, after = (value_of(each, is_markdown) if each else absent for each in results)
-        if (diff := diff_of(watch, before, after, name=url)) or kind != "changed":
-            stored = {"before_json": before, "after_json": after, "diff_json": diff}
-            texts = {name: json.dumps(each, ensure_ascii=False) for name, each in stored.items()}
-            changes.append(Change(watch=watch, kind=kind, url=url, **texts))
-    return changes
+        if change := comparer.change(url, before, after, kind=kind):
+            findings.changes.append(change)
+    return findings
 
 
 def _check_start(check: Crawl) -> None:

@@ -5,55 +5,21 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from django_browser_ops import cancel_watch, watch
-from django_browser_ops.api.inline_crawls import InlineCrawl
+from django_browser_ops import cancel_watch
 from django_browser_ops.api.maintenance import prune
-from django_browser_ops.crawling import retention, watching
+from django_browser_ops.crawling import retention
 from django_browser_ops.errors import NotAuthorized
 from django_browser_ops.models import Crawl, Operation, Watch
 from django_browser_ops.search.indexer import Indexer
 from django_browser_ops.signals import crawl_finished, watch_changed, watch_failing
+from django_browser_ops.watching import checks
 from tests.crawling.listing import listing
-from tests.crawling.pages import CHALLENGE, OWNER, heard, page, serve, short
+from tests.crawling.pages import CHALLENGE, heard, page, serve, short
 from tests.crawling.versions import VersionedSite
 from tests.support.operations import at_once
 from tests.support.site import Reply
 from tests.support.waiting import until
-
-ROWS = {
-    "type": "array",
-    "items": {
-        "type": "object",
-        "properties": {"name": {"type": "string"}, "price": {"type": "number"}},
-    },
-}
-
-
-def table(**prices):
-    rows = "".join(f"<tr><td>{name}<td>{price}" for name, price in prices.items())
-    return f"<table><tr><th>Name<th>Price{rows}</table>"
-
-
-@pytest.fixture
-def start(transactional_db, loopback, site):
-    return lambda **arguments: watch(
-        **OWNER | {"url": site.url(), "every": 3600, "render": "never"} | arguments
-    )
-
-
-@pytest.fixture
-def check(site):
-    """Serve a page, and make the watch's next check now."""
-
-    def check(job, *body, **reply):
-        if body or reply:
-            site.serve("/", *body, **reply)
-        Watch.objects.filter(pk=job.pk).update(due_at=timezone.now() - timedelta(seconds=1))
-        watching.start_check(job.pk)
-        InlineCrawl(job.checks.get(state="running")).perform()
-        job.refresh_from_db()
-
-    return check
+from tests.watching.pages import ROWS, table
 
 
 def test_changed_text_is_a_unified_diff(start, check):
@@ -85,8 +51,8 @@ def test_changed_data_is_listed_by_pointer_and_a_new_order_is_no_change(start, c
     check(job, table(Pot=9, Mug=5))
     check(job, table(Jug=7, Mug=4, Pot=9))
     assert job.changes.get().diff == [
-        {"pointer": "/1/price", "before": 5, "after": 4},
-        {"pointer": "/0", "before": None, "after": {"name": "Jug", "price": 7}},
+        {"pointer": "/1/price", "before": 5, "after": 4, "item": "Mug"},
+        {"pointer": "/0", "before": None, "after": {"name": "Jug", "price": 7}, "item": "Jug"},
     ]
 
 
@@ -124,7 +90,9 @@ def test_a_check_covers_a_listing_and_fails_with_any_of_its_pages(start, check, 
     assert job.failures == 1
     site.serve("/2", table(Mug=5, Pan=2))
     check(job, table(Pot=9, Jug=1) + onward)
-    assert job.changes.get().diff == [{"pointer": "/3/price", "before": 3, "after": 2}]
+    assert job.changes.get().diff == [
+        {"pointer": "/3/price", "before": 3, "after": 2, "item": "Pan"}
+    ]
 
 
 def test_missed_checks_are_not_made_up(start, check):
@@ -136,14 +104,14 @@ def test_missed_checks_are_not_made_up(start, check):
 
 def test_workers_that_race_start_one_check(start):
     job = start()
-    at_once(4, lambda _: watching.start_check(job.pk))
+    at_once(4, lambda _: checks.start_check(job.pk))
     assert (Crawl.objects.count(), Operation.objects.count()) == (1, 1)
 
 
 def test_one_actors_watches_are_checked_a_few_at_a_time(start, monkeypatch):
-    monkeypatch.setattr(watching, "CHECKS_AT_ONCE", 2)
+    monkeypatch.setattr(checks, "CHECKS_AT_ONCE", 2)
     jobs = [start() for _ in range(3)] + [start(actor_id="user:2")]
-    assert watching.due_watches(timezone.now()) == [jobs[0].pk, jobs[1].pk, jobs[3].pk]
+    assert checks.due_watches(timezone.now()) == [jobs[0].pk, jobs[1].pk, jobs[3].pk]
 
 
 def test_history_is_bounded_and_retention_spares_the_baseline(start, check, monkeypatch):
@@ -162,7 +130,7 @@ def test_history_is_bounded_and_retention_spares_the_baseline(start, check, monk
 
 def test_a_cancelled_watch_stops_its_check_and_can_be_pruned(start):
     job = start()
-    watching.start_check(job.pk)
+    checks.start_check(job.pk)
     with pytest.raises(NotAuthorized):
         cancel_watch(job.pk, actor_id="somebody else")
     assert cancel_watch(job.pk, actor_id=job.actor_id).state == "cancelled"
@@ -201,7 +169,7 @@ def test_a_listing_past_max_pages_fails_unless_the_caller_chose_few(start, check
     listing = table(Mug=5) + '<a rel="next" href="/2">Next</a>'
     check(job := start(follow="next", max_pages=1, delay=0), listing)
     assert (job.failures, "Mug" in job.value) == (0, True)
-    monkeypatch.setattr("django_browser_ops.crawling.readings.CrawlPlan", lambda: job.plan)
+    monkeypatch.setattr("django_browser_ops.watching.readings.CrawlPlan", lambda: job.plan)
     check(job)
     assert "Raise max_pages" in job.failure
 
