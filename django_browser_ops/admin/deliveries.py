@@ -9,6 +9,7 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext, gettext_lazy
 
@@ -29,6 +30,10 @@ def _send_again(delivery: Delivery, *, by: Any) -> Done:
     return Done(text=gettext("A worker sends it again now, under the same id."))
 
 
+def _wrappable(text: str) -> str:
+    return format_html('<span class="ops-text">{}</span>', text)
+
+
 class DeliveryAdmin(LargeListAdmin):
     """The list of deliveries, and the page of each."""
 
@@ -41,16 +46,16 @@ class DeliveryAdmin(LargeListAdmin):
             perform=_send_again,
         ),
     )
-    list_display = ["type", "page", "to", "status", "attempts", "last_error", "created"]
+    list_display = ["type", "page", "to", "status", "last_error", "created"]
     list_filter = ["state", "type"]
 
     @admin.display(description=gettext_lazy("page"))
     def page(self, delivery: Delivery) -> str:
-        return short_url(delivery.url)
+        return _wrappable(short_url(delivery.url))
 
     @admin.display(description=gettext_lazy("to"))
     def to(self, delivery: Delivery) -> str:
-        return delivery.recipient
+        return _wrappable(delivery.recipient)
 
     @admin.display(description=gettext_lazy("state"))
     def status(self, delivery: Delivery) -> str:

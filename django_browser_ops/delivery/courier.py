@@ -22,7 +22,9 @@ from django_browser_ops.values.notify import MAILTO
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 2
-"""How long it may take to notice a retry that is due, or a notice that another process stored."""
+"""How late a retry may be."""
+IDLE_SECONDS = 4
+"""How long it may take to find a notice that another process has stored."""
 AT_ONCE = 64
 AT_ONCE_TO_AN_ORIGIN = 16
 AT_ONCE_TO_A_URL = 4
@@ -43,15 +45,19 @@ class Courier:
         shared.serve_this_thread()
         while not stopping.is_set():
             outbox.has_news.clear()
+            pause = self._pause
             try:
                 self._tend()
-                self._start_due(Q())
+                if outbox.has_pending():
+                    self._start_due(Q())
+                elif not self._in_hand:
+                    pause = IDLE_SECONDS
             except DATABASE_TROUBLE:
                 pass  # The loop reports a database that is away.
             except Exception:
                 logger.exception("Delivering failed, and will be tried again.")
             if not stopping.is_set():
-                outbox.has_news.wait(self._pause if self._in_hand else POLL_SECONDS)
+                outbox.has_news.wait(pause)
 
     def deliver_waiting(
         self, about_id: UUID | None = None, *, until: Callable[[], object] = lambda: False

@@ -69,6 +69,12 @@ def add(notice_type: NoticeType, about: Operation | Crawl | Watch, data: dict[st
 
 
 @in_shared_thread("operations")
+def has_pending() -> bool:
+    """Return whether any delivery is yet to be sent. This is all that an idle worker asks."""
+    return Delivery.objects.filter(due_at__isnull=False).exists()
+
+
+@in_shared_thread("operations")
 def claim(among: Q) -> Delivery | None:
     """Take the delivery that has been due for longest, for the time of a lease."""
     now = database_now()

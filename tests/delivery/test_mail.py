@@ -1,3 +1,4 @@
+import json
 from email import message_from_bytes, policy
 from smtplib import SMTPServerDisconnected
 from unittest import mock
@@ -13,14 +14,16 @@ from tests.delivery.receivers import MAIL, asked
 
 def test_a_pages_text_stays_text(site, mailoutbox):
     def serve(name):
-        return site.serve("/mug", f'{{"name": "{name}"}}', content_type="application/json")
+        product = json.dumps({"@context": "https://schema.org", "@type": "Product", "name": name})
+        html = f'<script type="application/ld+json">{product}</script><p>A fine thing.</p>'
+        return site.serve("/mug", html)
 
     schema = {"type": "object", "properties": {"name": {"type": "string"}}}
     watched = asked(
         serve("Mug"), watch, kind="extract", schema=schema, every=3600, notify=MAIL, delay=0
     )
     check_watch(watched)
-    serve(r"=?utf-8?q?Cup?= \u001b[2J\u202e <b>Jug</b>\r\nBcc: other@example.com")
+    serve("=?utf-8?q?Cup?= \u001b[2J\u202e <b>Jug</b>\r\nBcc: other@example.com")
     check_watch(watched)
     [mail] = mailoutbox
     read = message_from_bytes(mail.message().as_bytes(), policy=policy.default)
