@@ -50,7 +50,7 @@ class _Pages:
         self._values: dict[str, Any] = {}
         if watch.baseline_json:
             self._values = watch.value if watch.is_by_url else {watch.url: watch.value}
-        elif self._comparer.is_upgrade and _WAS_ABSENT.match(watch.failure):
+        elif not watch.memory and _WAS_ABSENT.match(watch.failure):
             self._values[watch.url] = "" if watch.request.kind == "inspect" else None
             self._memories[watch.url] = PageMemory(absence=watch.failure)
 
