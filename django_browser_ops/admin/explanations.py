@@ -81,7 +81,7 @@ WARNING_ADVICE = {
 def advised_warnings(result: Result | None) -> list[tuple[ResultWarning, str]]:
     """Return each warning of a result with what to do about it."""
     warnings = result.warnings if result else []
-    return [(warning, WARNING_ADVICE.get(warning.code, "")) for warning in warnings]
+    return [(warning, str(WARNING_ADVICE.get(warning.code, ""))) for warning in warnings]
 
 
 def advice_for(result: Result | None) -> str:

@@ -102,7 +102,7 @@ class Interceptor:
 
     async def _ask(self, path: Path, method: str, **params: Any) -> dict[str, Any]:
         number = next(self._ids)
-        self._replies[number] = reply = asyncio.get_running_loop().create_future()
+        reply = self._replies[number] = asyncio.Future[dict[str, Any]]()
         message = json.dumps({"id": number, "method": method, "params": params})
         await self._send(path[:-1], _RELAY, sessionId=path[-1], message=message)
         return await reply
