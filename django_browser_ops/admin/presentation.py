@@ -47,9 +47,9 @@ def short_url(url: str) -> str:
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "–"
-    for size, unit in ((86_400, "days"), (3_600, "h"), (60, "min")):
+    for size, unit, digits in ((86_400, "days", 0), (3_600, "h", 1), (60, "min", 0)):
         if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
+            return f"{round(seconds / size, digits):g} {unit}"
     return f"{seconds:.{1 if seconds < 10 else 0}f} s"
 
 

@@ -139,7 +139,7 @@ class EditWatchForm(RulesForm):
     def changes(self) -> dict[str, Any]:
         """Return what the operator changed, as arguments of ``update_watch``."""
         data, changed = self.cleaned_data, self.changed_data
-        changes = {name: data[name] for name in ("when", "ignore") if name in changed}
+        changes = {name: data[name] for name in changed if name in ("when", "ignore")}
         if "minutes" in changed:
             changes["every"] = 60 * data["minutes"]
         if (dropped := data.get("dropped", [])) or data["notify"]:

@@ -69,8 +69,15 @@ class LastCheckFilter(admin.SimpleListFilter):
 class WatchAdmin(JobAdmin):
     """The list of watches, the page of each with its changes, and the forms to add and change."""
 
-    list_display = ["pages", "state_badge", "last_value", "changed", "checked", "interval"]
-    list_display += ["actor_id"]
+    list_display = [
+        "address",
+        "state_badge",
+        "last_value",
+        "changed",
+        "checked",
+        "interval",
+        "actor_id",
+    ]
     list_filter = ["state", LastCheckFilter, "created_at"]
     start = Start(title="Watch a page", button="Start watching", form=WatchForm, call=api.watch)
     remedies = (
@@ -106,10 +113,11 @@ class WatchAdmin(JobAdmin):
     )
 
     @admin.display(description=_("URL"))
-    def pages(self, job: Watch) -> str:
+    def address(self, job: Any) -> str:
+        url = presentation.short_url(job.url)
         if (more := len(job.urls) - 1) < 1:
-            return self.address(job)
-        return gettext("%(url)s and %(count)s more") % {"url": self.address(job), "count": more}
+            return url
+        return gettext("%(url)s and %(count)s more") % {"url": url, "count": more}
 
     @admin.display(description=_("state"))
     def state_badge(self, job: Watch) -> str:
@@ -189,13 +197,13 @@ class WatchAdmin(JobAdmin):
                 self.log_change(request, job, self.construct_change_message(request, form, []))
                 self.message_user(request, gettext("The watch was changed."))
                 return HttpResponseRedirect(self.url_of("change", job.pk))
-        title = gettext("Change the watch of %(pages)s") % {"pages": self.pages(job)}
+        title = gettext("Change the watch of %(pages)s") % {"pages": self.address(job)}
         return self.render(request, "start", {"title": title, "button": _("Save"), "form": form})
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         # Django would load and list every change, check and page.
         text = gettext("%(pages)s, with its changes and checks")
-        names = [text % {"pages": self.pages(job)} for job in objs]
+        names = [text % {"pages": self.address(job)} for job in objs]
         return names, {self.opts.verbose_name_plural: len(names)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Watch) -> None:

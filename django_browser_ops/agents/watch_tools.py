@@ -41,8 +41,13 @@ class WatchTools:
 
     @property
     def functions(self) -> list[Callable[..., Reply]]:
-        reading = [self.list_watches, self.read_watch]
-        return [self.watch_page, *reading, self.change_watch, self.cancel_watch]
+        return [
+            self.watch_page,
+            self.list_watches,
+            self.read_watch,
+            self.change_watch,
+            self.cancel_watch,
+        ]
 
     def watch_page(
         self,
@@ -144,7 +149,9 @@ class WatchTools:
         job = self.work.own_watch(watch_id)
         if check_now and (job.is_paused if paused is None else paused):
             raise InvalidInput("A paused watch is not checked. Pass paused=false too.")
-        changes = _rules(every, when, ignore) | ({} if paused is None else {"paused": paused})
+        changes = _rules(every, when, ignore)
+        if paused is not None:
+            changes["paused"] = paused
         job = api.update_watch(job.pk, actor_id=job.actor_id, **changes)
         return _reply(api.recheck_watch(job.pk, actor_id=job.actor_id) if check_now else job)
 
@@ -176,10 +183,14 @@ def _reply(job: Watch) -> Reply:
 
 
 def _facts(job: Watch) -> Reply:
-    facts = {"watch_id": str(job.pk), "state": job.state, "every": written_interval(job.every)}
-    for name, moment in (("last_check", job.checked_at), ("last_change", job.changed_at)):
-        facts[name] = moment and moment.isoformat(timespec="seconds")
-    return facts | ({"is_late": True} if job.is_late else {})
+    return {
+        "watch_id": str(job.pk),
+        "state": job.state,
+        "every": written_interval(job.every),
+        "is_late": job.is_late,
+        "last_check": job.checked_at and job.checked_at.isoformat(timespec="seconds"),
+        "last_change": job.changed_at and job.changed_at.isoformat(timespec="seconds"),
+    }
 
 
 def _readings(job: Watch) -> Reply:

@@ -34,7 +34,7 @@ call_id: ContextVar[str | None] = ContextVar("tool_call_id", default=None)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Work:
-    """One actor's and run's operations, crawls and watches. ``BrowserTools`` documents each field."""
+    """One actor's and run's work. ``BrowserTools`` documents each field."""
 
     owner: dict[str, Any]
     budget: Budget
@@ -112,8 +112,8 @@ class Work:
                 return earlier
             if self.watches().filter(cancelled_at=None).count() >= most:
                 raise NotAuthorized(f"The host allows {most} watches. One must be cancelled first.")
-            given = {"idempotency_key": key, "budget": self.limits(), "notify": notify}
-            return watch(**self.owner | given | arguments)
+            arguments |= self.owner
+            return watch(idempotency_key=key, budget=self.limits(), notify=notify, **arguments)
 
     def watches(self) -> QuerySet[Watch]:
         """Return the actor's watches, of every run, since a watch outlasts a conversation."""

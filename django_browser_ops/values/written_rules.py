@@ -83,7 +83,7 @@ def _written_condition(condition: str | dict[str, Any]) -> str:
 
 
 def _parse_operand(text: str) -> Any:
-    """Return a number, ``true``, ``false``, ``null`` or a quoted text as JSON, and else the text."""
+    """Return what is JSON, such as a number or ``true``, as its value, and the rest as text."""
     with suppress(ValueError, RecursionError):
         return json.loads(text.lower() if text.lower() in ("true", "false", "null") else text)
     return text[1:-1] if re.fullmatch(r"'.*'|“.*”", text) else text

@@ -63,6 +63,7 @@ def _add_start_arguments(parser: CommandParser) -> None:
     add("--delay", metavar="SECONDS", type=float, help="Between requests to one host.")
     add("--run", default="watches", help="The run that it belongs to (default: watches).")
     add_page_arguments(parser)
+    parser.set_defaults(url=None)
     add("--max-age", type=float, help=SUPPRESS)  # A watch refuses it, and says why.
 
 

@@ -27,7 +27,7 @@ def add(options: Options, output: Output) -> None:
         raise InvalidInput("Give either URLs or --urls FILE.")
     if options["urls"] == options["schema"] == STDIN:
         raise InvalidInput("Standard input can give the list or the schema, not both.")
-    flags = PageFlags(**{each.name: options.get(each.name) for each in fields(PageFlags)})
+    flags = PageFlags(**{each.name: options[each.name] for each in fields(PageFlags)})
     urls = [complete_url(url) for url in options["pages"]]
     arguments: Options = {"actor_id": flags.actor, "run_id": flags.run}
     if len(urls) == 1:
