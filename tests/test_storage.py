@@ -8,9 +8,8 @@ from django.core.files.storage import FileSystemStorage
 from django_browser_ops import approve
 from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.models import Artifact
-from django_browser_ops.models.backlog import slots_held
 from tests.support.documents import PNG
-from tests.support.operations import ACTOR
+from tests.support.operations import ACTOR, slots_held
 from tests.support.proposals import FORM, URL, outcomes, performed, previewed
 
 

@@ -93,10 +93,6 @@ def may_be_its_turn() -> Q:
     return Q(behind_id=None) | Q(behind_until__lte=Now()) | Q(has_ended)
 
 
-def slots_held(actor_id: str) -> int:
-    return of_actors([actor_id], *HOLDING_A_SLOT).count()
-
-
 def startable(actor_id: str, room: Mapping[str, int], only: Q | None = None) -> list[Waiting]:
     """Return the actor's operations that may start now, oldest first.
 
@@ -134,8 +130,7 @@ def must_give_way(operation: Operation) -> bool:
 
     An older one counts only if a worker or another ``run`` is there to start it.
     """
-    reserved = of_actors([operation.actor_id], State.RESERVED)
-    if not reserved.exclude(pk=operation.pk).exists():
+    if not _line(operation.actor_id, dict.fromkeys(Lane, 1), ~Q(pk=operation.pk)):
         return False
     has_workers = Presence.objects.filter(expires_at__gt=Now()).exists()
     only = Q() if has_workers else Q(awaited_until__gt=Now())

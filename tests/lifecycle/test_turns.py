@@ -16,10 +16,18 @@ from django_browser_ops.loop.loop import Loop
 from django_browser_ops.loop.scopes import Everything
 from django_browser_ops.management import doctor
 from django_browser_ops.models import Approval, Event, Operation, Presence, Turn
-from django_browser_ops.models.backlog import next_of, slots_held
+from django_browser_ops.models.backlog import next_of
 from django_browser_ops.runner.shared_sessions import marks_of, take_turn
 from django_browser_ops.testing import perform_waiting
-from tests.support.operations import at_once, deliver, history, reserved, run_out, stored
+from tests.support.operations import (
+    at_once,
+    deliver,
+    history,
+    reserved,
+    run_out,
+    slots_held,
+    stored,
+)
 from tests.support.proposals import FORM, URL, current, previewed
 from tests.support.waiting import until
 

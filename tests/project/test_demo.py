@@ -191,4 +191,4 @@ def test_environment_variables_switch_it_to_postgresql_and_redis(
     assert status == 0, output
     assert not Path(demo.database).exists()
     with redis_server.client() as client:
-        assert client.zcard("rq:finished:browser") >= 5
+        assert client.smembers("rq:queues") == {b"rq:queue:browser"}

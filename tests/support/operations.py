@@ -10,6 +10,8 @@ from django_browser_ops import enqueue, jobs
 from django_browser_ops.db.transactions import from_now
 from django_browser_ops.lifecycle.leasing import acquire
 from django_browser_ops.models import Operation
+from django_browser_ops.models.operation import of_actors
+from django_browser_ops.models.states import HOLDING_A_SLOT
 from django_browser_ops.signals import operation_finished
 
 ACTOR = "user:1"
@@ -78,3 +80,7 @@ def at_once(count, function):
 def elsewhere(function):
     """Call a function on another connection, which sees only what is committed."""
     return at_once(1, lambda _: function())[0]
+
+
+def slots_held(actor_id):
+    return of_actors([actor_id], *HOLDING_A_SLOT).count()

@@ -8,10 +8,9 @@ import pytest
 
 from django_browser_ops import Action, Budget, Context, SourcePolicy, approve, propose
 from django_browser_ops.backends import PlaywrightBackend
-from django_browser_ops.models.backlog import slots_held
 from django_browser_ops.runner.reaper import reap
 from tests.conftest import LOOPBACK
-from tests.support.operations import ACTOR, deliver, run_out, stored
+from tests.support.operations import ACTOR, deliver, run_out, slots_held, stored
 from tests.support.site import Reply
 from tests.support.waiting import until
 
