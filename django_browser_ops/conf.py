@@ -22,6 +22,8 @@ DEFAULTS: dict[str, Any] = {
     "SEARCH_MODEL": None,
     "WEBHOOK_SECRET": None,
     "SITE_URL": None,
+    "API_REQUESTS_PER_MINUTE": 600,
+    "API_MAX_BODY_BYTES": 1_000_000,
 }
 
 
@@ -81,6 +83,14 @@ class Conf:
     @property
     def site_url(self) -> str | None:
         return self._get("SITE_URL") or None
+
+    @property
+    def api_requests_per_minute(self) -> int:
+        return int(self._get("API_REQUESTS_PER_MINUTE"))
+
+    @property
+    def api_max_body_bytes(self) -> int:
+        return int(self._get("API_MAX_BODY_BYTES"))
 
     def _get(self, name: str) -> Any:
         return getattr(settings, "BROWSER_OPS", {}).get(name, DEFAULTS[name])

@@ -1,6 +1,7 @@
 """The public calls. Programs import them from ``django_browser_ops``."""
 
 from django_browser_ops.api.crawls import acrawl, adelete_crawl, cancel_crawl, crawl, delete_crawl
+from django_browser_ops.api.keys import create_api_key, revoke_api_key
 from django_browser_ops.api.logins import forget_login
 from django_browser_ops.api.operations import (
     acancel,
@@ -40,6 +41,7 @@ __all__ = [
     "cancel_crawl",
     "cancel_watch",
     "crawl",
+    "create_api_key",
     "delete_crawl",
     "delete_watch",
     "enqueue",
@@ -51,6 +53,7 @@ __all__ = [
     "reject",
     "rerun",
     "revoke",
+    "revoke_api_key",
     "run",
     "update_watch",
     "watch",

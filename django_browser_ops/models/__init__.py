@@ -1,5 +1,6 @@
 """The app's tables. Read them freely, and change them only through the public calls."""
 
+from django_browser_ops.models.api_key import ApiKey
 from django_browser_ops.models.approval import Approval, Invocation
 from django_browser_ops.models.artifact import Artifact
 from django_browser_ops.models.crawl import Crawl
@@ -19,6 +20,7 @@ from django_browser_ops.models.worker_presence import Presence
 __all__ = [
     "MAX_ID_LENGTH",
     "Actor",
+    "ApiKey",
     "Approval",
     "Artifact",
     "Change",

@@ -1,0 +1,1 @@
+"""The app over HTTP: Firecrawl's protocol and MCP, for whoever holds an API key."""
