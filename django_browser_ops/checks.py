@@ -119,6 +119,8 @@ _CHECKS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "SEARCH_MODEL": ("E012", _search_model),
     "WEBHOOK_SECRET": ("E013", lambda secret: secret and signing_key(secret)),
     "SITE_URL": ("E014", lambda url: url and parse_url(url, field="it")),
+    "API_REQUESTS_PER_MINUTE": ("E015", _at_least_one),
+    "API_MAX_BODY_BYTES": ("E015", _at_least_one),
     # Only a warning: web servers share their settings with workers, and need no browser.
     "BROWSER_EXECUTABLE": ("W001", _executable),
 }

@@ -54,6 +54,8 @@ def test_the_documented_defaults_pass(settings):
         ({"POLICY": {"allowed_networks": ["localhost"]}}, "E007", "allowed_networks"),
         ({"MAX_BACKLOG": True}, "E008", "number"),
         ({"RECYCLE_AFTER_OPERATIONS": 0}, "E009", "1 or more"),
+        ({"API_REQUESTS_PER_MINUTE": 0}, "E015", "1 or more"),
+        ({"API_MAX_BODY_BYTES": "1MB"}, "E015", "number"),
         ({"BROWSER_EXECUTABLE": "/no/such/browser"}, "W001", "not an executable"),
     ],
 )

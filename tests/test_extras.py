@@ -1,5 +1,6 @@
 """The core needs no extra, and what needs one says which."""
 
+import re
 import subprocess
 import sys
 
@@ -34,6 +35,20 @@ def test_the_core_and_the_plain_tools_work_without_them(transactional_db, loopba
         f"print(BrowserTools(actor_id='a', run_id='r').inspect_page({site.serve('/', 'Fine')!r}))"
     )
     assert "'text': 'Fine'" in done.stdout, done.stderr
+
+
+@pytest.mark.slow
+def test_the_http_api_is_served_without_them_and_mcp_names_its_own(transactional_db):
+    done = without_extras(
+        "from django.test import Client, override_settings\n"
+        "from django_browser_ops import create_api_key\n"
+        "override_settings(ROOT_URLCONF='django_browser_ops.urls', ALLOWED_HOSTS=['*']).enable()\n"
+        "client = Client(headers={'Authorization': 'Bearer ' + create_api_key(actor_id='a')})\n"
+        "for path in ('/v2/scrape', '/mcp'):\n"
+        "    answer = client.post(path, {}, content_type='application/json')\n"
+        "    print(answer.status_code, answer.json()['error'])"
+    )
+    assert re.match(r"400 .*\n501 .*django-browser-ops\[mcp\]", done.stdout), done.stderr
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,25 @@
 
 from django.contrib import admin
 
+from django_browser_ops.admin.api_keys import ApiKeyAdmin
 from django_browser_ops.admin.approvals import ApprovalAdmin
 from django_browser_ops.admin.crawls import CrawlAdmin
 from django_browser_ops.admin.deliveries import DeliveryAdmin
 from django_browser_ops.admin.logins import LoginAdmin
 from django_browser_ops.admin.operations import OperationAdmin
 from django_browser_ops.admin.watches import WatchAdmin
-from django_browser_ops.models import Approval, Crawl, Delivery, Operation, StoredLogin, Watch
+from django_browser_ops.models import (
+    ApiKey,
+    Approval,
+    Crawl,
+    Delivery,
+    Operation,
+    StoredLogin,
+    Watch,
+)
 
 __all__ = [
+    "ApiKeyAdmin",
     "ApprovalAdmin",
     "CrawlAdmin",
     "DeliveryAdmin",
@@ -19,6 +29,7 @@ __all__ = [
     "WatchAdmin",
 ]
 
+admin.site.register(ApiKey, ApiKeyAdmin)
 admin.site.register(Approval, ApprovalAdmin)
 admin.site.register(Crawl, CrawlAdmin)
 admin.site.register(Delivery, DeliveryAdmin)

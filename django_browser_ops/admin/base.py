@@ -66,7 +66,7 @@ class Remedy:
     perform: Callable[..., Done]
     why_not: Callable[[Any], str] = lambda record: f"It is {record.get_state_display().lower()}."
     has_button: Q = field(default_factory=Q)
-    question: str = ""
+    question: "StrOrPromise" = ""
     form: type[forms.Form] = forms.Form
     in_list: bool = True
 

@@ -15,7 +15,7 @@ MAX_NAME_LENGTH = 100
 
 def new_key() -> str:
     """Return a random key, whose first ``ID_LENGTH`` characters are its id."""
-    return f"bo_{secrets.token_hex(6)}_{secrets.token_hex(24)}"
+    return f"bo-{secrets.token_hex(30)}"
 
 
 def digest_of(key: str) -> str:

@@ -32,6 +32,7 @@ from django_browser_ops.models.crawl_states import (
 from django_browser_ops.models.fields import DatabaseClockField
 from django_browser_ops.models.operation import MAX_ID_LENGTH
 from django_browser_ops.models.stored_result import decompress
+from django_browser_ops.models.waiting import NO_WORKER, WorkerLookout, is_unattended
 from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.crawl_plan import CrawlPlan
 from django_browser_ops.values.page_change import PageChange
@@ -178,6 +179,8 @@ class Crawl(Job):
     def wait(self, timeout: float | None = None) -> Self:
         """Block until the crawl has ended, refresh this instance, and return it.
 
+        If no worker is alive, it logs a warning that says so, and waits for one.
+
         Args:
             timeout: The most seconds to wait, or ``None`` for no limit.
 
@@ -188,6 +191,7 @@ class Crawl(Job):
         """
         refuse_open_transaction("wait()")
         release_connections()
+        lookout = WorkerLookout(self, self._of_its_run)
         for pause in pauses(timeout):
             time.sleep(pause)
             own_pool().catch_up()
@@ -195,16 +199,21 @@ class Crawl(Job):
                 self.refresh_from_db()
             if self.state != CrawlState.RUNNING:
                 return self
+            lookout.look()
         message = f"Crawl {self.id} is still running after {timeout} s."
         with unless_busy():
             message = f"{message.removesuffix('.')}, with {self._how_far()}"
         raise TimeoutError(message)
 
+    @property
+    def _of_its_run(self) -> models.Q:
+        return models.Q(actor_id=self.actor_id, run_id=self.run_id)
+
     def _how_far(self) -> str:
         done, to_do = self.progress
-        hint = "" if done else " Is `manage.py runbrowserworker` running?"
+        hint = f" {NO_WORKER}" if is_unattended(self._of_its_run) else ""
         if paused := next(iter(self.pauses.items()), None):
-            hint = f" {paused[0]} has asked for a pause until {paused[1]:%Y-%m-%d %H:%M:%S %Z}."
+            hint += f" {paused[0]} has asked for a pause until {paused[1]:%Y-%m-%d %H:%M:%S %Z}."
         return f"{done:,} pages done and {to_do:,} to do.{hint}"
 
     def results(self) -> Iterator[Result]:

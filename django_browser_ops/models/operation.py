@@ -21,6 +21,7 @@ from django_browser_ops.errors import Cancelled
 from django_browser_ops.models.base import PrimaryModel, PrimaryQuerySet
 from django_browser_ops.models.states import LEASED, Lane, State
 from django_browser_ops.models.stored_result import ResultLoadingManager, load_results
+from django_browser_ops.models.waiting import NO_WORKER, WorkerLookout, is_unattended
 from django_browser_ops.runtime.worker_pool import own_pool
 from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import Result
@@ -236,6 +237,8 @@ class Operation(PrimaryModel):
     def wait(self, timeout: float | None = 120) -> Result:
         """Block until the result is stored, refresh this instance, and return the result.
 
+        If no worker is alive, it logs a warning that says so, and waits for one.
+
         Args:
             timeout: The most seconds to wait, or ``None`` for no limit.
 
@@ -245,9 +248,10 @@ class Operation(PrimaryModel):
             Operation.DoesNotExist: The operation was rolled back or deleted.
         """
         _prepare_to_wait("wait()")
+        lookout = WorkerLookout(self, Q(pk=self.pk))
         for pause in pauses(timeout):
             time.sleep(pause)
-            if result := self._poll():
+            if result := self._poll(lookout):
                 return result
         raise self._timeout(timeout)
 
@@ -258,20 +262,23 @@ class Operation(PrimaryModel):
             timeout: The most seconds to wait, or ``None`` for no limit.
         """
         await sync_to_async(_prepare_to_wait)("await_result()")
+        lookout = WorkerLookout(self, Q(pk=self.pk))
         for pause in pauses(timeout):
             await asyncio.sleep(pause)
-            if result := await sync_to_async(self._poll)():
+            if result := await sync_to_async(self._poll)(lookout):
                 return result
         raise await sync_to_async(self._timeout)(timeout)
 
     @borrowed_connections()
-    def _poll(self) -> Result | None:
+    def _poll(self, lookout: WorkerLookout) -> Result | None:
         own_pool().catch_up()
         with unless_busy():
             if (outcome := outcome_of(self.pk)) is None:
                 raise self.DoesNotExist(f"Operation {self.id} was rolled back or deleted.")
             if outcome:
                 self.refresh_from_db()
+            else:
+                lookout.look()
             return self.result
         return None
 
@@ -280,11 +287,15 @@ class Operation(PrimaryModel):
         hint = " The database is locked."
         with unless_busy():
             self.refresh_from_db()
-            is_reserved = self.state == State.RESERVED
-            hint = " Is `manage.py runbrowserworker` running?" if is_reserved else ""
-            if self.waits_for:
-                hint = f" {WAITS_ITS_TURN}"
+            hint = self._why_unfinished()
         return TimeoutError(f"Operation {self.id} is still {self.state} after {timeout} s.{hint}")
+
+    def _why_unfinished(self) -> str:
+        if self.waits_for:
+            return f" {WAITS_ITS_TURN}"
+        if not self.outcome and is_unattended(Q(pk=self.pk)):
+            return f" {NO_WORKER}"
+        return " It waits for a free worker or slot." if self.state == State.RESERVED else ""
 
 
 def outcome_of(operation_id: uuid.UUID) -> str | None:

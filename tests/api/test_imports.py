@@ -6,6 +6,7 @@ SCRIPT = """
 import django, sys
 django.setup()
 from django_browser_ops import Context, enqueue, monitoring, propose
+import django_browser_ops.urls
 from django_browser_ops.values.request import Request
 
 schema = {"properties": {"heading": {"type": "string", "x-selector": "h1"}}}

@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from django_browser_ops.api import forget_login
 from django_browser_ops.api.maintenance import prune, recover
-from django_browser_ops.management import searching
+from django_browser_ops.management import keys, searching
 from django_browser_ops.management.browsing.exit_statuses import exit_statuses
 from django_browser_ops.management.browsing.output import Output
 from django_browser_ops.management.database import require_tables
@@ -29,7 +29,7 @@ def age(text: str) -> timedelta:
 
 
 class Command(BaseCommand):
-    """Runs a task: ``doctor``, ``reap``, ``prune``, ``forget`` or ``search``."""
+    """Runs a task: ``doctor``, ``reap``, ``prune``, ``forget``, ``search`` or ``key``."""
 
     help = "Look after browser operations."
 
@@ -48,6 +48,7 @@ class Command(BaseCommand):
         forgetting.add_argument("login", help="Its name in the context.")
         forgetting.add_argument("--actor", default="terminal", help="Whose (default: terminal).")
         searching.add_arguments(tasks.add_parser("search", help="Search a crawl or a watch."))
+        keys.add_arguments(tasks.add_parser("key", help="Make, list or revoke API keys."))
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["task"] == "doctor":
@@ -64,6 +65,10 @@ class Command(BaseCommand):
             with exit_statuses():
                 output = Output(self.stdout, self.stderr, quiet=not options["verbosity"])
                 searching.print_passages(options, output)
+            return
+        if options["task"] == "key":
+            with exit_statuses():
+                keys.perform(options, self.stdout)
             return
         reaped, queued = recover()
         self.stdout.write(
