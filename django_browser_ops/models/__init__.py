@@ -9,6 +9,7 @@ from django_browser_ops.models.earlier_page import EarlierPage
 from django_browser_ops.models.fresh import EarlierResults
 from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host, StartList
 from django_browser_ops.models.learned_selectors import LearnedSelectors
+from django_browser_ops.models.mcp_call import McpCall
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
 from django_browser_ops.models.search_index import EmbeddedPassage, IndexTask, PageIndex
 from django_browser_ops.models.stored_login import StoredLogin
@@ -36,6 +37,7 @@ __all__ = [
     "IndexTask",
     "Invocation",
     "LearnedSelectors",
+    "McpCall",
     "Operation",
     "PageIndex",
     "Presence",
