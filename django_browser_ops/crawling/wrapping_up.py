@@ -39,7 +39,8 @@ def wrap_up(crawl_id: UUID) -> None:
     postponed = now + timedelta(seconds=conf.lease_seconds)
     if not row.filter(wrap_up_at__lte=now).update(wrap_up_at=postponed):
         return
-    crawl = row.get()
+    if (crawl := row.first()) is None:  # It was deleted meanwhile.
+        return
     if crawl.state == CrawlState.CANCELLED:
         _stop_operations(crawl)
     if crawl.watch_id:

@@ -16,8 +16,8 @@ from django_browser_ops.values.result import Result
 MAX_PART_BYTES = 262_144
 """A part of a notice that is larger as JSON is left out, since receivers refuse large bodies."""
 NO_SECRET = (
-    'A webhook must be signed: set BROWSER_OPS["WEBHOOK_SECRET"], or the webhook_secret of your '
-    "context."
+    'A webhook must be signed: set BROWSER_OPS["WEBHOOK_SECRET"]. With a CONTEXT_FACTORY that '
+    "setting is not read, so give your context a webhook_secret."
 )
 
 

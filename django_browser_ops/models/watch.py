@@ -171,7 +171,7 @@ class Change(PrimaryModel):
 
     Attributes:
         watch: The watch that found it.
-        kind: ``changed``, or for a page of a site also ``added`` or ``removed``.
+        kind: ``changed``, ``added`` or ``removed``.
         url: The page.
         created_at: When it was found.
         is_wanted: Whether it meets the watch's ``when``. Only then is it announced.

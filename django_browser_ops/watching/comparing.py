@@ -6,8 +6,11 @@ from typing import Any
 
 from django_browser_ops.models import Change, Watch
 from django_browser_ops.models.watch import READER_VERSION
+from django_browser_ops.schemas.pointers import json_pointer
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.watching import conditions, upgrades
+from django_browser_ops.watching import upgrades
+from django_browser_ops.watching.conditions import Conditions
+from django_browser_ops.watching.confirming import PageMemory
 from django_browser_ops.watching.data_diffs import DataDiffer, data_diff
 from django_browser_ops.watching.noise import Noise
 from django_browser_ops.watching.text_diffs import markdown_diff, text_fingerprint
@@ -24,10 +27,13 @@ class Comparer:
         self._watch = watch
         self._noise = Noise(watch.ignore)
         self._data = DataDiffer(watch.key, self._noise)
+        self._conditions = Conditions(watch.when, replace(self._data, guesses=False))
         self._is_markdown = watch.request.kind == "inspect"
         self.is_upgrade = watch.reader_version != READER_VERSION
 
-    def change(self, url: str, before: Any, after: Any, *, kind: str = "changed") -> Change | None:
+    def change(
+        self, url: str, before: Any, after: Any, *, kind: str, memory: PageMemory
+    ) -> Change | None:
         """Return the unsaved change between two values of a page, if there is one."""
         watch = self._watch
         if self._is_markdown:
@@ -37,14 +43,27 @@ class Comparer:
             diff = data_diff(before, after, key=watch.key, noise=self._noise)
         if kind == "changed" and not (diff and self._is_real(before, after)):
             return None
+        met = watch.when and self._conditions.met(before, after, last_seen=memory.last_seen)
+        if met:  # A notice leads with what was asked for.
+            places = {json_pointer(path[:end]) for path in met for end in range(len(path) + 1)}
+            diff.sort(key=lambda entry: (entry["pointer"] not in places, entry["after"] is None))
         stored = {"before_json": before, "after_json": after, "diff_json": diff}
         return Change(
             watch=watch,
             kind=kind,
             url=url,
-            is_wanted=not watch.when or conditions.is_met(watch.when, before, after, key=watch.key),
+            is_wanted=not watch.when or bool(met),
             **{name: json.dumps(each, ensure_ascii=False) for name, each in stored.items()},
         )
+
+    def remember(self, change: Change, memory: PageMemory) -> None:
+        """Note in a page's memory that a change is recorded."""
+        before, after = change.before, change.after
+        memory.note_change(former=self.fingerprint(before) if change.is_wanted else "")
+        filled = after
+        if self._watch.when:
+            filled = self._conditions.filled(memory.last_seen or before, after)
+        memory.last_seen = None if filled == after else filled
 
     def fingerprint(self, value: Any) -> str:
         """Return a digest that values share if there is no change between them."""

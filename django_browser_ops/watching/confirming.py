@@ -1,6 +1,7 @@
 """Holding back a change that the next check may take back."""
 
 from dataclasses import dataclass
+from typing import Any
 
 MAX_FLIPS = 3
 CHECKS_PER_FLIP = 3
@@ -20,6 +21,9 @@ class PageMemory:
         flips: How often it has shown that value, and then its present one again.
         held: What identifies the change that is held back, or empty.
         held_for: How many checks in a row have found that change.
+        held_values: For a site's page, the values before and after it. ``None`` is absent.
+        title: The title or name that it last had at its own URL.
+        last_seen: Its data with what has gone from it filled in, if ``when`` may need that.
     """
 
     absence: str = ""
@@ -29,6 +33,15 @@ class PageMemory:
     flips: int = 0
     held: str = ""
     held_for: int = 0
+    held_values: list[Any] | None = None
+    title: str = ""
+    last_seen: Any = None
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether it could hold back a change, or make one meet ``when``."""
+        is_recent = bool(self.former) and self.sightings == 1
+        return is_recent or bool(self.held or self.flips or self.last_seen)
 
     def note_same(self) -> None:
         """Note a check that found no change."""

@@ -59,7 +59,7 @@ class DataDiffer:
             for name in {**new, **old}:
                 yield from self.differences(old.get(name), new.get(name), (*path, name), item)
         elif isinstance(old, list) and isinstance(new, list):
-            for index, was, now in self._paired(old, new):
+            for index, was, now in self.paired(old, new):
                 key = self._key_of(was if now is None else now)
                 yield from self.differences(was, now, (*path, index), item if key is None else key)
         elif self.identity(old) != self.identity(new):
@@ -77,7 +77,7 @@ class DataDiffer:
             return repr(self.noise.removed_from(value))
         return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
 
-    def _paired(self, old: list[Any], new: list[Any]) -> Iterator[tuple[int, Any, Any]]:
+    def paired(self, old: list[Any], new: list[Any]) -> Iterator[tuple[int, Any, Any]]:
         """Yield the index, the old item and the new one, for each item that may differ."""
         if len(old) == len(new) and all(map(is_amount, (*old, *new))):
             yield from zip(range(len(old)), old, new, strict=True)

@@ -7,38 +7,27 @@ import regex
 
 from django_browser_ops.crawling.page_urls import SESSION, SESSION_IN_PATH, TRACKING
 from django_browser_ops.values.permalinks import without_permalinks
+from django_browser_ops.watching.ages import without_ages
 
 PATTERN_SECONDS = 2.0
 """How long a pattern of ``ignore`` may take over one line."""
 
-_COUNT = r"(?:\d{1,4}\+? ?|(?:an?|one|a few|several|einer|einem|une?|una|um|uma|een) )"
-_UNIT = (
-    r"(?:se[ckg]|min|h|d|w|mo|y|stund|std|tag|jahr|jour|sem|an|año|mes|mê|giorn|or|uur|maand|jaar"
-    r"|s|m)[^\W\d]{0,7}"
-)
-_SPAN = rf"(?:{_COUNT}{_UNIT}\.?(?:,? (?:and )?(?=\d))?){{1,3}}"
-_AGE = re.compile(
-    rf"\b(?:(?:about|over|almost|less than) )?{_SPAN} (?:ago|geleden|fa|atrás|sedan|siden)\b"
-    rf"|\b(?:vor|il y a|hace|há) {_COUNT}"
-    r"(?:se[ckg]|min|stund|std|tag|woch|monat|jahr|h|jour|sem|mois|an|año|d[ií]a|m[eê]s)"
-    r"[^\W\d]{0,6}\b"
-    r"|\b(?:just now|moments ago|seconds ago|yesterday|gerade eben|gestern|à l'instant)\b"
-    r"|\b\d{1,4} \w{1,9} (?:назад|temu|önce)\b"
-    r"|\d{1,4} ?(?:秒|分钟?|分鐘|小时|小時|時間|天|日|周|週間|个月|か月|초|분|시간|일) ?[前전]",
-    re.IGNORECASE,
-)
 _URL = re.compile(r"(?:https?://|(?<=\]\()/|^/)[^\s<>\"()]+")
 _TOKEN = re.compile(
     r"[\w-]{0,30}(?:token|nonce|signature|csrf|xsrf|hmac|sess(?:ion)?_?id)|x-(?:amz|goog)-[\w-]+"
-    r"|sig|expires?|exp|policy|key-pair-id|awsaccesskeyid|cachebust(?:er)?|nocache|rand|rnd",
+    r"|sig|expires?|exp|form_key|_nc_\w+|key-pair-id|awsaccesskeyid|cachebust(?:er)?|nocache|rand|rnd",
     re.IGNORECASE,
 )
 # These may as well name a story or a place in a video, unless their value is a time or is random.
 _AMBIGUOUS = re.compile(
-    r"(?:_|t|ts|cb|time|timestamp)=\d{10,}|(?:s|sid|session|auth|state)=(?=\D*\d)[\w-]{16,}"
-    r"|s[te]=\d{4}-\d\d-\d\dT.*",
+    r"(?:(?:_|_?t|_?ts|cb|time|timestamp|qid)=)?\d{10,}|policy=.{32,}"
+    r"|(?:s|sid|session|auth|state)=(?=\D*\d)[\w-]{16,}|sk?[te]=\d{4}-\d\d-\d\dT.*",
     re.IGNORECASE,
 )
+# A talk, a coin or a last day, under the name of a token.
+_MEANINGFUL = re.compile(r"session_id=\d{1,5}|token=[A-Z]{2,5}|exp(?:ires?)?=\d{4}-\d\d-\d\d")
+# Cloudflare hides a mail address under a new key at each load.
+_HIDDEN_ADDRESS = re.compile(r"(?<=/cdn-cgi/l/email-protection#)(?:[\da-f]{2})+")
 
 
 class Noise:
@@ -56,9 +45,15 @@ class Noise:
                 steady = pattern.sub("", steady, timeout=PATTERN_SECONDS, concurrent=True)
             if steady != text and not any(map(str.isalnum, steady)):
                 steady = ""  # Only the markup of what is ignored was left.
+            steady = _HIDDEN_ADDRESS.sub(_without_key, steady)
             steady = _URL.sub(_without_tokens, without_permalinks(steady))
-            self._known[text] = _AGE.sub("some time ago", steady).rstrip()
+            self._known[text] = without_ages(steady).rstrip()
         return self._known[text]
+
+
+def _without_key(hidden: re.Match[str]) -> str:
+    key, *address = bytes.fromhex(hidden[0])
+    return bytes(each ^ key for each in address).hex()
 
 
 def _without_tokens(url: re.Match[str]) -> str:
@@ -69,6 +64,8 @@ def _without_tokens(url: re.Match[str]) -> str:
 
 
 def _is_token(parameter: str) -> bool:
+    if _MEANINGFUL.fullmatch(parameter):
+        return False
     name = parameter.partition("=")[0]
     is_named = any(each.fullmatch(name) for each in (_TOKEN, TRACKING, SESSION))
     return is_named or bool(_AMBIGUOUS.fullmatch(parameter))

@@ -14,12 +14,21 @@ from django_browser_ops.watching import redirects, upgrades
 from django_browser_ops.watching.comparing import Comparer
 from django_browser_ops.watching.confirming import PageMemory
 from django_browser_ops.watching.findings import Findings
-from django_browser_ops.watching.readings import CheckFailed, Reading, check_size, reading_of
+from django_browser_ops.watching.readings import (
+    CheckFailed,
+    Reading,
+    check_size,
+    reading_of,
+    title_of,
+)
 
 SUMMARY_LENGTH = 120
 
 _MARKUP = re.compile(r"\]\(\S*\)|[\[\]*#`\\]")
-_WAS_ABSENT = re.compile(r"HTTP_ERROR: .* 4(04|10)\.|ELEMENT_NOT_FOUND: .* only=")
+_WAS_ABSENT = re.compile(
+    r"HTTP_ERROR: .* 4(04|10)\.|ELEMENT_NOT_FOUND: .* only=|SCHEMA_MISMATCH: "
+    r"|The page showed nothing to compare"
+)
 """The failures by which earlier releases recorded a page that was absent."""
 
 
@@ -50,7 +59,8 @@ class _Pages:
         self._values: dict[str, Any] = {}
         if watch.baseline_json:
             self._values = watch.value if watch.is_by_url else {watch.url: watch.value}
-        elif not watch.memory and _WAS_ABSENT.match(watch.failure):
+        is_sure = not watch.baseline_json or watch.failures > 1
+        if is_sure and not (watch.memory or watch.urls) and _WAS_ABSENT.match(watch.failure):
             self._values[watch.url] = "" if watch.request.kind == "inspect" else None
             self._memories[watch.url] = PageMemory(absence=watch.failure)
 
@@ -58,8 +68,9 @@ class _Pages:
         memory = self._memories.setdefault(url, PageMemory())
         if self._comparer.is_upgrade and url in self._values and results:
             self._learn_from_earlier_release(url, results[0], memory)
-        reading = reading_of(url, results, self._watch.request, was_direct=memory.was_direct)
-        memory.was_direct |= reading.is_direct
+        reading = reading_of(url, results, self._watch.request, memory)
+        if reading.is_direct:
+            memory.was_direct, memory.title = True, title_of(results[0])
         if self._is_accepted(url, reading, memory):
             self._values[url], memory.absence = reading.value, reading.absence
             self._found.is_good = True
@@ -101,7 +112,9 @@ class _Pages:
             memory.note_same()
             return True
         before = self._values[url]
-        change = comparer.change(url, before, after, kind=self._kind(reading, memory))
+        change = comparer.change(
+            url, before, after, kind=self._kind(reading, memory), memory=memory
+        )
         if change is None:
             memory.note_same()
             return True
@@ -110,7 +123,7 @@ class _Pages:
             comparer.fingerprint(after), has_lost=has_lost, is_doubtful=is_doubtful
         ):
             return False
-        memory.note_change(former=comparer.fingerprint(before) if change.is_wanted else "")
+        comparer.remember(change, memory)
         self._found.changes.append(change)
         return True
 

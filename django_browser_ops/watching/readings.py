@@ -1,6 +1,7 @@
 """What a check has read of a page: a value, that it is absent, or nothing."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +16,9 @@ from django_browser_ops.values.result import Result
 from django_browser_ops.values.result_warnings import WarningCode
 from django_browser_ops.values.validators import GONE
 from django_browser_ops.watching import redirects
+from django_browser_ops.watching.confirming import PageMemory
+
+_POINTS_INTO_AN_ITEM = re.compile(r"(?:^|[:;] )(?:/[^/ ]+)*/\d+/")
 
 
 class CheckFailed(Exception):
@@ -40,12 +44,9 @@ class Reading(NamedTuple):
 
 
 def reading_of(
-    url: str, results: Sequence[Result], request: Request, *, was_direct: bool
+    url: str, results: Sequence[Result], request: Request, memory: PageMemory
 ) -> Reading:
-    """Return what a page and its next pages show. If any one failed, raise ``CheckFailed``.
-
-    ``was_direct`` says that the URL has served the page itself, and so is no short link.
-    """
+    """Return what a page and its next pages show. If any one failed, raise ``CheckFailed``."""
     if not results:
         raise CheckFailed("The page was not read.")
     first, is_markdown = results[0], request.kind == "inspect"
@@ -55,9 +56,15 @@ def reading_of(
     _check_content(first)
     final, lack = first.final_url or url, _lack_in(first)
     is_direct = bool(request.steps) or redirects.is_same_page(url, final)
-    is_elsewhere = not is_direct and (was_direct or redirects.leads_up(url, final))
+    was_direct = memory.was_direct  # If so, the URL is no short link.
+    is_renamed = title_of(first) == memory.title and redirects.is_named_for(memory.title, final)
+    is_elsewhere = not is_direct and (
+        redirects.leads_up(url, final) or (was_direct and not is_renamed)
+    )
     if is_elsewhere and (lack or not first.error):
         return Reading(nothing, f"The page redirects to {final}.", is_gone=was_direct)
+    if _POINTS_INTO_AN_ITEM.search(lack):  # The list is there, and its other items may change.
+        raise CheckFailed(f"{lack} If an item may lack this value, make it optional in the schema.")
     if lack:
         return Reading(nothing, lack, is_gone=is_markdown, is_direct=is_direct)
     values = [checked_value(each, is_markdown=is_markdown) for each in results]
@@ -71,6 +78,12 @@ def reading_of(
         raise CheckFailed("The page showed nothing to compare.")
     absence = "The page has nothing of what is watched."
     return Reading("" if is_markdown else value, absence, doubt=doubt, is_direct=is_direct)
+
+
+def title_of(result: Result) -> str:
+    """Return a page's title, or the name in its data."""
+    data = result.data if isinstance(result.data, dict) else {}
+    return str(data.get("title") or data.get("name") or "")[:300]
 
 
 def check_size(check: Crawl) -> None:

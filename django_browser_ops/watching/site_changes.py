@@ -1,6 +1,7 @@
 """What a check of a whole site has found: a change for each page that differs."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from django_browser_ops.models import Crawl, StoredResult, Watch
@@ -8,8 +9,12 @@ from django_browser_ops.models.crawl_states import FAILED, FINAL, READ, Role, Sk
 from django_browser_ops.values.joining import value_of
 from django_browser_ops.values.result import Result
 from django_browser_ops.watching.comparing import Comparer
+from django_browser_ops.watching.confirming import PageMemory
 from django_browser_ops.watching.findings import Findings
 from django_browser_ops.watching.readings import CheckFailed, check_size, checked_value
+
+MAX_HELD = 200
+"""How many changes may wait for another check. Each keeps its page's text in the watch's row."""
 
 
 def findings_of(watch: Watch, check: Crawl) -> Findings:
@@ -17,21 +22,64 @@ def findings_of(watch: Watch, check: Crawl) -> Findings:
     check_size(check)
     _check_start(check)
     count = sum(rows.count() for rows in check.standing_pages())
-    fields = {"baseline_json": "", "summary": f"{count:,} page{'s' * (count != 1)}"}
+    fields: dict[str, Any] = {"baseline_json": "", "summary": f"{count:,} page{'s' * (count != 1)}"}
     findings = Findings(fields=fields, is_good=True)
     if check.since_id is None:
         return findings
-    comparer, is_markdown = Comparer(watch), check.request.kind == "inspect"
-    absent = "" if is_markdown else None
-    for kind, url, *results in _differing_pages(check):
-        # A new release may find other links, so only the site's own word on a page counts then.
-        may_be_ours = comparer.is_upgrade and kind != "changed"
-        if may_be_ours and not check.pages.filter(url=url, state__in=FAILED).exists():
-            continue
-        before, after = (value_of(each, is_markdown) if each else absent for each in results)
-        if change := comparer.change(url, before, after, kind=kind):
-            findings.changes.append(change)
+    pages = _Pages(watch, findings)
+    for url, before, after in pages.to_judge(check):
+        pages.judge(url, before, after)
+    fields["memory"] = pages.memory()
     return findings
+
+
+class _Pages:
+    """The memories of the pages that have changed lately, as one check updates them."""
+
+    def __init__(self, watch: Watch, findings: Findings) -> None:
+        self._comparer, self._found = Comparer(watch), findings
+        self._is_markdown = watch.request.kind == "inspect"
+        self._memories = {url: PageMemory(**each) for url, each in watch.memory.items()}
+        self._room = MAX_HELD
+
+    def to_judge(self, check: Crawl) -> Iterator[tuple[str, Any, Any]]:
+        """Yield a URL, its last recorded value and its present one. ``None`` is absent."""
+        left = {url: each.held_values for url, each in self._memories.items()}
+        for kind, url, *results in _differing_pages(check):
+            # A new release may find other links, so only the site's own word on a page counts then.
+            may_be_ours = self._comparer.is_upgrade and kind != "changed"
+            if may_be_ours and not check.pages.filter(url=url, state__in=FAILED).exists():
+                continue
+            before, after = (each and value_of(each, self._is_markdown) for each in results)
+            held = left.pop(url, None)
+            yield url, held[0] if held else before, after
+        for url, held in left.items():
+            before, after = held or (None, None)
+            yield url, before, after
+
+    def judge(self, url: str, before: Any, after: Any) -> None:
+        comparer, memory = self._comparer, self._memories.setdefault(url, PageMemory())
+        memory.held_values = None
+        kind = "added" if before is None else "removed" if after is None else "changed"
+        old, new = ("" if each is None and self._is_markdown else each for each in (before, after))
+        change = before != after and comparer.change(url, old, new, kind=kind, memory=memory)
+        if not change:
+            memory.note_same()
+            return
+        is_gone = kind == "removed"
+        is_confirmed = memory.confirms(
+            comparer.fingerprint(new), has_lost=is_gone, is_doubtful=False
+        )
+        if is_confirmed or not self._room:
+            comparer.remember(change, memory)
+            self._found.changes.append(change)
+        else:
+            memory.held_values, self._room = [before, after], self._room - 1
+            # A page that only flips is not worth another crawl of the site.
+            self._found.awaits_confirmation |= is_gone and not memory.flips
+
+    def memory(self) -> dict[str, Any]:
+        return {url: asdict(each) for url, each in self._memories.items() if each.is_needed}
 
 
 def _check_start(check: Crawl) -> None:

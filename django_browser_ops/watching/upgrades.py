@@ -33,7 +33,8 @@ def text_has_changed(before: str, after: str, noise: Noise) -> bool:
     return any(
         _are_other_words(old[i:i_end], new[j:j_end])
         for tag, i, i_end, j, j_end in steps
-        if tag == "replace" and max(i_end - i, j_end - j) <= MAX_REPLACED_WORDS
+        if tag == "replace" and i_end - i <= MAX_REPLACED_WORDS
+        if j_end - j <= MAX_REPLACED_WORDS or _are_figures(new[j:j_end])
     )
 
 
@@ -64,6 +65,11 @@ def as_now_read(before: Any, then: Result, now: Result) -> Any:
             if is_elsewhere or (old.get("quote") == new.get("quote") and _is_short(new)):
                 reread[name] = now.data[name]
     return before | reread
+
+
+def _are_figures(words: list[str]) -> bool:
+    """Return whether a run is as full of numbers as a list of dates or prices is."""
+    return sum(map(str.isdecimal, words)) * 3 >= len(words)
 
 
 def _is_short(evidence: dict[str, str]) -> bool:

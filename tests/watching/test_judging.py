@@ -2,6 +2,8 @@
 
 import json
 from datetime import timedelta
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from django.utils import timezone
@@ -114,8 +116,78 @@ def test_after_an_upgrade_the_same_words_are_the_same_value(start, check, price,
     assert job.changes.count() == count
 
 
-def test_a_page_that_an_earlier_release_never_found_appears(start, check):
-    job = start()
-    Watch.objects.update(failure="HTTP_ERROR: The site answered with HTTP status 404.")
-    check(job, PRODUCT)
+@pytest.mark.parametrize("stored", ["", '[{"name": "Jug", "price": 1}]'])
+@pytest.mark.parametrize(
+    "failure",
+    ["HTTP_ERROR: The site answered with HTTP status 404.", "The page showed nothing to compare."],
+)
+def test_what_an_earlier_release_found_absent_appears(start, check, failure, stored):
+    job = start(schema=ROWS)
+    Watch.objects.update(failure=failure, failures=2, baseline_json=stored)
+    check(job, table(Mug=5, Pot=9))
     assert kinds(job) == ["added"]
+
+
+@pytest.mark.parametrize(
+    ("title", "target", "expected"),
+    [("Block plane", "/p/block-plane", ["changed"]), ("Alder Works", "/p/alder-saw", ["removed"])],
+)
+def test_a_page_under_a_new_name_has_not_gone(start, check, site, title, target, expected):
+    site.serve("/p/plane", page := f"<title>{title}</title>{PRODUCT}")
+    check(job := start(url=site.url("/p/plane")))
+    site.serve(target, page.replace("48", "44"))
+    site.serve("/p/plane", status=301, headers={"Location": target})
+    check(job)
+    check(job)
+    assert kinds(job) == expected
+
+
+@pytest.mark.parametrize(
+    ("versions", "expected"),
+    [("A-AA", []), ("A--A", ["removed", "added"]), ("ABABA", ["changed"]), ("A-B", ["changed"])],
+)
+def test_a_sites_page_must_stay_gone_and_flips_once(start, check, site, versions, expected):
+    job = start(follow="site", delay=0)
+    for version in versions:
+        site.serve("/a", f"<p>Version {version}</p>", status=404 if version == "-" else 200)
+        check(job, '<p>The index of <a href="/a">one page</a></p>')
+    assert kinds(job) == expected
+
+
+def test_after_an_upgrade_dates_in_place_of_a_sentence_are_a_change(start, check):
+    job = start()
+    Watch.objects.update(baseline_json=json.dumps("# Termine\n\nZurzeit ist nichts frei."))
+    check(job, "<h1>Termine</h1>" + "".join(f"<p>{day}. Mai, 9:30</p>" for day in range(1, 9)))
+    assert kinds(job) == ["changed"]
+
+
+@pytest.mark.parametrize("lack", ["Sold out", ""])
+def test_one_item_without_a_required_value_is_not_a_list_that_has_gone(start, check, lack):
+    schema = ROWS | {"items": ROWS["items"] | {"required": ["name", "price"]}}
+    check(job := start(schema=schema, key="name"), table(Mug=5, Pot=9, Jug=2))
+    for _ in range(2):
+        check(job, table(Mug=4, Pot=lack, Jug=2))
+    assert (kinds(job), job.failures) == ([], 2)
+    assert "make it optional" in job.failure
+
+
+def word_file(text, *, saved_at):
+    main = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    body = f'<document xmlns="{main}"><body><p><r><t>{text}</t></r></p></body></document>'
+    links = "http://schemas.openxmlformats.org/package/2006/relationships"
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
+    link = f'<Relationship Id="a" Type="{kind}" Target="word/document.xml"/>'
+    with ZipFile(content := BytesIO(), "w") as package:
+        package.writestr("[Content_Types].xml", "<Types/>")
+        package.writestr("_rels/.rels", f'<Relationships xmlns="{links}">{link}</Relationships>')
+        package.writestr("word/document.xml", body)
+        package.comment = saved_at
+    return content.getvalue()
+
+
+def test_an_office_file_is_watched_by_its_text(start, check):
+    job = start()
+    headers = {"Content-Type": "application/octet-stream", "Content-Disposition": "attachment"}
+    for fee, saved_at in ((40, b"May"), (40, b"June"), (45, b"July")):
+        check(job, word_file(f"The fee is {fee} euros.", saved_at=saved_at), headers=headers)
+    assert job.changes.get().text == "The fee is [-40-]{+45+} euros."

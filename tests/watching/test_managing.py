@@ -11,7 +11,8 @@ from django_browser_ops.errors import InvalidInput, NotAuthorized
 from django_browser_ops.models import Change, Crawl, Delivery, Operation, Watch
 from django_browser_ops.signals import watch_changed
 from django_browser_ops.watching import checks
-from django_browser_ops.watching.conditions import is_met
+from django_browser_ops.watching.conditions import Conditions
+from django_browser_ops.watching.data_diffs import DataDiffer
 from tests.crawling.pages import heard
 from tests.watching.pages import ROWS, table
 
@@ -40,7 +41,8 @@ def test_when_keeps_every_change_and_announces_some(start, check):
 )
 def test_a_condition_is_about_one_items_changed_value(condition, after, expected):
     before = [{"name": "Mug", "price": 5}]
-    assert is_met({"price": condition}, before, [after], key="") == expected
+    conditions = Conditions({"price": condition}, DataDiffer(guesses=False))
+    assert bool(conditions.met(before, [after])) == expected
 
 
 @pytest.mark.parametrize(

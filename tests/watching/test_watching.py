@@ -179,7 +179,7 @@ def by_page(job):
 
 
 def test_the_changes_of_a_site_are_by_page(start, check, site, monkeypatch):
-    monkeypatch.setattr(retention, "KEPT_CHANGES", 2)
+    monkeypatch.setattr(retention, "KEPT_CHANGES", 3)
     manual = VersionedSite(site)
     manual.link({"/": ["/a", "/b", "/c", "/broken"], "/a": [], "/b": [], "/c": []})
     check(job := start(follow="site", delay=0))
@@ -191,6 +191,7 @@ def test_the_changes_of_a_site_are_by_page(start, check, site, monkeypatch):
     del site.routes["/b"]
     site.serve("/c", status=500)
     with heard(watch_changed) as announced:
+        check(job)
         check(job)
     changes = by_page(job)
     kinds = {path: change.kind for path, change in changes.items()}
