@@ -8,6 +8,7 @@ from django_browser_ops.models.delivery import Delivery
 from django_browser_ops.models.earlier_page import EarlierPage
 from django_browser_ops.models.fresh import EarlierResults
 from django_browser_ops.models.frontier import CrawlPage, CrawlSite, Host, StartList
+from django_browser_ops.models.http_job import HttpJob
 from django_browser_ops.models.learned_selectors import LearnedSelectors
 from django_browser_ops.models.mcp_call import McpCall
 from django_browser_ops.models.operation import MAX_ID_LENGTH, Actor, Event, Operation
@@ -34,6 +35,7 @@ __all__ = [
     "EmbeddedPassage",
     "Event",
     "Host",
+    "HttpJob",
     "IndexTask",
     "Invocation",
     "LearnedSelectors",

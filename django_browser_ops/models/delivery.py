@@ -18,6 +18,8 @@ class NoticeType(models.TextChoices):
     """What a notice tells of. Before the dot stands the model that it is about."""
 
     OPERATION_FINISHED = "operation.finished", _("Operation finished")
+    CRAWL_STARTED = "crawl.started", _("Crawl started")
+    CRAWL_PAGE = "crawl.page", _("Page of a crawl")
     CRAWL_FINISHED = "crawl.finished", _("Crawl finished")
     WATCH_CHANGED = "watch.changed", _("Watch found a change")
     WATCH_FAILING = "watch.failing", _("Watch is failing")
