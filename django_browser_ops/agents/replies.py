@@ -138,11 +138,29 @@ def passages(found: Findings, *, room: int = FOUND_CHARS) -> Reply:
     return reply | {"next": f"{advice} search again with other words.{caveat}"}
 
 
-def crawled(job: Crawl, found: Findings | None) -> Reply:
-    """Return the reply for a crawl: its best passages for a query, or else its pages."""
+def crawled(job: Crawl, found: Findings | None, *, stop: str) -> Reply:
+    """Return the reply for a crawl: its best passages for a query, or else its pages.
+
+    ``stop`` is the limit to name if the crawl was cancelled.
+    """
+    reply = _crawled_so_far(job, found, stop)
+    if job.state != CrawlState.RUNNING:
+        return reply
+    reply.pop("error", None)  # Another page may yet be read.
+    advice = "The crawl goes on. For the rest, call find_in_crawl with this crawl_id."
+    return reply | {"status": "running", "is_complete": False, "next": advice}
+
+
+def without_a_worker(reply: Reply) -> Reply:
+    """Return the reply for work that waits, with the reason that no worker is alive."""
+    advice = "No worker is running (manage.py runbrowserworker), so this waits. Tell the user."
+    return reply | {"next": f"{advice} {reply.get('next', '')}".strip()}
+
+
+def _crawled_so_far(job: Crawl, found: Findings | None, stop: str) -> Reply:
     counts = {state: count for state, count in job.counts.items() if count}
     reply: Reply = {"crawl_id": str(job.pk), "is_complete": job.is_complete, "pages": counts}
-    if limits := job.limits + (["time"] if job.state == CrawlState.CANCELLED else []):
+    if limits := job.limits + ([stop] if job.state == CrawlState.CANCELLED else []):
         reply["limits_reached"] = limits
     if not counts.keys() & {"ok", "truncated"}:
         if error := next((each.error for each in job.results()), None):

@@ -9,12 +9,13 @@ from typing import Any, Literal, ParamSpec
 
 from django_browser_ops.agents import replies, work
 from django_browser_ops.agents.arguments import Money, Step, actions_of, naming_logins, total_of
+from django_browser_ops.agents.callers import current_caller
 from django_browser_ops.agents.replies import Reply, Section
 from django_browser_ops.agents.watch_tools import WatchTools
 from django_browser_ops.api.proposals import preview_request
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
-from django_browser_ops.models import MAX_ID_LENGTH
+from django_browser_ops.models import MAX_ID_LENGTH, Crawl
 from django_browser_ops.schemas.parsing import parse_schema
 from django_browser_ops.search.searching import MAX_QUERY_LENGTH
 from django_browser_ops.selectors import check_selector
@@ -248,19 +249,22 @@ class BrowserTools:
             # Passed only if given, because the call's idempotency key covers every option's name.
             **({} if follow == "site" else {"follow": follow}),
         )
-        return self.find_in_crawl(str(job.pk), query) if query else replies.crawled(job, None)
+        return self._crawled(job, query)
 
     @_replying
-    def find_in_crawl(self, crawl_id: str, query: str) -> Reply:
+    def find_in_crawl(self, crawl_id: str, query: str | None = None) -> Reply:
         """Search all pages of a crawl, and return the best passages with their URLs.
+
+        If the crawl is still running, this first waits for more of it.
 
         Args:
             crawl_id: From the reply of crawl_site.
-            query: Your question, with any other words that the pages may use for it.
+            query: Your question, with any other words that the pages may use for it. Without
+                one, the pages are listed.
         """
-        check_text("query", query, max_length=MAX_QUERY_LENGTH)
-        job = self._work.own_crawl(crawl_id)
-        return replies.crawled(job, self._work.search(job, query))
+        if query is not None:
+            check_text("query", query, max_length=MAX_QUERY_LENGTH)
+        return self._crawled(self._work.own_crawl(crawl_id), query)
 
     @_replying
     def propose_actions(
@@ -302,6 +306,11 @@ class BrowserTools:
             approval_id: From the reply of propose_actions.
         """
         return replies.proposal(self._work.own_approval(approval_id))
+
+    def _crawled(self, job: Crawl, query: str | None) -> Reply:
+        found = self._work.search(job, query) if query and query.strip() else None
+        # Only a crawl for the host's own code has a time limit.
+        return replies.crawled(job, found, stop="cancelled" if current_caller.get() else "time")
 
     def _extractor(self, name: str, schema: Any) -> Tool:
         if not re.fullmatch(r"[A-Za-z]\w{0,50}", name, re.ASCII):

@@ -9,9 +9,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from django_browser_ops.agents.callers import current_caller
 from django_browser_ops.api import cancel_crawl, crawl, watch
-from django_browser_ops.api.inline import perform_inline
-from django_browser_ops.api.inline_crawls import InlineCrawl
 from django_browser_ops.api.submission import submit
 from django_browser_ops.conf import conf
 from django_browser_ops.db.transactions import short_transaction, write_first
@@ -73,15 +72,19 @@ class Work:
     def finish(self, operation: Operation) -> Operation:
         if not operation.outcome:
             with contextlib.suppress(TimeoutError):  # The reply says that it is still waiting.
-                if self.use_worker:
-                    operation.wait(2 * self._seconds)
-                else:
+                if not self.use_worker:
+                    from django_browser_ops.api.inline import perform_inline  # It loads backends.
+
                     perform_inline(operation, will_return=True)
+                elif caller := current_caller.get():
+                    caller.wait_for_operation(operation, 2 * self._seconds)
+                else:
+                    operation.wait(2 * self._seconds)
             operation.refresh_from_db()
         return operation
 
     def crawl(self, **arguments: Any) -> Crawl:
-        """Perform a crawl, and cancel it if it takes longer than two pages may."""
+        """Start a crawl, and wait for it. A remote caller may get it back while it runs."""
         key = self._key(("crawl", arguments))
         # As in ``submit``, the key holds even if the limits have changed.
         earlier = Crawl.objects.filter(idempotency_key=key, **self.owner).first() if key else None
@@ -92,12 +95,20 @@ class Work:
             **self.owner,
             **arguments,
         )
+        if caller := current_caller.get():
+            return caller.follow(job, use_worker=self.use_worker)
+        return self._finish_crawl(job)
+
+    def _finish_crawl(self, job: Crawl) -> Crawl:
+        """Perform a crawl, and cancel it if it takes longer than two pages may."""
         until = time.monotonic() + 2 * self._seconds
         try:
             if self.use_worker:
                 with contextlib.suppress(TimeoutError):
                     job.wait(2 * self._seconds)
             else:
+                from django_browser_ops.api.inline_crawls import InlineCrawl  # It loads backends.
+
                 InlineCrawl(job, give_up=lambda: time.monotonic() > until).perform()
         finally:
             job = cancel_crawl(job.pk, actor_id=job.actor_id)
@@ -121,8 +132,10 @@ class Work:
 
     def search(self, source: Source, query: str) -> Findings:
         """Search once the pages are indexed, or after waiting as long as a page may take."""
+        caller = current_caller.get()
+        seconds = min(self._seconds, caller.seconds_to_index) if caller else self._seconds
         if not self.use_worker or live_workers():
-            complete(source, here=not self.use_worker, timeout=self._seconds)
+            complete(source, here=not self.use_worker, timeout=seconds)
         return search(source, query, PASSAGES_FOUND)
 
     def own_operation(self, operation_id: str) -> Operation:
@@ -141,7 +154,8 @@ class Work:
         if not (job := own.first()) or job.request.kind != "inspect":
             raise NotAuthorized("This run has no such crawl.")
         self.allowed_login(job.request.login)
-        return job
+        caller = current_caller.get()
+        return caller.follow(job, use_worker=self.use_worker) if caller else job
 
     def own_watch(self, watch_id: str) -> Watch:
         if not (job := self.watches().filter(pk=parse_uuid("watch_id", watch_id)).first()):
