@@ -100,6 +100,13 @@ def _search_model(model: object) -> None:
     folder_of(str(model))
 
 
+def _mcp_tools(tools: object) -> None:
+    if isinstance(tools, str):
+        inspect.signature(import_string(tools)).bind("actor_id")
+    elif not isinstance(tools, Mapping):
+        raise TypeError("it must be a dict of BrowserTools options, or a function's dotted path.")
+
+
 def _arguments_of(value_class: type, arguments: Any) -> None:
     if not isinstance(arguments, Mapping):
         raise TypeError(f"it must be a dict of {value_class.__name__} arguments.")
@@ -121,6 +128,7 @@ _CHECKS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "SITE_URL": ("E014", lambda url: url and parse_url(url, field="it")),
     "API_REQUESTS_PER_MINUTE": ("E015", _at_least_one),
     "API_MAX_BODY_BYTES": ("E015", _at_least_one),
+    "MCP_TOOLS": ("E016", _mcp_tools),
     # Only a warning: web servers share their settings with workers, and need no browser.
     "BROWSER_EXECUTABLE": ("W001", _executable),
 }

@@ -1,5 +1,6 @@
 """The ``BROWSER_OPS`` setting, read on each use so that ``override_settings`` works."""
 
+from collections.abc import Mapping
 from os import PathLike
 from typing import Any, Literal
 
@@ -24,6 +25,7 @@ DEFAULTS: dict[str, Any] = {
     "SITE_URL": None,
     "API_REQUESTS_PER_MINUTE": 600,
     "API_MAX_BODY_BYTES": 1_000_000,
+    "MCP_TOOLS": {},
 }
 
 
@@ -91,6 +93,11 @@ class Conf:
     @property
     def api_max_body_bytes(self) -> int:
         return int(self._get("API_MAX_BODY_BYTES"))
+
+    @property
+    def mcp_tools(self) -> Mapping[str, Any] | str:
+        tools: Mapping[str, Any] | str = self._get("MCP_TOOLS")
+        return tools
 
     def _get(self, name: str) -> Any:
         return getattr(settings, "BROWSER_OPS", {}).get(name, DEFAULTS[name])

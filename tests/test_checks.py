@@ -56,6 +56,8 @@ def test_the_documented_defaults_pass(settings):
         ({"RECYCLE_AFTER_OPERATIONS": 0}, "E009", "1 or more"),
         ({"API_REQUESTS_PER_MINUTE": 0}, "E015", "1 or more"),
         ({"API_MAX_BODY_BYTES": "1MB"}, "E015", "number"),
+        ({"MCP_TOOLS": ["crawl"]}, "E016", "dict"),
+        ({"MCP_TOOLS": f"{__name__}.needs_more"}, "E016", "run_id"),
         ({"BROWSER_EXECUTABLE": "/no/such/browser"}, "W001", "not an executable"),
     ],
 )
