@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
-from django_browser_ops.delivery import outbox
+from django_browser_ops.delivery import events, outbox
 from django_browser_ops.errors import InvalidInput
-from django_browser_ops.models import Change, Crawl, Operation, Watch
+from django_browser_ops.models import Change, Crawl, HttpJob, Operation, Watch
 from django_browser_ops.models.delivery import NoticeType
 from django_browser_ops.runtime.context_factory import call_factory
 from django_browser_ops.values.notify import is_mail
@@ -51,6 +51,10 @@ def note_reuse(wanted: Operation, earlier: Operation) -> None:
 
 def note_crawl(crawl: Crawl) -> None:
     """Store the notices of a crawl that has ended, once its row and its pages are written."""
+    if job := HttpJob.objects.filter(pk=crawl.pk).first():
+        job.crawl = crawl
+        events.note_end(job)
+        return
     data = {
         "state": crawl.state,
         "is_complete": crawl.is_complete,

@@ -1,11 +1,13 @@
 """Sending a notice as a webhook: one signed POST through the gate, with no redirect followed."""
 
+import hmac
 import math
 import time
 from contextlib import closing
 
 from django_browser_ops.backends.http.connections import Connections
 from django_browser_ops.backends.http.replies import BadReply, Reply
+from django_browser_ops.delivery import events
 from django_browser_ops.delivery.notices import NO_SECRET
 from django_browser_ops.delivery.outbox import Failure
 from django_browser_ops.egress.connector import Connector
@@ -27,13 +29,17 @@ def signed(delivery: Delivery, context: Context) -> Webhook:
     if not context.webhook_secret:
         raise NotAuthorized(NO_SECRET)
     context.source_policy.check_page(delivery.address)
-    return Webhook.signed(
+    webhook = Webhook.signed(
         delivery.address,
-        delivery.payload_json.encode(),
+        events.body_of(delivery),
         id=str(delivery.pk),
         timestamp=int(time.time()),
         secret=context.webhook_secret,
     )
+    if events.is_event(delivery):
+        digest = hmac.digest(context.webhook_secret.strip().encode(), webhook.body, "sha256")
+        webhook.headers["x-firecrawl-signature"] = f"sha256={digest.hex()}"
+    return webhook
 
 
 def post(webhook: Webhook, context: Context) -> Failure | None:

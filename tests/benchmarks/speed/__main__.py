@@ -50,6 +50,7 @@ MODULES = {
     "large-site": ["tests.benchmarks.crawls.large_site"],
     "watches": ["tests.benchmarks.crawls.idle_watches"],
     "logins": ["tests.benchmarks.logins"],
+    "http": ["tests.benchmarks.over_http"],
 }
 PARTS = [*COMPARISONS, *MODULES]
 
