@@ -25,7 +25,7 @@ def build_context(*, actor_id: str, run_id: str) -> Context:
     if actor_id == operations.ACTOR:
         policy = _policy_for_link(Preview.objects.get(pk=run_id))
         budget = Budget(max_seconds=20)
-    elif actor_id.startswith("admin:"):
+    elif actor_id.startswith(("admin:", "service:")):
         policy = SourcePolicy(allowed_networks=THIS_MACHINE, ports=[80, 443, settings.SITE_PORT])
     elif actor_id in ("terminal", "demo"):
         # Whoever has a shell here can reach every local port already.

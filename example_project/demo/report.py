@@ -8,6 +8,8 @@ from django.utils.text import Truncator
 from django_browser_ops import Result
 from django_browser_ops.models import Approval, Operation, Watch
 
+from demo.calling import ACTOR as SERVICE
+from demo.calling import Scrape
 from previews.models import Preview
 from previews.operations import ACTOR
 
@@ -76,6 +78,14 @@ def describe_search(docs: Watch, question: str) -> Iterator[str]:
     yield f'"{question}" finds:'
     for passage in docs.search(question, limit=3):
         yield f"  {passage.headings[-1]:<21} {passage.url}"
+
+
+def describe_scrape(call: Scrape, page: dict[str, Any]) -> Iterator[str]:
+    yield f"Title:    {page['metadata']['title']}"
+    yield f"API key:  {call.key}"
+    yield "\nUntil the demo ends, this makes the same request:"
+    yield call.as_curl()
+    yield f"\nFor a key that lasts: manage.py browserops key create --actor {SERVICE}"
 
 
 def describe_changes(job: Watch) -> Iterator[str]:

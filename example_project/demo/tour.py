@@ -11,10 +11,18 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.urls import reverse
-from django_browser_ops import Action, Result, cancel_watch, enqueue, propose
+from django_browser_ops import (
+    Action,
+    Result,
+    cancel_watch,
+    create_api_key,
+    enqueue,
+    propose,
+    revoke_api_key,
+)
 from django_browser_ops.models import Approval, Operation, Watch
 
-from demo import buying, report
+from demo import buying, calling, report
 from demo.schemas import PLAIN_PRODUCT, PRODUCT_LIST
 from demo.services import HOST, Worker
 from manual.indexing import watch_manual
@@ -40,12 +48,13 @@ Stop = tuple[str, Iterable[str]]
 class Tour:
     proposal: Approval
     checkout: Approval
-    """The last two stops leave these waiting for a person."""
+    """Two stops leave these waiting for a person."""
 
     def __init__(self, port: int, worker: Worker) -> None:
         self.port = port
         self.worker = worker
         self.watches: list[Watch] = []
+        self.key = create_api_key(actor_id=calling.ACTOR, name="make demo")
 
     def __iter__(self) -> Iterator[Stop]:
         url = self._url("shop:product-detail", "morning-assam")
@@ -85,8 +94,13 @@ class Tour:
         self.checkout = self._propose_checkout(url)
         yield f"Sign in, and propose a checkout on {url}", report.describe_proposal(self.checkout)
 
+        url = self._url("manual:water")
+        call = calling.Scrape(origin=f"http://{HOST}:{self.port}", key=self.key, url=url)
+        yield f"Scrape {url} over HTTP", report.describe_scrape(call, call.send())
+
     def close(self) -> None:
-        """End the watches, since the next demo will have another port."""
+        """End the key and the watches, since the next demo will have another port."""
+        revoke_api_key(self.key, actor_id=calling.ACTOR)
         for job in self.watches:
             cancel_watch(job.pk, actor_id=job.actor_id)
 

@@ -1,15 +1,17 @@
 """``make demo``, past its set-up: it reads the shop and cleans up after itself."""
 
 import contextlib
+import json
 import os
 import pty
 import re
+import shlex
 import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import psutil
 import pytest
@@ -58,8 +60,9 @@ class Demo:
         process = self.start("demo", stdout=terminal)
         os.close(terminal)
         with os.fdopen(screen, encoding="utf-8") as lines:
+            curl = next(line for line in lines if line.startswith("  curl "))
             next(line for line in lines if "Ctrl-C" in line)
-            announced = {}
+            announced = {"curl": curl}
             while "Password" not in announced:
                 announced.update(re.findall(r"(\w+) +(\S+)", next(lines)))
             yield process, announced
@@ -113,6 +116,7 @@ def test_without_a_terminal_it_prints_the_shop_and_leaves_nothing_running(demo):
     assert "/price went from 8.75 to 6.95" in output
     assert re.search(r'fill +textbox "Gift card" +\{\{secret:gift_card\}\}', output)
     assert "Nothing is ordered until a person approves" in output
+    assert re.search(r"curl http://\S+/v2/scrape -H 'Authorization: Bearer bo-", output)
     assert "Password" not in output
     assert "Traceback" not in output
     demo.until_nothing_runs()
@@ -139,6 +143,11 @@ def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
             html = response.read().decode()
         assert "Loose-leaf tea" in html
         assert "Morning Assam" not in html, "only a browser should see the products"
+        _, endpoint, _, key, _, content_type, _, body = shlex.split(announced["curl"])
+        headers = dict(header.split(": ") for header in (key, content_type))
+        scrape = Request(endpoint, body.encode(), headers)
+        with build_opener(ProxyHandler({})).open(scrape, timeout=60) as response:
+            assert "Temperature" in json.load(response)["data"]["markdown"]
         assert "runbrowserworker" in demo.ask_processes(psutil.Process.cmdline)
         listening = {
             connection.laddr.ip
