@@ -9,6 +9,7 @@ from mcp import Client
 
 from django_browser_ops.agents import BrowserTools, callers
 from django_browser_ops.agents.mcp import build_server
+from django_browser_ops.db.threads import in_own_thread
 from django_browser_ops.models import Crawl
 from tests.support.site import Reply
 from tests.support.waiting import until
@@ -64,7 +65,7 @@ def test_it_reports_progress_and_stops_when_the_call_is_cancelled(released, site
             crawling = asyncio.create_task(call(client, "crawl_site", report, url=site.url()))
             await asyncio.to_thread(until, lambda: (1, 2, "1 of 2 pages") in reports)
             crawling.cancel()
-            await asyncio.to_thread(until, Crawl.objects.filter(state="cancelled").exists)
+            await in_own_thread(lambda: until(Crawl.objects.filter(state="cancelled").exists))
             released.set()
 
     asyncio.run(talk())

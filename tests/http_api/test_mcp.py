@@ -17,6 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from django_browser_ops import create_api_key
 from django_browser_ops.agents import callers
+from django_browser_ops.db.threads import in_own_thread
 from django_browser_ops.http_api.mcp import tools_of
 from django_browser_ops.models import Crawl, McpCall, Operation
 from django_browser_ops.monitoring import live_workers
@@ -77,7 +78,7 @@ async def call(client, name, progress=None, **arguments):
 
 
 async def eventually(condition):
-    await asyncio.to_thread(until, condition)
+    await in_own_thread(lambda: until(condition))
 
 
 def test_a_worker_reads_for_the_keys_actor_and_no_other_sees_it(url, key, site, manage):
