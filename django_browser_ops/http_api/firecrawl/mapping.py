@@ -67,14 +67,12 @@ def _has_found(job: Crawl, enough: int) -> bool:
     unfinished = job.pages.filter(state__in=_UNFINISHED)
     if unfinished.filter(is_start=True).exists():
         return False
-    if not (job.plan.follow or unfinished.filter(role=Role.SITEMAP).exists()):
+    sitemaps_to_come = job.sites.exclude(sitemap_scope=""), unfinished.filter(role=Role.SITEMAP)
+    if not (job.plan.follow or any(rows.exists() for rows in sitemaps_to_come)):
         return True
-    return job.page_count >= enough and (
-        job.pages.filter(role=Role.PAGE, state__in=[*_UNFINISHED, *READ])
-        .exclude(url__contains="?")
-        .count()
-        >= enough
-    )
+    # URLs with a query may count as one, so they are not relied on to fill the limit.
+    known = job.pages.filter(role=Role.PAGE, state__in=[*_UNFINISHED, *READ])
+    return job.page_count >= enough and known.exclude(url__contains="?").count() >= enough
 
 
 def _check_start(job: Crawl) -> None:

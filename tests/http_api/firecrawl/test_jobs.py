@@ -1,6 +1,6 @@
 from firecrawl.v2.types import PaginationConfig
 
-from django_browser_ops import create_api_key
+from django_browser_ops import create_api_key, delete_crawl
 from django_browser_ops.http_api.firecrawl import jobs
 from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl_states import PageState
@@ -76,6 +76,8 @@ def test_another_actor_cannot_see_or_cancel_a_job(client, send, shop):
     for method, tail in (("GET", ""), ("GET", "/errors"), ("DELETE", "")):
         assert send(method, path + tail, key=other).status_code == 404
     assert Crawl.objects.get().state == "running"
+    delete_crawl(path.removeprefix("crawl/"), actor_id="user:1")
+    assert send("GET", path).status_code == 404
 
 
 def test_a_batch_reads_its_urls_once_for_a_key(client, shop):
@@ -126,5 +128,6 @@ def test_a_map_lists_what_links_and_sitemaps_lead_to(client, send, shop):
     with_a_sitemap(shop)
     assert sorted(mapped()) == sorted([*ALL, "/orphan"])
     assert mapped(search="Sencha green") == ["/tea/green/sencha", "/tea/green"]
+    assert mapped(sitemap="only") == ["/", "/orphan"]
     assert mapped(limit=1, sitemap="skip") == ["/"]
     assert send("POST", "map", {"url": f"{SHOP}/gone", "sitemap": "skip"}).status_code == 424
