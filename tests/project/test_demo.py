@@ -113,7 +113,7 @@ def test_without_a_terminal_it_prints_the_shop_and_leaves_nothing_running(demo):
     assert re.search(r"Image: +image/png", output)
     assert "its port is not listed" in output
     assert re.search(r"Temperature +http://\S+/manual/water/#temperature", output)
-    assert "/price went from 8.75 to 6.95" in output
+    assert "price: [-8.75-] → {+6.95+}" in output
     assert re.search(r'fill +textbox "Gift card" +\{\{secret:gift_card\}\}', output)
     assert "Nothing is ordered until a person approves" in output
     assert re.search(r"curl http://\S+/v2/scrape -H 'Authorization: Bearer bo-", output)
