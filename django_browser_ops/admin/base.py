@@ -110,13 +110,8 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if request.method not in ("GET", "HEAD"):
             raise PermissionDenied
         obj = self.viewable(request, object_id)
-        row = self.get_queryset(request).filter(pk=obj.pk)
-        buttons = [
-            (remedy.label, self.url_of(remedy.name, obj.pk))
-            for remedy in self.remedies
-            if request.user.has_perm(remedy.permission)
-            and row.filter(remedy.applies, remedy.has_button).exists()
-        ]
+        offered = self.offered_remedies(request, obj)
+        buttons = [(remedy.label, self.url_of(remedy.name, obj.pk)) for remedy in offered]
         context = {"original": obj, "buttons": buttons} | self.page_context(request, obj)
         idle = IDLE_REFRESH_SECONDS if context.get("may_change") else ""
         context["refresh_seconds"] = REFRESH_SECONDS if context.get("refreshes") else idle
@@ -168,6 +163,16 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if page_of and done and (shown := done[0].show):
             return HttpResponseRedirect(self.url_of("change", shown.pk))
         return None
+
+    def offered_remedies(self, request: HttpRequest, obj: Any) -> list[Remedy]:
+        """Return the remedies for which a record's page shows this user a button."""
+        row = self.get_queryset(request).filter(pk=obj.pk)
+        return [
+            remedy
+            for remedy in self.remedies
+            if request.user.has_perm(remedy.permission)
+            and row.filter(remedy.applies, remedy.has_button).exists()
+        ]
 
     def viewable(self, request: HttpRequest, object_id: str) -> Any:
         """Return the record if the user may view it, or raise a 403 or a 404."""

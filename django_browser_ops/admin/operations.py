@@ -24,7 +24,7 @@ from django_browser_ops.admin.changelist import (
     KindFilter,
     OutcomeFilter,
 )
-from django_browser_ops.admin.explanations import advice_for, advised_warnings
+from django_browser_ops.admin.explanations import advice_on, advised_warnings
 from django_browser_ops.admin.forms import TryForm
 from django_browser_ops.admin.reasons import why_waiting
 from django_browser_ops.admin.remedies import REMEDIES, delete_settled
@@ -127,6 +127,7 @@ class OperationAdmin(StartingAdmin):
             for name, value in asked.items()
             if value and name not in ("kind", "url", "actions", "steps")
         }
+        offered = [remedy.name for remedy in self.offered_remedies(request, operation)]
         badges = dict.fromkeys([self.state_badge(operation), self.outcome_badge(operation)])
         return {
             "title": f"{operation.kind.capitalize()} {self.address(operation)}",
@@ -137,7 +138,7 @@ class OperationAdmin(StartingAdmin):
             "why_waiting": why_waiting(operation),
             "options": options and presentation.pretty(options),
             "result": result,
-            "advice": advice_for(result),
+            "advice": advice_on(operation, offers_rerun="rerun" in offered),
             "warnings": advised_warnings(result),
             "evidence": result and presentation.evidence_rows(result),
             "data_json": result

@@ -88,7 +88,7 @@ def test_an_error_comes_with_advice_and_the_refused_hosts(show, fake):
     operation = finished()
     Operation.objects.update(refused_hosts=["inner.test:80"])
     shown = text(show(operation))
-    for words in ("The policy refuses it.", ADVICE["NOT_AUTHORIZED"], "inner.test:80"):
+    for words in ("The policy refuses it.", str(ADVICE["NOT_AUTHORIZED"]), "inner.test:80"):
         assert words in shown
 
 

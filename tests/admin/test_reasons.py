@@ -13,7 +13,6 @@ from django_browser_ops.db.transactions import from_now
 from django_browser_ops.errors import ApprovalRequired, BudgetExhausted, InvalidInput, NotAuthorized
 from django_browser_ops.lifecycle.lease import worker_name
 from django_browser_ops.models import Crawl, Operation, Presence, Watch
-from django_browser_ops.values.result import Result
 from tests.admin.pages import document, finished, listed, text, url
 from tests.support.operations import ACTOR, leased, reserved
 from tests.support.proposals import FORM, URL, current, expire, performed, previewed, proposed
@@ -126,7 +125,7 @@ def test_a_list_action_names_the_rows_that_it_skipped(admin_client, action, stat
     ],
 )
 def test_a_bad_selector_is_advised_on_as_one(error):
-    assert "selector" in advice_for(Result.from_error(reserved().pk, error))
+    assert "selector" in advice_for(error.code, message=error.message)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +136,7 @@ def test_a_bad_selector_is_advised_on_as_one(error):
     ],
 )
 def test_advice_fits_the_cause_and_not_only_the_code(error, words):
-    assert words in advice_for(Result.from_error(reserved().pk, error))
+    assert words in advice_for(error.code, message=error.message)
 
 
 def test_running_again_twice_makes_one_operation(admin_client):
