@@ -13,11 +13,13 @@ pytestmark = pytest.mark.browser
 ROOT = Path(__file__).parents[2]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 EXAMPLE_URL = "https://example.com/"
-PAGE = "<title>Example Domain</title><h1>Example Domain</h1>"
+PAGE = "<title>Example Domain</title><h1>Example Domain</h1><p>This domain is for examples.</p>"
 
 BLOCKS = re.findall(r"^```python\n(.*?)^```", README, re.MULTILINE | re.DOTALL)
 SETTINGS = [block for block in BLOCKS if block.startswith("# settings.py")]
 EXAMPLES = [block for block in BLOCKS if block not in SETTINGS]
+# The tests have the extra `search`, which would download its model.
+NO_MODEL = 'BROWSER_OPS["SEARCH_MODEL"] = False\n'
 COMMANDS = re.findall(r"^python manage\.py (.*)", README, re.MULTILINE)
 
 
@@ -43,7 +45,7 @@ def promised_output(example):
 
 
 def test_examples_print_what_their_comments_say(tmp_path, url):
-    project = new_project(tmp_path, SETTINGS)
+    project = new_project(tmp_path, [*SETTINGS, NO_MODEL])
     migrate, worker = (["manage.py", *shlex.split(command)] for command in COMMANDS)
     project.python(*migrate)
 
