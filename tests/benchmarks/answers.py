@@ -105,7 +105,7 @@ def compare(site, questions):
         sum(mine) / sum(report(name, asyncio.run(over_mcp(rival, questions, ask))))
         for name, ask in (("Playwright MCP", theirs), ("With its browser_find", their_search))
     ]
-    print("\nWe use {:.3f} and {:.3f} of their characters (target: a third).".format(*ratios))
+    print("\nWe use {:.3f} and {:.3f} of their characters.".format(*ratios))
 
 
 def main():

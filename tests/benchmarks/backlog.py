@@ -13,7 +13,6 @@ DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL with django-rq"}
 MEASURES = ["`enqueue`", "Choosing the next", "Finding no free slot"]
 WAITING = 100_000
 CALLS = 300
-TARGET = 1.5
 
 
 def add():
@@ -83,7 +82,7 @@ def compare(database, rounds):
     for label, *pairs in zip(MEASURES, *turns, strict=True):
         none, many = map(statistics.median, zip(*pairs, strict=True))
         ratio = statistics.median(long / short for short, long in pairs)
-        figures = f"{none:.2f} | {many:.2f} | {ratio:.2f} | {TARGET}"
+        figures = f"{none:.2f} | {many:.2f} | {ratio:.2f}"
         print(f"| {label} | {DATABASES[database]} | {figures} |", flush=True)
 
 
@@ -95,8 +94,8 @@ def main(arguments=None):
     if options.alone:
         compare(options.alone, options.rounds)
         return
-    print(f"| Measure | On | None waiting, ms | {WAITING:,} waiting, ms | Times as long | Target |")
-    print("| --- " * 6 + "|", flush=True)
+    print(f"| Measure | On | None waiting, ms | {WAITING:,} waiting, ms | Times as long |")
+    print("| --- " * 5 + "|", flush=True)
     for database in DATABASES:  # Django is set up once in a process.
         flags = [f"--alone={database}", f"--rounds={options.rounds}"]
         subprocess.run([sys.executable, "-m", MODULE, *flags], check=True)

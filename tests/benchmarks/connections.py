@@ -12,7 +12,6 @@ from tests.support.waiting import until
 HOSTS, PAGES = 40, 160
 CONCURRENCIES = (4, 64)
 PATIENCE_SECONDS = 60
-TARGET = 8
 
 
 def others_connected():
@@ -52,14 +51,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-queue", action="store_true", help="without django-rq")
     options = parser.parse_args()
-    print("| Concurrency | Connections | Target |")
-    print("| --- " * 3 + "|")
+    print("| Concurrency | Connections |")
+    print("| --- " * 2 + "|")
     with (
         deployment(postgresql=True, queue=not options.no_queue, POLICY=POLICY),
         SlowHosts(hosts=HOSTS, pages=PAGES) as hosts,
     ):
         for each in CONCURRENCIES:
-            print(f"| {each} | {most_connections(hosts, each)} | {TARGET} |", flush=True)
+            print(f"| {each} | {most_connections(hosts, each)} |", flush=True)
 
 
 if __name__ == "__main__":

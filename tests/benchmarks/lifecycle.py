@@ -22,7 +22,6 @@ RELEASE = "6a8ffb4"
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL with django-rq"}
 ACTORS = 20
 THREADS = 4
-TARGET = 3
 
 
 def build_context(*, actor_id, run_id):
@@ -101,7 +100,7 @@ def compare(release, database, options):
     rates = "{:.0f} | {:.0f}".format(*medians("rate"))
     ratio = f"{statistics.median(ratios):.1f} ({min(ratios):.1f}–{max(ratios):.1f})"
     cpu = "{:.1f} against {:.1f}".format(*medians("cpu"))
-    print(f"| {DATABASES[database]} | {rates} | {ratio} | {TARGET} | {cpu} |", flush=True)
+    print(f"| {DATABASES[database]} | {rates} | {ratio} | {cpu} |", flush=True)
 
 
 def main(arguments=None):
@@ -114,8 +113,8 @@ def main(arguments=None):
     if options.alone:
         print(json.dumps(measure(options.alone, options.operations, options.workers)))
         return
-    print("| On | A second | The release | Times as fast (range) | Target | CPU ms each |")
-    print("| --- " * 6 + "|")
+    print("| On | A second | The release | Times as fast (range) | CPU ms each |")
+    print("| --- " * 5 + "|")
     with released_package() as release:
         for database in DATABASES:
             compare(release, database, options)

@@ -45,7 +45,7 @@ def main(arguments=None):
         # The first batch fills caches, so the second is the one to compare.
         _, with_browser = measure(workloads, "browser", 2 * BATCH)
         fetching = measure(workloads, "never", options.pages)
-    print("| Worker | Pages | MB | Against the browser's (target 0.33) | Against its start |")
+    print("| Worker | Pages | MB | Against the browser's | Against its start |")
     print("| --- " * 5 + "|")
     print(f"| With a browser | {2 * BATCH} | {with_browser:.0f} | 1.00 | |")
     for batches in sorted({2, max(2, len(fetching) // 2), len(fetching)}):

@@ -10,7 +10,6 @@ from tests.support.waiting import until
 
 ROWS = 20_000
 HUGE_PAGES = 3
-TARGET = 5
 PROPERTIES = {"name": {"type": "string"}, "stock": {"type": "integer"}}
 SCHEMA = {"type": "array", "items": {"type": "object", "properties": PROPERTIES}}
 TEXT = "A small page, for which somebody is waiting."
@@ -66,7 +65,7 @@ def measure(site, render, rounds):
     # Means, because one long wait is one sample among many short ones.
     usual, mean, worst = statistics.mean(alone), statistics.mean(beside), max(beside)
     figures = f"{1000 * usual:.0f} | {1000 * mean:.0f} | {mean / usual:.1f} | {worst / usual:.1f}"
-    print(f"| `{render}` | {figures} | {TARGET} |", flush=True)
+    print(f"| `{render}` | {figures} |", flush=True)
 
 
 def main(arguments=None):
@@ -75,8 +74,8 @@ def main(arguments=None):
     parser.add_argument("--render", nargs="+", choices=renders, default=renders)
     parser.add_argument("--rounds", type=int, default=3, help="default: %(default)s")
     options = parser.parse_args(arguments)
-    print("| Render | Alone, ms | Beside, ms | Times as long | The slowest | Target |")
-    print("| --- " * 6 + "|")
+    print("| Render | Alone, ms | Beside, ms | Times as long | The slowest |")
+    print("| --- " * 5 + "|")
     with deployment(), Site() as site:
         site.serve("/small", f"<title>Small</title><p>{TEXT}</p>")
         site.serve("/huge", table())

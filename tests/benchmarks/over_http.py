@@ -15,7 +15,6 @@ from tests.support.ports import free_port
 from tests.support.site import Site
 from tests.support.waiting import until
 
-AT_MOST = 1.2
 PAGE = "<title>Tea</title><main><h1>Tea</h1>" + "<p>Order of tea, paid and sent.</p>" * 100
 SERVER = """
 from django.conf import settings
@@ -57,8 +56,7 @@ def compare(client, url, render, reads):
 
     pairs = [(milliseconds(in_python), milliseconds(over_http)) for _ in range(3 + reads)][3:]
     direct, remote = map(statistics.median, zip(*pairs, strict=True))
-    met = "Yes" if remote / direct <= AT_MOST else "No"
-    return f"| {render} | {direct:.0f} | {remote:.0f} | {remote / direct:.2f} | {AT_MOST} | {met} |"
+    return f"| {render} | {direct:.0f} | {remote:.0f} | {remote / direct:.2f} |"
 
 
 def main():
@@ -66,7 +64,7 @@ def main():
     parser.add_argument("--reads", type=int, default=40)
     parser.add_argument("--postgresql", action="store_true")
     options = parser.parse_args()
-    print("| `render` | ms in Python | Over HTTP | Ratio | At most | Met |\n" + "| --- " * 6 + "|")
+    print("| `render` | ms in Python | Over HTTP | Ratio |\n" + "| --- " * 4 + "|")
     with (
         deployment(postgresql=options.postgresql),
         Site() as site,

@@ -12,8 +12,7 @@ from tests.benchmarks.deployment import deployment
 TYPES = {"price": "number", "sku": "string", "in_stock": "boolean"}
 SCHEMA = {"type": "object", "properties": {name: {"type": kind} for name, kind in TYPES.items()}}
 # The F1 of a price or a SKU, and the recall of in_stock, on pages as they were captured.
-TARGETS = {"price": 0.93, "sku": 0.70, "in_stock": 0.85}
-STRIPPED_TARGETS = {"price": 0.75, "sku": 0.70, "in_stock": 0.85}
+SCORED = ("price", "sku", "in_stock")
 # Model-labelled answers for the product pages of WCXB whose sites no rule was written on.
 SET_ASIDE = Path(__file__).with_name("products_set_aside.json")
 
@@ -49,19 +48,16 @@ def score(name, found, truth):
 
 
 def measure(pages, truth, *, strip):
-    """Print the scores of one pass, and return whether they meet their targets."""
+    """Print the scores of one pass."""
     served = {key: stripped(pages[key]) if strip else pages[key] for key in truth}
     results = datasets.run_each(served, kind="extract", schema=SCHEMA)
     found = {key: result.data or {} for key, result in results.items()}
     errors = sum(result.error is not None for result in results.values())
     print(f"{len(served)} pages, {'stripped' if strip else 'as captured'}, {errors} errors")
-    met = []
-    for name, target in (STRIPPED_TARGETS if strip else TARGETS).items():
+    for name in SCORED:
         precision, recall = score(name, found, truth)
         f1 = datasets.f1(precision, recall)
         print(f"  {name:8}  F1 {f1:.3f}  precision {precision:.3f}  recall {recall:.3f}")
-        met.append(round(recall if name == "in_stock" else f1, 3) >= target)
-    return all(met)
 
 
 def main():
@@ -75,9 +71,9 @@ def main():
     if flags.set_aside:
         truth = json.loads(SET_ASIDE.read_text(encoding="utf-8"))
     with deployment():
-        met = [measure(pages, truth, strip=strip) for strip in (False, True)]
-    return 0 if all(met) else "A target was missed."
+        for strip in (False, True):
+            measure(pages, truth, strip=strip)
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    main()

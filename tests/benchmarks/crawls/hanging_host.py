@@ -10,7 +10,6 @@ from tests.benchmarks.deployment import deployment, running_worker
 HOSTS, PAGES = 6, 60
 HANGING_PAGES = 200  # More than a worker has in flight.
 PATIENCE_SECONDS = 60
-TARGET = 2
 
 
 def measure(hosts, hanging_urls, other_url):
@@ -54,13 +53,13 @@ def main():
                 urls = [hanging.hang(f"/{number}") for number in range(HANGING_PAGES)]
                 beside.append(measure(hosts, urls, other_url))
                 assert hanging.hits("/0")
-    print("| Measure | Alone, s | Beside, s | Times as long | Target |")
-    print("| --- " * 5 + "|")
+    print("| Measure | Alone, s | Beside, s | Times as long |")
+    print("| --- " * 4 + "|")
     for place, name in enumerate([f"{PAGES} healthy pages", "Another actor's page"]):
         usual, slowed = ([each[place] for each in rounds] for rounds in (alone, beside))
         ratio = statistics.median(b / a for a, b in zip(usual, slowed, strict=True))
         medians = f"{statistics.median(usual):.1f} | {statistics.median(slowed):.1f}"
-        print(f"| {name} | {medians} | {ratio:.2f} | {TARGET} |")
+        print(f"| {name} | {medians} | {ratio:.2f} |")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def main():
     parser.add_argument("--postgresql", action="store_true", help="with django-rq")
     options = parser.parse_args()
     with deployment(postgresql=options.postgresql):
-        print("| Watches | Share of a core (target: under 1%) |\n| --- | --- |")
+        print("| Watches | Share of a core |\n| --- | --- |")
         print(f"| 0 | {idle_share():.2%} |", flush=True)
         add_watches(options.watches)
         print(f"| {options.watches:,} | {idle_share():.2%} |")

@@ -85,7 +85,7 @@ def main():
             print(
                 f"| {size:,} | {each:.1f} | {used[0]:.0f}, {used[-1]:.0f} | {waited} |", flush=True
             )
-    print(f"\nA page takes {times[1] / times[0]:.2f} times as long (target: within 1.3).")
+    print(f"\nA page takes {times[1] / times[0]:.2f} times as long.")
 
 
 if __name__ == "__main__":

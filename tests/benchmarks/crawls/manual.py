@@ -19,8 +19,6 @@ from tests.support.site import Site
 
 RIVALS = ("scrapy==2.19.0", reading.RIVAL)
 PROCESSES = 2
-SPEED_TARGETS = {"sqlite": 1.3, "postgresql": 1.0}
-SIZE_TARGET = 1.2
 _SIZES = {
     "sqlite": "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()",
     # With indexes and dead rows, but without the server's own catalogue.
@@ -88,8 +86,8 @@ def main():
         rate = f"{statistics.median(rates):.0f} ({min(rates):.0f}–{max(rates):.0f})"
         print(f"| {system.__name__} | {rate} | {max(wrong)} | {max(repeated)} |")
     ratio = statistics.median(a[0] / b[0] for a, b in zip(*rounds.values(), strict=True))
-    print(f"\nOurs is {ratio:.2f} times as fast (target: {SPEED_TARGETS[connection.vendor]}).")
-    print(f"The database of one crawl is {size:.2f} times its markdown (target: {SIZE_TARGET}).")
+    print(f"\nOurs is {ratio:.2f} times as fast.")
+    print(f"The database of one crawl is {size:.2f} times its markdown.")
     if any(wrong or repeated for _, wrong, repeated in rounds[ours]):
         raise SystemExit("Our crawl did not read every page once and right.")
 

@@ -10,8 +10,8 @@ from tests.benchmarks.crawls.slow_hosts import POLICY, SlowHosts, markdown_by_ur
 from tests.benchmarks.deployment import deployment, running_worker
 
 HOSTS, PAGES = 40, 400
-TARGETS = {16: 2, 100: "None"}
-"""How many times as fast as Scrapy, by its requests at once. Its default is 16."""
+SCRAPY_AT_ONCE = (16, 100)
+"""How many requests Scrapy has open. Its default is 16."""
 
 
 def ours(*urls):
@@ -29,7 +29,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--postgresql", action="store_true", help="with django-rq")
     options = parser.parse_args()
-    rivals = {f"Scrapy at {count}": count for count in TARGETS}
+    rivals = {f"Scrapy at {count}": count for count in SCRAPY_AT_ONCE}
     systems = {"Ours": ours} | {name: partial(scrapy, at_once=n) for name, n in rivals.items()}
     times = {name: [] for name in systems}
     with (
@@ -41,12 +41,12 @@ def main():
                 seconds, answers = system(*hosts.texts)
                 hosts.check(name, answers)
                 times[name].append(seconds)
-    print(f"| {PAGES} pages, {HOSTS} hosts | Seconds (range) | Ours is, times as fast | Target |")
-    print("| --- " * 4 + "|")
+    print(f"| {PAGES} pages, {HOSTS} hosts | Seconds (range) | Ours is, times as fast |")
+    print("| --- " * 3 + "|")
     for name, found in times.items():
         ratio = statistics.median(a / b for a, b in zip(found, times["Ours"], strict=True))
         seconds = f"{statistics.median(found):.1f} ({min(found):.1f}–{max(found):.1f})"
-        print(f"| {name} | {seconds} | {ratio:.2f} | {TARGETS.get(rivals.get(name), '')} |")
+        print(f"| {name} | {seconds} | {ratio:.2f} |")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,6 @@ from tests.benchmarks import reading
 from tests.benchmarks.deployment import deployment, running_worker
 from tests.support.site import Reply, Site
 
-TARGET = 0.2
-
 
 def serve(site, folder, sent):
     """Serve a folder with an ``ETag`` for each file, and list the bodies that are sent."""
@@ -68,7 +66,6 @@ def main():
             times = f"{whole:.1f} | {again:.1f} | {again / whole:.2f}"
             print(f"| {render} | {first.page_count:,} | {times} | {bodies} | {changes} |")
             is_wrong |= bool(bodies or changes) and not first.limits
-    print(f"\nThe target for the share is {TARGET}.")
     if is_wrong:
         raise SystemExit("The second crawl read a page again, or found a change.")
 

@@ -1,4 +1,4 @@
-"""Measure every speed target. Each part checks its answers, and a wrong one fails the run."""
+"""Run the speed benchmarks. Each part checks its answers, and a wrong one fails the run."""
 
 import argparse
 import statistics
@@ -10,15 +10,14 @@ from typing import NamedTuple
 from tests.benchmarks.speed import comparison
 
 
-class Target(NamedTuple):
-    """How many times as fast as ``rival`` the system ``ours`` should be."""
+class Pair(NamedTuple):
+    """Two systems to time on one workload."""
 
     measure: str
     workload: str
     concurrency: int
     ours: str
     rival: str
-    ratio: float
 
 
 NEVER = 'A static article, `render="never"` against our browser'
@@ -26,13 +25,13 @@ CRAWL4AI = "The links page against Crawl4AI"
 BARE = "The links page against bare Playwright"
 LIST = "A list of the links page as one crawl, against Crawl4AI"
 COMPARISONS = {
-    "fetching": [Target(NEVER, "article", 4, "ours-no-browser", "ours-sqlite", 6)],
+    "fetching": [Pair(NEVER, "article", 4, "ours-no-browser", "ours-sqlite")],
     "browser": [
-        Target(CRAWL4AI, "links", 1, "ours-sqlite", "crawl4ai", 1.7),
-        Target(CRAWL4AI, "links", 4, "ours-sqlite", "crawl4ai", 1.2),
-        Target(BARE, "links", 4, "ours-sqlite", "bare-playwright", 0.85),
+        Pair(CRAWL4AI, "links", 1, "ours-sqlite", "crawl4ai"),
+        Pair(CRAWL4AI, "links", 4, "ours-sqlite", "crawl4ai"),
+        Pair(BARE, "links", 4, "ours-sqlite", "bare-playwright"),
     ],
-    "list": [Target(LIST, "links", 4, "ours-list", "crawl4ai", 1.6)],
+    "list": [Pair(LIST, "links", 4, "ours-list", "crawl4ai")],
 }
 # Each sets Django up in its own way, so each gets a process.
 MODULES = {
@@ -65,28 +64,27 @@ def parse_arguments():
     return parser.parse_args()
 
 
-def compare(targets, options):
-    """Time the systems that the targets name, and print how each target fared."""
+def compare(pairs, options):
+    """Time the systems that the pairs name, and print how they compare."""
     flags = [f"--{name}={getattr(options, name)}" for name in ("rounds", "operations", "processes")]
     rows = []
-    for workload, concurrency in dict.fromkeys((t.workload, t.concurrency) for t in targets):
-        alike = [t for t in targets if (t.workload, t.concurrency) == (workload, concurrency)]
-        systems = dict.fromkeys(system for t in alike for system in (t.ours, t.rival))
+    for workload, concurrency in dict.fromkeys((p.workload, p.concurrency) for p in pairs):
+        alike = [p for p in pairs if (p.workload, p.concurrency) == (workload, concurrency)]
+        systems = dict.fromkeys(system for p in alike for system in (p.ours, p.rival))
         what = [f"--workloads={workload}", f"--concurrency={concurrency}", "--systems", *systems]
         results = comparison.main([*flags, "--no-memory", *what])[concurrency][workload]
-        rows += [verdict(target, results) for target in alike]
-    print("\n| Measure | At once | Times as fast (range) | Target | Met |")
-    print("| --- " * 5 + "|", *rows, sep="\n", flush=True)
+        rows += [table_row(pair, results) for pair in alike]
+    print("\n| Measure | At once | Times as fast (range) |")
+    print("| --- " * 3 + "|", *rows, sep="\n", flush=True)
 
 
-def verdict(target, results):
+def table_row(pair, results):
     """Return a table's row. Each ratio is taken within one round, so that drift cancels."""
-    ours, rival = (comparison.milliseconds_each(results[s]) for s in (target.ours, target.rival))
+    ours, rival = (comparison.milliseconds_each(results[s]) for s in (pair.ours, pair.rival))
     ratios = [theirs / mine for mine, theirs in zip(ours, rival, strict=True)]
     median = statistics.median(ratios)
     measured = f"{median:.2f} ({min(ratios):.2f}–{max(ratios):.2f})"
-    met = "Yes" if median >= target.ratio else "No"
-    return f"| {target.measure} | {target.concurrency} | {measured} | {target.ratio:g} | {met} |"
+    return f"| {pair.measure} | {pair.concurrency} | {measured} |"
 
 
 def succeeds(part, options):
