@@ -1,9 +1,10 @@
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+DOCS_INSTALLED := .venv/.docs-installed
 # Most tests wait for a browser or a process, so three keep two cores busy.
 PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 
-.PHONY: help demo test test-postgresql test-fast versions chaos speed accuracy lint browser
+.PHONY: help demo test test-postgresql test-fast versions chaos speed accuracy lint docs browser
 
 help:
 	@echo "make demo       run the example site, a worker and a few operations"
@@ -12,9 +13,10 @@ help:
 	@echo "make test-fast  run the tests that need no browser and are quick"
 	@echo "make versions   run some tests on the lowest dependencies and on the newest Django"
 	@echo "make chaos      run 2,000 operations while workers and servers fail (ARGS=--help)"
-	@echo "make speed      measure every speed target, in about an hour (ARGS=--help)"
+	@echo "make speed      run the speed benchmarks, in about an hour (ARGS=--help)"
 	@echo "make accuracy   score main content and products on the data sets in DATA"
 	@echo "make lint       check style, types, layers and migrations"
+	@echo "make docs       build the manual into site/, and fail on a broken link"
 
 demo: browser
 	@$(BIN)/python example_project/manage.py demo
@@ -54,9 +56,17 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
 
+docs: $(DOCS_INSTALLED)
+	$(BIN)/mkdocs build --strict
+	@echo "To read and search it: $(BIN)/mkdocs serve"
+
 browser: $(INSTALLED)
 	@bash .ci/setup browser
 
 $(INSTALLED): pyproject.toml
-	@bash .ci/setup venv
+	@bash .ci/setup venv dev
+	@touch $@
+
+$(DOCS_INSTALLED): pyproject.toml
+	@bash .ci/setup venv docs
 	@touch $@
