@@ -9,11 +9,13 @@ from django.db.models.functions import Now
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern
 from django.utils.html import format_html_join
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops.admin.artifacts import serve_artifact
 from django_browser_ops.admin.base import Done, Remedy
 from django_browser_ops.admin.changelist import DecisionFilter
-from django_browser_ops.admin.explanations import advised_warnings
+from django_browser_ops.admin.explanations import advice_on, advised_warnings
 from django_browser_ops.admin.large_lists import LargeListAdmin
 from django_browser_ops.admin.presentation import ago, badge, outcome_badge, short_url
 from django_browser_ops.admin.reasons import situation_of, why_undecidable
@@ -37,24 +39,26 @@ _IN_FORCE = Q(operation__outcome="") | Q(uses__isnull=False, expires_at__gt=Now(
 
 def _approve(approval: Approval, *, by: Any) -> Done:
     is_standing = proposals.approve(approval.pk, by=by) is None
-    return Done(text="Approved. Nothing runs until it is invoked." if is_standing else "Approved.")
+    if is_standing:
+        return Done(text=gettext("Approved. Nothing runs until it is invoked."))
+    return Done(text=gettext("Approved."))
 
 
 def _reject(approval: Approval, *, by: Any) -> Done:
     proposals.reject(approval.pk, by=by)
-    return Done(text="Rejected.")
+    return Done(text=gettext("Rejected."))
 
 
 def _revoke(approval: Approval, *, by: Any) -> Done:
     if late := proposals.revoke(approval.pk, by=by).late_revocation:
-        return Done(text=f"Revoked too late, on {short_url(approval.url)}: {late}", is_warning=True)
-    return Done(text="Revoked.")
+        text = gettext("Revoked too late, on %(url)s: %(steps)s")
+        return Done(text=text % {"url": short_url(approval.url), "steps": late}, is_warning=True)
+    return Done(text=gettext("Revoked."))
 
 
 def _remedy(name: str, perform: Callable[..., Done], applies: Q, **options: Any) -> Remedy:
     return Remedy(
         name=name,
-        label=name.capitalize(),
         permission=proposals.PERMISSION,
         applies=applies,
         perform=perform,
@@ -68,51 +72,67 @@ class ApprovalAdmin(LargeListAdmin):
 
     remedies = (
         # Approving is not a list action, because the list does not show the preview.
-        _remedy("approve", _approve, OPEN & Q(preview__outcome="ok"), in_list=False),
-        _remedy("reject", _reject, OPEN),
-        _remedy("revoke", _revoke, OPEN | (_APPROVED & _IN_FORCE), has_button=_APPROVED),
+        _remedy(
+            "approve", _approve, OPEN & Q(preview__outcome="ok"), label=_("Approve"), in_list=False
+        ),
+        _remedy("reject", _reject, OPEN, label=_("Reject")),
+        _remedy(
+            "revoke",
+            _revoke,
+            OPEN | (_APPROVED & _IN_FORCE),
+            label=_("Revoke"),
+            has_button=_APPROVED,
+        ),
     )
     list_display = ["address", "status", "outcome", "actor_id", "proposed", "decided_by"]
     list_filter = [DecisionFilter]
 
-    @admin.display(description="URL")
+    @admin.display(description=_("URL"))
     def address(self, approval: Approval) -> str:
         return short_url(approval.url)
 
-    @admin.display(description="state")
+    @admin.display(description=_("state"))
     def status(self, approval: Any) -> str:
         if approval.late_uses:
             numbers = ", ".join(str(number) for number, _ in approval.late_uses[:3])
-            more = " and more" if approval.late_uses[3:] else ""
-            return badge("warning", f"revoked too late for use {numbers}{more}")
+            words = _("revoked too late for use %(numbers)s")
+            if approval.late_uses[3:]:
+                words = _("revoked too late for use %(numbers)s and more")
+            return badge("warning", words % {"numbers": numbers})
         if count := approval.steps_before_revocation:
-            return badge("warning", f"revoked after step {count}")
+            return badge("warning", _("revoked after step %(number)s") % {"number": count})
         if approval.is_standing and approval.state == Decision.APPROVED and approval.is_expired:
-            return badge("expired", "approved, now expired")
+            return badge("expired", _("approved, now expired"))
         if approval.state != Decision.PENDING:
             return badge(approval.state)
         if not approval.is_open:
-            return badge("expired")
+            return badge("expired", _("expired"))
         if approval.preview.outcome == "ok":
-            return badge("pending", "waiting for approval")
+            return badge("pending", _("waiting for approval"))
         if approval.preview.outcome:
-            return badge("error", "preview failed")
-        return badge("active", "previewing")
+            return badge("error", _("preview failed"))
+        return badge("active", _("previewing"))
 
-    @admin.display(description="outcome")
+    @admin.display(description=_("outcome"))
     def outcome(self, approval: Any) -> str:
         if approval.is_standing:
-            badges = [badge("standing", f"{approval.uses_taken:,} of {approval.uses:,} uses taken")]
+            counts = {
+                "taken": f"{approval.uses_taken:,}",
+                "uses": f"{approval.uses:,}",
+                "failed": f"{approval.failed_uses or 0:,}",
+                "unknown": f"{approval.unknown_uses or 0:,}",
+            }
+            badges = [badge("standing", _("%(taken)s of %(uses)s uses taken") % counts)]
             if approval.failed_uses:
-                badges.append(badge("error", f"{approval.failed_uses:,} failed"))
+                badges.append(badge("error", _("%(failed)s failed") % counts))
             if approval.unknown_uses:
-                badges.append(badge("unknown", f"{approval.unknown_uses:,} unknown"))
+                badges.append(badge("unknown", _("%(unknown)s unknown") % counts))
             return format_html_join(" ", "{}", zip(badges))
         if (operation := approval.operation) is None:
-            return badge("unknown", "record deleted") if approval.action_was_deleted else ""
+            return badge("unknown", _("record deleted")) if approval.action_was_deleted else ""
         return _action_badge(operation)
 
-    @admin.display(description="proposed", ordering="created_at")
+    @admin.display(description=_("proposed"), ordering="created_at")
     def proposed(self, approval: Approval) -> str:
         return ago(approval.created_at)
 
@@ -147,12 +167,12 @@ class ApprovalAdmin(LargeListAdmin):
         return [picture, file, *super().get_urls()]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Approvals"} | (extra_context or {}))
+        return super().changelist_view(request, {"title": _("Approvals")} | (extra_context or {}))
 
     def screenshot_view(self, request: HttpRequest, object_id: str, when: str) -> HttpResponseBase:
         approval = self.viewable(request, object_id)
         if not (operation := {"before": approval.preview, "after": approval.operation}.get(when)):
-            raise Http404("The approval has no such screenshot.")
+            raise Http404(_("The approval has no such screenshot."))
         return serve_artifact(operation, "screenshot")
 
     def file_view(self, request: HttpRequest, object_id: str, kind: str) -> HttpResponseBase:
@@ -160,7 +180,7 @@ class ApprovalAdmin(LargeListAdmin):
         if not (
             operation := {"upload": approval.preview, "download": approval.operation}.get(kind)
         ):
-            raise Http404("The approval has no such file.")
+            raise Http404(_("The approval has no such file."))
         return serve_artifact(operation, kind, request.GET.get("name", ""))
 
     def page_context(self, request: HttpRequest, approval: Approval) -> dict[str, Any]:
@@ -168,7 +188,7 @@ class ApprovalAdmin(LargeListAdmin):
         receipt = operation.result if operation else None
         targets = approval.targets
         return {
-            "title": f"Act on {self.address(approval)}",
+            "title": _("Act on %(url)s") % {"url": self.address(approval)},
             "approval": approval,
             "badges": [self.status(approval), self.outcome(approval)],
             "situation": situation_of(approval),
@@ -177,6 +197,7 @@ class ApprovalAdmin(LargeListAdmin):
             or approval.invocations.exclude(operation__state__in=SETTLED).exists(),
             "may_change": approval.state in (Decision.PENDING, Decision.APPROVED)
             and not (operation or approval.has_expired()),
+            "advice": _advice(approval),
             "was_stopped": operation and _was_stopped(operation),
             "preview": preview.result,
             "has_picture": preview.artifacts.filter(kind="screenshot").exists(),
@@ -201,9 +222,15 @@ def _was_stopped(action: Operation) -> bool:
     return action.outcome == "error" and action.error_code == ApprovalRequired.code
 
 
+def _advice(approval: Approval) -> str:
+    """Return what to do about a preview or an action that failed."""
+    latest = approval.operation or approval.preview
+    return advice_on(latest) if latest.outcome == "error" and not _was_stopped(latest) else ""
+
+
 def _action_badge(action: Operation) -> str:
     if _was_stopped(action):
-        return badge("stopped" if action.steps_dispatched else "not run")
+        return badge("stopped", _("stopped") if action.steps_dispatched else _("not run"))
     return outcome_badge(action) or badge(action.state)
 
 

@@ -1,6 +1,7 @@
 """Serving captured files in the admin."""
 
 from django.http import FileResponse, Http404, HttpResponseBase, HttpResponseNotFound
+from django.utils.translation import gettext as _
 
 from django_browser_ops.models import Operation
 from django_browser_ops.values.text import storable
@@ -11,13 +12,13 @@ def serve_artifact(operation: Operation, kind: str, name: str = "") -> HttpRespo
     artifacts = operation.artifacts.filter(kind=kind)
     artifact = (artifacts.filter(name=storable(name)) if name else artifacts).first()
     if artifact is None:
-        raise Http404("The operation has no such artifact.")
+        raise Http404(_("The operation has no such artifact."))
     try:
         file = artifact.file.open()
         file.read(0)  # A remote storage asks for the file only now.
     except Exception:  # Each storage raises exceptions of its own.
         # Not Http404, whose message is shown only while debugging.
-        reason = "The file is missing. Do workers and this server share a storage?"
+        reason = _("The file is missing. Do workers and this server share a storage?")
         return HttpResponseNotFound(reason, content_type="text/plain")
     return FileResponse(
         file,

@@ -15,6 +15,8 @@ from django.db.models import Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from django_browser_ops.admin.presentation import short_url
 from django_browser_ops.db.transactions import database, write_first
@@ -42,6 +44,10 @@ class Done:
     """Whether the record was deleted, so that the list is shown next."""
 
 
+def _in_its_state(record: Any) -> str:
+    return _("It is %(state)s.") % {"state": record.get_state_display().lower()}
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Remedy:
     """Something that an operator can do to a record, such as cancel it.
@@ -64,7 +70,7 @@ class Remedy:
     permission: str
     applies: Q
     perform: Callable[..., Done]
-    why_not: Callable[[Any], str] = lambda record: f"It is {record.get_state_display().lower()}."
+    why_not: Callable[[Any], str] = _in_its_state
     has_button: Q = field(default_factory=Q)
     question: "StrOrPromise" = ""
     form: type[forms.Form] = forms.Form
@@ -131,8 +137,8 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def remedy_view(self, request: HttpRequest, object_id: str, remedy: Remedy) -> HttpResponse:
         obj = self.viewable(request, object_id)
         if request.method != "POST":  # As after signing in again, when the session had ended.
-            text = f"Nothing was done. If “{remedy.label}” is still wanted, press it again."
-            self.message_user(request, text, messages.WARNING)
+            text = _("Nothing was done. If “%(button)s” is still wanted, press it again.")
+            self.message_user(request, text % {"button": remedy.label}, messages.WARNING)
             return HttpResponseRedirect(self.url_of("change", obj.pk))
         response = self.apply(request, remedy, self.get_queryset(request).filter(pk=obj.pk), obj)
         return response or HttpResponseRedirect(self.url_of("change", obj.pk))
@@ -145,10 +151,11 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             raise PermissionDenied
         objects = list(selected.filter(remedy.applies)[:MAX_SELECTED])
         if not objects:
-            text = f"“{remedy.label}” applies to none of these in their present state."
+            text = _("“%(button)s” applies to none of these in their present state.")
             if page_of:
-                text = f"“{remedy.label}” was refused. {remedy.why_not(page_of)}"
-            self.message_user(request, text, messages.WARNING)
+                text = _("“%(button)s” was refused. %(reason)s")
+            names = {"button": remedy.label, "reason": page_of and remedy.why_not(page_of)}
+            self.message_user(request, text % names, messages.WARNING)
             self._report_skipped(request, remedy, selected.none() if page_of else selected)
             return None
         confirmed = request.POST.get("post") == "yes"
@@ -180,7 +187,8 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if not self.has_view_permission(request, obj):
             raise PermissionDenied
         if obj is None:
-            raise Http404(f"There is no such {self.opts.verbose_name}. It may have been pruned.")
+            text = _("There is no such %(name)s. It may have been pruned.")
+            raise Http404(text % {"name": self.opts.verbose_name})
         return obj
 
     def may_view(self, request: HttpRequest, model: type[Model], obj: Any = None) -> bool:
@@ -260,10 +268,11 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         fitting = selected.filter(remedy.applies).values("pk")
         skipped = list(selected.exclude(pk__in=fitting)[: MAX_SKIPPED_SHOWN + 1])
         for obj in skipped[:MAX_SKIPPED_SHOWN]:
-            text = f"Skipped {obj}, on {short_url(obj.url)}. {remedy.why_not(obj)}"
+            names = {"record": obj, "url": short_url(obj.url), "reason": remedy.why_not(obj)}
+            text = _("Skipped %(record)s, on %(url)s. %(reason)s") % names
             self.message_user(request, text, messages.WARNING)
         if skipped[MAX_SKIPPED_SHOWN:]:
-            self.message_user(request, "Further ones were skipped too.", messages.WARNING)
+            self.message_user(request, _("Further ones were skipped too."), messages.WARNING)
 
     def _report(
         self, request: HttpRequest, remedy: Remedy, done: list[Done], failures: list[str]
@@ -275,14 +284,17 @@ class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if len(done_plainly) == 1:
             self.message_user(request, done_plainly[0].text)
         elif done_plainly:
-            text = (
-                f"{remedy.label}: done for {len(done_plainly):,} {self.opts.verbose_name_plural}."
-            )
+            text = _("%(button)s: done for %(count)s %(items)s.") % {
+                "button": remedy.label,
+                "count": f"{len(done_plainly):,}",
+                "items": self.opts.verbose_name_plural,
+            }
             self.message_user(request, text)
         for failure in failures[:MAX_FAILURES_SHOWN]:
             self.message_user(request, failure, messages.ERROR)
         if unshown := failures[MAX_FAILURES_SHOWN:]:
-            self.message_user(request, f"{len(unshown):,} more failed.", messages.ERROR)
+            text = ngettext("%(count)s more failed.", "%(count)s more failed.", len(unshown))
+            self.message_user(request, text % {"count": f"{len(unshown):,}"}, messages.ERROR)
         if len(done) + len(failures) == MAX_SELECTED:
-            text = f"{MAX_SELECTED:,} is the most at one time. Any others were left as they are."
-            self.message_user(request, text, messages.WARNING)
+            text = _("%(count)s is the most at one time. Any others were left as they are.")
+            self.message_user(request, text % {"count": f"{MAX_SELECTED:,}"}, messages.WARNING)

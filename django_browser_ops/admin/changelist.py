@@ -8,13 +8,16 @@ from uuid import UUID
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Model, Q, QuerySet, Value
-from django.db.models.functions import Lower
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Lower, Now
 from django.db.models.lookups import Exact
 from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops.admin.explanations import ADVICE
-from django_browser_ops.models import Approval, Invocation, Operation
+from django_browser_ops.admin.presentation import word_for
+from django_browser_ops.models import Approval, Crawl, CrawlPage, Invocation, Operation
 from django_browser_ops.models.approval import OPEN
 from django_browser_ops.models.states import Decision
 from django_browser_ops.monitoring import CANCELLED, ENDINGS, needing_attention, start_of_overview
@@ -26,6 +29,9 @@ R = TypeVar("R", bound=Model)
 MAX_USES_FOUND = 500
 MAX_COUNTED = 10_000
 MAX_SEARCHED = 100_000
+
+_STANDING = Q(state=Decision.APPROVED, uses__isnull=False)
+_EXPIRED = (Q(state=Decision.PENDING) | _STANDING) & Q(expires_at__lte=Now())
 
 
 class CappedPaginator(Paginator):  # type: ignore[type-arg]
@@ -44,7 +50,7 @@ class CappedPaginator(Paginator):  # type: ignore[type-arg]
 class ActorFilter(admin.SimpleListFilter):
     """A filter that shows only while a link from an actor's name has set it."""
 
-    title = "actor"
+    title = _("actor")
     parameter_name = "actor_id"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -60,11 +66,11 @@ class ActorFilter(admin.SimpleListFilter):
 class AttentionFilter(admin.SimpleListFilter):
     """A filter for the operations that an operator should look at."""
 
-    title = "attention"
+    title = _("attention")
     parameter_name = "attention"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("needed", "Needs attention"), ("warnings", "Has warnings")]
+        return [("needed", gettext("Needs attention")), ("warnings", gettext("Has warnings"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
         if self.value() == "warnings":
@@ -79,7 +85,7 @@ class ChoiceFilter(admin.SimpleListFilter):
     values: Sequence[str]
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(value, value) for value in self.values]
+        return [(value, word_for(value)) for value in self.values]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
         if not (value := self.value()):
@@ -92,7 +98,8 @@ class ChoiceFilter(admin.SimpleListFilter):
 class OutcomeFilter(ChoiceFilter):
     """A filter by the result's status."""
 
-    title = parameter_name = "outcome"
+    title = _("outcome")
+    parameter_name = "outcome"
     values = ENDINGS
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
@@ -105,10 +112,11 @@ class OutcomeFilter(ChoiceFilter):
 class FinishedFilter(admin.SimpleListFilter):
     """A filter for the period that the overview counts."""
 
-    title = parameter_name = "finished"
+    title = _("finished")
+    parameter_name = "finished"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("day", "In the last day")]
+        return [("day", gettext("In the last day"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Operation]) -> QuerySet[Operation]:
         if not self.value():
@@ -124,21 +132,23 @@ class FinishedFilter(admin.SimpleListFilter):
 class DecisionFilter(admin.SimpleListFilter):
     """A filter by an approval's state, in which one that has expired is not pending."""
 
-    title = "state"
+    title = _("state")
     parameter_name = "state__exact"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [*((value, str(label)) for value, label in Decision.choices), ("expired", "Expired")]
+        choices = [*Decision.choices, ("expired", _("Expired"))]
+        return [(value, str(label)) for value, label in choices]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Approval]) -> QuerySet[Approval]:
-        conditions = {None: Q(), "pending": OPEN, "expired": Q(state=Decision.PENDING) & ~OPEN}
-        return queryset.filter(conditions.get(self.value(), Q(state=self.value())))
+        conditions = {None: Q(), "pending": OPEN, "expired": _EXPIRED}
+        return queryset.filter(conditions.get(self.value(), Q(state=storable(self.value() or ""))))
 
 
 class KindFilter(ChoiceFilter):
     """A filter by the kind of operation."""
 
-    title = parameter_name = "kind"
+    title = _("kind")
+    parameter_name = "kind"
     values = (*KINDS, "preview", "act")
 
 
@@ -150,16 +160,36 @@ def search(records: QuerySet[R], term: str) -> QuerySet[R]:
     if not (term := storable(term).strip()):
         return records
     with contextlib.suppress(ValueError):
-        if found_by_id := _ids_behind(records.model, UUID(term.rpartition(" ")[2])):
+        key = UUID(term.rpartition(" ")[2])
+        if found_by_id := _ids_behind(records.model, key):
             return records.filter(pk__in=found_by_id)
+        crawls = Crawl.objects.filter(Q(pk=key) | Q(watch=key))
+        if records.model is Operation and crawls.exists():
+            return records.filter(pk__in=_operations_of(crawls))
     found = Q(url__icontains=term) | Q(actor_id__icontains=term) | Q(run_id__icontains=term)
     # A badge shows HTTP_ERROR as "http error".
-    code = "_".join(term.upper().split())
+    word = "_".join(term.lower().split())
+    found |= Q(state=word)
     if records.model is Operation:
-        found |= Q(error_code=code) | Q(idempotency_key=term)
-    elif records.model is Approval and code in ADVICE:
-        found |= Q(operation__error_code=code) | Q(preview__error_code=code)
+        found |= _ended_as(word) | Q(kind=word) | Q(idempotency_key=term)
+    elif records.model is Approval and word == "expired":
+        found |= _EXPIRED
+    elif records.model is Approval and (word in ENDINGS or word.upper() in ADVICE):
+        uses = Invocation.objects.filter(_ended_as(word, "operation__"), approval=OuterRef("pk"))
+        found |= _ended_as(word, "operation__") | Q(preview__error_code=word.upper()) | Exists(uses)
     return _newest(records).filter(found)
+
+
+def _ended_as(word: str, prefix: str = "") -> Q:
+    """Return the condition that an operation has this outcome or this error."""
+    return Q((f"{prefix}outcome", word)) | Q((f"{prefix}error_code", word.upper()))
+
+
+def _operations_of(crawls: QuerySet[Crawl]) -> QuerySet[Any, Any]:
+    """Return the ids of the operations of these crawls' pages, and of their recent failed tries."""
+    pages = CrawlPage.objects.filter(crawl__in=crawls).order_by().values("operation")
+    tries = _newest(Operation.objects.filter(crawl_id__in=crawls.values("pk")))
+    return pages.union(tries.order_by().values("pk"))
 
 
 def _ids_behind(model: Any, key: UUID) -> list[UUID]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django_browser_ops.admin.presentation import duration
+from django_browser_ops.admin.presentation import duration, word_for
 from django_browser_ops.monitoring import Hour
 
 MIN_HEIGHT = 1.5
@@ -38,7 +38,9 @@ def outcome_chart(hours: list[Hour]) -> dict[str, Any]:
     columns = [
         Column(
             start=hour.start,
-            label=", ".join(f"{count:,} {name}" for name, count in hour.endings.items() if count),
+            label=", ".join(
+                f"{count:,} {word_for(name)}" for name, count in hour.endings.items() if count
+            ),
             bars=_stack(hour.endings, top),
         )
         for hour in hours

@@ -5,6 +5,8 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops.admin.base import RecordAdmin
 from django_browser_ops.admin.changelist import MAX_SEARCHED, CappedPaginator, search
@@ -17,7 +19,10 @@ class LargeListAdmin(RecordAdmin):
     ordering = ["-created_at"]
     sortable_by = ["created", "proposed"]
     search_fields = ["url"]
-    search_help_text = f"An id; or, among the newest {MAX_SEARCHED:,}, part of a URL, actor or run."
+    search_help_text = format_lazy(
+        _("An id; or, among the newest {count}, a state or part of a URL, actor or run."),
+        count=f"{MAX_SEARCHED:,}",
+    )
     paginator = CappedPaginator
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False

@@ -6,6 +6,8 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops import api
 from django_browser_ops.admin.base import Done, RecordAdmin, Remedy
@@ -15,7 +17,7 @@ from django_browser_ops.models import StoredLogin
 
 def _forget(login: StoredLogin, *, by: Any) -> Done:
     api.forget_login(login.name, actor_id=login.actor_id)
-    return Done(text="Forgotten. The next operation that needs it signs in.", is_gone=True)
+    return Done(text=gettext("Forgotten. The next operation that needs it signs in."), is_gone=True)
 
 
 class LoginAdmin(RecordAdmin):
@@ -24,27 +26,31 @@ class LoginAdmin(RecordAdmin):
     remedies = (
         Remedy(
             name="forget",
-            label="Forget",
+            label=_("Forget"),
             permission="django_browser_ops.forget_storedlogin",
             applies=Q(),
             perform=_forget,
-            question="The stored session is deleted, and any pause ends. The site is not told. "
-            "If the password is wrong, correct it first, or the account may be locked.",
+            question=_(
+                "The stored session is deleted, and any pause ends. The site is not told. "
+                "If the password is wrong, correct it first, or the account may be locked."
+            ),
         ),
     )
     list_display = ["name", "actor_id", "status", "since"]
     ordering = ["actor_id", "name"]
     search_fields = ["name", "actor_id"]
 
-    @admin.display(description="state")
+    @admin.display(description=_("state"))
     def status(self, login: Any) -> str:
         if login.signer_id:
-            return badge("active", "signing in")
+            return badge("active", _("signing in"))
         if login.is_paused:
-            return badge("error", "paused")
-        return badge("ok", "session kept") if login.signed_in_at else badge("no session")
+            return badge("error", _("paused"))
+        return (
+            badge("ok", _("session kept")) if login.signed_in_at else badge("none", _("no session"))
+        )
 
-    @admin.display(description="signed in", ordering="signed_in_at")
+    @admin.display(description=_("signed in"), ordering="signed_in_at")
     def since(self, login: StoredLogin) -> str:
         return ago(login.signed_in_at) if login.signed_in_at else "–"
 
@@ -60,12 +66,14 @@ class LoginAdmin(RecordAdmin):
         return False
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Logins"} | (extra_context or {}))
+        return super().changelist_view(request, {"title": _("Logins")} | (extra_context or {}))
 
     def page_context(self, request: HttpRequest, login: StoredLogin) -> dict[str, Any]:
         return {
-            "title": f"Login {login.name}",
+            "title": _("Login %(name)s") % {"name": login.name},
             "login": login,
             "badges": [self.status(login)],
             "refreshes": bool(login.signer_id),
+            "may_change": True,
+            "offers_forget": bool(self.offered_remedies(request, login)),
         }

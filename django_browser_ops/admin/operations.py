@@ -10,7 +10,8 @@ from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.http import urlencode
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst, format_lazy
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops import api
 from django_browser_ops.admin import charts, presentation
@@ -36,15 +37,15 @@ from django_browser_ops.monitoring import ENDINGS, is_stalled, overview
 
 
 class OperationAdmin(StartingAdmin):
-    """The list of operations, the page of each, the overview and "Try a URL"."""
+    """The list of operations, the page of each, the overview and _("Try a URL")."""
 
     remedies = REMEDIES
     start = Start(
-        title="Try a URL",
-        button="Read the page",
+        title=_("Try a URL"),
+        button=_("Read the page"),
         form=TryForm,
         call=api.enqueue,
-        history="Tried from the admin.",
+        history=_("Tried from the admin."),
     )
     list_display = ["address", "state_badge", "outcome_badge", "actor", "kind", "took", "created"]
     list_filter = [
@@ -56,9 +57,12 @@ class OperationAdmin(StartingAdmin):
         FinishedFilter,
         "created_at",
     ]
-    search_help_text = (
-        f"Its id or its approval's; or, among the newest {MAX_SEARCHED:,}, part of a URL, actor "
-        "or run, an error or an idempotency key."
+    search_help_text = format_lazy(
+        _(
+            "Its id, or its approval's, crawl's or watch's; or, among the newest {count}, part of "
+            "a URL, actor or run, a state, an outcome, an error or an idempotency key."
+        ),
+        count=f"{MAX_SEARCHED:,}",
     )
 
     def __init__(self, model: type[Operation], admin_site: admin.AdminSite) -> None:
@@ -68,30 +72,30 @@ class OperationAdmin(StartingAdmin):
         if self.actions is not None and "delete_selected" in enabled:
             self.actions = [*self.actions, delete_settled]
 
-    @admin.display(description="URL")
+    @admin.display(description=_("URL"))
     def address(self, operation: Operation) -> str:
         return presentation.short_url(operation.url)
 
-    @admin.display(description="state")
+    @admin.display(description=_("state"))
     def state_badge(self, operation: Operation) -> str:
         return presentation.badge(operation.state)
 
-    @admin.display(description="outcome")
+    @admin.display(description=_("outcome"))
     def outcome_badge(self, operation: Operation) -> str:
         return presentation.outcome_badge(operation)
 
-    @admin.display(description="actor")
+    @admin.display(description=_("actor"))
     def actor(self, operation: Operation) -> str:
         url = f"{self.url_of('changelist')}?{urlencode({'actor_id': operation.actor_id})}"
         return format_html('<a href="{}">{}</a>', url, Truncator(operation.actor_id).chars(40))
 
-    @admin.display(description="duration")
+    @admin.display(description=_("duration"))
     def took(self, operation: Operation) -> str:
         if operation.started_at and not operation.outcome:
             return presentation.duration((timezone.now() - operation.started_at).total_seconds())
         return presentation.duration(operation.seconds)
 
-    @admin.display(description="created", ordering="created_at")
+    @admin.display(description=_("created"), ordering="created_at")
     def created(self, operation: Operation) -> str:
         return presentation.ago(operation.created_at)
 
@@ -116,7 +120,7 @@ class OperationAdmin(StartingAdmin):
         ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        context = {"title": "Operations", "stalled": is_stalled}
+        context = {"title": _("Operations"), "stalled": is_stalled}
         return super().changelist_view(request, context | (extra_context or {}))
 
     def page_context(self, request: HttpRequest, operation: Operation) -> dict[str, Any]:
@@ -130,12 +134,12 @@ class OperationAdmin(StartingAdmin):
         offered = [remedy.name for remedy in self.offered_remedies(request, operation)]
         badges = dict.fromkeys([self.state_badge(operation), self.outcome_badge(operation)])
         return {
-            "title": f"{operation.kind.capitalize()} {self.address(operation)}",
+            "title": f"{capfirst(presentation.word_for(operation.kind))} {self.address(operation)}",
             "operation": operation,
             "badges": list(badges),
             "took": self.took(operation),
             "refreshes": operation.state not in SETTLED,
-            "why_waiting": why_waiting(operation),
+            "why_waiting": why_waiting(operation, offered),
             "options": options and presentation.pretty(options),
             "result": result,
             "advice": advice_on(operation, offers_rerun="rerun" in offered),
@@ -168,11 +172,14 @@ class OperationAdmin(StartingAdmin):
             raise PermissionDenied
         figures = overview()
         context = {
-            "title": "Overview",
+            "title": _("Overview"),
             "overview": figures,
             "oldest_wait": presentation.duration(figures.oldest_wait_seconds),
             "refresh_seconds": IDLE_REFRESH_SECONDS,
-            "totals": {name: sum(h.endings[name] for h in figures.hours) for name in ENDINGS},
+            "totals": [
+                (name, presentation.word_for(name), sum(h.endings[name] for h in figures.hours))
+                for name in ENDINGS
+            ],
             "outcome_chart": charts.outcome_chart(figures.hours),
             "duration_chart": charts.duration_chart(figures.hours),
         }

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from django_browser_ops.admin.presentation import short_url
 from django_browser_ops.models import Change, Watch
@@ -47,7 +48,9 @@ def plots_of(watch: Watch) -> list[Plot]:
             series |= _series(watch, watch.changes.filter(url=url), short_url(url))
     else:
         series = _series(watch, watch.changes.all())
-    changed = [name for name, steps in series.items() if len({n for _, n in steps} - {None}) > 1]
+    changed = [
+        name for name, steps in series.items() if len({n for _moment, n in steps} - {None}) > 1
+    ]
     changed.sort(key=lambda name: -len(series[name]))
     return [_plot(name, series[name], watch.checked_at) for name in changed[:MAX_PLOTS]]
 
@@ -77,7 +80,7 @@ def _numbers(data: Any, key: str, name: str = "") -> Iterator[tuple[str, float]]
     """Yield each number with its name. Those in lists need ``key``, since items may move."""
     parts: dict[Any, Any] = {}
     if type(data) in (int, float):
-        yield name or "value", data
+        yield name or _("value"), data
     elif isinstance(data, dict):
         parts = data
     elif isinstance(data, list):
@@ -87,13 +90,13 @@ def _numbers(data: Any, key: str, name: str = "") -> Iterator[tuple[str, float]]
 
 
 def _plot(name: str, steps: _Steps, checked_at: datetime) -> Plot:
-    numbers = [number for _, number in steps if number is not None]
+    numbers = [number for _moment, number in steps if number is not None]
     lowest, highest = min(numbers), max(numbers)
     start, end = steps[0][0], max(checked_at, steps[-1][0])
     seconds = (end - start).total_seconds() or 1
-    xs = [100 * (moment - start).total_seconds() / seconds for moment, _ in steps]
+    xs = [100 * (moment - start).total_seconds() / seconds for moment, _number in steps]
     path, is_drawing = [], False
-    for (_, number), x, until in zip(steps, xs, [*xs[1:], 100], strict=True):
+    for (_moment, number), x, until in zip(steps, xs, [*xs[1:], 100], strict=True):
         if number is not None:
             y = 100 * (highest - number) / (highest - lowest)
             path.append(f"{'L' if is_drawing else 'M'}{x:.2f} {y:.2f}H{until:.2f}")

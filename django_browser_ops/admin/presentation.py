@@ -2,18 +2,23 @@
 
 import json
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops.chunks import Chunk
 from django_browser_ops.errors import Cancelled
 from django_browser_ops.models import Operation
+from django_browser_ops.models.states import Decision, State
 from django_browser_ops.schemas.pointers import follow_pointer
 from django_browser_ops.values.result import MAX_QUOTE, Result
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 MAX_ROWS = 500
 
@@ -23,17 +28,46 @@ _TONES = (
     | dict.fromkeys(("starting", "active", "closing", "running"), "busy")
     | {"error": "bad"}
 )
+_UNITS = (
+    (86_400, _("%(number)s days"), 0),
+    (3_600, _("%(number)s h"), 1),
+    (60, _("%(number)s min"), 0),
+)
+_WORDS = {
+    **dict(State.choices),
+    **dict(Decision.choices),
+    "ok": _("ok"),
+    "truncated": _("truncated"),
+    "error": _("error"),
+    "done": _("done"),
+    "skipped": _("skipped"),
+    "running": _("running"),
+    "finished": _("finished"),
+    "paused": _("paused"),
+    "inspect": _("inspect"),
+    "extract": _("extract"),
+    "preview": _("preview"),
+    "act": _("act"),
+    "robots": _("robots"),
+    "sitemap": _("sitemap"),
+}
 
 
-def badge(value: str, label: str = "") -> str:
-    tone, words = _TONES.get(value, "plain"), (label or value).replace("_", " ").lower()
+def word_for(value: str) -> str:
+    """Return a stored state, outcome or kind as a word in the user's language."""
+    return str(_WORDS.get(value, value)).lower()
+
+
+def badge(value: str, label: "StrOrPromise" = "") -> str:
+    tone, words = _TONES.get(value, "plain"), (label or word_for(value)).replace("_", " ").lower()
     return format_html('<span class="ops-badge ops-{}">{}</span>', tone, words)
 
 
 def outcome_badge(operation: Operation) -> str:
     """Return a badge with the result's status or error code, or nothing if there is no result."""
     if operation.has_warnings and operation.outcome in ("ok", "truncated"):
-        return badge("warning", f"{operation.outcome} with warnings")
+        outcome = word_for(operation.outcome)
+        return badge("warning", _("%(outcome)s with warnings") % {"outcome": outcome})
     if operation.error_code == Cancelled.code:
         return badge("cancelled")
     label = operation.error_code if operation.outcome == "error" else ""
@@ -47,16 +81,17 @@ def short_url(url: str) -> str:
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "–"
-    for size, unit, digits in ((86_400, "days", 0), (3_600, "h", 1), (60, "min", 0)):
+    for size, words, digits in _UNITS:
         if seconds >= 2 * size:
-            return f"{round(seconds / size, digits):g} {unit}"
-    return f"{seconds:.{1 if seconds < 10 else 0}f} s"
+            return words % {"number": f"{round(seconds / size, digits):g}"}
+    return _("%(number)s s") % {"number": f"{seconds:.{1 if seconds < 10 else 0}f}"}
 
 
 def ago(moment: datetime) -> str:
     seconds = max((timezone.now() - moment).total_seconds(), 0)
     exact = date_format(timezone.localtime(moment) if timezone.is_aware(moment) else moment, "r")
-    return format_html('<span title="{}">{} ago</span>', exact, duration(seconds))
+    words = _("%(duration)s ago") % {"duration": duration(seconds)}
+    return format_html('<span title="{}">{}</span>', exact, words)
 
 
 def pretty(value: Any) -> str:

@@ -10,6 +10,8 @@ from django.contrib.admin.actions import delete_selected
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops import api
 from django_browser_ops.admin.base import Done, Remedy
@@ -30,20 +32,21 @@ class ReasonForm(forms.Form):
     """Asks how an operator knows that a session is closed, for the operation's timeline."""
 
     reason = forms.CharField(
-        label="How do you know?", max_length=500, widget=forms.Textarea({"rows": 3, "cols": 70})
+        label=_("How do you know?"), max_length=500, widget=forms.Textarea({"rows": 3, "cols": 70})
     )
 
 
 def _cancel(operation: Operation, *, by: Any) -> Done:
     if not api.cancel(operation.pk, actor_id=operation.actor_id).cancel_requested:
-        raise InvalidInput("It finished before it could be cancelled.")
-    return Done(text="Cancelled.")
+        raise InvalidInput(gettext("It finished before it could be cancelled."))
+    return Done(text=gettext("Cancelled."))
 
 
 def _reconcile(operation: Operation, *, by: Any) -> Done:
     if api.reconcile(operation.pk).state in SETTLED:
-        return Done(text="Reconciled: the session is closed.")
-    return Done(text="Reconciled: the backend cannot yet confirm that the session is closed.")
+        return Done(text=gettext("Reconciled: the session is closed."))
+    text = gettext("Reconciled: the backend cannot yet confirm that the session is closed.")
+    return Done(text=text)
 
 
 def _rerun(operation: Operation, *, by: Any) -> Done:
@@ -53,13 +56,13 @@ def _rerun(operation: Operation, *, by: Any) -> Done:
         just_asked = Q(outcome="") | Q(created_at__gt=timezone.now() - DOUBLE_CLICK)
         again = operation.reruns.filter(just_asked).first()
         again = again or api.rerun(operation.pk, actor_id=operation.actor_id)
-    return Done(text=f"Asked for again, as {again.pk}.", show=again)
+    return Done(text=gettext("Asked for again, as %(id)s.") % {"id": again.pk}, show=again)
 
 
 def _confirm_closed(operation: Operation, *, by: Any, reason: str) -> Done:
     if not confirm_closed(operation, cause=f"Confirmed closed by {by}: {reason}"):
-        raise InvalidInput("Its session was confirmed closed in the meantime.")
-    return Done(text=f"Confirmed closed: {reason}")
+        raise InvalidInput(gettext("Its session was confirmed closed in the meantime."))
+    return Done(text=gettext("Confirmed closed: %(reason)s") % {"reason": reason})
 
 
 @functools.wraps(delete_selected, assigned=["__name__"])  # With its label and permission.
@@ -72,14 +75,14 @@ def delete_settled(
     permission.
     """
     if selected[MAX_DELETED:].exists():
-        refusal = (
-            f"At most {MAX_DELETED:,} operations are deleted at one time. "
+        refusal = gettext(
+            "At most %(count)s operations are deleted at one time. "
             "For more, use “manage.py browserops prune”."
-        )
+        ) % {"count": f"{MAX_DELETED:,}"}
     elif selected.exclude(state__in=SETTLED).exists():
-        refusal = "Nothing was deleted: only closed and cancelled operations can be."
+        refusal = gettext("Nothing was deleted: only closed and cancelled operations can be.")
     elif selected.filter(crawl_pages__isnull=False).exists():
-        refusal = "Nothing was deleted: a page of a crawl is deleted only with its crawl."
+        refusal = gettext("Nothing was deleted: a page of a crawl is deleted only with its crawl.")
     else:
         return delete_selected(model_admin, request, selected)
     model_admin.message_user(request, refusal, messages.ERROR)
@@ -89,38 +92,44 @@ def delete_settled(
 REMEDIES = (
     Remedy(
         name="cancel",
-        label="Cancel",
+        label=_("Cancel"),
         permission="django_browser_ops.cancel_operation",
         applies=Q(outcome=""),
         perform=_cancel,
-        why_not=lambda operation: "It has its result already.",
-        question="A cancelled operation cannot be resumed. One that is running loses its session.",
+        why_not=lambda operation: gettext("It has its result already."),
+        question=_(
+            "A cancelled operation cannot be resumed. One that is running loses its session."
+        ),
     ),
     Remedy(
         name="reconcile",
-        label="Reconcile",
+        label=_("Reconcile"),
         permission="django_browser_ops.reconcile_operation",
         applies=Q(state__in=UNCONFIRMED) | LEASE_EXPIRED,
         perform=_reconcile,
     ),
     Remedy(
         name="rerun",
-        label="Run again",
+        label=_("Run again"),
         permission="django_browser_ops.rerun_operation",
         applies=Q(kind__in=KINDS) & ~Q(outcome=""),
         perform=_rerun,
         why_not=lambda operation: (
-            "It has no result yet." if operation.kind in KINDS else "Only a read is run again."
+            gettext("It has no result yet.")
+            if operation.kind in KINDS
+            else gettext("Only a read is run again.")
         ),
     ),
     Remedy(
         name="confirm_closed",
-        label="Confirm closed",
+        label=_("Confirm closed"),
         permission="django_browser_ops.confirm_closed_operation",
         applies=Q(state__in=UNCONFIRMED),
         perform=_confirm_closed,
-        question="Do this only if you have seen that the session is closed, for instance in the "
-        "provider's console. It frees the actor's slot, and leaves the result as it is.",
+        question=_(
+            "Do this only if you have seen that the session is closed, for instance in the "
+            "provider's console. It frees the actor's slot, and leaves the result as it is."
+        ),
         form=ReasonForm,
     ),
 )

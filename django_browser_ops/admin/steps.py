@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from django_browser_ops.admin.presentation import badge
 from django_browser_ops.values.action import PARAMETER, SECRET, Action
 from django_browser_ops.values.parameters import record_varies
@@ -12,8 +15,8 @@ from django_browser_ops.values.result import Result
 from django_browser_ops.values.target import Target
 
 _DOUBTS = {
-    "hidden": "It was in the page, but hidden. An earlier step must show it.",
-    "later": "Not previewed: it was not in the page yet. It must have this name, on this site.",
+    "hidden": _("It was in the page, but hidden. An earlier step must show it."),
+    "later": _("Not previewed: it was not in the page yet. It must have this name, on this site."),
 }
 
 
@@ -31,7 +34,7 @@ def step_rows(
             row["destination"] = ""
     for row, following in reversed(list(pairwise(rows))):
         if row["record"] and row["record"] == following["record"]:
-            following.update(record="", record_rule="In the same record.")
+            following.update(record="", record_rule=gettext("In the same record."))
     return rows
 
 
@@ -55,54 +58,70 @@ def _row(
 def _record_rule(action: Action, target: Target | None, request: Request) -> str:
     """Return what the record of a step's target is held to."""
     if action.within and (record_varies(action) or not (target and target.text)):
-        words = _with_parameters(action.within, request)
-        where = ", under this heading:" if target and target.text else "."
-        return f"In the one record that holds the words “{words}”{where}"
+        words = {"words": _with_parameters(action.within, request)}
+        if target and target.text:
+            return (
+                _("In the one record that holds the words “%(words)s”, under this heading:") % words
+            )
+        return _("In the one record that holds the words “%(words)s”.") % words
     if not (target and target.text):
         return ""
     if action.within:
-        return "In the one record that holds this. The rest of its text may change:"
+        return gettext("In the one record that holds this. The rest of its text may change:")
     sums_vary = request.flow.max_total or (request.flow.total is not None and not target.is_listed)
-    moving = "sums, clocks and counters" if sums_vary else "clocks and counters"
-    return f"Its record must still say this, apart from {moving}:"
+    if sums_vary:
+        return gettext("Its record must still say this, apart from sums, clocks and counters:")
+    return gettext("Its record must still say this, apart from clocks and counters:")
 
 
 def _remarks(action: Action) -> list[tuple[bool, str]]:
     return [
-        (action.pays, "This is the step that pays."),
-        (action.dialog == "accept", "If the browser asks to confirm this, the answer is OK."),
-        (action.optional, "It is skipped if its target is not there."),
+        (action.pays, gettext("This is the step that pays.")),
+        (
+            action.dialog == "accept",
+            gettext("If the browser asks to confirm this, the answer is OK."),
+        ),
+        (action.optional, gettext("It is skipped if its target is not there.")),
     ]
 
 
 def _describe(action: Action, target: Target | None, request: Request) -> tuple[str, str]:
     """Return a step's description and, separately, its value, which may be long or untrusted."""
-    where = f"the {target.description}" if target else action.selector
+    where = _("the %(element)s") % {"element": target.description} if target else action.selector
+    names = {"target": where, "selector": action.selector, "count": action.repeat}
     match action.method, list(action.arguments):
         case "fill", [""]:
-            return f"Empty {where}", ""
+            return _("Empty %(target)s") % names, ""
         case "fill", [text]:
-            return f"Type into {where}", SECRET.sub(r"‹the secret “\1”›", text)
+            shown = SECRET.sub(
+                lambda found: _("‹the secret “%(name)s”›") % {"name": found[1]}, text
+            )
+            return _("Type into %(target)s") % names, shown
         case "select", options:
-            return f"Choose in {where}", (target and target.choice) or ", ".join(options)
-        case "check", arguments:
-            return f"{'Untick' if arguments == ['false'] else 'Tick'} {where}", ""
+            choice = (target and target.choice) or ", ".join(options)
+            return _("Choose in %(target)s") % names, choice
+        case "check", ["false"]:
+            return _("Untick %(target)s") % names, ""
+        case "check", _:
+            return _("Tick %(target)s") % names, ""
         case "press", [key]:
-            return f"Press a key in {where}", key
+            return _("Press a key in %(target)s") % names, key
         case "upload", keys:
             files = request.flow.files or {}
-            return f"Upload to {where}", ", ".join(files[key]["name"] for key in keys)
+            return _("Upload to %(target)s") % names, ", ".join(files[key]["name"] for key in keys)
         case "hover", _:
-            return f"Point at {where}", ""
+            return _("Point at %(target)s") % names, ""
         case "wait", _:
-            return f"Wait for {action.selector}", ""
+            return _("Wait for %(selector)s") % names, ""
+        case _ if action.repeat > 1:
+            return _("Click %(target)s until it is gone, %(count)s times at most") % names, ""
         case _:
-            again = f" until it is gone, {action.repeat} times at most" if action.repeat > 1 else ""
-            return f"Click {where}{again}", ""
+            return _("Click %(target)s") % names, ""
 
 
 def _with_parameters(text: str, request: Request) -> str:
     if not request.flow.uses:
         return text
     params = request.params or {}
-    return PARAMETER.sub(lambda found: params.get(found[1], f"‹the parameter {found[1]}›"), text)
+    unset = _("‹the parameter %(name)s›")
+    return PARAMETER.sub(lambda found: params.get(found[1], unset % {"name": found[1]}), text)

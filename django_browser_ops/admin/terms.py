@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
+
 from django_browser_ops.values.flow import paying_step
 from django_browser_ops.values.parameters import describe_choices, parameter_names
 from django_browser_ops.values.request import Request
@@ -11,7 +13,7 @@ from django_browser_ops.values.target import Target
 SUMS_SHOWN = 12
 """The others are behind a button."""
 
-_UNDECLARED = "any text, but no number under a ceiling or on a page that shows money"
+_UNDECLARED = _("any text, but no number under a ceiling or on a page that shows money")
 
 
 def terms_of(request: Request, targets: Sequence[Target]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The states, and the one table of the changes that are allowed."""
 
 from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
 
 
 class State(TextChoices):
@@ -17,14 +18,14 @@ class State(TextChoices):
         CANCELLED: It is over, because it was cancelled.
     """
 
-    RESERVED = "reserved"
-    STARTING = "starting"
-    ACTIVE = "active"
-    CLOSING = "closing"
-    UNKNOWN = "unknown"
-    CLEANUP_PENDING = "cleanup_pending"
-    CLOSED = "closed"
-    CANCELLED = "cancelled"
+    RESERVED = "reserved", _("Reserved")
+    STARTING = "starting", _("Starting")
+    ACTIVE = "active", _("Active")
+    CLOSING = "closing", _("Closing")
+    UNKNOWN = "unknown", _("Unknown")
+    CLEANUP_PENDING = "cleanup_pending", _("Cleanup Pending")
+    CLOSED = "closed", _("Closed")
+    CANCELLED = "cancelled", _("Cancelled")
 
 
 TRANSITIONS: dict[str, set[State]] = {
@@ -55,14 +56,14 @@ SETTLED = (State.CLOSED, State.CANCELLED)
 class Lane(TextChoices):
     """What an operation starts with. A worker has room for few browsers and many fetches."""
 
-    BROWSER = "browser"
-    FETCH = "fetch"
+    BROWSER = "browser", _("Browser")
+    FETCH = "fetch", _("Fetch")
 
 
 class Decision(TextChoices):
     """The states of an approval."""
 
-    PENDING = "pending"
-    APPROVED = "approved"
-    REJECTED = "rejected"
-    REVOKED = "revoked"
+    PENDING = "pending", _("Pending")
+    APPROVED = "approved", _("Approved")
+    REJECTED = "rejected", _("Rejected")
+    REVOKED = "revoked", _("Revoked")

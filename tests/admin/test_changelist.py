@@ -39,10 +39,11 @@ def test_search_finds_by_url_actor_run_key_and_id(admin_client, term):
     assert listed(admin_client, q=term.format(id=wanted.pk)) == {wanted}
 
 
-def test_search_finds_by_error_code(admin_client):
+@pytest.mark.parametrize("term", ["session_unknown", "unknown", " Unknown "])
+def test_search_finds_by_error_state_and_outcome(admin_client, term):
     finished()
     lost = unknown()
-    assert listed(admin_client, q="session_unknown") == {lost}
+    assert listed(admin_client, q=term) == {lost}
 
 
 def test_only_an_id_is_searched_for_beyond_the_newest(admin_client, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from django_browser_ops import approve, cancel, crawl, reject, revoke, watch
+from django_browser_ops import approve, cancel, crawl, invoke, reject, revoke, watch
 from django_browser_ops.admin.explanations import advice_for
 from django_browser_ops.backends import FakeBackend, FakePage
 from django_browser_ops.db.transactions import from_now
@@ -168,6 +168,31 @@ def test_pending_leaves_out_what_has_expired(admin_client):
     expire(expired)
     assert approvals_listed(admin_client, state__exact="pending") == {pending}
     assert approvals_listed(admin_client, state__exact="expired") == {expired}
+
+
+def test_expired_has_the_standing_approvals_that_ran_out(admin_client, admin_user):
+    ran_out, in_force, used = previewed(uses=2), previewed(uses=2), previewed()
+    for approval in (ran_out, in_force, used):
+        approve(approval.pk, by=admin_user)
+    expire(ran_out), expire(used)
+    assert approvals_listed(admin_client, state__exact="expired") == {ran_out}
+    assert approvals_listed(admin_client, q="expired") == {ran_out}
+
+
+def test_a_search_finds_approvals_by_the_outcome_of_a_use(admin_client, admin_user):
+    approve((approval := previewed(uses=2)).pk, by=admin_user)
+    use, _ = invoke(approval.pk, actor_id=approval.actor_id), previewed()
+    Operation.objects.filter(pk=use.pk).update(outcome="unknown")
+    assert approvals_listed(admin_client, q="unknown") == {approval}
+
+
+def test_a_search_finds_the_operations_of_a_crawl(admin_client):
+    job = crawl(actor_id=ACTOR, run_id="r", url=URL)
+    Operation.objects.all().delete()
+    page, first_try, _ = reserved(), reserved(), reserved()
+    job.pages.update(operation=page)
+    Operation.objects.filter(pk=first_try.pk).update(crawl_id=job.pk)
+    assert listed(admin_client, q=f" {job.pk} ") == {page, first_try}
 
 
 def test_a_search_finds_by_an_approvals_id_and_by_the_label_that_is_shown(admin_client, admin_user):
