@@ -21,12 +21,14 @@ def build_context(*, actor_id: str, run_id: str) -> Context:
         return _shopper_context(actor_id, run_id)
     if actor_id == buying.ACTOR:
         return _buyer_context(actor_id, run_id)
+    if actor_id.startswith("admin:"):
+        return _staff_context(actor_id, run_id)
     budget = None
     if actor_id == operations.ACTOR:
         policy = _policy_for_link(Preview.objects.get(pk=run_id))
         budget = Budget(max_seconds=20)
-    elif actor_id.startswith(("admin:", "service:")):
-        policy = SourcePolicy(allowed_networks=THIS_MACHINE, ports=[80, 443, settings.SITE_PORT])
+    elif actor_id.startswith("service:"):
+        policy = _policy_for_the_web_and_this_site()
     elif actor_id in ("terminal", "demo"):
         # Whoever has a shell here can reach every local port already.
         policy = SourcePolicy(allowed_networks=THIS_MACHINE, ports=None)
@@ -55,15 +57,6 @@ def _buyer_context(actor_id: str, run_id: str) -> Context:
     """Signs in to the shop by its form, as it would have to on somebody else's site."""
     port = int(run_id.removeprefix("port:"))
     shop = f"http://127.0.0.1:{port}"
-    login = Login(
-        url=f"{shop}/shop/login/",
-        steps=[
-            Action("fill", "[name=username]", [buying.USERNAME]),
-            Action("fill", "[name=password]", ["{{secret:password}}"]),
-            Action("click", "form button"),
-        ],
-        signed_in="#shopper",
-    )
     secrets = {
         "password": Secret(settings.SHOP_BUYER_PASSWORD, origins=[shop]),
         "gift_card": Secret(settings.SHOP_GIFT_CARD, origins=[shop]),
@@ -73,8 +66,38 @@ def _buyer_context(actor_id: str, run_id: str) -> Context:
         run_id=run_id,
         source_policy=_policy_for_this_site(port),
         secrets=secrets,
-        logins={"shop": login},
+        logins={"shop": _shop_login(shop)},
     )
+
+
+def _staff_context(actor_id: str, run_id: str) -> Context:
+    """Can read the shop with the login "shop", and has no gift card to pay with."""
+    shop = f"http://127.0.0.1:{settings.SITE_PORT}"
+    return Context(
+        actor_id=actor_id,
+        run_id=run_id,
+        source_policy=_policy_for_the_web_and_this_site(),
+        secrets={"password": Secret(settings.SHOP_BUYER_PASSWORD, origins=[shop])},
+        logins={"shop": _shop_login(shop)},
+    )
+
+
+def _shop_login(shop: str) -> Login:
+    return Login(
+        url=f"{shop}/shop/login/",
+        steps=[
+            Action("fill", "[name=username]", [buying.USERNAME]),
+            Action("fill", "[name=password]", ["{{secret:password}}"]),
+            Action("click", "form button"),
+        ],
+        # It must be on every page of the shop, the public ones too.
+        signed_in="#shopper",
+        crawlable=["/shop/*"],
+    )
+
+
+def _policy_for_the_web_and_this_site() -> SourcePolicy:
+    return SourcePolicy(allowed_networks=THIS_MACHINE, ports=[80, 443, settings.SITE_PORT])
 
 
 def _policy_for_link(preview: Preview) -> SourcePolicy:

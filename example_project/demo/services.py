@@ -65,6 +65,9 @@ class Worker:
                 self.process.wait(WORKER_EXIT_SECONDS)
             except subprocess.TimeoutExpired:
                 self.process.kill()
+            except KeyboardInterrupt:
+                self.process.terminate()  # A second signal aborts what it has in hand.
+                raise
 
     def _start(self) -> None:
         command = [
@@ -75,5 +78,8 @@ class Worker:
             "--verbosity=0",
         ]
         environment = os.environ | {"EXAMPLE_PORT": str(self._site_port)}
-        self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment)
+        # In a session of its own, it misses the terminal's Ctrl-C and is signalled only by close().
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, env=environment, start_new_session=True
+        )
         self._started = time.monotonic()

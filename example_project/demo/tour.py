@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any
+from uuid import uuid4
 
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
@@ -148,7 +149,7 @@ class Tour:
         return operation.result
 
     def _preview(self, url: str, expected: str) -> Preview:
-        preview = request_preview(url, site_port=self.port)
+        preview = request_preview(url, site_port=self.port, key=uuid4())
         self._wait(preview, until=lambda: preview.status != Preview.Status.WAITING)
         if preview.status != expected:
             raise CommandError(f"The preview is {preview.status}, not {expected}. {preview.error}")

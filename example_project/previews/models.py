@@ -10,6 +10,7 @@ class Preview(models.Model):
         REFUSED = "refused", "This link was refused"
         FAILED = "failed", "This page could not be read"
 
+    key = models.UUIDField(unique=True, null=True, help_text="Equal for a form that is sent twice.")
     url = models.URLField(max_length=2000)
     site_port = models.PositiveIntegerField(help_text="Where this site listened at the time.")
     status = models.CharField(max_length=8, choices=Status, default=Status.WAITING)

@@ -1,6 +1,7 @@
 """Ask for a page, and fill its card when the operation has finished."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django_browser_ops import enqueue
@@ -20,8 +21,12 @@ FOR_VISITORS = {
 
 
 @transaction.atomic
-def request_preview(url: str, *, site_port: int) -> Preview:
-    preview = Preview.objects.create(url=url, site_port=site_port)
+def request_preview(url: str, *, site_port: int, key: UUID) -> Preview:
+    preview, is_new = Preview.objects.get_or_create(
+        key=key, defaults={"url": url, "site_port": site_port}
+    )
+    if not is_new:
+        return preview
     operation = enqueue(
         actor_id=ACTOR, run_id=str(preview.pk), kind="inspect", url=url, capture=["image"]
     )

@@ -1,3 +1,5 @@
+from unittest import mock
+
 from django.test import TestCase
 from django_browser_ops import rerun
 from django_browser_ops.backends import FakePage
@@ -30,6 +32,22 @@ class PreviewTests(TestCase):
         card = self.paste("localhost:8123/private")
         self.assertContains(card, "Only public pages can be previewed.")
         self.assertNotContains(card, "POLICY")
+
+    def test_a_double_click_makes_one_preview(self):
+        token = self.client.get("/").context["form"]["token"].value()
+        first, second, other = (
+            self.client.post("/", {"url": link, "token": token}).url
+            for link in (URL, URL, URL + "green")
+        )
+        self.assertEqual(first, second)
+        self.assertNotEqual(first, other)
+        self.assertEqual(Operation.objects.count(), 2)
+
+    def test_a_waiting_card_says_when_no_worker_is_running(self):
+        for page in (self.client.post("/", {"url": URL}).url, "/"):
+            self.assertContains(self.client.get(page), "No worker is running")
+            with mock.patch("previews.views.live_workers", lambda: ["a worker"]):
+                self.assertContains(self.client.get(page), "Reading the page")
 
     def test_a_failed_rerun_leaves_a_good_card(self):
         with fake_browser(pages := {URL: PAGE}):

@@ -97,7 +97,7 @@ def checkout_payment(request: HttpRequest, shopper: User, slug: str) -> HttpResp
 @accounts.shopper_required
 def order_list(request: HttpRequest, shopper: User) -> HttpResponse:
     orders = Order.objects.filter(shopper=shopper).order_by("-pk")
-    return render(request, "shop/order_list.html", {"shopper": shopper, "orders": orders})
+    return render(request, "shop/order_list.html", {"orders": orders})
 
 
 def _products() -> list[Product]:

@@ -165,6 +165,8 @@ def test_on_a_terminal_it_serves_until_ctrl_c_and_a_second_demo_can_run(demo):
         worker.kill()
         until(lambda: workers() not in (None, [], [worker]))
 
+        [worker] = workers()
+        assert os.getpgid(worker.pid) != process.pid, "Ctrl-C and the demo would both signal it"
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(60) == 0
 

@@ -193,6 +193,22 @@ def test_a_person_orders_with_a_gift_card_and_the_shops_login_opens_no_admin(pag
     assert "/admin/login/" in page.url
 
 
+def test_staff_crawl_the_shop_from_its_front_page_with_its_login(demo, announced):
+    script = f"""
+from django_browser_ops import crawl
+
+job = crawl(actor_id="admin:1", run_id="admin", url={announced["Shop"]!r}, login="shop")
+for result in job.wait().results():
+    print(result.status, result.final_url)
+"""
+
+    status, output = demo.run("shell", "--verbosity=0", "--command", script)
+
+    assert status == 0, output
+    assert {line.split()[0] for line in output.splitlines()} == {"ok"}, output
+    assert f"ok {announced['Shop']}orders/" in output
+
+
 def test_browse_reads_a_local_page_on_any_port(demo, announced, site):
     status, output = demo.run("browse", site.serve("/", "<h1>Work in progress</h1>"))
 
@@ -212,7 +228,7 @@ def test_the_projects_own_tests_pass_under_djangos_runner(demo):
     status, output = demo.run("test", "manual", "previews", "prices", "shop")
 
     assert status == 0, output
-    assert "Ran 8 tests" in output
+    assert "Ran 12 tests" in output
 
 
 def test_no_migration_is_missing(demo):

@@ -20,9 +20,10 @@ class Command(BaseCommand):
     help = "Start the site and a worker, run a few jobs on the shop and serve the admin."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        # Dying of the signal would leave the worker behind.
-        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-        # A shell starts background jobs with SIGINT ignored, and the worker would stop alone.
+        # Dying of a signal would leave the worker behind.
+        for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
+        # A shell starts background jobs with SIGINT ignored.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         call_command("migrate", verbosity=0)
         try:
