@@ -105,6 +105,10 @@ def _mcp_tools(tools: object) -> None:
         inspect.signature(import_string(tools)).bind("actor_id")
     elif not isinstance(tools, Mapping):
         raise TypeError("it must be a dict of BrowserTools options, or a function's dotted path.")
+    elif tools:
+        from django_browser_ops.api.tool_options import parse_tool_options  # It imports models.
+
+        parse_tool_options(**tools)
 
 
 def _arguments_of(value_class: type, arguments: Any) -> None:

@@ -1,7 +1,6 @@
 """The tools. Their docstrings are written for the model that calls them."""
 
 import contextlib
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import wraps
@@ -13,25 +12,21 @@ from django_browser_ops.agents.callers import current_caller
 from django_browser_ops.agents.replies import Reply, Section
 from django_browser_ops.agents.watch_tools import WatchTools
 from django_browser_ops.api.proposals import preview_request
+from django_browser_ops.api.tool_options import parse_tool_options
 from django_browser_ops.db.transactions import refuse_open_transaction
 from django_browser_ops.errors import BrowserOpsError, InvalidInput, NotAuthorized
 from django_browser_ops.models import MAX_ID_LENGTH, Crawl
-from django_browser_ops.schemas.parsing import parse_schema
 from django_browser_ops.search.searching import MAX_QUERY_LENGTH
 from django_browser_ops.selectors import check_selector
-from django_browser_ops.values.arguments import one_of, parse_login_name, parse_max_age
+from django_browser_ops.values.arguments import one_of
 from django_browser_ops.values.budget import Budget
-from django_browser_ops.values.notify import parse_notify
-from django_browser_ops.values.request import RENDERS, Request
+from django_browser_ops.values.request import Request
 from django_browser_ops.values.result import ErrorDetail
 from django_browser_ops.values.text import check_text
 from django_browser_ops.values.urls import complete_url
 
 P = ParamSpec("P")
 Tool = Callable[..., Reply]
-
-MAX_CRAWL_PAGES = 1_000
-MAX_WATCHES = 1_000
 
 
 def _replying(tool: Callable[P, Reply]) -> Callable[P, Reply]:
@@ -93,31 +88,35 @@ class BrowserTools:
         max_watches: int = 0,
         watch_notify: str | Sequence[str] = (),
     ) -> None:
-        if isinstance(logins, str):
-            raise InvalidInput('logins must be a list of names, such as ["portal"].')
-        if type(max_crawl_pages) is not int or not 0 <= max_crawl_pages <= MAX_CRAWL_PAGES:
-            raise InvalidInput(f"max_crawl_pages must be from 0 to {MAX_CRAWL_PAGES:,}.")
-        if type(max_watches) is not int or not 0 <= max_watches <= MAX_WATCHES:
-            raise InvalidInput(f"max_watches must be from 0 to {MAX_WATCHES:,}.")
-        if (notify := parse_notify(watch_notify)) and not max_watches:
-            raise InvalidInput("watch_notify needs max_watches, which allows watches.")
+        options = parse_tool_options(
+            run_id=run_id,
+            schemas=schemas,
+            budget=budget,
+            allow_proposals=allow_proposals,
+            render=render,
+            max_age=max_age,
+            logins=logins,
+            max_crawl_pages=max_crawl_pages,
+            max_watches=max_watches,
+            watch_notify=watch_notify,
+        )
         self._work = work.Work(
             owner={
                 "actor_id": check_text("actor_id", actor_id, max_length=MAX_ID_LENGTH),
-                "run_id": check_text("run_id", run_id, max_length=MAX_ID_LENGTH),
+                "run_id": run_id,
             },
-            budget=budget or Budget(),
+            budget=options["budget"],
             use_worker=use_worker,
-            max_age=parse_max_age(max_age),
-            logins=[parse_login_name(name) for name in logins],
+            max_age=options["max_age"],
+            logins=options["logins"],
         )
         self._allow_proposals = allow_proposals
-        self._render = one_of("render", RENDERS, render)
+        self._render = options["render"]
         self._max_crawl_pages = max_crawl_pages
         offered: list[Tool] = [self.inspect_page, self.find_in_page, self.read_more]
         if max_crawl_pages:
             offered += [self.crawl_site, self.find_in_crawl]
-        offered += [self._extractor(*each) for each in (schemas or {}).items()]
+        offered += [self._extractor(*each) for each in options["schemas"].items()]
         if allow_proposals:
             offered += [self.propose_actions, self.check_proposal]
         if max_watches:
@@ -126,7 +125,7 @@ class BrowserTools:
                 schemas=dict(schemas or {}),
                 render=self._render,
                 most=max_watches,
-                notify=notify,
+                notify=options["watch_notify"],
             )
             offered += [_replying(tool) for tool in watches.functions]
         self.functions: list[Tool] = [naming_logins(tool, self._work.logins) for tool in offered]
@@ -312,11 +311,7 @@ class BrowserTools:
         # Only a crawl for the host's own code has a time limit.
         return replies.crawled(job, found, stop="cancelled" if current_caller.get() else "time")
 
-    def _extractor(self, name: str, schema: Any) -> Tool:
-        if not re.fullmatch(r"[A-Za-z]\w{0,50}", name, re.ASCII):
-            raise InvalidInput(f"schemas: {name!r} must be a name of letters, digits and _.")
-        parsed = parse_schema(schema)
-
+    def _extractor(self, name: str, parsed: dict[str, Any]) -> Tool:
         def extract(
             url: str,
             wait_for: str | None = None,

@@ -20,22 +20,28 @@ from django_browser_ops.models import ApiKey
 from django_browser_ops.models.api_key import digest_of
 
 View = Callable[..., Any]
+RequestTest = Callable[[HttpRequest], bool]
 
 
-def keyed(view: View) -> View:
+def keyed(view: View, *, may_overdraw: RequestTest | None = None) -> View:
     """Decorate a sync or async view, so that it serves only the holders of a key.
 
     The view gets the key's actor as ``actor_id``. It needs no CSRF token and no signed-in user,
     runs outside the transactions of ``ATOMIC_REQUESTS``, and its answers are never cached.
+
+    Args:
+        view: The view.
+        may_overdraw: Says whether a request is served even though its key is over its rate.
     """
 
     def guarded(request: HttpRequest, /, *args: Any, **kwargs: Any) -> Any:
-        if isinstance(verdict := _admit(request), JsonResponse):
+        if isinstance(verdict := _admit(request, may_overdraw), JsonResponse):
             return verdict
         return view(request, *args, **kwargs, actor_id=verdict.actor_id)
 
     async def aguarded(request: HttpRequest, /, *args: Any, **kwargs: Any) -> Any:
-        if isinstance(verdict := await sync_to_async(_admit)(request), JsonResponse):
+        verdict = await sync_to_async(_admit)(request, may_overdraw)
+        if isinstance(verdict, JsonResponse):
             return verdict
         return await view(request, *args, **kwargs, actor_id=verdict.actor_id)
 
@@ -56,7 +62,7 @@ def refusal(status: int, message: str, *, headers: dict[str, str] | None = None)
 
 
 @sensitive_variables()
-def _admit(request: HttpRequest) -> ApiKey | JsonResponse:
+def _admit(request: HttpRequest, may_overdraw: RequestTest | None) -> ApiKey | JsonResponse:
     """Return the request's key, or the answer that refuses the request."""
     scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
     if scheme.lower() != "bearer" or not token:
@@ -66,7 +72,7 @@ def _admit(request: HttpRequest) -> ApiKey | JsonResponse:
         return _unauthorized("This API key is not known here.")
     if key.revoked_at:
         return _unauthorized("This API key was revoked.")
-    if not rates.admit(key):
+    if not (rates.admit(key) or (may_overdraw and may_overdraw(request) and rates.overdraw(key))):
         seconds = rates.seconds_to_wait(key)
         return refusal(
             HTTPStatus.TOO_MANY_REQUESTS,

@@ -9,6 +9,7 @@ import threading
 import time
 from dataclasses import dataclass
 
+from django.db.models import F
 from django.utils import timezone
 
 from django_browser_ops.conf import conf
@@ -16,6 +17,8 @@ from django_browser_ops.db.transactions import lock, short_transaction
 from django_browser_ops.models import ApiKey
 
 WINDOW_SECONDS = 60
+MAX_OVERDRAFT = 6_000
+"""The requests in a window, beyond the rate, that may fetch the rest of an answer."""
 
 
 @dataclass(slots=True)
@@ -38,6 +41,14 @@ def admit(key: ApiKey) -> bool:
         if key.window_requests >= conf.api_requests_per_minute:
             return False
     return _reserve_share(key.pk)
+
+
+def overdraw(key: ApiKey) -> bool:
+    """Count one request beyond the key's rate, or return ``False`` if it has made too many."""
+    most = conf.api_requests_per_minute + MAX_OVERDRAFT
+    with short_transaction():
+        within = ApiKey.objects.filter(pk=key.pk, window_requests__lt=most)
+        return bool(within.update(window_requests=F("window_requests") + 1))
 
 
 def seconds_to_wait(key: ApiKey) -> int:

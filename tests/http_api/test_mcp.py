@@ -5,45 +5,29 @@ import json
 import subprocess
 import sys
 import threading
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager
 
 import httpx2
 import pytest
-import uvicorn
-from django.core.asgi import get_asgi_application
 from django.core.exceptions import ImproperlyConfigured
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from django_browser_ops import create_api_key
+from django_browser_ops import crawl, create_api_key
 from django_browser_ops.agents import callers
 from django_browser_ops.db.threads import in_own_thread
+from django_browser_ops.http_api import mcp_cancelling
 from django_browser_ops.http_api.mcp import tools_of
 from django_browser_ops.models import Crawl, McpCall, Operation
 from django_browser_ops.monitoring import live_workers
 from tests.agents.conftest import PRODUCT
-from tests.support.ports import free_port
+from tests.http_api.servers import asgi_server
 from tests.support.processes import environment
 from tests.support.waiting import until
 
 pytestmark = [pytest.mark.urls("django_browser_ops.urls"), pytest.mark.slow]
 
 ACCEPT = {"Accept": "application/json, text/event-stream"}
-
-
-@contextmanager
-def asgi_server():
-    config = uvicorn.Config(
-        get_asgi_application(), port=free_port(), lifespan="off", ws="none", log_config=None
-    )
-    server = uvicorn.Server(config)
-    (thread := threading.Thread(target=server.run)).start()
-    try:
-        until(lambda: server.started)
-        yield f"http://127.0.0.1:{config.port}"
-    finally:
-        server.should_exit = True
-        thread.join()
 
 
 @pytest.fixture(params=["wsgi", "asgi"])
@@ -179,3 +163,22 @@ def test_the_view_loads_no_browser():
         "print([n for n in ('playwright', 'django_browser_ops.backends') if n in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], env=environment()) == b"[]\n"
+
+
+def test_another_actor_can_neither_cancel_a_call_nor_read_its_crawl(client, key):
+    def post(key, **message):
+        headers = ACCEPT | {"Authorization": f"Bearer {key}", "Mcp-Session-Id": "same"}
+        body = {"jsonrpc": "2.0"} | message
+        return b"".join(client.post("/mcp", body, "application/json", headers=headers))
+
+    other = create_api_key(actor_id="agent:2")
+    mcp_cancelling.begin(
+        mcp_cancelling.name_of(actor_id="agent:1", session_id="same", request_id=1)
+    )
+    for each, calls in [(other, 1), (key, 0)]:
+        post(each, method="notifications/cancelled", params={"requestId": 1})
+        assert McpCall.objects.count() == calls
+
+    job = crawl(actor_id="agent:1", run_id="mcp", url="https://shop.example/")
+    params = {"name": "find_in_crawl", "arguments": {"crawl_id": str(job.pk)}}
+    assert b"NOT_AUTHORIZED" in post(other, id=1, method="tools/call", params=params)

@@ -15,13 +15,15 @@ _ONE_SECOND = Action("wait", ":not(*)", optional=True)
 
 def take_actions(options: Options) -> dict[str, Any]:
     """Take ``waitFor`` and ``actions``, and return the arguments ``steps`` and ``scroll``."""
-    steps, scroll, focused = _pause(options, "waitFor"), 0, ""
+    steps, scroll, focused, typed = _pause(options, "waitFor"), 0, "", ""
     actions = options.typed_list("actions")
     if len(actions) > MAX_ACTIONS:
         raise InvalidInput(f"{options.name('actions')} may hold at most {MAX_ACTIONS} actions.")
     for kind, action in actions:
         if scroll and kind in ("click", "write", "press"):
             action.refuse(kind, "It cannot follow a scroll. A click scrolls to its own target.")
+        if kind in ("click", "press"):
+            typed = ""
         match kind:
             case "wait":
                 steps += _pause(action, "milliseconds")
@@ -31,7 +33,10 @@ def take_actions(options: Options) -> dict[str, Any]:
                 action.ignore({"all": (False,)})
                 steps.append(Action("click", focused := action.take("selector", str, "")))
             case "write" if focused:
-                steps.append(Action("fill", focused, [action.take("text", str, "")]))
+                typed += action.take("text", str, "")  # A write appends, and a fill replaces.
+                steps.append(fill := Action("fill", focused, [typed]))
+                if fill.secret_names:
+                    action.refuse("text", "It may not name one of the host's secrets.")
             case "write":
                 action.refuse(kind, "Click the field first.")
             case "press":

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse
 
 from django_browser_ops import errors
 from django_browser_ops.db.pooling import borrowed_connections
-from django_browser_ops.http_api.access import View, keyed, refusal
+from django_browser_ops.http_api.access import RequestTest, View, keyed, refusal
 from django_browser_ops.http_api.firecrawl.options import Options
 from django_browser_ops.monitoring import live_workers
 from django_browser_ops.values.result import ErrorDetail
@@ -81,7 +81,11 @@ class Call:
         return Options.of_body(self.request.body)
 
 
-def endpoint(**handlers: Callable[..., dict[str, Any] | HttpResponseBase]) -> View:
+def endpoint(
+    *,
+    may_overdraw: RequestTest | None = None,
+    **handlers: Callable[..., dict[str, Any] | HttpResponseBase],
+) -> View:
     """Return a view for the holders of a key, from a handler for each HTTP method."""
 
     def view(request: HttpRequest, *, actor_id: str, **parts: Any) -> HttpResponseBase:
@@ -99,7 +103,7 @@ def endpoint(**handlers: Callable[..., dict[str, Any] | HttpResponseBase]) -> Vi
             return Failed(_STATUS_OF_A_CALL[error.code], error.code, error.message).response
         return JsonResponse({"success": True} | answer) if isinstance(answer, dict) else answer
 
-    return keyed(view)
+    return keyed(view, may_overdraw=may_overdraw)
 
 
 @keyed

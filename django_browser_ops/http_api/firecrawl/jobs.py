@@ -6,6 +6,8 @@ from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
+from django.http import HttpRequest
+
 from django_browser_ops.api import cancel_crawl
 from django_browser_ops.db.batches import batches, rows_in_batches
 from django_browser_ops.delivery.events import documents_of, status_of
@@ -53,6 +55,11 @@ def status(call: Call, job_id: UUID) -> dict[str, Any]:
     }
     warnings = list(_warnings(crawl, counts))
     return answer | ({"warning": "\n".join(warnings)} if warnings else {})
+
+
+def is_continuation(request: HttpRequest) -> bool:
+    """Return whether a request follows ``next``. The clients take its refusal for the end."""
+    return request.method == "GET" and request.GET.get("skip", "0") != "0"
 
 
 def errors(call: Call, job_id: UUID) -> dict[str, Any]:
@@ -107,6 +114,8 @@ def _warnings(crawl: Crawl, counts: dict[str, int]) -> Iterator[str]:
         yield NO_WORKER
     if failed := sum(counts[state] for state in FAILED):
         yield f"{failed:,} of the pages could not be read. The job's errors say why."
+    if gone := crawl.pages_in(*READ).filter(operation=None).count():
+        yield f"The results of {gone:,} of the pages have been deleted."
     if crawl.pages.filter(state=PageState.SKIPPED, reason=Skip.ROBOTS).exists():
         yield "robots.txt disallows some pages. The job's errors list them."
     # A sitemap is looked for by default, so a site that has none is no news if links are followed.

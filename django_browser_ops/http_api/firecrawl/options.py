@@ -1,6 +1,7 @@
 """Reading a request's JSON, so that no option is dropped without a word."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from typing import Any, NoReturn, Self, TypeVar
@@ -32,7 +33,7 @@ class Options:
     @classmethod
     def of_body(cls, body: bytes) -> Self:
         try:
-            return cls(json.loads(body))
+            return cls(json.loads(body, parse_float=_finite, parse_constant=_finite))
         except InvalidInput:
             raise
         except (ValueError, RecursionError) as error:
@@ -88,6 +89,13 @@ class Options:
         """Refuse any option that has not been taken."""
         if left := [name for name in self._left if name not in _ONLY_LABELS]:
             self.refuse(", ".join(left))
+
+
+def _finite(text: str) -> float:
+    """Return a number. Python would read NaN and Infinity, which no JSON that we send can hold."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text:.40} is not a finite number.")
+    return number
 
 
 def page_url(value: object, name: str = "url") -> str:

@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
-from django.http import FileResponse
+from django.http import HttpResponse
 
 from django_browser_ops.api import cancel, enqueue
 from django_browser_ops.conf import conf
@@ -47,17 +47,18 @@ def scrape(call: Call) -> dict[str, Any]:
     return {"data": first}
 
 
-def screenshot(call: Call, operation_id: UUID) -> FileResponse:
+def screenshot(call: Call, operation_id: UUID) -> HttpResponse:
     own = Artifact.objects.filter(operation__actor_id=call.actor_id, kind="screenshot")
     if not (artifact := own.filter(operation=operation_id).first()):
         raise Failed(HTTPStatus.NOT_FOUND, "NOT_FOUND", "This key has no such screenshot.")
     try:
-        file = artifact.file.open()
+        with artifact.file.open() as file:
+            image = file.read()  # Under ASGI, Django warns of a FileResponse and reads it whole.
     except FileNotFoundError:
         message = "The file is missing. Do workers and this server share a storage?"
         raise Failed(HTTPStatus.NOT_FOUND, "NOT_FOUND", message) from None
     headers = {"Content-Security-Policy": "sandbox", "X-Content-Type-Options": "nosniff"}
-    return FileResponse(file, content_type=artifact.content_type, headers=headers)
+    return HttpResponse(image, content_type=artifact.content_type, headers=headers)
 
 
 def _wait_for(operations: list[Operation], seconds: float) -> None:

@@ -96,7 +96,7 @@ def _take_formats(options: Options) -> tuple[list[str], dict[str, Any]]:
         if name not in _FORMATS:
             details.refuse(name or "type", f"The formats are {', '.join(_FORMATS)}.")
         if name == "screenshot":
-            details.ignore({"fullPage": _EITHER})
+            details.ignore({"fullPage": (True,)})
         if name == "json":
             if extraction:
                 details.refuse(name, "Give one schema.")

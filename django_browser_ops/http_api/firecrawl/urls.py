@@ -5,7 +5,7 @@ from django.urls import path, re_path
 from django_browser_ops.http_api.firecrawl import jobs, mapping, scrape, starting
 from django_browser_ops.http_api.firecrawl.endpoints import endpoint, unsupported
 
-_job = endpoint(GET=jobs.status, DELETE=jobs.cancel)
+_job = endpoint(GET=jobs.status, DELETE=jobs.cancel, may_overdraw=jobs.is_continuation)
 _errors = endpoint(GET=jobs.errors)
 
 urlpatterns = [
