@@ -176,7 +176,8 @@ def search(records: QuerySet[R], term: str) -> QuerySet[R]:
         found |= _EXPIRED
     elif records.model is Approval and (word in ENDINGS or word.upper() in ADVICE):
         uses = Invocation.objects.filter(_ended_as(word, "operation__"), approval=OuterRef("pk"))
-        found |= _ended_as(word, "operation__") | Q(preview__error_code=word.upper()) | Exists(uses)
+        found |= _ended_as(word, "operation__") | Q(preview__error_code=word.upper())
+        found |= Q(Exists(uses))
     return _newest(records).filter(found)
 
 

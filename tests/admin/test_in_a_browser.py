@@ -78,7 +78,8 @@ def test_a_page_updates_past_unknown_and_keeps_its_focus_and_messages(as_staff):
     def operate(page):
         page.goto(url("change", operation.pk))
         page.context.clear_cookies(name="sessionid")
-        page.get_by_role("button", name="Reconcile").click()
+        # Not a click: the page disables the button once it notices that the session has ended.
+        page.get_by_role("button", name="Reconcile").evaluate("(button) => button.form.submit()")
         sign_in(page)
         page.get_by_text("Nothing was done").wait_for()
         page.get_by_role("link", name="History").focus()
@@ -120,6 +121,46 @@ def test_a_page_says_that_it_has_stopped_updating_when_the_session_ends(as_staff
         page.goto(url("change", operation.pk))
         page.context.clear_cookies(name="sessionid")
         page.get_by_text("This page has stopped updating").wait_for()
+        assert page.get_by_role("button", name="Reconcile").is_disabled()
+
+    as_staff(operate)
+
+
+def test_a_page_that_cannot_reach_the_server_says_so_until_it_can(
+    as_staff, use_context, admin_user
+):
+    use_context(backend=FakeBackend({URL: FORM}))
+    action = approve((approval := previewed()).pk, by=admin_user)
+    address = reverse("admin:django_browser_ops_approval_change", args=[approval.pk])
+    outages = [
+        lambda route: route.abort(),
+        lambda route: route.fulfill(status=502, body="Bad gateway"),
+        lambda route: route.fulfill(body="<h1>Down for maintenance</h1>"),
+        lambda route: None,  # No answer at all.
+    ]
+
+    def operate(page):
+        page.clock.install()
+        page.goto(address)
+        notice = page.get_by_role("alert").filter(has_text="The server does not answer")
+        revoke = page.get_by_role("button", name="Revoke")
+
+        def pass_time_until(condition):
+            for _ in range(600):
+                page.clock.fast_forward(2_000)
+                page.wait_for_timeout(100)
+                if condition():
+                    return
+            pytest.fail("The page did not change.")
+
+        for outage in outages:
+            pass_time_until(lambda: notice.is_hidden() and revoke.is_enabled())
+            page.route(address, outage)
+            pass_time_until(lambda: notice.is_visible() and revoke.is_disabled())
+            if outage is outages[-1]:
+                elsewhere(lambda: performed(action))
+            page.unroute(address)
+        pass_time_until(lambda: notice.is_hidden() and not revoke.count())
 
     as_staff(operate)
 
