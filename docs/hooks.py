@@ -35,6 +35,11 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
     return Files([*theme, *(_file(path, config) for path in sorted(pages | linked))])
 
 
+def on_page_content(html: str, **kwargs: object) -> str:
+    """Show one colon where a docstring opens an example with two, as reStructuredText does."""
+    return html.replace("::</p>", ":</p>")
+
+
 def _navigation(folder: Path) -> list[object]:
     """Return the folder's pages, its README first, and then a section for each subfolder."""
     pages = sorted(folder.glob("*.md"), key=lambda page: (page.stem != "README", page.stem))
