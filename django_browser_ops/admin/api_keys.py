@@ -1,12 +1,13 @@
 """The admin pages of API keys. A key is shown only on the page that answers its making."""
 
 from typing import Any
+from uuid import uuid4
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.debug import sensitive_variables
 
@@ -15,6 +16,10 @@ from django_browser_ops.admin.presentation import ago, badge
 from django_browser_ops.api.keys import create_api_key, id_of_key, revoke_api_key
 from django_browser_ops.models import MAX_ID_LENGTH, ApiKey
 from django_browser_ops.models.api_key import MAX_NAME_LENGTH
+from django_browser_ops.values.canonical import digest_of
+
+FORMS_REMEMBERED = 20
+_SESSION_KEY = "browser_ops_key_forms"
 
 
 class ApiKeyForm(forms.Form):
@@ -36,6 +41,7 @@ class ApiKeyForm(forms.Form):
         widget=forms.TextInput({"class": "vTextField"}),
         help_text=gettext_lazy("What the key is for."),
     )
+    token = forms.UUIDField(required=False, initial=uuid4, widget=forms.HiddenInput)
 
 
 def _revoke(key: ApiKey, *, by: Any) -> Done:
@@ -96,12 +102,29 @@ class ApiKeyAdmin(RecordAdmin):
         if not form.is_valid():
             title, button = gettext("Make an API key"), gettext("Make the key")
             return self.render(request, "start", {"title": title, "button": button, "form": form})
-        secret = create_api_key(**form.cleaned_data)
+        data = form.cleaned_data
+        # Reloading the page that shows a key sends its form again.
+        sent = digest_of(ascii(data))
+        made = request.session.get(_SESSION_KEY, [])
+        if key_id := dict(made).get(sent):
+            return self._made_already(request, key_id)
+        secret = create_api_key(actor_id=data["actor_id"], name=data["name"])
         key = ApiKey.objects.get(pk=id_of_key(secret))
+        request.session[_SESSION_KEY] = [*made, (sent, key.pk)][-FORMS_REMEMBERED:]
         self.log_addition(request, key, gettext("Made in the admin."))
         # No redirect: a message would put the key into a cookie or the session's table.
         context = {"original": key, "secret": secret} | self.page_context(request, key)
         return self.render(request, "apikey/page", context)
+
+    def _made_already(self, request: HttpRequest, key_id: str) -> HttpResponse:
+        text = gettext(
+            "This form has made the key %s already, so no other was made. A key is shown only once."
+        )
+        self.message_user(request, text % key_id, messages.WARNING)
+        may_view = self.has_view_permission(request)
+        return HttpResponseRedirect(
+            self.url_of("change", key_id) if may_view else self.url_of("add")
+        )
 
     def page_context(self, request: HttpRequest, key: ApiKey) -> dict[str, Any]:
         return {"title": gettext("API key %s") % key, "key": key, "badges": [self.status(key)]}

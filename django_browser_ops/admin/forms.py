@@ -1,23 +1,34 @@
 """The forms with which an operator starts an operation or a crawl."""
 
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from uuid import uuid4
 
 from django import forms
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from django_browser_ops.errors import InvalidInput
+from django_browser_ops.runtime.context_factory import call_factory, factory_name
 from django_browser_ops.schemas.parsing import MAX_CHARACTERS, parse_schema
 from django_browser_ops.values.action import Action, parse_read_steps
 from django_browser_ops.values.arguments import MAX_SCROLL, parse_selector, parse_selectors
 from django_browser_ops.values.canonical import digest_of
-from django_browser_ops.values.crawl_plan import MAX_PAGES, CrawlPlan
+from django_browser_ops.values.crawl_plan import MAX_DELAY, MAX_PAGES, CrawlPlan, parse_globs
 from django_browser_ops.values.urls import MAX_URL_LENGTH, complete_url, parse_url
 from django_browser_ops.values.written_steps import parse_step
 
+logger = logging.getLogger(__name__)
+
+FOLLOW_CHOICES = [
+    ("site", _("Links under this folder")),
+    ("host", _("Links on the whole host")),
+    ("domain", _("Links on the host and its subdomains")),
+    ("next", _("The listing's next pages")),
+]
 _CAPTURES = ("screenshot", "html", "responses", "download")
 
 
@@ -31,63 +42,103 @@ def as_field_error() -> Iterator[None]:
 
 
 class PageForm(forms.Form):
-    """A URL, and what to read there."""
+    """A URL, and what the given actor reads there."""
+
+    needing_a_browser: tuple[str, ...] = ("wait_for", "scroll", "steps")
 
     url = forms.CharField(
-        label="URL",
+        label=_("URL"),
         max_length=MAX_URL_LENGTH,
         widget=forms.TextInput({"class": "vURLField", "autofocus": True}),
-        help_text="https:// may be left out.",
+        help_text=_("https:// may be left out."),
     )
-    main = forms.BooleanField(label="Only the main content", required=False)
+    main = forms.BooleanField(label=_("Only the main content"), required=False)
     only = forms.CharField(
+        label=_("Only"),
         required=False,
         widget=forms.TextInput({"class": "vTextField"}),
-        help_text="CSS selectors of the parts to read: main, #prices",
+        help_text=_("CSS selectors of the parts to read: main, #prices"),
     )
     without = forms.CharField(
+        label=_("Without"),
         required=False,
         widget=forms.TextInput({"class": "vTextField"}),
-        help_text="CSS selectors of parts to leave out: nav, .comments",
+        help_text=_("CSS selectors of parts to leave out: nav, .comments"),
     )
     wait_for = forms.CharField(
+        label=_("Wait for"),
         required=False,
         widget=forms.TextInput({"class": "vTextField"}),
-        help_text="A CSS selector that must match before the page is read: #results",
+        help_text=_("A CSS selector that must match before the page is read: #results"),
     )
     scroll = forms.IntegerField(
-        required=False, min_value=0, max_value=MAX_SCROLL, help_text="Screens, for a lazy list."
+        label=_("Scroll"),
+        required=False,
+        min_value=0,
+        max_value=MAX_SCROLL,
+        help_text=_("Screens, for a lazy list."),
     )
     steps = forms.CharField(
+        label=_("Steps"),
         required=False,
         widget=forms.Textarea({"class": "vLargeTextField", "rows": 2}),
-        help_text="To do before reading, one on each line: click .more repeat=5",
+        help_text=_("To do before reading, one on each line: click .more repeat=5"),
     )
-    login = forms.CharField(
-        required=False, help_text="The name of a login that the context gives your own actor."
+    login = forms.ChoiceField(
+        label=_("Login"),
+        required=False,
+        help_text=_("The logins that the context factory gives your own actor."),
     )
     token = forms.CharField(required=False, initial=uuid4, widget=forms.HiddenInput)
     browser = forms.ChoiceField(
         initial="browser",
-        label="Use a browser",
+        label=_("Use a browser"),
         required=False,
-        choices=[("browser", "Always"), ("auto", "If the page needs one"), ("never", "Never")],
-        help_text="Plain HTML is faster, but runs no scripts.",
+        choices=[
+            ("browser", _("Always")),
+            ("auto", _("If the page needs one")),
+            ("never", _("Never")),
+        ],
+        help_text=_("Plain HTML is faster, but runs no scripts."),
     )
     schema = forms.CharField(
+        label=_("Schema"),
         required=False,
         max_length=MAX_CHARACTERS,
         widget=forms.Textarea({"class": "vLargeTextField", "rows": 6}),
-        help_text='To extract data, a JSON Schema: {"properties": {"price": {"type": "number"}}}',
+        help_text=_(
+            'To extract data, a JSON Schema: {"properties": {"price": {"type": "number"}}}'
+        ),
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(self, data: Any = None, *, actor_id: str, run_id: str) -> None:
+        super().__init__(data)
+        self._offer_logins(actor_id, run_id)
         self.fields["schema"] = self.fields.pop("schema")  # The largest field goes last.
+
+    def _offer_logins(self, actor_id: str, run_id: str) -> None:
+        field: Any = self.fields["login"]
+        try:
+            names = sorted(call_factory(actor_id=actor_id, run_id=run_id).logins)
+        except Exception as error:
+            # The host's message may hold credentials, so only its type is told.
+            failure = {"factory": factory_name(), "error": type(error).__name__}
+            logger.error("%(factory)s raised %(error)s for an admin form.", failure)
+            field.help_text = (
+                gettext("None can be offered: %(factory)s raised %(error)s.") % failure
+            )
+            names = []
+        field.choices = [("", gettext("None")), *((name, name) for name in names)]
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("browser") == "never":
+            text = gettext("This needs a browser. Clear it, or change “Use a browser”.")
+            for name in filter(self.cleaned_data.get, self.needing_a_browser):
+                self.add_error(name, text)
 
     def clean_url(self) -> str:
         with as_field_error():
-            return parse_url(complete_url(self.cleaned_data["url"]), field="This").href
+            return parse_url(complete_url(self.cleaned_data["url"]), field=gettext("This")).href
 
     def clean_only(self) -> tuple[str, ...]:
         return self._selectors("only")
@@ -98,7 +149,7 @@ class PageForm(forms.Form):
     def clean_wait_for(self) -> str | None:
         with as_field_error():
             selector = self.cleaned_data["wait_for"]
-            return parse_selector("This", selector) if selector else None
+            return parse_selector(gettext("This"), selector) if selector else None
 
     def clean_steps(self) -> tuple[Action, ...]:
         lines = filter(str.strip, self.cleaned_data["steps"].splitlines())
@@ -112,16 +163,16 @@ class PageForm(forms.Form):
 
     def _selectors(self, name: str) -> tuple[str, ...]:
         with as_field_error():
-            return parse_selectors("This", self.cleaned_data[name] or None)
+            return parse_selectors(gettext("This"), self.cleaned_data[name] or None)
 
     def clean_schema(self) -> dict[str, Any] | None:
         schema = self.cleaned_data["schema"]
         try:
             return parse_schema(json.loads(schema)) if schema else None
         except InvalidInput as error:
-            raise forms.ValidationError(f"The {error.message}") from None
+            raise forms.ValidationError(gettext("The %s") % error.message) from None
         except (ValueError, RecursionError) as error:
-            raise forms.ValidationError(f"This is not JSON: {error}.") from None
+            raise forms.ValidationError(gettext("This is not JSON: %s.") % error) from None
 
     def arguments(self) -> dict[str, Any]:
         """Return the cleaned data as arguments of the public call."""
@@ -144,48 +195,75 @@ class PageForm(forms.Form):
 class TryForm(PageForm):
     """The form of "Try a URL"."""
 
+    needing_a_browser = (*PageForm.needing_a_browser, "responses")
+
     screenshot = forms.BooleanField(
-        label="Take a screenshot", required=False, initial=True, help_text="It needs a browser."
+        label=_("Take a screenshot"),
+        required=False,
+        initial=True,
+        help_text=_("It needs a browser, so none is taken with “Use a browser: Never”."),
     )
-    html = forms.BooleanField(label="Keep the HTML", required=False)
-    responses = forms.BooleanField(label="Keep JSON responses", required=False)
-    download = forms.BooleanField(label="Keep downloads", required=False)
+    html = forms.BooleanField(label=_("Keep the HTML"), required=False)
+    responses = forms.BooleanField(label=_("Keep JSON responses"), required=False)
+    download = forms.BooleanField(label=_("Keep downloads"), required=False)
 
     def arguments(self) -> dict[str, Any]:
-        captures = [kind for kind in _CAPTURES if self.cleaned_data[kind]]
+        data = self.cleaned_data
+        # The box is ticked by default, so the operator's own choice of "Never" outweighs it.
+        wanted = data | {"screenshot": data["screenshot"] and data["browser"] != "never"}
+        captures = [kind for kind in _CAPTURES if wanted[kind]]
         return super().arguments() | {"capture": captures}
 
 
-class CrawlForm(PageForm):
-    """The form of "Crawl a site". It has no way to ignore robots.txt or to hurry."""
+class FollowingForm(PageForm):
+    """Which links are followed from the URL, and how fast. It cannot ignore robots.txt."""
 
-    field_order = ["url", "follow", "max_pages", "include", "exclude", "sitemap"]
-
-    follow = forms.ChoiceField(
-        choices=[
-            ("site", _("Links under this folder")),
-            ("host", _("Links on the whole host")),
-            ("domain", _("Links on the host and its subdomains")),
-            ("next", _("The listing's next pages")),
-        ]
-    )
-    max_pages = forms.IntegerField(
-        label="Most pages", min_value=1, max_value=MAX_PAGES, initial=CrawlPlan().max_pages
-    )
     include = forms.CharField(
+        label=_("Include"),
         required=False,
         widget=forms.TextInput({"class": "vTextField"}),
         help_text=_("The only paths to follow, also outside the folder: /blog/* /posts/*"),
     )
     exclude = forms.CharField(
+        label=_("Exclude"),
         required=False,
         widget=forms.TextInput({"class": "vTextField"}),
-        help_text="Paths not to follow, with spaces between them: /archive/* *.pdf",
+        help_text=_("Paths not to follow, with spaces between them: /archive/* *.pdf"),
     )
-    sitemap = forms.BooleanField(label="Also read the pages in the sitemaps", required=False)
+    delay = forms.FloatField(
+        label=_("Delay"),
+        required=False,
+        min_value=0,
+        max_value=MAX_DELAY,
+        help_text=_("Seconds between two pages. If empty, what robots.txt asks for, or 0.25."),
+    )
+
+    def clean_include(self) -> tuple[str, ...]:
+        return self._globs("include")
+
+    def clean_exclude(self) -> tuple[str, ...]:
+        return self._globs("exclude")
+
+    def _globs(self, name: str) -> tuple[str, ...]:
+        with as_field_error():
+            return parse_globs(gettext("This"), self.cleaned_data[name].split())
 
     def arguments(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        plan = {name: data[name] for name in ("follow", "max_pages", "sitemap")}
-        globs = {name: data[name].split() for name in ("include", "exclude")}
-        return super().arguments() | plan | globs
+        names = ("include", "exclude", "delay")
+        return super().arguments() | {name: self.cleaned_data[name] for name in names}
+
+
+class CrawlForm(FollowingForm):
+    """The form of "Crawl a site"."""
+
+    field_order = ["url", "follow", "max_pages", "include", "exclude", "sitemap", "delay"]
+
+    follow = forms.ChoiceField(label=_("Follow"), choices=FOLLOW_CHOICES)
+    max_pages = forms.IntegerField(
+        label=_("Most pages"), min_value=1, max_value=MAX_PAGES, initial=CrawlPlan().max_pages
+    )
+    sitemap = forms.BooleanField(label=_("Also read the pages in the sitemaps"), required=False)
+
+    def arguments(self) -> dict[str, Any]:
+        names = ("follow", "max_pages", "sitemap")
+        return super().arguments() | {name: self.cleaned_data[name] for name in names}

@@ -2,15 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.translation import gettext, gettext_lazy
 
 from django_browser_ops.admin.forms import PageForm
 from django_browser_ops.admin.large_lists import LargeListAdmin
 from django_browser_ops.errors import BrowserOpsError
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+_STARTED = gettext_lazy("Started from the admin.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,11 +31,11 @@ class Start:
         history: What the record's history says.
     """
 
-    title: str
-    button: str
+    title: "StrOrPromise"
+    button: "StrOrPromise"
     form: type[PageForm]
     call: Callable[..., Model]
-    history: str = "Started from the admin."
+    history: "StrOrPromise" = _STARTED
 
 
 class StartingAdmin(LargeListAdmin):
@@ -43,24 +49,24 @@ class StartingAdmin(LargeListAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied
         start = self.start
-        form = start.form(request.POST if request.method == "POST" else None)
+        # The operator may not choose the actor: the page would get that actor's logins.
+        owner = {"actor_id": f"admin:{request.user.pk}", "run_id": "admin"}
+        form = start.form(request.POST if request.method == "POST" else None, **owner)
         if form.is_valid():
-            # The operator may not choose the actor: the page would get that actor's logins.
-            actor_id = f"admin:{request.user.pk}"
             try:
                 arguments = form.arguments()
                 key = form.key_for(arguments)
-                record = start.call(
-                    actor_id=actor_id, run_id="admin", idempotency_key=key, **arguments
-                )
+                record = start.call(idempotency_key=key, **owner, **arguments)
             except BrowserOpsError as error:
                 form.add_error(None, error.message)
             else:
-                self.log_addition(request, record, start.history)
+                self.log_addition(request, record, str(start.history))
                 if self.has_view_permission(request, record):
                     return HttpResponseRedirect(self.url_of("change", record.pk))
-                text = f"It was started, as {record.pk}. You lack the permission to see its result."
-                self.message_user(request, text)
+                text = gettext(
+                    "It was started, as %(id)s. You lack the permission to see its result."
+                )
+                self.message_user(request, text % {"id": record.pk})
                 return HttpResponseRedirect(self.url_of("add"))
         context = {"title": start.title, "button": start.button, "form": form}
         return self.render(request, "start", context)

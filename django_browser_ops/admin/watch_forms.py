@@ -5,9 +5,10 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from django_browser_ops.admin.forms import PageForm, as_field_error
+from django_browser_ops.admin.forms import FOLLOW_CHOICES, FollowingForm, as_field_error
 from django_browser_ops.models import Watch
 from django_browser_ops.values.canonical import digest_of
+from django_browser_ops.values.crawl_plan import MAX_PAGES
 from django_browser_ops.values.notify import parse_notify, shown_address
 from django_browser_ops.values.urls import complete_url, parse_url
 from django_browser_ops.values.watch_rules import parse_ignore
@@ -64,7 +65,7 @@ class RulesForm(forms.Form):
             return list(parse_notify(self.cleaned_data["notify"]))
 
 
-class WatchForm(RulesForm, PageForm):
+class WatchForm(RulesForm, FollowingForm):
     """The form of "Watch a page"."""
 
     urls = LinesField(
@@ -73,16 +74,29 @@ class WatchForm(RulesForm, PageForm):
     minutes = forms.IntegerField(
         label=_("Every"), min_value=1, max_value=MAX_MINUTES, initial=60, help_text=_("Minutes.")
     )
-    next_pages = forms.BooleanField(label=_("Also read the listing's next pages"), required=False)
+    follow = forms.ChoiceField(
+        label=_("Follow"),
+        required=False,
+        choices=[("", _("No links")), *FOLLOW_CHOICES],
+        help_text=_("To watch a whole site, follow its links. Each page has changes of its own."),
+    )
+    max_pages = forms.IntegerField(
+        label=_("Most pages"),
+        required=False,
+        min_value=1,
+        max_value=MAX_PAGES,
+        help_text=_("In one check. If empty, 10,000 of a site, or 1,000 of a listing."),
+    )
     key = forms.CharField(
+        label=_("Key"),
         required=False,
         help_text=_("If the schema has a list, the property that identifies its items: sku"),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        first = ["url", "urls", "minutes", "notify", "next_pages"]
-        self.order_fields([*first, "schema", "key", "when", "ignore"])
+        first = ["url", "urls", "minutes", "notify", "follow", "max_pages", "include", "exclude"]
+        self.order_fields([*first, "delay", "schema", "key", "when", "ignore"])
 
     def clean_urls(self) -> list[str]:
         with as_field_error():
@@ -93,9 +107,11 @@ class WatchForm(RulesForm, PageForm):
         data, arguments = self.cleaned_data, super().arguments()
         if data["urls"]:
             arguments["urls"] = [arguments.pop("url"), *data["urls"]]
+        if data["max_pages"]:
+            arguments["max_pages"] = data["max_pages"]
         return arguments | {
             "every": 60 * data["minutes"],
-            "follow": "next" if data["next_pages"] else None,
+            "follow": data["follow"] or None,
             "key": data["key"] or None,
             **{name: data[name] for name in ("when", "ignore", "notify")},
         }

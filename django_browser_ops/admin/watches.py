@@ -1,11 +1,9 @@
 """The admin pages of watches."""
 
-from functools import partial
 from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern
@@ -16,13 +14,12 @@ from django.utils.translation import gettext_lazy as _
 from django_browser_ops import api
 from django_browser_ops.admin import presentation
 from django_browser_ops.admin.base import Done, Remedy
-from django_browser_ops.admin.jobs import JobAdmin
+from django_browser_ops.admin.job_deletion import DeletableJobAdmin
 from django_browser_ops.admin.plots import plots_of
 from django_browser_ops.admin.reasons import why_watch_waits
 from django_browser_ops.admin.starting import Start
 from django_browser_ops.admin.watch_changes import gaps_of, shown_change
 from django_browser_ops.admin.watch_forms import EditWatchForm, WatchForm
-from django_browser_ops.db.transactions import database
 from django_browser_ops.errors import BrowserOpsError
 from django_browser_ops.models import Watch
 from django_browser_ops.models.crawl_states import Role, WatchState
@@ -66,7 +63,7 @@ class LastCheckFilter(admin.SimpleListFilter):
         return queryset.exclude(failure="") if self.value() else queryset
 
 
-class WatchAdmin(JobAdmin):
+class WatchAdmin(DeletableJobAdmin):
     """The list of watches, the page of each with its changes, and the forms to add and change."""
 
     list_display = [
@@ -79,7 +76,11 @@ class WatchAdmin(JobAdmin):
         "actor_id",
     ]
     list_filter = ["state", LastCheckFilter, "created_at"]
-    start = Start(title="Watch a page", button="Start watching", form=WatchForm, call=api.watch)
+    start = Start(
+        title=_("Watch a page"), button=_("Start watching"), form=WatchForm, call=api.watch
+    )
+    delete_call = staticmethod(api.delete_watch)
+    deletion_text = _("%(pages)s, with its changes and checks")
     remedies = (
         Remedy(
             name="recheck",
@@ -108,7 +109,7 @@ class WatchAdmin(JobAdmin):
             permission="django_browser_ops.cancel_watch",
             applies=~Q(state=WatchState.CANCELLED),
             perform=_cancel,
-            question="A cancelled watch keeps its changes, and cannot be resumed.",
+            question=_("A cancelled watch keeps its changes, and cannot be resumed."),
         ),
     )
 
@@ -121,7 +122,7 @@ class WatchAdmin(JobAdmin):
 
     @admin.display(description=_("state"))
     def state_badge(self, job: Watch) -> str:
-        badges = [presentation.badge(job.state)]
+        badges = [presentation.badge(job.state, str(WatchState(job.state).label))]
         if job.state == WatchState.ACTIVE and job.is_failing:
             badges = [presentation.badge("error", gettext("failing"))]
         elif job.failure:
@@ -199,18 +200,3 @@ class WatchAdmin(JobAdmin):
                 return HttpResponseRedirect(self.url_of("change", job.pk))
         title = gettext("Change the watch of %(pages)s") % {"pages": self.address(job)}
         return self.render(request, "start", {"title": title, "button": _("Save"), "form": form})
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        # Django would load and list every change, check and page.
-        text = gettext("%(pages)s, with its changes and checks")
-        names = [text % {"pages": self.address(job)} for job in objs]
-        return names, {self.opts.verbose_name_plural: len(names)}, set(), []
-
-    def delete_model(self, request: HttpRequest, obj: Watch) -> None:
-        # Outside the view's transaction, a large watch is deleted in batches that block no worker.
-        delete = partial(api.delete_watch, obj.pk, actor_id=obj.actor_id)
-        transaction.on_commit(delete, using=database())
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Watch]) -> None:
-        for job in queryset:
-            self.delete_model(request, job)

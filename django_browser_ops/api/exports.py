@@ -8,13 +8,20 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
+from django.db.models import QuerySet
+
+from django_browser_ops.db.batches import rows_in_batches
 from django_browser_ops.models import Crawl
+from django_browser_ops.models.stored_result import decompress
 from django_browser_ops.values.result import Result
 
 MAX_CELL_CHARS = 32_000
 """Excel's limit is 32,767, and that of Python's ``csv`` 131,072."""
 
 _PAGE_COLUMNS = ("page_url", "page_status", "page_error", "page_warnings")
+_URL_COLUMNS = ("url", "kind", "state", "cause", "http_status", "final_url", "message", "warnings")
+# Without a byte-order mark, Excel reads a file in the system's old encoding.
+_BOM = "\ufeff"
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?(e[+-]?\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
@@ -32,12 +39,22 @@ def json_lines(job: Crawl) -> Iterator[str]:
 def csv_lines(job: Crawl) -> Iterator[str]:
     """Yield a header, and then a row for each page, or for each item if the pages hold lists."""
     columns, items_of = _table_of(job.request.schema)
-    # Without a byte-order mark, Excel reads the file in the system's old encoding.
-    yield "\ufeff" + _line([*_PAGE_COLUMNS, *columns])
+    # The final URL is last, so that the other columns keep their places for programs that count.
+    yield _BOM + _line([*_PAGE_COLUMNS, *columns, "page_final_url"])
     for url, result in job.results_by_url():
         items = [] if result.data is None else items_of(result.data)
         for item in items or [{}]:
-            yield from _rows(url, [*_page_cells(url, result), *map(item.get, columns)])
+            cells = [*_page_cells(url, result), *map(item.get, columns), result.final_url]
+            yield from _rows(url, cells)
+
+
+def url_lines(pages: QuerySet[Any]) -> Iterator[str]:
+    """Yield a header, and then a CSV row that says what became of each of a crawl's URLs."""
+    yield _BOM + _line(_URL_COLUMNS)
+    columns = ("url", "role", "state", "reason", "operation__stored_result__compressed")
+    for *cells, stored in rows_in_batches(pages, *columns):
+        ending = _ending_cells(decompress(stored)) if stored else [None] * 4
+        yield _line(map(_text, [*cells, *ending]))
 
 
 FORMATS = {"jsonl": json_lines, "csv": csv_lines}
@@ -76,6 +93,12 @@ def _item_properties(schema: object) -> list[str]:
 def _page_cells(url: str, result: Result) -> tuple[str, ...]:
     error = f"{result.error.code}: {result.error.message}" if result.error else ""
     return url, result.status, error, " ".join(each.code for each in result.warnings)
+
+
+def _ending_cells(result: Result) -> list[Any]:
+    warnings = "\n".join(f"{each.code}: {each.message}" for each in result.warnings)
+    message = result.error.message if result.error else ""
+    return [result.http_status, result.final_url, message, warnings]
 
 
 def _rows(url: str, values: list[Any]) -> Iterator[str]:

@@ -3,30 +3,31 @@
 from enum import StrEnum
 
 from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
 
 
 class CrawlState(TextChoices):
     """The states of a crawl. A finished one may have failed pages, or have reached a limit."""
 
-    RUNNING = "running"
-    FINISHED = "finished"
-    CANCELLED = "cancelled"
+    RUNNING = "running", _("Running")
+    FINISHED = "finished", _("Finished")
+    CANCELLED = "cancelled", _("Cancelled")
 
 
 class WatchState(TextChoices):
     """The states of a watch."""
 
-    ACTIVE = "active"
-    PAUSED = "paused"
-    CANCELLED = "cancelled"
+    ACTIVE = "active", _("Active")
+    PAUSED = "paused", _("Paused")
+    CANCELLED = "cancelled", _("Cancelled")
 
 
 class Role(TextChoices):
     """What a crawl fetches a URL for. The last two are also kinds of operation."""
 
-    PAGE = "page"
+    PAGE = "page", _("Page")
     ROBOTS = "robots", "robots.txt"
-    SITEMAP = "sitemap"
+    SITEMAP = "sitemap", _("Sitemap")
 
 
 class PageState(TextChoices):
@@ -36,15 +37,15 @@ class PageState(TextChoices):
     one is a usual place for a sitemap, at which there is none.
     """
 
-    WAITING = "waiting"
-    RUNNING = "running"
-    OK = "ok", "OK"
-    TRUNCATED = "truncated"
-    ERROR = "error"
-    UNKNOWN = "unknown"
-    SKIPPED = "skipped"
-    ALIAS = "alias"
-    ABSENT = "absent"
+    WAITING = "waiting", _("Waiting")
+    RUNNING = "running", _("Running")
+    OK = "ok", _("OK")
+    TRUNCATED = "truncated", _("Truncated")
+    ERROR = "error", _("Error")
+    UNKNOWN = "unknown", _("Unknown")
+    SKIPPED = "skipped", _("Skipped")
+    ALIAS = "alias", _("Alias")
+    ABSENT = "absent", _("Absent")
 
 
 FAILED = (PageState.ERROR, PageState.UNKNOWN)
@@ -75,27 +76,27 @@ UNDECIDED = (Fate.OPEN, Fate.STALE)
 class Skip(TextChoices):
     """Why a URL was left out. Each label completes "It was skipped because"."""
 
-    OTHER_SITE = "other_site", "it is on another host"
-    OUTSIDE_FOLDER = "outside_folder", "it is outside the start's folder"
-    EXCLUDED = "excluded", "it matches exclude"
-    NOT_INCLUDED = "not_included", "it does not match include"
-    NOT_A_PAGE = "not_a_page", "its name is that of a picture, an archive or the like"
-    HOLDS_A_SECRET = "holds_a_secret", "it holds a secret or a cookie"
-    SIGNS_OUT = "signs_out", "it would sign out"
-    ACTS = "acts", "its link says that it changes something"
-    NOT_CRAWLABLE = "not_crawlable", "it does not match the login's crawlable"
-    ROBOTS = "robots", "robots.txt disallows it"
-    ROBOTS_UNAVAILABLE = "robots_unavailable", "the site failed to serve its robots.txt"
-    NOFOLLOW = "nofollow", "the page that links to it says nofollow"
-    DUPLICATE = "duplicate", "it shows, or redirects to, a page that the crawl has"
-    CANCELLED = "cancelled", "the crawl was cancelled"
-    MAX_PAGES = "max_pages", "the crawl had reached max_pages"
-    MAX_DEPTH = "max_depth", "it is deeper than max_depth"
-    MAX_SITEMAPS = "max_sitemaps", "there are too many sitemaps, or they are nested too deeply"
-    ENDLESS_PATH = "endless_path", "its path is too deep, or repeats itself"
-    REPEATED_PAGE = "repeated_page", "it was found only on copies of other pages"
-    TOO_LONG = "too_long", "it has over 8,192 characters"
-    NEEDS_BROWSER = "needs_browser", "only a browser can show what is there"
+    OTHER_SITE = "other_site", _("it is on another host")
+    OUTSIDE_FOLDER = "outside_folder", _("it is outside the start's folder")
+    EXCLUDED = "excluded", _("it matches exclude")
+    NOT_INCLUDED = "not_included", _("it does not match include")
+    NOT_A_PAGE = "not_a_page", _("its name is that of a picture, an archive or the like")
+    HOLDS_A_SECRET = "holds_a_secret", _("it holds a secret or a cookie")
+    SIGNS_OUT = "signs_out", _("it would sign out")
+    ACTS = "acts", _("its link says that it changes something")
+    NOT_CRAWLABLE = "not_crawlable", _("it does not match the login's crawlable")
+    ROBOTS = "robots", _("robots.txt disallows it")
+    ROBOTS_UNAVAILABLE = "robots_unavailable", _("the site failed to serve its robots.txt")
+    NOFOLLOW = "nofollow", _("the page that links to it says nofollow")
+    DUPLICATE = "duplicate", _("it shows, or redirects to, a page that the crawl has")
+    CANCELLED = "cancelled", _("the crawl was cancelled")
+    MAX_PAGES = "max_pages", _("the crawl had reached max_pages")
+    MAX_DEPTH = "max_depth", _("it is deeper than max_depth")
+    MAX_SITEMAPS = "max_sitemaps", _("there are too many sitemaps, or they are nested too deeply")
+    ENDLESS_PATH = "endless_path", _("its path is too deep, or repeats itself")
+    REPEATED_PAGE = "repeated_page", _("it was found only on copies of other pages")
+    TOO_LONG = "too_long", _("it has over 8,192 characters")
+    NEEDS_BROWSER = "needs_browser", _("only a browser can show what is there")
 
 
 class Limit(StrEnum):

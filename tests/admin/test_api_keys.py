@@ -47,3 +47,18 @@ def test_making_and_revoking_each_need_their_permission(staff):
     assert ApiKey.objects.get().revoked_at is not None
     again = {"action": "revoke", "_selected_action": key_id, "post": "yes"}
     assert "revoked already" in text(revoker.post(url("changelist"), again, follow=True))
+
+
+def test_reloading_the_page_of_a_new_key_makes_no_other(admin_client):
+    def filled_in():
+        return dict(document(admin_client.get(url("add"))).forms[-1].fields) | {"actor_id": "a"}
+
+    sent = {name: value or "" for name, value in filled_in().items()}
+    secret = document(admin_client.post(url("add"), sent)).get_element_by_id("api-key").text
+    again = text(admin_client.post(url("add"), sent, follow=True))
+    assert "no other was made" in again
+    assert secret not in again
+    assert ApiKey.objects.count() == 1
+
+    admin_client.post(url("add"), sent | {"token": filled_in()["token"]})
+    assert ApiKey.objects.count() == 2

@@ -3,10 +3,10 @@ import json
 import pytest
 from django.urls import reverse
 
-from django_browser_ops import crawl
-from django_browser_ops.models import Crawl
+from django_browser_ops import cancel_crawl, crawl
+from django_browser_ops.models import Crawl, CrawlPage, Operation
 from tests.admin.pages import document, text
-from tests.crawling.pages import OWNER, page, serve
+from tests.crawling.pages import OWNER, TEXT, page, serve
 
 FORM = {"url": "docs.test/manual/", "follow": "site", "max_pages": 50, "exclude": "/old/* *.pdf"}
 
@@ -23,12 +23,12 @@ def job(crawled, site):
 
 
 def test_an_operator_starts_a_crawl_as_themselves(admin_client, admin_user):
-    response = admin_client.post(url("add"), FORM | {"actor_id": "user:7"})
+    response = admin_client.post(url("add"), FORM | {"actor_id": "user:7", "delay": "1.5"})
     job = Crawl.objects.get()
     assert response.url == url("change", job.pk)
     assert (job.url, job.actor_id) == ("https://docs.test/manual/", f"admin:{admin_user.pk}")
     assert (job.plan.max_pages, job.plan.exclude) == (50, ("*.pdf", "/old/*"))
-    assert job.request.render == "browser"
+    assert (job.request.render, job.plan.delay) == ("browser", 1.5)
     assert document(admin_client.get(response.url)).xpath("//meta[@http-equiv='refresh']")
 
 
@@ -40,11 +40,11 @@ def test_a_wrong_argument_is_explained(admin_client):
 def test_the_page_gives_counts_causes_and_limits(admin_client, job):
     shown = text(admin_client.get(url("change", job.pk)))
     assert "2 OK0 Truncated1 Error0 Unknown2 Skipped" in shown
-    assert "1 HTTP_ERROR" in shown
+    assert "1 HTTP_ERROR 404" in shown
     assert "Incomplete: not every page" in shown
     assert "other_site It is on another host" in shown
     assert "The limit max_pages was reached" in shown
-    assert "finished at a limit" in text(admin_client.get(url("changelist")))
+    assert "finished with failures2 (1 failed)" in text(admin_client.get(url("changelist")))
 
 
 def test_results_are_downloaded(admin_client, job):
@@ -92,3 +92,54 @@ def test_a_limit_is_explained_even_if_it_skipped_no_url(admin_client, limit, mea
     shown = text(admin_client.get(url("change", job.pk)))
     assert f"The limit {limit} was reached" in shown
     assert meaning in shown
+
+
+def badge_of(client, job):
+    [badge] = document(client.get(url("change", job.pk))).xpath("//*[@class='ops-bar']/span/span")
+    return badge.text, badge.get("class").split()[-1]
+
+
+@pytest.mark.parametrize(("status", "robots"), [(404, ""), (200, "User-agent: *\nDisallow: /")])
+def test_a_crawl_that_read_nothing_has_failed(admin_client, crawled, site, status, robots):
+    site.serve("/robots.txt", robots, content_type=TEXT)
+    job = crawled(site.serve("/", page(), status=status), render="never")
+    assert badge_of(admin_client, job) == ("failed", "ops-bad")
+
+
+def test_only_a_whole_crawl_without_warnings_is_green(admin_client, crawled, site):
+    start = serve(site, {"/": ["/a"], "/a": []})
+    assert badge_of(admin_client, crawled(start, render="never")) == ("finished", "ops-good")
+    cut = crawled(start, render="never", max_pages=1)
+    assert badge_of(admin_client, cut) == ("finished at a limit", "ops-doubtful")
+    warned = crawled(start, render="never")
+    Operation.objects.filter(crawl_id=warned.pk).update(has_warnings=True)
+    assert badge_of(admin_client, warned) == ("finished with warnings", "ops-doubtful")
+
+
+def test_pages_that_a_cancelled_crawl_never_read_are_not_counted(admin_client):
+    job = crawl(**OWNER, urls=[f"https://docs.test/{number}" for number in range(3)])
+    cancel_crawl(job.pk, actor_id=job.actor_id)
+    listed = document(admin_client.get(url("changelist")))
+    assert listed.xpath("//td[@class='field-pages']/text()") == ["0"]
+
+
+def test_a_failed_sitemap_counts_as_an_error(admin_client, crawled, site):
+    site.serve("/robots.txt", f"Sitemap: {site.serve('/map.xml', status=500)}", content_type=TEXT)
+    job = crawled(serve(site, {"/": []}), render="never", sitemap=True, retries=0)
+    assert "1 OK0 Truncated1 Error" in text(admin_client.get(url("change", job.pk)))
+
+
+def test_an_unknown_login_is_not_blamed_on_the_policy(admin_client, crawled, site):
+    job = crawled(serve(site, {"/": []}), render="never", follow=None, login="shop")
+    shown = text(admin_client.get(url("change", job.pk)))
+    assert "no login named 'shop'" in shown
+    assert "policy" not in shown
+
+
+def test_a_crawl_is_deleted_with_its_results(staff, job):
+    client = staff("view", "delete", model="crawl")
+    assert "with the results" in text(client.get(url("delete", job.pk)))
+    client.post(url("delete", job.pk), {"post": "yes"})
+    assert not Crawl.objects.exists()
+    assert not CrawlPage.objects.exists()
+    assert not Operation.objects.filter(kind="inspect").exists()

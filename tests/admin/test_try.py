@@ -1,6 +1,7 @@
 import pytest
 from django.contrib.admin.models import LogEntry
 
+from django_browser_ops import Action, Login
 from django_browser_ops.models import Operation
 from tests.admin.pages import document, url
 
@@ -66,8 +67,32 @@ def test_the_operator_chooses_whether_a_browser_is_used(admin_client, chosen, re
     assert Operation.objects.get().request.render == render
 
 
-def test_a_screenshot_without_a_browser_is_explained(admin_client):
-    fields = {"url": "shop.test", "browser": "never", "screenshot": "on"}
-    page = document(admin_client.post(url("add"), fields))
-    assert "screenshot" in page.xpath("string(//*[contains(@class, 'nonfield')])")
-    assert not Operation.objects.exists()
+def test_without_a_browser_the_default_screenshot_is_not_taken(admin_client):
+    admin_client.post(url("add"), {"url": "shop.test", "browser": "never", "screenshot": "on"})
+    request = Operation.objects.get().request
+    assert (request.render, request.capture) == ("never", ())
+
+
+@pytest.mark.parametrize(
+    "fields", [{"wait_for": "p"}, {"scroll": 2}, {"steps": "click a"}, {"responses": "on"}]
+)
+def test_what_needs_a_browser_is_explained_beside_its_field(admin_client, fields):
+    response = admin_client.post(url("add"), {"url": "shop.test", "browser": "never"} | fields)
+    assert document(response).xpath("//*[@aria-invalid]/@name") == list(fields)
+    assert "This needs a browser" in response.text
+
+
+def test_the_logins_of_the_context_are_offered_and_no_other(admin_client, use_context):
+    login = Login(url="https://shop.test/", steps=[Action("click", "a")], signed_in="h1")
+    use_context(logins={"shop": login})
+    page = document(admin_client.post(url("add"), {"url": "shop.test", "login": "other"}))
+    assert page.xpath("//select[@name='login'][@aria-invalid]/option/@value") == ["", "shop"]
+    admin_client.post(url("add"), {"url": "shop.test", "login": "shop"})
+    assert Operation.objects.get().request.login == "shop"
+
+
+def test_a_form_opens_though_the_context_factory_raises(admin_client, use_context):
+    use_context(s3cret=True)
+    shown = admin_client.get(url("add")).text
+    assert "raised TypeError" in shown
+    assert "s3cret" not in shown

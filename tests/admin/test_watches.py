@@ -194,3 +194,11 @@ def test_each_of_several_pages_has_a_plot_of_its_own():
     job.checked_at = job.created_at
     ranges = [(plot.name, plot.lowest, plot.highest) for plot in plots_of(job)]
     assert ranges == [("a.test/ › price", 4, 5), ("b.test/ › price", 40, 50)]
+
+
+def test_a_whole_site_is_watched_from_the_form(admin_client):
+    fields = {"url": "shop.test", "minutes": 5, "follow": "site", "exclude": "/old/*", "delay": 2}
+    admin_client.post(url("add"), fields)
+    plan = Watch.objects.get().plan
+    assert (plan.follow, plan.exclude, plan.delay) == ("site", ("/old/*",), 2)
+    assert (plan.max_pages, plan.robots) == (10_000, True)

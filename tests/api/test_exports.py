@@ -15,7 +15,7 @@ def table(crawled, site):
     def table(html, schema):
         job = crawled(site.serve("/", html), schema=schema, render="never")
         text = "".join(csv_lines(job)).removeprefix("\ufeff")
-        return [row[4:] for row in csv.reader(io.StringIO(text))]
+        return [row[4:-1] for row in csv.reader(io.StringIO(text))]
 
     return table
 
