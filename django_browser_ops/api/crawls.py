@@ -48,6 +48,7 @@ class CrawlArguments(JobArguments, total=False):
     url: str | None
     urls: Iterable[str] | None
     sitemap: bool
+    min_delay: float | timedelta | None
     max_age: float | timedelta | None
     since: UUID | str | None
 
@@ -80,6 +81,7 @@ def crawl(**arguments: Unpack[CrawlArguments]) -> Crawl:
         robots: Whether to obey robots.txt. The default is to.
         delay: The seconds between two starts on one host, across all workers. The default is
             robots.txt's ``Crawl-delay``, or else 0.25.
+        min_delay: Seconds that lengthen a shorter delay, and never shorten one.
         retries: How many new operations a page gets after a retryable error or an ``unknown``. The
             default is 2.
         max_age: Seconds or a ``timedelta``. A page with an ``ok`` result that is no older is not

@@ -9,7 +9,7 @@ from django_browser_ops.models import Crawl
 from django_browser_ops.models.crawl_states import CrawlState
 from django_browser_ops.values.text import parse_uuid
 
-_MAY_DIFFER = ("max_pages", "delay", "retries", "max_age", "budget", "pool")
+_MAY_DIFFER = ("max_pages", "delay", "min_delay", "retries", "max_age", "budget", "pool")
 
 
 def earlier_crawl(since: object, job: Crawl, starts: Sequence[str]) -> Crawl:

@@ -59,7 +59,7 @@ def reason_to_skip(site: CrawlSite, url: str, plan: CrawlPlan) -> Skip | None:
 
 def delay_of(site: CrawlSite, plan: CrawlPlan) -> float:
     """Return the seconds between two starts on a site."""
-    return own_pool().pause(_delay_asked(site, plan))
+    return own_pool().pause(max(_delay_asked(site, plan), plan.min_delay or 0))
 
 
 def _delay_asked(site: CrawlSite, plan: CrawlPlan) -> float:

@@ -70,6 +70,9 @@ class CrawlPlan:
     delay: float | None = _argument(
         None, partial(parse_seconds, "delay", lowest=0, highest=MAX_DELAY)
     )
+    min_delay: float | None = _argument(
+        None, partial(parse_seconds, "min_delay", lowest=0, highest=MAX_DELAY)
+    )
     retries: int = _argument(2, partial(_parse_count, "retries", 0, MAX_RETRIES))
     max_age: float | None = _argument(None, parse_max_age)
 

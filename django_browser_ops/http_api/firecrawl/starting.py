@@ -37,14 +37,13 @@ def start_crawl(call: Call) -> dict[str, Any]:
     of_pages.finish()
     follow = "host" if options.take("crawlEntireDomain", bool, False) else "site"
     follow = "domain" if options.take("allowSubdomains", bool, False) else follow
-    if options.number("delay", 0, MAX_DELAY):  # A crawl's own delay would replace robots.txt's.
-        options.refuse("delay", "The pace is the one that the site's robots.txt asks for.")
     plan = take_sitemap(options, follow) | {
         "url": page_url(options.raw("url")),
         "max_pages": options.count("limit", 1, MAX_LIMIT) or DEFAULT_LIMIT,
         "max_depth": options.count("maxDiscoveryDepth", 0, MAX_PAGES),
         "include": take_paths(options, "includePaths"),
         "exclude": take_paths(options, "excludePaths"),
+        "min_delay": options.number("delay", 0, MAX_DELAY) or None,
     }
     options.ignore(_HARMLESS)
     return _start(call, options, wanted, plan)

@@ -8,12 +8,14 @@ import requests
 from firecrawl import Firecrawl
 
 from django_browser_ops import create_api_key
+from django_browser_ops.crawling.robots import delay_of
 from django_browser_ops.http_api import rates
 from django_browser_ops.http_api.firecrawl import jobs
 from django_browser_ops.http_api.firecrawl.actions import take_actions
 from django_browser_ops.http_api.firecrawl.options import Options
-from django_browser_ops.models import Crawl
-from django_browser_ops.testing import perform_waiting
+from django_browser_ops.models import Crawl, CrawlSite
+from django_browser_ops.models.crawl_states import Robots
+from django_browser_ops.testing import fake_browser, perform_waiting
 from tests.http_api.firecrawl.shop import SHOP
 from tests.http_api.servers import asgi_server
 
@@ -40,9 +42,14 @@ def test_a_job_says_that_some_of_its_results_were_deleted(client, shop):
     assert (len(job.data), "1 of the pages have been deleted" in job.warning) == (1, True)
 
 
-def test_a_clients_delay_never_replaces_the_sites(send, shop):
-    answer = send("POST", "crawl", {"url": SHOP, "delay": 1})
-    assert (answer.status_code, "delay" in answer.json()["error"]) == (400, True)
+@pytest.mark.parametrize(
+    ("line", "wish", "delay"), [("Crawl-delay: 9", 1, 9), ("Crawl-delay: 2", 5, 5), ("", 0.1, 0.25)]
+)
+def test_a_clients_delay_only_slows_a_crawl(send, line, wish, delay):
+    with fake_browser({}):
+        assert send("POST", "crawl", {"url": SHOP, "delay": wish}).ok
+    site = CrawlSite(robots=Robots.KNOWN, robots_text=f"User-agent: *\n{line}", robots_agent="a")
+    assert delay_of(site, Crawl.objects.get().plan) == delay
 
 
 def test_actors_share_no_idempotency_key_and_no_earlier_result(send, key, shop):
