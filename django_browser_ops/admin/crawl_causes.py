@@ -53,7 +53,9 @@ class Cause:
 
 def with_results(pages: QuerySet[Any]) -> QuerySet[Any]:
     """Have each page loaded with what ``result_of`` needs."""
-    return pages.defer("record").annotate(compressed=F("operation__stored_result__compressed"))
+    stored = F("operation__stored_result__compressed")
+    loaded: QuerySet[Any] = pages.defer("record").annotate(compressed=stored)
+    return loaded
 
 
 def result_of(page: Any) -> Result | None:
