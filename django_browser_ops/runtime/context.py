@@ -36,7 +36,8 @@ class Context:
     """What the host decides about an operation: its policy, limits and credentials.
 
     The ``CONTEXT_FACTORY`` builds one in the process that runs the operation, and in one that finds
-    a result for ``max_age``, is given a webhook or sends one. It is never stored or queued.
+    a result for ``max_age``, is given a webhook, sends one or shows an admin form. It is never
+    stored or queued.
 
     Attributes:
         actor_id: The actor that the factory was called with.
