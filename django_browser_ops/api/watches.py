@@ -117,7 +117,7 @@ def watch(**arguments: Unpack[WatchArguments]) -> Watch:
     return job
 
 
-def update_watch(watch_id: UUID | str, *, actor_id: str, **changes: Unpack[WatchUpdate]) -> Watch:
+def update_watch(watch_id: UUID | str, *, actor_id: str, **arguments: Unpack[WatchUpdate]) -> Watch:
     """Change a watch, and return it. It keeps its value, its changes and what is not given.
 
     Args:
@@ -132,16 +132,16 @@ def update_watch(watch_id: UUID | str, *, actor_id: str, **changes: Unpack[Watch
     Raises:
         InvalidInput: An argument is wrong, or the watch is cancelled.
     """
-    if unknown := changes.keys() - WatchUpdate.__annotations__.keys():
+    if unknown := arguments.keys() - WatchUpdate.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    if not isinstance(changes.get("paused", False), bool):
-        raise InvalidInput(f"paused must be True or False, not {changes['paused']!r:.40}.")
+    if not isinstance(arguments.get("paused", False), bool):
+        raise InvalidInput(f"paused must be True or False, not {arguments['paused']!r:.40}.")
     with short_transaction():
         job = of_actor(Watch, watch_id, actor_id)
-        values = _parse_rules(job, changes)
-        if "every" in changes:
-            values["every"] = _parse_every(changes["every"])
-        return managing.update(job.pk, values, paused=changes.get("paused"))
+        values = _parse_rules(job, arguments)
+        if "every" in arguments:
+            values["every"] = _parse_every(arguments["every"])
+        return managing.update(job.pk, values, paused=arguments.get("paused"))
 
 
 def recheck_watch(watch_id: UUID | str, *, actor_id: str) -> Watch:
