@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django_browser_ops import Action, Budget, Context, Login, Secret, SourcePolicy
 from django_browser_ops.errors import NotAuthorized
 
-from demo import buying
+from demo import buying, calling
 from previews import operations
 from previews.models import Preview
 from shop import accounts
@@ -28,7 +28,11 @@ def build_context(*, actor_id: str, run_id: str) -> Context:
         policy = _policy_for_link(Preview.objects.get(pk=run_id))
         budget = Budget(max_seconds=20)
     elif actor_id.startswith("service:"):
-        policy = _policy_for_the_web_and_this_site()
+        policy = _policy_for_the_web_and_this_site(settings.SITE_PORT)
+    elif actor_id.startswith(calling.ACTOR_PREFIX):
+        # Two demos may share their workers, so each names its key's actor for its port.
+        port = int(actor_id.removeprefix(calling.ACTOR_PREFIX))
+        policy = _policy_for_the_web_and_this_site(port)
     elif actor_id in ("terminal", "demo"):
         # Whoever has a shell here can reach every local port already.
         policy = SourcePolicy(allowed_networks=THIS_MACHINE, ports=None)
@@ -76,7 +80,7 @@ def _staff_context(actor_id: str, run_id: str) -> Context:
     return Context(
         actor_id=actor_id,
         run_id=run_id,
-        source_policy=_policy_for_the_web_and_this_site(),
+        source_policy=_policy_for_the_web_and_this_site(settings.SITE_PORT),
         secrets={"password": Secret(settings.SHOP_BUYER_PASSWORD, origins=[shop])},
         logins={"shop": _shop_login(shop)},
     )
@@ -96,8 +100,8 @@ def _shop_login(shop: str) -> Login:
     )
 
 
-def _policy_for_the_web_and_this_site() -> SourcePolicy:
-    return SourcePolicy(allowed_networks=THIS_MACHINE, ports=[80, 443, settings.SITE_PORT])
+def _policy_for_the_web_and_this_site(port: int) -> SourcePolicy:
+    return SourcePolicy(allowed_networks=THIS_MACHINE, ports=[80, 443, port])
 
 
 def _policy_for_link(preview: Preview) -> SourcePolicy:

@@ -9,7 +9,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from django.core.management import CommandError
 
-ACTOR = "service:demo"
+ACTOR_PREFIX = "demo-service:"
 TIMEOUT_SECONDS = 120
 
 

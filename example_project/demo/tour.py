@@ -55,7 +55,8 @@ class Tour:
         self.port = port
         self.worker = worker
         self.watches: list[Watch] = []
-        self.key = create_api_key(actor_id=calling.ACTOR, name="make demo")
+        self._service = f"{calling.ACTOR_PREFIX}{port}"
+        self.key = create_api_key(actor_id=self._service, name="make demo")
 
     def __iter__(self) -> Iterator[Stop]:
         url = self._url("shop:product-detail", "morning-assam")
@@ -101,7 +102,7 @@ class Tour:
 
     def close(self) -> None:
         """End the key and the watches, since the next demo will have another port."""
-        revoke_api_key(self.key, actor_id=calling.ACTOR)
+        revoke_api_key(self.key, actor_id=self._service)
         for job in self.watches:
             cancel_watch(job.pk, actor_id=job.actor_id)
 
