@@ -199,10 +199,10 @@ async def awatch(**arguments: Unpack[WatchArguments]) -> Watch:
 
 @documents_arguments_of(update_watch)
 async def aupdate_watch(
-    watch_id: UUID | str, *, actor_id: str, **changes: Unpack[WatchUpdate]
+    watch_id: UUID | str, *, actor_id: str, **arguments: Unpack[WatchUpdate]
 ) -> Watch:
     """Change a watch, as ``update_watch`` does, from async code."""
-    return await sync_to_async(update_watch)(watch_id, actor_id=actor_id, **changes)
+    return await sync_to_async(update_watch)(watch_id, actor_id=actor_id, **arguments)
 
 
 @documents_arguments_of(recheck_watch)

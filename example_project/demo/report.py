@@ -8,7 +8,6 @@ from django.utils.text import Truncator
 from django_browser_ops import Result
 from django_browser_ops.models import Approval, Operation, Watch
 
-from demo.calling import ACTOR as SERVICE
 from demo.calling import Scrape
 from previews.models import Preview
 from previews.operations import ACTOR
@@ -85,7 +84,7 @@ def describe_scrape(call: Scrape, page: dict[str, Any]) -> Iterator[str]:
     yield f"API key:  {call.key}"
     yield "\nUntil the demo ends, this makes the same request:"
     yield call.as_curl()
-    yield f"\nFor a key that lasts: manage.py browserops key create --actor {SERVICE}"
+    yield "\nFor a key that lasts: manage.py browserops key create --actor service:demo"
 
 
 def describe_changes(job: Watch) -> Iterator[str]:
