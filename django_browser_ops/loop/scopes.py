@@ -18,7 +18,13 @@ from django_browser_ops.lifecycle.lease import Lease
 from django_browser_ops.lifecycle.leasing import acquire_all
 from django_browser_ops.lifecycle.reserve import keep_place
 from django_browser_ops.models import Crawl, Operation, Watch
-from django_browser_ops.models.backlog import Waiting, must_give_way, startable, waiting_actors
+from django_browser_ops.models.backlog import (
+    Waiting,
+    anybody_waits,
+    must_give_way,
+    startable,
+    waiting_actors,
+)
 from django_browser_ops.models.states import Lane
 from django_browser_ops.runner.attempt import lease_named
 from django_browser_ops.runner.reaper import reap
@@ -92,6 +98,7 @@ class Everything(Scope):
         self._checks_once = checks_once
         self._began: datetime | None = None
         self._checked: list[UUID] = []
+        self._nobody_waited = False
 
     def start_what_is_due(self) -> float:
         crawl_at, watch_at = scheduling.first_due_at(), checks.first_due_at()
@@ -117,10 +124,14 @@ class Everything(Scope):
         return bool(due) or scheduling.has_work_within(seconds)
 
     def _lines(self, room: Room, only: Q) -> Iterable[list[Waiting]]:
+        if self._nobody_waited and not anybody_waits():
+            return  # An idle worker asks once, and not for each lane.
+        self._nobody_waited = True
         line_of = cache(lambda actor_id: startable(actor_id, room, only))
         for lane, wanted in room.items():
             actor_id = None
             for actor_id in waiting_actors(lane, after=self._last_actor[lane]) if wanted else ():
+                self._nobody_waited = False
                 yield (line := [each for each in line_of(actor_id) if each.lane == lane])
                 if not (wanted := wanted - bool(line)):
                     break

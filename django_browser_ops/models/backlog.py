@@ -147,6 +147,12 @@ def must_give_way(operation: Operation) -> bool:
     return takes_its_slot and (oldest.max_concurrent < operation.max_concurrent or is_new)
 
 
+def anybody_waits() -> bool:
+    # The order is that of the index, which PostgreSQL would pass over for a bare exists().
+    reserved = Operation.objects.filter(state=State.RESERVED).order_by("lane")
+    return reserved.values_list("lane").first() is not None
+
+
 def waiting_actors(lane: str, *, after: str = "") -> Iterator[str]:
     """Yield each actor with a backlog in a lane, in order, from past ``after`` and round again."""
     reserved = Operation.objects.filter(state=State.RESERVED, lane=lane).order_by("actor_id")
